@@ -1,0 +1,18 @@
+"""Playthrough's environment core.
+
+The names in `__all__` are the public Python interface. Every submodule is internal.
+"""
+
+from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError, PlaythroughError
+from envcore.play.python_api import Env, make
+from envcore.play.reply import Reply
+
+__all__ = [
+    "ConflictError",
+    "Env",
+    "InvalidInputError",
+    "NotFoundError",
+    "PlaythroughError",
+    "Reply",
+    "make",
+]

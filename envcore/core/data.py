@@ -1,0 +1,91 @@
+"""Plain JSON data: checking what comes from outside, and hashing it."""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from envcore.core.errors import InvalidInputError, TooLargeError
+
+Json = dict[str, Any]
+Model = TypeVar("Model", bound=BaseModel)
+
+MAX_NESTING = 32
+# Half an emoji cannot be encoded as UTF-8, and PostgreSQL cannot store NUL.
+_UNSTORABLE = re.compile("[\ud800-\udfff\x00]")
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+
+
+class Frozen(BaseModel):
+    """An immutable record that refuses fields it does not know."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def content_hash(value: object) -> str:
+    return hashlib.sha256(_CANONICAL.encode(value).encode()).hexdigest()
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """A copy of `value` that can be stored, sent and shown as JSON."""
+    if isinstance(value, str):
+        return storable(value)
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, float) and math.isfinite(value):
+        return value
+    if depth >= MAX_NESTING:
+        raise TooLargeError(f"The data is nested more than {MAX_NESTING} levels deep.")
+    if isinstance(value, Mapping):
+        return {storable(str(key)): plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item, depth + 1) for item in value]
+    raise InvalidInputError(f"{quoted(value)} is not a JSON value.")
+
+
+def parse_json(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise TooLargeError(f"The data is nested more than {MAX_NESTING} levels deep.") from None
+    except ValueError as error:
+        raise InvalidInputError(f"Not valid JSON: {error}.") from None
+
+
+def quoted(value: object, limit: int = 60) -> str:
+    """A value as an error message shows it."""
+    text = repr(value)
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def validated(model: type[Model], value: object) -> Model:
+    """Build `model`, or raise one message that names each field at fault."""
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        problems = [_problem(model, detail) for detail in error.errors()[:5]]
+        raise InvalidInputError(" ".join(dict.fromkeys(problems))) from None
+
+
+def _problem(model: type[BaseModel], detail: Mapping[str, Any]) -> str:
+    field = ".".join(str(part)[:60] for part in detail["loc"])
+    if detail["type"] == "extra_forbidden":
+        known = f" Known fields: {', '.join(model.model_fields)}." * (len(detail["loc"]) == 1)
+        return f"{field} is not a known field.{known}"
+    if detail["type"] == "missing":
+        return f"{field} is required."
+    if detail["type"] == "value_error":
+        message = str(detail["ctx"]["error"])
+    elif detail["type"] in ("model_type", "dict_type"):
+        message = f"Input should be an object, not {quoted(detail['input'])}"
+    else:
+        message = f"{detail['msg']}, not {quoted(detail['input'])}"
+    return f"{field}: {message}." if field else f"{message}."

@@ -1,0 +1,123 @@
+"""Running actions on a scenario: the one place where a step is made and priced."""
+
+from collections.abc import Callable, Mapping
+
+from envcore.core.data import Json, plain, quoted
+from envcore.core.environment import Environment
+from envcore.core.episode import Attribution, Episode, Header, Status, Step
+from envcore.core.errors import ConflictError, InvalidInputError
+from envcore.core.rules import FINISHED, STEP_LIMIT, Finding, Rules, sparse_balance, total
+from envcore.core.scenario import Scenario
+from envcore.core.world import World
+
+SNAPSHOT_EVERY = 100
+
+Recorder = Callable[[Episode], None]
+"""Told of the episode as it is about to be. If it raises, the change does not happen."""
+
+_BY_PLAYER = Attribution()
+
+
+class Engine:
+    """One episode in play."""
+
+    def __init__(
+        self, env: Environment, scenario: Scenario, rules: Rules, header: Header | None = None
+    ) -> None:
+        self.env = env
+        self.world = World(scenario.world)
+        self.episode = Episode(
+            header=header or Header(),
+            engine_version=env.version,
+            scenario=scenario,
+            rules=rules,
+            first_observation=env.first_observation(scenario, self.world),
+        )
+
+    @property
+    def observation(self) -> Json:
+        return self.episode.observation_after(len(self.episode.steps))
+
+    def parse(self, action: object) -> Json:
+        if not isinstance(action, Mapping):
+            raise InvalidInputError(f"An action is a JSON object, not {quoted(action)}.")
+        return self.env.parse(self.episode.scenario, plain(action))
+
+    def step(
+        self, action: object, by: Attribution = _BY_PLAYER, record: Recorder | None = None
+    ) -> Step:
+        require_open(self.episode)
+        parsed = self.parse(action)
+        try:
+            episode = with_step(self.env, self.episode, self._unpriced_step(parsed, by))
+            if record:
+                record(episode)
+        except BaseException:
+            self.world.rollback()
+            raise
+        self.world.commit()
+        self.episode = episode
+        return episode.steps[-1]
+
+    def stop(
+        self, status: Status = "stopped", reason: str | None = None, record: Recorder | None = None
+    ) -> None:
+        require_open(self.episode)
+        episode = ended(self.env, self.episode, status, reason)
+        if record:
+            record(episode)
+        self.episode = episode
+
+    def _unpriced_step(self, action: Json, by: Attribution) -> Step:
+        scenario, index = self.episode.scenario, len(self.episode.steps)
+        outcome = self.env.step(scenario, self.world, action, index)
+        findings = list(outcome.findings)
+        if outcome.finished:
+            findings.append(Finding(kind=FINISHED, reason="The episode reached its end."))
+        elif index + 1 >= scenario.step_limit:
+            reason = f"The limit of {scenario.step_limit} steps was reached."
+            findings.append(Finding(kind=STEP_LIMIT, reason=reason, mistake=True))
+        return Step(
+            index=index,
+            action=action,
+            observation=outcome.observation,
+            findings=tuple(findings),
+            components=(),
+            reward=None,
+            done=False,
+            digest=self.world.digest,
+            changes=self.world.changes(),
+            snapshot=self.world.snapshot() if (index + 1) % SNAPSHOT_EVERY == 0 else None,
+            by=by,
+        )
+
+
+def require_open(episode: Episode) -> None:
+    if not episode.is_open:
+        raise ConflictError(f"This episode has ended ({episode.status}). Reset to start another.")
+
+
+def with_step(env: Environment, episode: Episode, step: Step) -> Episode:
+    """The episode one step longer, with that step's findings priced under the episode's rules."""
+    rules = episode.rules
+    components = rules.price(episode.scenario.task_id, step.findings)
+    done = rules.ends(step.findings)
+    step = step.model_copy(
+        update={"components": components, "reward": total(components), "done": done}
+    )
+    longer = episode.model_copy(update={"steps": (*episode.steps, step)})
+    if done:
+        longer = ended(env, longer, "finished")
+    if rules.sparse:
+        components = (*components, sparse_balance(step.earned, longer.result.score, last=done))
+        step = step.model_copy(update={"components": components, "reward": total(components)})
+        longer = longer.model_copy(update={"steps": (*episode.steps, step)})
+    return longer
+
+
+def ended(env: Environment, episode: Episode, status: Status, reason: str | None = None) -> Episode:
+    """An episode that broke off through no fault of its player's gets no score."""
+    update: Json = {"status": status, "end_reason": reason}
+    if status in ("finished", "stopped"):
+        update["result"] = env.score(episode.scenario, episode.rules, episode.steps)
+    return episode.model_copy(update=update)

@@ -1,0 +1,121 @@
+"""What an environment provides. Pricing, logging, verifying and forking are the core's work."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from envcore.core.data import Json, quoted
+from envcore.core.episode import Episode, Score, Step
+from envcore.core.errors import InvalidInputError
+from envcore.core.rules import Finding, Rules, built_in_rules
+from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
+from envcore.core.world import World
+
+Agent = Callable[[Json], Json | None]
+"""From an observation to an action, or to None to stop the episode."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    observation: Json
+    findings: Sequence[Finding]
+    finished: bool = False
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Actions to score on a scenario, without starting an episode."""
+
+    scenario: Scenario
+    rules: Rules
+    actions: Sequence[Json]
+
+
+class Environment(ABC):
+    """Stateless: all that an episode knows is in its scenario and its world."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    description: ClassVar[str]
+    version: ClassVar[int]
+    """Raised whenever the same scenario and actions would give another log."""
+    tasks: ClassVar[Sequence[Task]]
+    default_task: ClassVar[int | str]
+    options: ClassVar[type[ResetOptions]]
+    sample_action: ClassVar[Json]
+
+    @abstractmethod
+    def scenario(
+        self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
+    ) -> Scenario:
+        """Deal a scenario from `collection`, or from the built-in data."""
+
+    @abstractmethod
+    def first_observation(self, scenario: Scenario, world: World) -> Json: ...
+
+    @abstractmethod
+    def parse(self, scenario: Scenario, action: Json) -> Json:
+        """The action as it is logged. Raises InvalidInputError for one that is not a step."""
+
+    @abstractmethod
+    def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
+        """Apply a parsed action. No clock, no global random state, no random ids."""
+
+    @abstractmethod
+    def score(self, scenario: Scenario, rules: Rules, steps: Sequence[Step]) -> Score:
+        """Score an episode that ended after `steps`, from the log alone."""
+
+    @abstractmethod
+    def withhold(self, episode: Episode) -> Episode:
+        """An unfinished episode without what its player may not know yet."""
+
+    @abstractmethod
+    def describe(self, action: Json) -> str:
+        """A logged action in a few words."""
+
+    @abstractmethod
+    def oracle(self, scenario: Scenario) -> Agent: ...
+
+    @abstractmethod
+    def heuristic(self) -> Agent:
+        """A simple policy that sees only observations."""
+
+    @abstractmethod
+    def random(self, seed: int) -> Agent: ...
+
+    @abstractmethod
+    def trial(self, request: Json, collection: Collection | None) -> Trial:
+        """Read a request to `/grader`."""
+
+    @abstractmethod
+    def schemas(self) -> Json:
+        """JSON schemas under `action`, `observation`, `reset_observation` and `grader`."""
+
+    def catalogue(self) -> Json:
+        """A public summary of the built-in data, for `/tasks`."""
+        return {}
+
+    def progress(self, episode: Episode) -> Json:
+        """What `/state` says beyond the facts common to all environments."""
+        return {}
+
+    def step_info(self, scenario: Scenario, step: Step) -> Json:
+        """What a reply's `info` and a log entry say beyond the components."""
+        return {}
+
+    def task(self, task_id: int | str | None) -> Task:
+        wanted = str(self.default_task if task_id is None else task_id).strip().lower()
+        for task in self.tasks:
+            if wanted in (str(task.task_id), task.name.lower()):
+                return task
+        known = ", ".join(str(task.task_id) for task in self.tasks)
+        raise InvalidInputError(f"task_id should be one of {known}, not {quoted(task_id)}.")
+
+    def rules(self, task: Task, name: str | None = None, *, sparse: bool = False) -> Rules:
+        known = built_in_rules(self.name)
+        rules = known.get((name or task.rules).strip().lower())
+        if rules is None:
+            choices = ", ".join(known)
+            raise InvalidInputError(f"rules should be one of {choices}, not {quoted(name)}.")
+        return rules.model_copy(update={"sparse": True}) if sparse else rules

@@ -1,0 +1,144 @@
+"""The log of an episode. It holds all that a viewer needs, without the engine."""
+
+import secrets
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic import AwareDatetime, Field
+
+from envcore.core.data import Frozen, Json
+from envcore.core.rules import SPARSE, Component, Finding, Rules, rounded, total
+from envcore.core.scenario import Name, Scenario
+from envcore.core.world import Changes, Tables, apply_changes
+
+Status = Literal["open", "finished", "stopped", "errored", "interrupted"]
+Origin = Literal["simulated", "live", "foreign"]
+
+ANONYMOUS = "anonymous"
+
+
+def new_id() -> str:
+    return secrets.token_hex(16)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Attribution(Frozen):
+    """Who took a step, and how. None of it affects the world or the reward."""
+
+    actor: Name | None = None
+    """None stands for the episode's player."""
+    proposed_action: Json | None = None
+    reasoning: str | None = None
+    refused: tuple[Json, ...] = ()
+    """Attempts at this step that were refused as malformed."""
+    latency_ms: float | None = None
+    usage: Json | None = None
+
+
+class Step(Frozen):
+    index: int
+    """Counted from 0. People are shown `index + 1`."""
+    action: Json
+    observation: Json
+    findings: tuple[Finding, ...]
+    components: tuple[Component, ...]
+    reward: float | None
+    """None only in logs recorded elsewhere."""
+    done: bool
+    digest: str
+    changes: Changes
+    snapshot: Tables | None = None
+    at: AwareDatetime = Field(default_factory=now)
+    by: Attribution = Attribution()
+
+    @property
+    def earned(self) -> float:
+        """The reward as it would be if the episode were not sparse."""
+        return total(component for component in self.components if component.name != SPARSE)
+
+    @property
+    def has_mistake(self) -> bool:
+        return any(finding.mistake for finding in self.findings)
+
+    def found(self, kind: str) -> bool:
+        return any(finding.kind == kind for finding in self.findings)
+
+
+class Score(Frozen):
+    """Both are None where there is nothing to grade against."""
+
+    score: float | None = None
+    success: bool | None = None
+
+
+class Header(Frozen):
+    """The facts about an episode that running it again would not give."""
+
+    id: Name = Field(default_factory=new_id)
+    player: Name = ANONYMOUS
+    owner: Name = ANONYMOUS
+    channel: Name = "python"
+    """The way in: python, dashboard, http, agent or import."""
+    run_id: Name | None = None
+    parent_id: Name | None = None
+    fork_step: int | None = Field(default=None, ge=0, lt=2**31)
+    """How many of the parent's steps a fork starts with."""
+    origin: Origin = "simulated"
+    started_at: AwareDatetime = Field(default_factory=now)
+
+
+class Episode(Frozen):
+    header: Header
+    engine_version: int = Field(ge=0, lt=2**31)
+    scenario: Scenario
+    rules: Rules
+    first_observation: Json
+    steps: tuple[Step, ...] = ()
+    status: Status = "open"
+    end_reason: str | None = None
+    result: Score = Score()
+
+    @property
+    def id(self) -> str:
+        return self.header.id
+
+    @property
+    def is_open(self) -> bool:
+        return self.status == "open"
+
+    @property
+    def assisted(self) -> bool:
+        """Whether anyone but the player took or proposed a step of its own."""
+        return any(
+            step.by.actor not in (None, self.header.player) or step.by.proposed_action is not None
+            for step in self.steps[self.header.fork_step or 0 :]
+        )
+
+    @property
+    def total_reward(self) -> float | None:
+        rewards = [step.reward for step in self.steps if step.reward is not None]
+        return rounded(sum(rewards)) if rewards else None
+
+    def actor(self, step: Step) -> str:
+        return step.by.actor or self.header.player
+
+    def observation_after(self, count: int) -> Json:
+        return self.steps[count - 1].observation if count else self.first_observation
+
+    def world_after(self, count: int) -> Tables:
+        """The world after `count` steps, from the nearest snapshot and the changes since."""
+        start = count
+        while start and self.steps[start - 1].snapshot is None:
+            start -= 1
+        base = (self.steps[start - 1].snapshot or {}) if start else self.scenario.world
+        tables = {name: dict(records) for name, records in base.items()}
+        for step in self.steps[start:count]:
+            apply_changes(tables, step.changes)
+        return {name: records for name, records in tables.items() if records}
+
+    def next_mistake(self, after: int) -> int | None:
+        """The number, from 1, of the first step with a mistake after step number `after`."""
+        return next((step.index + 1 for step in self.steps[after:] if step.has_mistake), None)

@@ -1,0 +1,131 @@
+"""Verify, resume, fork and re-score: a log run or priced again, for any environment."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from envcore.core.data import Json, quoted
+from envcore.core.engine import Engine, ended, with_step
+from envcore.core.environment import Environment
+from envcore.core.episode import Episode, Header, Score, Step
+from envcore.core.errors import ConflictError, InvalidInputError, PlaythroughError
+from envcore.core.rules import Rules
+
+_COMPARED = (
+    "index", "action", "reward", "components", "findings",
+    "observation", "done", "changes", "digest", "snapshot",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Literal["verified", "diverged", "skipped"]
+    message: str
+    step: int | None = None
+    """The first step that differs, counted from 1; 0 is the start."""
+
+
+class DivergedError(ConflictError):
+    def __init__(self, step: int, message: str) -> None:
+        super().__init__(message)
+        self.step = step
+
+
+def why_not_runnable(episode: Episode) -> str | None:
+    if episode.header.origin != "simulated":
+        return "This episode is a recording, so it cannot be run again."
+    if episode.scenario.withheld:
+        return "This copy was saved unfinished, without its answers, so it cannot be run again."
+    return None
+
+
+def verify(env: Environment, episode: Episode) -> Verdict:
+    """Run the actions again and name the first step that differs from the log."""
+    if reason := why_not_runnable(episode):
+        return Verdict("skipped", reason)
+    try:
+        _check_ending(_rerun(env, episode, len(episode.steps)), episode)
+    except DivergedError as error:
+        message = str(error)
+        if episode.engine_version != env.version:
+            message += f" It was played on engine {episode.engine_version}; this is {env.version}."
+        return Verdict("diverged", message, error.step)
+    return Verdict("verified", "Every step gives the logged result when it is run again.")
+
+
+def resume(env: Environment, episode: Episode) -> Engine:
+    """An engine that stands where the log ends."""
+    engine = _rerun(env, episode, len(episode.steps))
+    engine.episode = episode
+    return engine
+
+
+def fork(env: Environment, parent: Episode, count: int, header: Header) -> Engine:
+    """A new episode that starts with the parent's first `count` steps."""
+    if not 0 <= count <= len(parent.steps):
+        raise InvalidInputError(f"A fork keeps from 0 to {len(parent.steps)} steps, not {count}.")
+    if count and parent.steps[count - 1].done:
+        raise ConflictError("That step ended the episode. Fork from an earlier one.")
+    engine = _rerun(env, parent, count)
+    inherited = tuple(
+        step.model_copy(update={"by": step.by.model_copy(update={"actor": parent.actor(step)})})
+        for step in parent.steps[:count]
+    )
+    header = header.model_copy(update={"parent_id": parent.id, "fork_step": count})
+    engine.episode = engine.episode.model_copy(update={"header": header, "steps": inherited})
+    return engine
+
+
+def rescore(env: Environment, episode: Episode, rules: Rules) -> Episode:
+    """Price the logged findings under other rules. It may end sooner, never later."""
+    fresh: Json = {"rules": rules, "steps": (), "status": "open", "result": Score()}
+    priced = episode.model_copy(update=fresh)
+    for step in episode.steps:
+        priced = with_step(env, priced, step)
+        if not priced.is_open:
+            return priced
+    if episode.is_open:
+        return priced
+    status = "stopped" if episode.status == "finished" else episode.status
+    return ended(env, priced, status, episode.end_reason)
+
+
+def _rerun(env: Environment, episode: Episode, count: int) -> Engine:
+    if reason := why_not_runnable(episode):
+        raise ConflictError(reason)
+    number = 0
+    try:
+        engine = Engine(env, episode.scenario, episode.rules, episode.header)
+        if engine.observation != episode.first_observation:
+            raise DivergedError(0, "The first observation differs from the log.")
+        for number, logged in enumerate(episode.steps[:count], start=1):
+            _check_step(number, logged, engine.step(logged.action))
+    except DivergedError:
+        raise
+    except (PlaythroughError, LookupError, TypeError, ValueError, AttributeError) as error:
+        # An uploaded log can hold any scenario, not only those that an environment deals.
+        raise DivergedError(number, f"Step {number} cannot be run again: {error}") from error
+    return engine
+
+
+def _check_step(number: int, logged: Step, fresh: Step) -> None:
+    for field in _COMPARED:
+        was, now = getattr(logged, field), getattr(fresh, field)
+        if was != now:
+            values = f": the log has {quoted(was)}, running it gives {quoted(now)}"
+            detail = values if field in ("index", "reward", "done") else ""
+            raise DivergedError(number, f"Step {number} differs in its {field}{detail}.")
+
+
+def _check_ending(engine: Engine, logged: Episode) -> None:
+    count = len(logged.steps)
+    if engine.episode.is_open and not logged.is_open:
+        if logged.status == "finished":
+            raise DivergedError(count + 1, f"Step {count + 1} is missing from the log.")
+        engine.stop(logged.status)
+    fresh = engine.episode
+    if (fresh.status, fresh.result) != (logged.status, logged.result):
+        raise DivergedError(
+            count,
+            f"The ending after step {count} differs: the log has {logged.status} with "
+            f"{logged.result}, running it gives {fresh.status} with {fresh.result}.",
+        )

@@ -1,0 +1,111 @@
+"""Reward rules: data that prices an environment's findings as named components."""
+
+import tomllib
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from pydantic import Field
+
+from envcore.core.data import Frozen
+from envcore.core.paths import DATA
+
+# Findings and components that the core adds in every environment.
+FINISHED = "finished"
+STEP_LIMIT = "step_limit"
+CLAMP = "clamp"
+SPARSE = "sparse"
+
+
+class Finding(Frozen):
+    """Something that happened in a step, before any price is put on it."""
+
+    kind: str
+    reason: str
+    amount: float = 1.0
+    variant: str | None = None
+    """Which case of its kind this is, for prices that tell them apart."""
+    mistake: bool = False
+
+
+class Component(Frozen):
+    name: str
+    value: float
+    reason: str
+
+
+class Price(Frozen):
+    """Pays value x the finding's amount, times the weight and the scale where they are given."""
+
+    finding: str
+    component: str
+    value: float = 1.0
+    weight: str | None = None
+    """A name in the task's weights. The price applies only in tasks that have it."""
+    scale: dict[str, float] | None = None
+    """A factor for each variant. The price applies only to those listed."""
+    tasks: tuple[str, ...] | None = None
+
+
+class Rules(Frozen):
+    """Each finding is paid by the first price that applies to it, or not at all."""
+
+    name: str = Field(max_length=255)
+    description: str = ""
+    weights: dict[str, dict[str, float]] = Field(default_factory=dict)
+    prices: tuple[Price, ...] = ()
+    clamp: tuple[float, float] | None = None
+    ends_episode: tuple[str, ...] = ()
+    sparse: bool = False
+
+    def price(self, task_id: int | str, findings: Sequence[Finding]) -> tuple[Component, ...]:
+        priced = (self._component(str(task_id), finding) for finding in findings)
+        components = [component for component in priced if component]
+        if self.clamp:
+            low, high = self.clamp
+            earned = total(components)
+            if difference := rounded(min(max(earned, low), high) - earned):
+                reason = f"Holds the reward between {low:g} and {high:g}; it was {earned:g}."
+                components.append(Component(name=CLAMP, value=difference, reason=reason))
+        return tuple(components)
+
+    def ends(self, findings: Iterable[Finding]) -> bool:
+        endings = (FINISHED, STEP_LIMIT, *self.ends_episode)
+        return any(finding.kind in endings for finding in findings)
+
+    def _component(self, task: str, finding: Finding) -> Component | None:
+        for price in self.prices:
+            if price.finding != finding.kind or (price.tasks and task not in price.tasks):
+                continue
+            weight = self.weights.get(task, {}).get(price.weight) if price.weight else 1.0
+            scale = price.scale.get(finding.variant or "") if price.scale else 1.0
+            if weight is not None and scale is not None:
+                value = rounded(price.value * weight * scale * finding.amount)
+                return Component(name=price.component, value=value, reason=finding.reason)
+        return None
+
+
+def sparse_balance(earned: float, score: float | None, *, last: bool) -> Component:
+    """The component that turns what a step earned into 0, or into the score on the last step."""
+    if last:
+        value, reason = (score or 0.0) - earned, "Sparse rewards: the last step pays the score."
+    else:
+        value, reason = -earned, "Sparse rewards: nothing is paid before the last step."
+    return Component(name=SPARSE, value=rounded(value), reason=reason)
+
+
+def total(components: Iterable[Component]) -> float:
+    return rounded(sum(component.value for component in components))
+
+
+def rounded(value: float) -> float:
+    # Adding zero turns -0.0 into 0.0.
+    return round(value, 10) + 0.0
+
+
+@cache
+def built_in_rules(env: str) -> dict[str, Rules]:
+    files = sorted((DATA / "rules" / env).glob("*.toml"))
+    return {
+        file.stem: Rules(name=file.stem, **tomllib.loads(file.read_text(encoding="utf-8")))
+        for file in files
+    }

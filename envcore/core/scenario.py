@@ -1,0 +1,89 @@
+"""What an episode starts from, and the options that choose it."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Protocol, get_args
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from envcore.core.data import Frozen, Json
+from envcore.core.world import Tables
+
+Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = get_args(Split)
+# Seeds pass through JavaScript, whose integers are exact up to here.
+MAX_SEED = 2**53 - 1
+
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
+Name = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f\x7f]+$")]
+
+
+def forgiven(label: object) -> object:
+    """A label as we spell it: " Support Team" is support_team. A blank one is None."""
+    if not isinstance(label, str):
+        return label
+    return "_".join(label.lower().replace("-", " ").split()) or None
+
+
+Forgiving = BeforeValidator(forgiven)
+
+
+class Task(Frozen):
+    task_id: int | str
+    name: str
+    description: str
+    rules: str
+    """The rules that apply unless a reset names others."""
+    graded: bool = True
+    details: Json = Field(default_factory=dict)
+    """Further public facts, listed by `/tasks`."""
+
+
+class ResetOptions(Frozen):
+    """The options of every environment; each may add its own."""
+
+    task_id: int | str | None = None
+    seed: Seed | None = None
+    split: Annotated[Split | None, Forgiving] = None
+    collection: Name | None = None
+    rules: Name | None = None
+    sparse: bool = False
+    player: Name | None = None
+    episode_id: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _integer_episode_id_names_a_task(cls, options: Any) -> Any:
+        if isinstance(options, dict) and type(options.get("episode_id")) is int:
+            task_id = options.get("task_id") or options["episode_id"]
+            return {**options, "episode_id": None, "task_id": task_id}
+        return options
+
+
+class Scenario(Frozen):
+    """Plain data: with it and the rules, a list of actions gives the whole episode."""
+
+    env: Name
+    task_id: int | Name
+    seed: Seed
+    split: Split
+    collection: Name | None = None
+    step_limit: int = Field(ge=1)
+    brief: Json
+    """What the player may know from the start."""
+    world: Tables
+    """The state at step 0."""
+    hidden: Json
+    """The answers, and whatever else a player must not see."""
+    withheld: bool = False
+    """True in a copy that has had its secrets taken out, and so cannot be run."""
+
+
+class Collection(Protocol):
+    """Items, such as emails, from which scenarios are dealt. Each has a key and a split."""
+
+    def sizes(self) -> Mapping[Split, int]:
+        """How many items each split has. Empty splits are left out."""
+
+    def item(self, split: Split, position: int) -> Json: ...
+
+    def find(self, key: str) -> Json | None: ...

@@ -1,0 +1,79 @@
+"""The changing state of an episode: named tables of JSON records."""
+
+from collections.abc import Mapping
+
+from envcore.core.data import Json, content_hash
+
+Tables = dict[str, dict[str, Json]]
+# The new record under each key that changed, or None where one was removed.
+Changes = dict[str, dict[str, Json | None]]
+
+
+class World:
+    """Tables that know what changed since the last commit.
+
+    Records are shared with the log, so they are replaced with `put` and never edited in place.
+    The order of a table's keys means nothing.
+    """
+
+    def __init__(self, tables: Tables) -> None:
+        self._tables = {name: dict(records) for name, records in tables.items()}
+        self._before: dict[tuple[str, str], Json | None] = {}
+        self._digest = 0
+        for name, records in tables.items():
+            for key, record in records.items():
+                self._digest ^= _record_hash(name, key, record)
+
+    def __getitem__(self, table: str) -> Mapping[str, Json]:
+        return self._tables.get(table, {})
+
+    @property
+    def digest(self) -> str:
+        """The XOR of the records' hashes, so that a step costs only what it changes."""
+        return f"{self._digest:032x}"
+
+    def put(self, table: str, key: str, record: Json | None) -> None:
+        """Set a record, or remove it with None."""
+        self._before.setdefault((table, key), self[table].get(key))
+        self._set(table, key, record)
+
+    def changes(self) -> Changes:
+        changes: Changes = {}
+        for (table, key), before in self._before.items():
+            if (record := self[table].get(key)) != before:
+                changes.setdefault(table, {})[key] = record
+        return changes
+
+    def commit(self) -> None:
+        self._before.clear()
+
+    def rollback(self) -> None:
+        for (table, key), record in self._before.items():
+            self._set(table, key, record)
+        self._before.clear()
+
+    def snapshot(self) -> Tables:
+        return {name: dict(records) for name, records in self._tables.items() if records}
+
+    def _set(self, table: str, key: str, record: Json | None) -> None:
+        records = self._tables.setdefault(table, {})
+        self._digest ^= _record_hash(table, key, records.get(key))
+        self._digest ^= _record_hash(table, key, record)
+        if record is None:
+            records.pop(key, None)
+        else:
+            records[key] = record
+
+
+def apply_changes(tables: Tables, changes: Changes) -> None:
+    for name, records in changes.items():
+        table = tables.setdefault(name, {})
+        for key, record in records.items():
+            if record is None:
+                table.pop(key, None)
+            else:
+                table[key] = record
+
+
+def _record_hash(table: str, key: str, record: Json | None) -> int:
+    return 0 if record is None else int(content_hash([table, key, record])[:32], 16)
