@@ -1,0 +1,5 @@
+"""Email triage."""
+
+from envcore.inbox.triage import EmailTriage
+
+environment = EmailTriage()

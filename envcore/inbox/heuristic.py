@@ -1,0 +1,77 @@
+"""A keyword baseline, written from the guidelines. It sees only the observation."""
+
+import re
+
+from envcore.core.data import Json
+from envcore.inbox.tools import suggested_inputs
+
+
+def _any_of(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{words})", re.IGNORECASE)
+
+
+# On a tie the earlier category wins.
+_CATEGORIES = {
+    "support": _any_of(
+        "error|broken|not working|won't|can't|cannot|how do|log ?in|printer|reader|till|screen"
+        "|deliver|shipp|tracking|offline|update|crash|stuck"
+    ),
+    "billing": _any_of("invoice|charge|refund|payout|payment|billed|billing|tax|statement|overdue"),
+    "sales": _any_of(
+        "quote|demo|pricing|price|upgrade|renew|cancel|discount|resell|interested|opening|plan"
+    ),
+    "internal": _any_of(
+        "meeting|office|payroll|expense|laptop|vpn|all-hands|candidate|warehouse|colleague|alert"
+    ),
+    "spam": _any_of(
+        "unsubscribe|congratulations|winner|prize|verify your|click|suspended|guarantee|wire"
+        "|bank details|gift cards|seo|opt out|limited time|claim|http"
+    ),
+}
+_DEPARTMENTS = {
+    "support": "support_team",
+    "billing": "finance",
+    "sales": "sales_team",
+    "internal": "support_team",
+    "spam": "ignore",
+}
+_SERIOUS = _any_of("lawyer|attorney|legal|chargeback|breach|exposed|third time|all (our )?sites")
+_URGENT = _any_of("urgent|asap|immediately|outage|is down|twice|locked out|tomorrow|tonight")
+_SETTLED = _any_of("no action|no reply|no need|nothing (needed|to do)|out of (the )?office|fyi")
+_QUESTION = _any_of("how (do|can)|where (do|can)|is there|wondering|curious|question")
+_HISTORY = _any_of("tkt_|ticket|(second|third) time")
+
+
+def keyword_triage(observation: Json) -> Json:
+    email = observation["current_email"]
+    text = f"{email['subject']}\n{email['email_text']}"
+    category = max(
+        _CATEGORIES, key=lambda name: len({hit.lower() for hit in _CATEGORIES[name].findall(text)})
+    )
+    if category == "spam" or _SETTLED.search(text):
+        return _labels(category, "low", "ignore", "archive")
+
+    if _SERIOUS.search(text):
+        priority, handling = "high", "escalate"
+    elif _URGENT.search(text):
+        priority, handling = "high", "forward"
+    elif _QUESTION.search(text):
+        priority, handling = "low", "reply"
+    else:
+        priority, handling = "medium", "forward"
+    action = _labels(category, priority, _DEPARTMENTS[category], handling)
+
+    inputs = suggested_inputs(email)
+    if _HISTORY.search(text):
+        tool = "get_user_history"
+    elif inputs["lookup_order"]["order_id"]:
+        tool = "lookup_order"
+    elif category == "billing" and inputs["check_payment"]["account_id"]:
+        tool = "check_payment"
+    else:
+        return action
+    return {**action, "use_tool": tool, "tool_input": inputs[tool]}
+
+
+def _labels(category: str, priority: str, department: str, action: str) -> Json:
+    return {"category": category, "priority": priority, "department": department, "action": action}

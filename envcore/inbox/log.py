@@ -1,0 +1,63 @@
+"""Reading an inbox episode's log, in the shapes that the email peer's clients know."""
+
+from envcore.core.data import Json
+from envcore.core.episode import Episode, Step
+from envcore.core.scenario import Scenario
+from envcore.inbox.findings import DECIDED, UNGRADED, breakdown
+from envcore.inbox.models import LABELS, TOOLS, ObservedEmail
+
+_OBSERVED_FIELDS = tuple(ObservedEmail.model_fields)
+
+
+def observed(email: Json) -> Json:
+    return {field: email[field] for field in _OBSERVED_FIELDS}
+
+
+def email_of(scenario: Scenario, step: Step) -> Json:
+    """The email that a step acted on."""
+    emails: list[Json] = scenario.brief["emails"]
+    return emails[len(emails) - int(step.observation["remaining_emails"]) - step.found(DECIDED)]
+
+
+def gold_of(scenario: Scenario, step: Step) -> Json | None:
+    """The gold that a step revealed by deciding its email."""
+    gold: dict[str, Json] = scenario.hidden["gold"]
+    return gold.get(email_of(scenario, step)["email_id"]) if step.found(DECIDED) else None
+
+
+def step_info(scenario: Scenario, step: Step) -> Json:
+    info = {
+        "task_id": scenario.task_id,
+        "email_id": email_of(scenario, step)["email_id"],
+        "graded": not step.found(UNGRADED),
+        "tool_result": step.observation["tool_result"],
+    }
+    if gold := gold_of(scenario, step):
+        info["breakdown"] = breakdown(step)
+        info["correct_action"] = {field: gold[field] for field in LABELS}
+    return info
+
+
+def progress(episode: Episode) -> Json:
+    scenario, emails = episode.scenario, episode.scenario.brief["emails"]
+    observation = episode.observation_after(len(episode.steps))
+    position = len(emails) - observation["remaining_emails"]
+    return {
+        "required_fields": scenario.brief["required_fields"],
+        "inbox": [observed(email) for email in emails],
+        "current_email_index": position,
+        "processed": [index < position for index in range(len(emails))],
+        "email_data": observation["current_email"],
+        "available_tools": TOOLS,
+        "pending_tool_result": observation["tool_result"],
+        "history": observation["history"],
+        "episode_history": [
+            {
+                "email": observed(email_of(scenario, step)),
+                "agent_action": step.action,
+                "reward": step.reward,
+                "tool_result": step.observation["tool_result"],
+            }
+            for step in episode.steps
+        ],
+    }

@@ -1,0 +1,95 @@
+import itertools
+import re
+from collections import Counter
+
+import pytest
+
+from envcore.inbox.builtin import built_in_mail
+from envcore.inbox.models import LABELS, Email
+from envcore.inbox.tools import suggested_inputs, use_tool
+
+EMAILS = list(built_in_mail().by_id.values())
+
+
+def test_every_email_is_whole_and_a_third_are_hard():
+    assert len(EMAILS) == sum(built_in_mail().sizes().values()) >= 240
+    assert sum(email["difficulty"] == "hard" for email in EMAILS) >= len(EMAILS) / 3
+    for email in EMAILS:
+        Email.model_validate(email)
+        assert all(email[field] for field in (*LABELS, "rationale", "difficulty", "email_text"))
+        assert "\n" not in email["rationale"]
+
+
+def test_every_split_has_every_label():
+    for emails in built_in_mail().by_split.values():
+        for field, values in LABELS.items():
+            assert {email[field] for email in emails} == set(values)
+
+
+def test_the_gold_keeps_the_guidelines_fixed_rules():
+    for email in EMAILS:
+        assert (email["action"] == "archive") == (email["department"] == "ignore")
+        assert email["action"] != "escalate" or email["priority"] == "high"
+        if email["category"] == "spam":
+            assert (email["action"], email["priority"]) in [
+                ("archive", "low"),
+                ("forward", "medium"),
+            ]
+        if email["category"] == "spam" or email["department"] == "ignore":
+            assert email["tool"] is None
+
+
+def test_addresses_and_links_are_on_reserved_domains():
+    text = " ".join(f"{email['sender']} {email['email_text']}" for email in EMAILS)
+    domains = re.findall(r"(?:\w@|https?://|www\.)([\w-]+(?:\.[\w-]+)+)", text)
+    assert len(domains) > len(EMAILS)
+    assert [d for d in domains if not re.search(r"(^|\.)example(\.(com|net|org))?$", d)] == []
+
+
+def test_the_called_for_tool_finds_records_with_the_id_that_the_email_offers():
+    for email in EMAILS:
+        if tool := email["tool"]:
+            records = Email.model_validate(email).model_dump()
+            assert use_tool(records, tool, suggested_inputs(email)[tool])["found"], email[
+                "email_id"
+            ]
+
+
+def test_no_two_emails_are_near_copies():
+    def trigrams(email):
+        words = re.findall(r"\w+", email["email_text"].lower())
+        return set(zip(words, words[1:], words[2:], strict=False))
+
+    for first, second in itertools.combinations(map(trigrams, EMAILS), 2):
+        assert len(first & second) < 0.3 * len(first | second)
+
+
+def accuracy_from(clue, field):
+    """Guess each email's label from the others that share its clue."""
+    overall = Counter(email[field] for email in EMAILS)
+    right = 0
+    for email in EMAILS:
+        alike = Counter(e[field] for e in EMAILS if e is not email and clue(e) == clue(email))
+        right += max(overall, key=lambda label: (alike[label], overall[label])) == email[field]
+    return right / len(EMAILS), max(overall.values()) / len(EMAILS)
+
+
+@pytest.mark.parametrize("field", LABELS)
+@pytest.mark.parametrize(
+    "clue",
+    [
+        pytest.param(lambda email: email["sender"], id="sender"),
+        pytest.param(lambda email: email["sender"].split("@")[0], id="mailbox"),
+        pytest.param(lambda email: email["sender"].split("@")[1], id="domain"),
+        pytest.param(lambda email: email["email_id"][:4], id="id"),
+        pytest.param(lambda email: len(email["email_text"]) // 150, id="length"),
+        pytest.param(lambda email: email["difficulty"], id="difficulty"),
+    ],
+)
+def test_no_shortcut_beats_the_commonest_label_by_much(clue, field):
+    accuracy, commonest = accuracy_from(clue, field)
+    assert accuracy <= commonest + 0.12
+
+
+def test_department_does_not_follow_from_category():
+    assert accuracy_from(lambda email: email["category"], "department")[0] <= 0.6
