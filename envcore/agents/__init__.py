@@ -1,0 +1,1 @@
+"""Agents that suit any environment, and playing episodes with them."""

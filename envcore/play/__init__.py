@@ -1,0 +1,1 @@
+"""The scored path that every caller goes through, and who may see what."""

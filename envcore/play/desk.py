@@ -1,0 +1,135 @@
+"""All stored episodes, by id: what pages, routes and agents play through."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from envcore import registry
+from envcore.core import rerun
+from envcore.core.data import validated
+from envcore.core.engine import Engine
+from envcore.core.environment import Environment
+from envcore.core.episode import Attribution, Episode, Header, Status
+from envcore.core.errors import ConflictError, InvalidInputError
+from envcore.play.session import Session, new_engine
+from envcore.play.visibility import visible
+from envcore.store.episodes import DamagedEpisodeError
+from envcore.store.store import Store
+
+EPISODES_IN_MEMORY = 1024
+
+
+@dataclass
+class _Held:
+    """An episode in memory. It gets an engine only when someone plays it."""
+
+    episode: Episode
+    session: Session | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Desk:
+    """Safe to share between threads, and between processes through one store.
+
+    Memory is only a cache: the store refuses a step made from a stale copy.
+    """
+
+    def __init__(self, store: Store, capacity: int = EPISODES_IN_MEMORY) -> None:
+        self.store = store
+        self._capacity = capacity
+        self._held: OrderedDict[str, _Held] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def start(self, env: str, options: object, channel: str) -> Episode:
+        return self._add(new_engine(env, options, self.store.collections.get, channel))
+
+    def fork(self, episode_id: str, count: int, player: str, channel: str) -> Episode:
+        parent = self.episode(episode_id)
+        header = validated(Header, {"player": player, "channel": channel})
+        return self._add(rerun.fork(_env(parent), parent, count, header))
+
+    def step(
+        self,
+        episode_id: str,
+        action: object,
+        expected: int | None = None,
+        by: Attribution | None = None,
+    ) -> Episode:
+        return self._change(episode_id, lambda session: session.step(action, expected, by))
+
+    def stop(
+        self, episode_id: str, status: Status = "stopped", reason: str | None = None
+    ) -> Episode:
+        return self._change(episode_id, lambda session: session.stop(status, reason))
+
+    def view(self, episode_id: str) -> Episode:
+        """The episode as it may be shown or sent to anyone."""
+        return visible(self.episode(episode_id))
+
+    def episode(self, episode_id: str) -> Episode:
+        """The episode as it is stored now, answers and all."""
+        held = self._hold(episode_id)
+        with held.lock:
+            self._refresh(held)
+            return held.episode
+
+    def env_of(self, episode_id: str) -> str:
+        return self._hold(episode_id).episode.scenario.env
+
+    def verify(self, episode_id: str) -> rerun.Verdict:
+        try:
+            stored = self.store.episodes.get(episode_id)
+        except DamagedEpisodeError as error:
+            return rerun.Verdict("diverged", str(error))
+        return rerun.verify(_env(stored), stored)
+
+    def _change(self, episode_id: str, change: Callable[[Session], Episode]) -> Episode:
+        held = self._hold(episode_id)
+        with held.lock:
+            while True:
+                if held.session is None:
+                    engine = rerun.resume(_env(held.episode), held.episode)
+                    held.session = Session(engine, self.store.episodes)
+                before = held.episode
+                try:
+                    held.episode = change(held.session)
+                except (ConflictError, InvalidInputError):
+                    if not self._refresh(held):
+                        raise
+                    continue
+                # An answer that wrote nothing has not been checked against the store yet.
+                if held.episode is not before or not self._refresh(held):
+                    return held.episode
+
+    def _refresh(self, held: _Held) -> bool:
+        """Catch up with other processes. True if there was anything to catch up with."""
+        if self.store.episodes.is_current(held.episode):
+            return False
+        stored = self.store.episodes.get(held.episode.id)
+        moved = (len(stored.steps), stored.status) != (len(held.episode.steps), held.episode.status)
+        held.episode, held.session = stored, None
+        return moved
+
+    def _add(self, engine: Engine) -> Episode:
+        self.store.episodes.add(engine.episode)
+        self._keep(_Held(engine.episode, Session(engine, self.store.episodes)))
+        return engine.episode
+
+    def _hold(self, episode_id: str) -> _Held:
+        with self._lock:
+            if held := self._held.get(episode_id):
+                self._held.move_to_end(episode_id)
+                return held
+        return self._keep(_Held(self.store.episodes.get(episode_id)))
+
+    def _keep(self, held: _Held) -> _Held:
+        with self._lock:
+            held = self._held.setdefault(held.episode.id, held)
+            if len(self._held) > self._capacity:
+                self._held.popitem(last=False)
+            return held
+
+
+def _env(episode: Episode) -> Environment:
+    return registry.environment(episode.scenario.env)

@@ -1,0 +1,29 @@
+"""Scoring actions without starting an episode."""
+
+from envcore.core.data import Json, plain
+from envcore.core.engine import Engine
+from envcore.core.environment import Environment
+from envcore.core.errors import InvalidInputError
+from envcore.play.reply import latest_reply
+from envcore.play.session import CollectionFinder, Session
+
+
+def grade(env: Environment, request: Json, find_collection: CollectionFinder) -> Json:
+    request = plain(request)
+    name = request.get("collection")
+    trial = env.trial(request, find_collection(env.name, name) if isinstance(name, str) else None)
+    session = Session(Engine(env, trial.scenario, trial.rules))
+    for number, action in enumerate(trial.actions, start=1):
+        if not session.episode.is_open:
+            raise InvalidInputError(f"The episode ends before action {number}.")
+        session.step(action)
+    episode = session.stop()
+    details = {**latest_reply(episode).info, **dict(episode.result)}
+    # The grader says how good an answer is, and does not hand out the right one.
+    details.pop("correct_action", None)
+    details["components"] = [
+        {"name": component.name, "value": component.value}
+        for step in episode.steps
+        for component in step.components
+    ]
+    return {"score": episode.result.score, "details": details}

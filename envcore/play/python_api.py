@@ -1,0 +1,66 @@
+"""`envcore.make`: an environment to step from Python."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from envcore import registry
+from envcore.core.data import plain
+from envcore.core.errors import ConflictError
+from envcore.core.scenario import Collection
+from envcore.play.reply import Reply, latest_reply, stop_reply
+from envcore.play.session import Session, new_engine
+
+if TYPE_CHECKING:
+    from envcore.store.store import Store
+
+
+class Env:
+    """Plays one episode at a time. Get one from `make`."""
+
+    def __init__(self, name: str, *, store: bool = False) -> None:
+        self.name = registry.environment(name).name
+        self._stored_in = self._store.episodes if store else None
+        self._session: Session | None = None
+
+    def reset(self, **options: Any) -> Reply:
+        """Start an episode, with the options of `POST /reset`."""
+        engine = new_engine(self.name, options, self._collection, "python")
+        if self._stored_in:
+            self._stored_in.add(engine.episode)
+        self._session = Session(engine, self._stored_in)
+        return _detached(latest_reply(engine.episode))
+
+    def step(self, action: Mapping[str, Any]) -> Reply:
+        """Take a step. A malformed action raises InvalidInputError and changes nothing."""
+        return _detached(latest_reply(self._playing().step(action)))
+
+    def stop(self) -> Reply:
+        """End the episode where it stands, and score it."""
+        return _detached(stop_reply(self._playing().stop()))
+
+    @cached_property
+    def _store(self) -> "Store":
+        # Imported late, so that playing in memory loads no database.
+        from envcore.store.store import Store
+
+        return Store()
+
+    def _collection(self, env: str, name: str) -> Collection:
+        return self._store.collections.get(env, name)
+
+    def _playing(self) -> Session:
+        if self._session is None:
+            raise ConflictError("There is no episode yet. Call reset first.")
+        return self._session
+
+
+def make(name: str, *, store: bool = False) -> Env:
+    """The environment `name`, in memory. With `store`, it also records to PLAYTHROUGH_DB."""
+    return Env(name, store=store)
+
+
+def _detached(reply: Reply) -> Reply:
+    """A copy that an agent may edit without touching the log."""
+    observation, info = plain(reply.observation), plain(reply.info)
+    return Reply(reply.episode_id, observation, reply.reward, reply.done, info)

@@ -1,0 +1,79 @@
+"""Starting, stepping and stopping one episode, with or without a store behind it."""
+
+import secrets
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from envcore import registry
+from envcore.core.data import plain, validated
+from envcore.core.engine import Engine, Recorder, require_open
+from envcore.core.episode import ANONYMOUS, Attribution, Episode, Header, Status, new_id
+from envcore.core.errors import ConflictError, InvalidInputError
+from envcore.core.scenario import Collection
+
+if TYPE_CHECKING:
+    from envcore.store.episodes import Episodes
+
+CollectionFinder = Callable[[str, str], Collection]
+"""From an environment's name and a collection's name."""
+
+# Short enough to read out and type again.
+_DRAWN_SEEDS = 1_000_000
+
+
+def new_engine(
+    env_name: str, options: object, find_collection: CollectionFinder, channel: str
+) -> Engine:
+    env = registry.environment(env_name)
+    chosen = validated(env.options, plain(options))
+    task = env.task(chosen.task_id)
+    rules = env.rules(task, chosen.rules, sparse=chosen.sparse)
+    seed = secrets.randbelow(_DRAWN_SEEDS) if chosen.seed is None else chosen.seed
+    collection = find_collection(env_name, chosen.collection) if chosen.collection else None
+    header = Header(
+        id=chosen.episode_id or new_id(), player=chosen.player or ANONYMOUS, channel=channel
+    )
+    return Engine(env, env.scenario(task, seed, chosen, collection), rules, header)
+
+
+class Session:
+    """Stores each change before it takes effect, so nothing answered is ever lost."""
+
+    def __init__(self, engine: Engine, stored_in: "Episodes | None" = None) -> None:
+        self._engine = engine
+        self._stored_in = stored_in
+
+    @property
+    def episode(self) -> Episode:
+        return self._engine.episode
+
+    def step(
+        self, action: object, expected: int | None = None, by: Attribution | None = None
+    ) -> Episode:
+        """Take a step. With `expected`, the step count it is meant for, a retry applies once."""
+        count = len(self.episode.steps)
+        if expected is not None and expected != count:
+            if count and expected == count - 1 and self._repeats_last_step(action):
+                return self.episode
+            require_open(self.episode)
+            raise ConflictError(f"step is {expected}, but the episode's step_count is {count}.")
+        self._engine.step(action, by or Attribution(), self._recorder())
+        return self.episode
+
+    def stop(self, status: Status = "stopped", reason: str | None = None) -> Episode:
+        """End the episode where it stands. Stopping one that has ended changes nothing."""
+        if self.episode.is_open:
+            self._engine.stop(status, reason, self._recorder())
+        return self.episode
+
+    def _repeats_last_step(self, action: object) -> bool:
+        try:
+            return self._engine.parse(action) == self.episode.steps[-1].action
+        except InvalidInputError:
+            return False
+
+    def _recorder(self) -> Recorder | None:
+        if self._stored_in is None:
+            return None
+        return partial(self._stored_in.advance, known_steps=len(self.episode.steps))

@@ -1,0 +1,124 @@
+"""Writing and reading whole episodes."""
+
+import sqlalchemy as sa
+
+from envcore.core.data import Json, content_hash, quoted, validated
+from envcore.core.episode import Attribution, Episode, Header, Step
+from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError, StoreError
+from envcore.store.database import Database
+from envcore.store.tables import documents, episodes, steps
+
+_BY_ID = episodes.c.id == sa.bindparam("episode_id")
+_PROGRESS = sa.select(episodes.c.step_count, episodes.c.status).where(_BY_ID)
+# Matches nothing if another writer has stepped or ended the episode in the meantime.
+_ADVANCE = (
+    episodes.update()
+    .where(_BY_ID, episodes.c.status == "open", episodes.c.step_count == sa.bindparam("known"))
+    .returning(episodes.c.number)
+)
+_ADD_STEPS = steps.insert()
+
+
+class DamagedEpisodeError(StoreError):
+    """The stored rows do not make an episode."""
+
+
+class Episodes:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._add_documents = database.insert_if_new(documents)
+        self._add_episode = database.insert_if_new(episodes).returning(episodes.c.number)
+
+    def add(self, episode: Episode, *, replace: bool = False) -> None:
+        scenario, rules = episode.scenario, episode.rules
+        bodies = [scenario.model_dump(mode="json"), rules.model_dump(mode="json")]
+        stored = [{"hash": content_hash(body), "body": body} for body in bodies]
+        row = {
+            **dict(episode.header),
+            **_progress_row(episode),
+            "engine_version": episode.engine_version,
+            "scenario_hash": stored[0]["hash"],
+            "rules_hash": stored[1]["hash"],
+            "first_observation": episode.first_observation,
+            "env": scenario.env,
+            "task_id": str(scenario.task_id),
+            "seed": scenario.seed,
+            "split": scenario.split,
+            "collection": scenario.collection,
+            "rules": rules.name,
+        }
+        with self._database.writing() as connection:
+            if replace:
+                connection.execute(episodes.delete().where(episodes.c.id == episode.id))
+            connection.execute(self._add_documents, stored)
+            number = connection.scalar(self._add_episode, row)
+            if number is None:
+                raise ConflictError(f"episode_id {quoted(episode.id)} is taken. Choose another.")
+            if episode.steps:
+                connection.execute(_ADD_STEPS, [_step_row(number, step) for step in episode.steps])
+
+    def advance(self, episode: Episode, known_steps: int) -> None:
+        """Store the episode's status and the steps after the first `known_steps`."""
+        values = {"episode_id": episode.id, "known": known_steps, **_progress_row(episode)}
+        with self._database.writing() as connection:
+            number = connection.scalar(_ADVANCE, values)
+            if number is None:
+                raise ConflictError("Someone else moved this episode on. Read its state and retry.")
+            if new := episode.steps[known_steps:]:
+                connection.execute(_ADD_STEPS, [_step_row(number, step) for step in new])
+
+    def is_current(self, episode: Episode) -> bool:
+        with self._database.reading() as connection:
+            row = connection.execute(_PROGRESS, {"episode_id": episode.id}).first()
+        return row is not None and tuple(row) == (len(episode.steps), episode.status)
+
+    def get(self, episode_id: str) -> Episode:
+        with self._database.reading() as connection:
+            row = connection.execute(episodes.select().where(episodes.c.id == episode_id)).first()
+            if row is None:
+                raise NotFoundError(f"There is no episode {quoted(episode_id)}.")
+            wanted = documents.c.hash.in_([row.scenario_hash, row.rules_hash])
+            bodies = {d.hash: d.body for d in connection.execute(documents.select().where(wanted))}
+            # A step stored since the first query belongs to a later reading.
+            logged = steps.select().where(
+                steps.c.episode == row.number, steps.c["index"] < row.step_count
+            )
+            step_rows = connection.execute(logged.order_by(steps.c["index"])).mappings().all()
+        episode = {
+            "header": {field: getattr(row, field) for field in Header.model_fields},
+            "engine_version": row.engine_version,
+            "scenario": bodies.get(row.scenario_hash),
+            "rules": bodies.get(row.rules_hash),
+            "first_observation": row.first_observation,
+            "steps": [_step_fields(step_row) for step_row in step_rows],
+            "status": row.status,
+            "end_reason": row.end_reason,
+            "result": {"score": row.score, "success": row.success},
+        }
+        try:
+            return validated(Episode, episode)
+        except InvalidInputError as error:
+            raise DamagedEpisodeError(f"Episode {episode_id} is damaged. {error}") from error
+
+
+def _progress_row(episode: Episode) -> Json:
+    return {
+        "status": episode.status,
+        "end_reason": episode.end_reason,
+        "score": episode.result.score,
+        "success": episode.result.success,
+        "step_count": len(episode.steps),
+        "total_reward": episode.total_reward,
+        "assisted": episode.assisted,
+    }
+
+
+def _step_row(episode_number: int, step: Step) -> Json:
+    row = step.model_dump()
+    by = row.pop("by")
+    return {**row, **by, "episode": episode_number}
+
+
+def _step_fields(row: sa.RowMapping) -> Json:
+    fields = {name: row[name] for name in Step.model_fields if name != "by"}
+    return {**fields, "by": {name: row[name] for name in Attribution.model_fields}}

@@ -1,0 +1,86 @@
+"""Lists of episodes, read without their steps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from envcore.core.data import quoted
+from envcore.core.errors import NotFoundError
+from envcore.store.database import Database
+from envcore.store.tables import episodes
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: str
+    env: str
+    task_id: str
+    seed: int
+    collection: str | None
+    player: str
+    status: str
+    score: float | None
+    step_count: int
+    assisted: bool
+    parent_id: str | None
+    fork_step: int | None
+    started_at: datetime
+
+
+@dataclass(frozen=True)
+class Standing:
+    player: str
+    episodes: int
+    mean_score: float
+    success_rate: float
+
+
+class Listings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def recent(self, limit: int, *, skip: int = 0, parent_id: str | None = None) -> list[Summary]:
+        query = sa.select(*(episodes.c[field.name] for field in fields(Summary)))
+        if parent_id:
+            query = query.where(episodes.c.parent_id == parent_id)
+        with self._database.reading() as connection:
+            newest = query.order_by(episodes.c.number.desc()).offset(skip).limit(limit)
+            return [Summary(*row) for row in connection.execute(newest)]
+
+    def count(self) -> int:
+        with self._database.reading() as connection:
+            return connection.execute(sa.select(sa.func.count(episodes.c.number))).scalar_one()
+
+    def ids(self, named: Sequence[str] | None = None) -> list[str]:
+        """The named episodes, which must all exist; with none named, every one, oldest first."""
+        query = sa.select(episodes.c.id).order_by(episodes.c.number)
+        with self._database.reading() as connection:
+            for episode_id in named or ():
+                if connection.scalar(query.filter_by(id=episode_id)) is None:
+                    raise NotFoundError(f"There is no episode {quoted(episode_id)}.")
+            return list(dict.fromkeys(named or connection.scalars(query)))
+
+    def latest_id(self, env: str, owner: str, channel: str) -> str | None:
+        query = sa.select(episodes.c.id).filter_by(env=env, owner=owner, channel=channel)
+        with self._database.reading() as connection:
+            latest: str | None = connection.scalar(
+                query.order_by(episodes.c.number.desc()).limit(1)
+            )
+        return latest
+
+    def leaderboard(self, env: str, task_id: int | str, rules: str) -> list[Standing]:
+        """Scores earned here on the built-in data. Forks and assisted episodes never rank."""
+        mean_score = sa.func.avg(episodes.c.score)
+        success_rate = sa.func.avg(sa.case((episodes.c.success, 1.0), else_=0.0))
+        query = (
+            sa.select(episodes.c.player, sa.func.count(), mean_score, success_rate)
+            .filter_by(env=env, task_id=str(task_id), rules=rules, origin="simulated")
+            .filter_by(collection=None, parent_id=None, assisted=False)
+            .where(episodes.c.score.is_not(None), episodes.c.channel != "import")
+            .group_by(episodes.c.player)
+            .order_by(mean_score.desc(), episodes.c.player)
+        )
+        with self._database.reading() as connection:
+            return [Standing(*row) for row in connection.execute(query)]

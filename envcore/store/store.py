@@ -1,0 +1,18 @@
+"""One handle on everything that is stored."""
+
+from envcore.store.collections import Collections
+from envcore.store.database import Database, configured_url
+from envcore.store.episodes import Episodes
+from envcore.store.listings import Listings
+
+
+class Store:
+    def __init__(self, url: str | None = None) -> None:
+        """Open the store at `url` or PLAYTHROUGH_DB, making or migrating it as needed."""
+        self.database = Database(url or configured_url())
+        self.episodes = Episodes(self.database)
+        self.listings = Listings(self.database)
+        self.collections = Collections(self.database)
+
+    def close(self) -> None:
+        self.database.engine.dispose()

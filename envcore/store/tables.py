@@ -1,0 +1,114 @@
+"""The schema as queries see it. A change here needs a migration."""
+
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+
+class UtcTime(sa.TypeDecorator[datetime]):
+    """SQLite keeps no offset, so every database stores naive UTC."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+metadata = sa.MetaData()
+_Json = sa.JSON(none_as_null=True)
+
+# Scenarios and rules, once per content hash.
+documents = sa.Table(
+    "documents",
+    metadata,
+    sa.Column("hash", sa.String(64), primary_key=True),
+    sa.Column("body", _Json, nullable=False),
+)
+
+episodes = sa.Table(
+    "episodes",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("id", sa.Text, nullable=False, unique=True),
+    sa.Column("player", sa.Text, nullable=False),
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("channel", sa.Text, nullable=False),
+    sa.Column("run_id", sa.Text, index=True),
+    # Not a foreign key: a fork can be imported without its parent.
+    sa.Column("parent_id", sa.Text, index=True),
+    sa.Column("fork_step", sa.Integer),
+    sa.Column("origin", sa.Text, nullable=False),
+    sa.Column("started_at", UtcTime, nullable=False),
+    sa.Column("engine_version", sa.Integer, nullable=False),
+    sa.Column("scenario_hash", sa.String(64), sa.ForeignKey("documents.hash"), nullable=False),
+    sa.Column("rules_hash", sa.String(64), sa.ForeignKey("documents.hash"), nullable=False),
+    sa.Column("first_observation", _Json, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("end_reason", sa.Text),
+    sa.Column("score", sa.Double),
+    sa.Column("success", sa.Boolean),
+    # The rest repeats the documents and the steps, so that lists read this table alone.
+    sa.Column("env", sa.Text, nullable=False),
+    sa.Column("task_id", sa.Text, nullable=False),
+    sa.Column("seed", sa.BigInteger, nullable=False),
+    sa.Column("split", sa.Text, nullable=False),
+    sa.Column("collection", sa.Text),
+    sa.Column("rules", sa.Text, nullable=False),
+    sa.Column("step_count", sa.Integer, nullable=False),
+    sa.Column("total_reward", sa.Double),
+    sa.Column("assisted", sa.Boolean, nullable=False),
+    sa.Index("ix_episodes_caller", "owner", "channel", "env", "number"),
+)
+
+steps = sa.Table(
+    "steps",
+    metadata,
+    sa.Column("episode", sa.ForeignKey("episodes.number", ondelete="CASCADE"), primary_key=True),
+    sa.Column("index", sa.Integer, primary_key=True),
+    sa.Column("reward", sa.Double),
+    sa.Column("done", sa.Boolean, nullable=False),
+    sa.Column("digest", sa.Text, nullable=False),
+    sa.Column("at", UtcTime, nullable=False),
+    sa.Column("actor", sa.Text),
+    sa.Column("latency_ms", sa.Double),
+    sa.Column("usage", _Json),
+    sa.Column("findings", _Json, nullable=False),
+    sa.Column("components", _Json, nullable=False),
+    sa.Column("action", _Json, nullable=False),
+    sa.Column("proposed_action", _Json),
+    sa.Column("refused", _Json, nullable=False),
+    sa.Column("reasoning", sa.Text),
+    sa.Column("observation", _Json, nullable=False),
+    sa.Column("changes", _Json, nullable=False),
+    sa.Column("snapshot", _Json),
+)
+
+collections = sa.Table(
+    "collections",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("env", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("updated_at", UtcTime, nullable=False),
+    sa.UniqueConstraint("env", "name", name="uq_collections_name"),
+)
+
+items = sa.Table(
+    "items",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column(
+        "collection", sa.ForeignKey("collections.number", ondelete="CASCADE"), nullable=False
+    ),
+    sa.Column("key", sa.Text, nullable=False),
+    sa.Column("split", sa.Text, nullable=False),
+    sa.Column("gold", _Json),
+    sa.Column("content", _Json, nullable=False),
+    sa.UniqueConstraint("collection", "key", name="uq_items_key"),
+    sa.Index("ix_items_split", "collection", "split", "number"),
+    sa.Index("ix_items_order", "collection", "number"),
+)
