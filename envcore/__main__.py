@@ -1,0 +1,3 @@
+from envcore.cli.main import main
+
+main()

@@ -1,0 +1,105 @@
+"""The routes that play an episode: reset, step, stop, state and the log."""
+
+from collections.abc import Callable
+
+from fastapi import APIRouter, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from envcore.api.wire import documented_body, json_body, json_reply
+from envcore.core.data import Json, quoted, storable
+from envcore.core.environment import Environment
+from envcore.core.episode import ANONYMOUS, Episode
+from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
+from envcore.play.desk import Desk
+from envcore.play.reply import Reply, episode_log, latest_reply, state, stop_reply
+
+CHANNEL = "http"
+
+_NAMES_EPISODE = {
+    "parameters": [
+        {"name": "X-Episode-Id", "in": "header", "schema": {"type": "string"}},
+        {"name": "episode_id", "in": "query", "schema": {"type": "string"}},
+    ]
+}
+# OpenEnv's HTTP clients may send these beside a wrapped action.
+_BESIDE_AN_ACTION = ("action", "timeout_s", "request_id")
+
+
+def episode_routes(env: Environment, desk: Desk) -> APIRouter:
+    router = APIRouter(tags=[env.name])
+
+    def resolve(named: str | None) -> str:
+        if named is None:
+            if latest := desk.store.listings.latest_id(env.name, ANONYMOUS, CHANNEL):
+                return latest
+            raise ConflictError("There is no episode yet. POST /reset first.")
+        if (actual := desk.env_of(named)) != env.name:
+            raise NotFoundError(f"Episode {quoted(named)} is under /envs/{actual}.")
+        return named
+
+    async def answer(work: Callable[[], Json]) -> Response:
+        # Off the event loop, which the dashboard shares.
+        return json_reply(await run_in_threadpool(work))
+
+    @router.post("/reset", openapi_extra=documented_body(env.options.model_json_schema()))
+    async def reset(request: Request) -> Response:
+        """Start an episode."""
+        options = await json_body(request)
+        return await answer(lambda: _envelope(desk.start(env.name, options, CHANNEL)))
+
+    @router.post("/step", openapi_extra=_NAMES_EPISODE | documented_body(env.schemas()["action"]))
+    async def step(request: Request) -> Response:
+        """Take a step. The action is the body, or under `action`; `step` makes a retry safe."""
+        body = await json_body(request)
+        named, expected = _named(request, body), _expected_step(body)
+        action = _unwrapped(body)
+        return await answer(lambda: _envelope(desk.step(resolve(named), action, expected)))
+
+    @router.post("/stop", openapi_extra=_NAMES_EPISODE)
+    async def stop(request: Request) -> Response:
+        """End the episode where it stands, and score it."""
+        named = _named(request, await json_body(request))
+        return await answer(lambda: _envelope(desk.stop(resolve(named)), stop_reply))
+
+    @router.get("/state", openapi_extra=_NAMES_EPISODE)
+    async def get_state(request: Request) -> Response:
+        """Progress so far."""
+        return await answer(lambda: state(desk.view(resolve(_named(request, {})))))
+
+    @router.get("/episode_log", openapi_extra=_NAMES_EPISODE)
+    async def get_log(request: Request) -> Response:
+        """The whole trajectory."""
+        return await answer(lambda: episode_log(desk.view(resolve(_named(request, {})))))
+
+    return router
+
+
+def _envelope(episode: Episode, reply: Callable[[Episode], Reply] = latest_reply) -> Json:
+    return {**vars(reply(episode)), "state": state(episode)}
+
+
+def _named(request: Request, body: Json) -> str | None:
+    places = (
+        request.headers.get("x-episode-id"),
+        request.query_params.get("episode_id"),
+        body.pop("episode_id", None),
+    )
+    names = {storable(str(name)) for name in places if name is not None}
+    if len(names) > 1:
+        raise InvalidInputError("The request names two different episodes.")
+    return next(iter(names), None)
+
+
+def _expected_step(body: Json) -> int | None:
+    expected = body.pop("step", None)
+    if expected is None or (type(expected) is int and expected >= 0):
+        return expected
+    raise InvalidInputError(f"step should be a whole number from 0, not {quoted(expected)}.")
+
+
+def _unwrapped(body: Json) -> object:
+    if not isinstance(body.get("action"), dict):
+        return body
+    if stray := [key for key in body if key not in _BESIDE_AN_ACTION]:
+        raise InvalidInputError(f"{quoted(stray[0])} belongs inside action, not beside it.")
+    return body["action"]

@@ -1,0 +1,76 @@
+"""The routes that describe an environment and change nothing."""
+
+from importlib.metadata import version
+
+from fastapi import APIRouter, Request, Response
+from fastapi.routing import APIRoute
+from starlette.concurrency import run_in_threadpool
+
+from envcore.agents.baseline import baseline
+from envcore.api.wire import documented_body, json_body, json_reply
+from envcore.core.data import Json
+from envcore.core.environment import Environment
+from envcore.play.desk import Desk
+from envcore.play.grader import grade
+
+RELEASE = version("playthrough")
+
+_STATE_SCHEMA = {
+    "title": "State",
+    "type": "object",
+    "properties": {"episode_id": {"type": "string"}, "step_count": {"type": "integer"}},
+    "required": ["episode_id", "step_count"],
+}
+
+
+def info_routes(env: Environment, desk: Desk, episodes: APIRouter) -> APIRouter:
+    router = APIRouter(tags=[env.name])
+    schemas = env.schemas()
+    grader_schema = schemas.pop("grader")
+    about = {"name": env.name, "description": env.description, "version": RELEASE}
+
+    def catalogue() -> Json:
+        tasks = [{**task.model_dump(exclude={"details"}), **task.details} for task in env.tasks]
+        return {"task_count": len(tasks), "tasks": tasks, **env.catalogue()}
+
+    @router.get("/health")
+    async def health() -> Response:
+        return json_reply({"status": "healthy", "ready": True, "version": RELEASE})
+
+    @router.get("/metadata")
+    def metadata() -> Response:
+        return json_reply(about)
+
+    @router.get("/schema")
+    def schema() -> Response:
+        """JSON schemas of the action, the observations and the state."""
+        return json_reply({**schemas, "state": _STATE_SCHEMA})
+
+    @router.get("/tasks")
+    def tasks() -> Response:
+        """The tasks, and a summary of the built-in data."""
+        return json_reply(catalogue())
+
+    @router.get("/manifest")
+    def manifest() -> Response:
+        routes = (*episodes.routes, *router.routes)
+        paths = [route.path for route in routes if isinstance(route, APIRoute)]
+        return json_reply({**about, **catalogue(), "api_endpoints": paths})
+
+    @router.get("/sample_action")
+    def sample_action() -> Response:
+        """One fixed, valid action."""
+        return json_reply(env.sample_action)
+
+    @router.get("/baseline", name="baseline")
+    def get_baseline(agent: str = "heuristic") -> Response:
+        """A built-in agent's measured score on each task."""
+        return json_reply(baseline(env.name, agent))
+
+    @router.post("/grader", openapi_extra=documented_body(grader_schema))
+    async def grader(request: Request) -> Response:
+        """Score actions without starting an episode. The test split is refused."""
+        body = await json_body(request)
+        return json_reply(await run_in_threadpool(grade, env, body, desk.store.collections.get))
+
+    return router

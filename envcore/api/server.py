@@ -1,0 +1,61 @@
+"""The API as an application: alone, or beside the dashboard on its port."""
+
+from fastapi import FastAPI, Response
+from starlette.routing import BaseRoute, Match
+from starlette.types import Receive, Scope, Send
+
+from envcore import registry
+from envcore.api.episode_routes import episode_routes
+from envcore.api.guard import SameSiteGuard
+from envcore.api.info_routes import RELEASE, info_routes
+from envcore.api.wire import error_reply, json_reply
+from envcore.core.errors import PlaythroughError
+from envcore.play.desk import Desk
+
+# The version of the routes' contract. OpenEnv's validator picks its profile by the first number.
+API_VERSION = "1.0.0"
+
+
+def create_api(desk: Desk) -> FastAPI:
+    api = _application("Playthrough")
+    for env in registry.environments():
+        episodes = episode_routes(env, desk)
+        own = _application(f"Playthrough: {env.title}")
+        for application in (own, api) if env.name == registry.DEFAULT else (own,):
+            application.include_router(episodes)
+            application.include_router(info_routes(env, desk, episodes))
+        api.mount(f"/envs/{env.name}", own)
+    return api
+
+
+def create_standalone_api(desk: Desk) -> SameSiteGuard:
+    api = create_api(desk)
+
+    @api.get("/", include_in_schema=False)
+    def index() -> Response:
+        about = {"name": "playthrough", "status": "healthy", "version": RELEASE}
+        return json_reply({**about, "environments": list(registry.PACKAGES)})
+
+    return SameSiteGuard(api)
+
+
+class ApiRoutes(BaseRoute):
+    """Sends the API its own paths and all of /envs/, and leaves the rest to the dashboard."""
+
+    def __init__(self, api: FastAPI) -> None:
+        self._api = api
+        self._paths = {*api.openapi()["paths"], api.openapi_url}
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        path = scope["path"].rstrip("/")
+        return (Match.FULL if path in self._paths or path.startswith("/envs/") else Match.NONE), {}
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._api(scope, receive, send)
+
+
+def _application(title: str) -> FastAPI:
+    # The interactive docs would load their scripts from the internet.
+    api = FastAPI(title=title, version=API_VERSION, docs_url=None, redoc_url=None)
+    api.add_exception_handler(PlaythroughError, error_reply)
+    return api

@@ -1,0 +1,59 @@
+"""Reading request bodies, and writing replies and errors."""
+
+import json
+from typing import Any
+
+from fastapi import Request, Response
+
+from envcore.core import errors
+from envcore.core.data import Json, parse_json, quoted
+
+MAX_BODY_BYTES = 1024 * 1024
+
+# The first that matches counts.
+_STATUSES = (
+    (errors.TooLargeError, 413),
+    (errors.InvalidInputError, 422),
+    (errors.NotFoundError, 404),
+    (errors.ConflictError, 409),
+    (errors.ForbiddenError, 403),
+)
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+async def json_body(request: Request) -> Json:
+    """The body as an object, whatever its Content-Type says. An empty body is `{}`."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            raise errors.TooLargeError(f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
+    value = parse_json(bytes(body)) if body.strip() else None
+    if not isinstance(value, dict | None):
+        raise errors.InvalidInputError(f"The body should be a JSON object, not {quoted(value)}.")
+    return value or {}
+
+
+def json_reply(content: Any, status: int = 200) -> Response:
+    return Response(_encode(content), status, media_type="application/json")
+
+
+async def error_reply(request: Request, error: Exception) -> Response:
+    status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 503)
+    return json_reply({"detail": str(error)}, status)
+
+
+def documented_body(schema: Json) -> Json:
+    """OpenAPI for a route that reads its own body."""
+    return {"requestBody": {"content": {"application/json": {"schema": _inlined(schema, schema)}}}}
+
+
+def _inlined(node: Any, root: Json) -> Any:
+    """Inside an OpenAPI document, a schema's own `$defs` cannot be referred to."""
+    if isinstance(node, list):
+        return [_inlined(item, root) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node:
+        return _inlined(root["$defs"][node["$ref"].rpartition("/")[2]], root)
+    return {key: _inlined(value, root) for key, value in node.items() if key != "$defs"}

@@ -1,0 +1,1 @@
+"""The `playthrough` command. Each command imports what it needs, to start quickly."""

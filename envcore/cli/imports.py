@@ -1,0 +1,51 @@
+"""`playthrough import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from envcore.cli.output import JsonFlag, finish_import, progress_bar
+from envcore.core.errors import InvalidInputError
+from envcore.formats.sources import sources_at
+
+app = typer.Typer(help="Bring files in.", no_args_is_help=True)
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files or folders.")]
+CollectionName = Annotated[str, typer.Option("--name", help="The collection to make or add to.")]
+
+
+@app.command()
+def mail(
+    files: Files,
+    name: CollectionName,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=NAME", help="Pick a column, such as text=Notes. Repeatable."),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Of CSV and JSON files that are not Unicode, such as cp1252.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Import .eml, .mbox, folders, CSV, TSV, XLSX, JSON or JSONL."""
+    from envcore.formats.mail.collection import import_mail
+    from envcore.formats.mail.reader import ReadOptions
+    from envcore.store.store import Store
+
+    if malformed := [pick for pick in column or [] if "=" not in pick]:
+        raise InvalidInputError(f"--column takes FIELD=NAME, such as text={malformed[0]}.")
+    options = ReadOptions(dict(pick.split("=", 1) for pick in column or []), encoding)
+    with progress_bar("Importing") as progress:
+        report = import_mail(Store(), sources_at(files), name, options, progress)
+    finish_import(report, as_json=as_json)
+
+
+@app.command()
+def episodes(files: Files, as_json: JsonFlag = False) -> None:
+    """Import episodes that Playthrough exported."""
+    from envcore.formats.episode_file import import_episodes
+    from envcore.store.store import Store
+
+    report, _ = import_episodes(Store(), sources_at(files))
+    finish_import(report, as_json=as_json)

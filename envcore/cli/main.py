@@ -1,0 +1,25 @@
+"""The command's entry point."""
+
+import sys
+
+import typer
+
+from envcore.cli import exports, imports, serve
+from envcore.cli.output import say
+from envcore.cli.verify import verify
+from envcore.core.errors import PlaythroughError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.callback(invoke_without_command=True)(serve.dashboard)
+app.command()(serve.api)
+app.command()(verify)
+app.add_typer(imports.app, name="import")
+app.add_typer(exports.app, name="export")
+
+
+def main() -> None:
+    try:
+        app(prog_name="playthrough")
+    except (PlaythroughError, OSError) as error:
+        say(f"Error: {error}", err=True)
+        sys.exit(1)

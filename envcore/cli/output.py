@@ -1,0 +1,63 @@
+"""Results go to standard output; progress, warnings and errors to standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import Progress as ProgressBar
+
+from envcore.core.data import Json
+from envcore.formats.report import Report
+from envcore.formats.sources import Progress
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+OutputPath = Annotated[
+    Path | None, typer.Option("--output", "-o", help="A file to write instead of standard output.")
+]
+
+
+def say(message: str, *, err: bool = False) -> None:
+    """Messages quote users' files, which must not reach the terminal as control codes."""
+    typer.echo("".join(char if char.isprintable() else "\ufffd" for char in message), err=err)
+
+
+def print_json(result: Json) -> None:
+    typer.echo(json.dumps(result))
+
+
+def write_lines(lines: Iterable[str], path: Path | None) -> None:
+    if path is None:
+        sys.stdout.writelines(lines)
+        return
+    # An export that fails at once leaves an existing file as it was.
+    lines = iter(lines)
+    first = list(islice(lines, 1))
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(chain(first, lines))
+
+
+def finish_import(report: Report, *, as_json: bool) -> None:
+    for remark in report.skipped.values():
+        say(f"Skipped {remark.count:,}: {remark}", err=True)
+    for remark in report.warnings.values():
+        say(f"Warning for {remark.count:,}: {remark}", err=True)
+    if as_json:
+        print_json(report.as_json())
+    else:
+        say(report.headline())
+    if report.failed:
+        raise typer.Exit(1)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Progress]:
+    console = Console(stderr=True)
+    with ProgressBar(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(description, total=1.0)
+        yield lambda share: bar.update(task, completed=share)

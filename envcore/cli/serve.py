@@ -1,0 +1,60 @@
+"""Starting the dashboard, or the API alone."""
+
+import os
+import socket
+from ipaddress import ip_address
+from typing import Annotated
+
+import typer
+
+from envcore.cli.output import say
+from envcore.core.errors import InvalidInputError
+
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+
+HOST = "127.0.0.1"
+PORT = 8501
+
+
+def dashboard(context: typer.Context, host: Host = HOST, port: Port = PORT) -> None:
+    """Play, score and replay agent environments. With no command, start the dashboard and API."""
+    if context.invoked_subcommand:
+        return
+    from envcore.store.store import Store
+    from envcore.ui.launch import launch
+
+    # Opened here first, so that a bad store gives a sentence and no traceback.
+    Store().close()
+    _prepare(host, port)
+    launch(host, port)
+
+
+def api(host: Host = HOST, port: Port = PORT) -> None:
+    """Serve the API alone, without the dashboard."""
+    import uvicorn
+
+    from envcore.api.server import create_standalone_api
+    from envcore.play.desk import Desk
+    from envcore.store.store import Store
+
+    desk = Desk(Store())
+    _prepare(host, port)
+    say(f"Playthrough's API is at http://{host}:{port}", err=True)
+    uvicorn.run(create_standalone_api(desk), host=host, port=port, log_level="warning")
+
+
+def _prepare(host: str, port: int) -> None:
+    from envcore.api.guard import ALLOWED_HOSTS
+
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        with socket.create_server((host, port), family=family) as probe:
+            address = ip_address(probe.getsockname()[0])
+    except OSError as error:
+        raise InvalidInputError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port or --host."
+        ) from error
+    os.environ[ALLOWED_HOSTS] = f"{os.environ.get(ALLOWED_HOSTS, '')},{host}"
+    if not address.is_loopback:
+        say(f"Warning: there is no sign-in. Whoever reaches {host} can read all mail.", err=True)

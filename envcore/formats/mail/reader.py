@@ -1,0 +1,154 @@
+"""Emails from a file of any supported kind."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import IO
+
+from envcore.core.data import Json
+from envcore.core.errors import InvalidInputError
+from envcore.formats.json_records import read_json
+from envcore.formats.mail.columns import ColumnMatcher, Picks
+from envcore.formats.mail.eml import HEADER_LINE, MAX_MESSAGE_BYTES, read_message
+from envcore.formats.mail.mbox import split_mbox
+from envcore.formats.mail.rows import to_email
+from envcore.formats.report import Problem, Record
+from envcore.formats.sources import MAX_DOCUMENT_BYTES, MEGABYTE, Source, as_text
+from envcore.formats.tables import read_delimited, read_workbook
+from envcore.inbox.models import Email
+
+_DELIMITED = (".csv", ".tsv", ".tab")
+_WORKBOOKS = (".xlsx", ".xls", ".ods")
+_JSON = (".json", ".jsonl", ".ndjson")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    columns: Picks = field(default_factory=dict)
+    encoding: str | None = None
+    """Of CSV and JSON files. Messages declare their own."""
+
+
+@dataclass(frozen=True)
+class ReadEmail:
+    where: str
+    email: Email
+    warnings: list[Problem]
+
+
+class MailReader:
+    """Reads files one after another, and remembers the columns that it met."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self._encoding = options.encoding
+        self._matcher = ColumnMatcher(options.columns)
+        self.columns: dict[str, None] = {}
+        self.matched: dict[str, str] = {}
+
+    def read(self, source: Source, stream: IO[bytes]) -> Iterator[ReadEmail | Problem]:
+        """What is wrong with one message is yielded; what is wrong with the file is raised."""
+        start = stream.read(1024).removeprefix(b"\xef\xbb\xbf").lstrip()
+        stream.seek(0)
+        if not start:
+            raise InvalidInputError("The file is empty.")
+        if source.suffix in _WORKBOOKS:
+            source.require_at_most(MAX_DOCUMENT_BYTES)
+            yield from self._from_records(read_workbook(stream, self._matcher.recognises))
+        elif source.suffix in _JSON:
+            with as_text(stream, self._encoding) as text:
+                yield from self._from_records(self._unwrapped(read_json(source, text)))
+        elif source.suffix in _DELIMITED:
+            yield from self._from_delimited(stream)
+        elif start.startswith(b"From ") or source.suffix == ".mbox":
+            for number, raw in enumerate(split_mbox(stream), start=1):
+                yield _from_message(raw, f"message {number}")
+        elif HEADER_LINE.match(start) or source.suffix == ".eml":
+            source.require_at_most(MAX_MESSAGE_BYTES)
+            yield _from_message(stream.read(), "")
+        elif source.suffix == ".txt" and not source.in_folder:
+            # Excel saves tab-separated text under this name.
+            yield from self._from_delimited(stream)
+        else:
+            raise InvalidInputError("It is not .eml, .mbox, CSV, TSV, XLSX, JSON or JSONL.")
+
+    def _from_delimited(self, stream: IO[bytes]) -> Iterator[ReadEmail | Problem]:
+        with as_text(stream, self._encoding) as text:
+            yield from self._from_records(read_delimited(text, self._matcher.recognises))
+
+    def _from_records(self, records: Iterator[Record | Problem]) -> Iterator[ReadEmail | Problem]:
+        columns: tuple[str, ...] | None = None
+        matched: dict[str, str] = {}
+        for record in records:
+            if isinstance(record, Problem):
+                yield record
+                continue
+            if tuple(record.fields) != columns:
+                columns = tuple(record.fields)
+                matched = self._matcher.match(columns)
+                self.columns |= dict.fromkeys(columns)
+                self.matched = matched | self.matched
+                if missing := self._matcher.missing_picks(self.columns):
+                    known = ", ".join(self.columns)
+                    raise InvalidInputError(f"It has no column {missing[0]!r}, only: {known}.")
+            if "email_text" in matched:
+                raw = {name: record.fields[column] for name, column in matched.items()}
+                yield _checked(raw, record.where, [])
+            else:
+                reason = (
+                    "No column is recognised as the text. Pick one (--column text=NAME) from: "
+                    f"{', '.join(columns[:40])}."
+                )
+                yield Problem(record.where, reason)
+
+    def _unwrapped(self, records: Iterator[Record | Problem]) -> Iterator[Record | Problem]:
+        """Open up `{"emails": [...]}` and `{"gold": {...}}`."""
+        for record in records:
+            if isinstance(record, Problem):
+                yield record
+                continue
+            lists = [
+                value
+                for value in record.fields.values()
+                if isinstance(value, list)
+                if any(isinstance(item, dict) and self._has_text(item) for item in value)
+            ]
+            if len(lists) != 1 or self._is_email(record.fields):
+                yield Record(record.where, _flattened(record.fields))
+                continue
+            for number, item in enumerate(lists[0], start=1):
+                yield Record(f"item {number}", _flattened(item if isinstance(item, dict) else {}))
+
+    def _has_text(self, fields: Json) -> bool:
+        return "email_text" in self._matcher.match(fields)
+
+    def _is_email(self, fields: Json) -> bool:
+        """A wrapper may have a "description" of its own, but no sender or subject."""
+        matched = self._matcher.match(fields)
+        return "email_text" in matched and ("sender" in matched or "subject" in fields)
+
+
+def _flattened(fields: Json) -> Json:
+    flat: Json = {}
+    for key, value in fields.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": item for inner, item in value.items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def _from_message(raw: bytes | None, where: str) -> ReadEmail | Problem:
+    if raw is None:
+        return Problem(where, f"It is over the limit of {MAX_MESSAGE_BYTES // MEGABYTE} MB.")
+    try:
+        fields, warnings = read_message(raw, where)
+    except InvalidInputError as error:
+        return Problem(where, str(error))
+    return _checked(fields, where, warnings)
+
+
+def _checked(raw: Json, where: str, warnings: list[Problem]) -> ReadEmail | Problem:
+    try:
+        email, label_warnings = to_email(raw, where)
+    except InvalidInputError as error:
+        return Problem(where, str(error))
+    return ReadEmail(where, email, warnings + label_warnings)

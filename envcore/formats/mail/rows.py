@@ -1,0 +1,57 @@
+"""From a row's or a message's raw fields to a checked email."""
+
+from email.utils import parseaddr
+
+from envcore.core.data import Json, plain, quoted, storable, validated
+from envcore.core.errors import InvalidInputError, TooLargeError
+from envcore.core.scenario import SPLITS, forgiven
+from envcore.formats.mail.eml import derived_id
+from envcore.formats.report import Problem
+from envcore.formats.tables import cell_text
+from envcore.inbox.models import LABELS, MAX_TEXT_LENGTH, RECORD_KINDS, TOOLS, Email
+
+_CHOICES = {**LABELS, "tool": TOOLS, "difficulty": ("easy", "medium", "hard"), "split": SPLITS}
+_SYNONYMS = {"val": "validation", "valid": "validation", "dev": "validation"}
+_BLANKS = {None, "n/a", "#n/a", "na", "nan", "none", "null"}
+_ONE_LINE = ("subject", "sender", "sender_name", "rationale")
+
+
+def to_email(raw: Json, where: str) -> tuple[Email, list[Problem]]:
+    """A label that is not one of ours is left out with a warning, and the email is kept."""
+    fields: Json = {name: " ".join(_text(raw, name).split()) for name in _ONE_LINE}
+    fields["rationale"] = fields["rationale"] or None
+    fields["email_text"] = _text(raw, "email_text").replace("\r\n", "\n").strip()
+    if "<" in fields["sender"] and (parts := parseaddr(fields["sender"]))[1]:
+        fields["sender_name"], fields["sender"] = fields["sender_name"] or parts[0], parts[1]
+    for name in ("attachments", *RECORD_KINDS):
+        if isinstance(raw.get(name), list):
+            fields[name] = plain(raw[name])
+    if "attachments" in fields:
+        fields["attachments"] = [name for name in fields["attachments"] if isinstance(name, str)]
+
+    if not (fields["email_text"] or fields["subject"] or fields.get("attachments")):
+        raise InvalidInputError("It has no text.")
+    if len(fields["email_text"]) + len(fields["subject"]) > MAX_TEXT_LENGTH:
+        raise TooLargeError(f"Its text is over the limit of {MAX_TEXT_LENGTH:,} characters.")
+    content = [fields["subject"], fields["sender"], fields["email_text"]]
+    fields["email_id"] = _text(raw, "email_id").strip() or derived_id(content)
+
+    warnings = []
+    for name, choices in _CHOICES.items():
+        label = forgiven(_text(raw, name))
+        label = _SYNONYMS.get(str(label), label)
+        if label in choices:
+            fields[name] = label
+        elif label not in _BLANKS:
+            reason = f"The {name} is not one of {', '.join(choices)}, so it was left out."
+            warnings.append(Problem(where, reason, quoted(raw[name])))
+    return validated(Email, fields), warnings
+
+
+def _text(raw: Json, name: str) -> str:
+    value = raw.get(name)
+    if isinstance(value, dict | list):
+        if name in _CHOICES:
+            return str(value)
+        raise InvalidInputError(f"Its {name} is a list or an object, not text.")
+    return storable(cell_text(value))

@@ -1,0 +1,95 @@
+"""What an import came to."""
+
+from dataclasses import dataclass, field
+
+from envcore.core.data import Json, storable
+
+_EXAMPLES_KEPT = 5
+
+
+@dataclass(frozen=True)
+class Record:
+    """One row or object of a file, under the file's own names."""
+
+    where: str
+    fields: Json
+
+
+@dataclass(frozen=True)
+class Problem:
+    where: str
+    reason: str
+    detail: str = ""
+    failure: bool = False
+    """True if good data was left out, so that the import as a whole did not succeed."""
+
+
+def garbled(where: str) -> Problem:
+    reason = (
+        "The text is not UTF-8. Save the file as UTF-8, or name its encoding "
+        "(--encoding cp1252 for Western Windows)."
+    )
+    return Problem(where, reason, failure=True)
+
+
+@dataclass
+class Remark:
+    """All problems with one reason."""
+
+    reason: str
+    count: int = 0
+    examples: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        more = f"; and {self.count - len(self.examples):,} more" * (self.count > len(self.examples))
+        return f"{self.reason} ({'; '.join(self.examples)}{more})"
+
+
+@dataclass
+class Report:
+    added: int = 0
+    present: int = 0
+    updated: int = 0
+    skipped: dict[str, Remark] = field(default_factory=dict)
+    warnings: dict[str, Remark] = field(default_factory=dict)
+    _failure: bool = False
+
+    @property
+    def skipped_count(self) -> int:
+        return sum(remark.count for remark in self.skipped.values())
+
+    @property
+    def failed(self) -> bool:
+        return self._failure or not (self.added or self.present or self.updated)
+
+    def skip(self, file: str, problem: Problem) -> None:
+        self._failure |= problem.failure
+        _note(self.skipped, file, problem)
+
+    def warn(self, file: str, problem: Problem) -> None:
+        _note(self.warnings, file, problem)
+
+    def headline(self) -> str:
+        updated = f", {self.updated:,} updated" * bool(self.updated)
+        return (
+            f"{self.added:,} added{updated}, {self.present:,} already there, "
+            f"{self.skipped_count:,} skipped."
+        )
+
+    def as_json(self) -> Json:
+        return {
+            "added": self.added,
+            "updated": self.updated,
+            "already_there": self.present,
+            "skipped": self.skipped_count,
+            "skipped_because": [vars(remark) for remark in self.skipped.values()],
+            "warnings": [vars(remark) for remark in self.warnings.values()],
+        }
+
+
+def _note(remarks: dict[str, Remark], file: str, problem: Problem) -> None:
+    remark = remarks.setdefault(problem.reason, Remark(storable(problem.reason)))
+    remark.count += 1
+    if len(remark.examples) < _EXAMPLES_KEPT:
+        place = f"{file}, {problem.where}" if problem.where else file
+        remark.examples.append(storable(f"{place}: {problem.detail}" if problem.detail else place))
