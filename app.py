@@ -1,0 +1,28 @@
+"""The dashboard and the API on one port. Start it with `playthrough` or `streamlit run app.py`."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from envcore.agents.baseline import play_starter_episodes
+from envcore.api.guard import SameSiteGuard
+from envcore.api.server import ApiRoutes, create_api
+from envcore.ui import shell
+from envcore.ui.context import desk
+
+
+def main() -> None:
+    shell.dress_page()
+    pages = [
+        st.Page("pages/home.py", title="Home", icon=":material/home:", default=True),
+        st.Page("pages/play.py", title="Play", icon=":material/play_circle:"),
+        st.Page("pages/replay.py", title="Replay", icon=":material/history:"),
+        st.Page("pages/library.py", title="Library", icon=":material/inventory_2:"),
+    ]
+    with shell.errors_explained():
+        st.navigation(pages, position="top").run()
+
+
+play_starter_episodes(desk())
+
+# With a callable, even a deep link on a cold server goes through `main`.
+app = st.App(main, routes=[ApiRoutes(create_api(desk()))], middleware=[Middleware(SameSiteGuard)])

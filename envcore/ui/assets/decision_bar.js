@@ -1,0 +1,173 @@
+// Choices are made in the browser and sent as one action, so no key waits for a rerun or is lost.
+
+const bars = new WeakMap();
+// After this long without an answer, the connection is taken to have dropped the action.
+const PATIENCE_MS = 4000;
+
+function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+class DecisionBar {
+  constructor(root) {
+    this.root = root;
+    this.chosen = {};
+    this.waiting = [];
+    this.sentAt = 0;
+    this.onKey = (event) => this.handleKey(event);
+  }
+
+  update(data, send) {
+    const previous = this.data;
+    this.data = data;
+    this.send = send;
+    if (previous?.episode !== data.episode) {
+      this.waiting = [];
+      this.chosen = {};
+      this.build();
+    } else if (previous.step !== data.step && !this.sentAt) {
+      this.chosen = {}; // Someone else took the step that these choices were for.
+    }
+    if (previous?.episode !== data.episode || previous.step !== data.step) {
+      this.sentAt = 0;
+      this.typedId = undefined;
+      if (this.waiting.length) this.deliver(this.waiting.shift());
+    }
+    this.draw();
+  }
+
+  button(label, key, press, properties = {}) {
+    const button = element("button", properties, element("kbd", {}, key), label);
+    button.firstChild.ariaHidden = "true";
+    button.ariaKeyShortcuts = key;
+    button.onclick = (event) => {
+      // A click leaves the focus free, so that Enter still decides.
+      if (event.detail) button.blur();
+      if (event.detail <= 1) press();
+    };
+    this.keys.set(key.toLowerCase(), press);
+    return button;
+  }
+
+  build() {
+    this.keys = new Map();
+    this.names = {};
+    this.options = [];
+    const cells = this.data.rows.flatMap((row) => {
+      const buttons = row.options.map((option) => {
+        const button = this.button(option.label, option.key, () => this.choose(row, option));
+        Object.assign(button.dataset, { field: row.field, value: option.value });
+        return button;
+      });
+      this.options.push(...buttons);
+      this.names[row.field] = element("div", { className: "name" }, row.title);
+      const group = { className: "options", role: "group", ariaLabel: row.title };
+      return [this.names[row.field], element("div", group, ...buttons)];
+    });
+    this.idInput = element("input", { ariaLabel: "Id to look up", maxLength: 200 });
+    this.idInput.oninput = () => (this.typedId = this.idInput.value);
+    this.lookUpButton = this.button("Look up now", "L", () => this.lookUp());
+    cells.at(-1).append(this.idInput, this.lookUpButton);
+
+    const decide = this.button("Decide", "Enter", () => this.decide(), { className: "decide" });
+    this.hint = element("span", { className: "hint", role: "status" });
+    cells.push(element("div", {}), element("div", { className: "options" }, decide, this.hint));
+    this.root.querySelector(".bar").replaceChildren(...cells);
+  }
+
+  draw(insist = false) {
+    for (const button of this.options) {
+      button.ariaPressed = String(this.chosen[button.dataset.field] === button.dataset.value);
+    }
+    const missing = this.missing();
+    for (const [field, name] of Object.entries(this.names)) {
+      name.classList.toggle("missing", insist && missing.includes(field));
+    }
+    const tool = this.data.tools[this.chosen.use_tool];
+    this.idInput.hidden = this.lookUpButton.hidden = !tool;
+    if (tool) {
+      this.idInput.value = this.typedId ?? tool.suggested;
+      this.idInput.placeholder = tool.input.replace("_", " ");
+    }
+    if (missing.length) this.hint.textContent = `Still to choose: ${missing.join(", ")}.`;
+    else this.hint.textContent = tool ? "The tool is used with this decision." : "";
+  }
+
+  missing() {
+    const rows = this.data.rows.filter((row) => row.required && !this.chosen[row.field]);
+    return rows.map((row) => row.field);
+  }
+
+  choose(row, option) {
+    if (!row.required) this.typedId = undefined;
+    const undoes = !row.required && this.chosen[row.field] === option.value;
+    if (undoes) delete this.chosen[row.field];
+    else this.chosen[row.field] = option.value;
+    this.draw();
+  }
+
+  decide() {
+    if (this.missing().length) return this.draw(Object.keys(this.chosen).length > 0);
+    const choices = this.chosen;
+    this.chosen = {};
+    this.submit(choices);
+  }
+
+  lookUp() {
+    const { use_tool, ...labels } = this.chosen;
+    if (!use_tool) return;
+    if (!(this.typedId ?? this.data.tools[use_tool].suggested)) return this.idInput.focus();
+    this.chosen = labels;
+    this.submit({ use_tool });
+  }
+
+  submit(choices) {
+    const entry = { choices, id: this.typedId };
+    this.typedId = undefined;
+    this.idInput.blur();
+    if (this.sentAt && Date.now() - this.sentAt < PATIENCE_MS) {
+      this.waiting.push(entry);
+    } else {
+      this.waiting = [];
+      this.deliver(entry);
+    }
+    this.draw();
+  }
+
+  deliver({ choices, id }) {
+    const tool = this.data.tools[choices.use_tool];
+    const input = tool ? { tool_input: { [tool.input]: id ?? tool.suggested } } : {};
+    this.sentAt = Date.now();
+    const { episode, step } = this.data;
+    this.send("move", { episode, step, action: { ...choices, ...input } });
+  }
+
+  handleKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+    const target = event.composedPath()[0];
+    if (target === this.idInput) {
+      if (event.key === "Enter") this.lookUp();
+      if (event.key === "Escape") this.idInput.blur();
+      return event.stopPropagation();
+    }
+    const typing = target.matches?.("input, textarea, select");
+    // Enter belongs to a control that was reached with Tab, until a choice is made here.
+    const activates = event.key === "Enter" && target.matches?.("button, a, summary");
+    const press = this.keys.get(event.key.toLowerCase());
+    if (!press || typing || activates || document.querySelector('[aria-modal="true"]')) return;
+    event.preventDefault();
+    event.stopPropagation();
+    target.blur?.();
+    press();
+  }
+}
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  if (!bars.has(parentElement)) bars.set(parentElement, new DecisionBar(parentElement));
+  const bar = bars.get(parentElement);
+  bar.update(data, setTriggerValue);
+  window.addEventListener("keydown", bar.onKey, true);
+  return () => window.removeEventListener("keydown", bar.onKey, true);
+}

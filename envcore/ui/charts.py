@@ -1,0 +1,162 @@
+"""Reward charts. A component keeps its colour everywhere, and a loss is hatched."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from html import escape
+from itertools import accumulate
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from envcore import registry
+from envcore.core.data import Json
+from envcore.core.episode import Step
+from envcore.core.rules import CLAMP, SPARSE, built_in_rules
+from envcore.ui.words import number, signed
+
+_COOL = ("#3b82f6", "#14b8a6", "#8b5cf6", "#22a55b", "#0ea5e9", "#84a929")
+_WARM = ("#e5484d", "#f97316", "#d6409f", "#b4532a", "#d9a013")
+_BOOKKEEPING = {CLAMP: "#98a1b3", SPARSE: "#7d8aa5"}
+_TOTAL = "#667085"
+_RULE = {"color": "rgba(128,136,155,0.6)", "width": 1}
+
+
+@cache
+def _rule_colours() -> dict[str, str]:
+    """Rewards take cool colours and penalties warm ones, in the order that the rules list them."""
+    colours = dict(_BOOKKEEPING)
+    for env in registry.PACKAGES:
+        prices = [price for rules in built_in_rules(env).values() for price in rules.prices]
+        for palette, gains in ((_COOL, True), (_WARM, False)):
+            names = dict.fromkeys(p.component for p in prices if (p.value > 0) == gains)
+            for position, name in enumerate(names):
+                colours.setdefault(name, palette[position % len(palette)])
+    return colours
+
+
+def colour(component: str) -> str:
+    return _rule_colours().get(component) or _COOL[zlib.crc32(component.encode()) % len(_COOL)]
+
+
+def waterfall(step: Step) -> Json:
+    """Each bar starts where the one above ends; the last is the reward."""
+    parts, reward = step.components, step.reward or 0.0
+    values = [part.value for part in parts]
+    ends = list(accumulate(values))
+    low, high = min(0.0, *ends, reward), max(0.01, *ends, reward)
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "y": list(range(len(parts) + 1)),
+        "x": [*values, reward],
+        "base": [0.0, *ends[:-1], 0.0],
+        "marker": _marker([*(colour(part.name) for part in parts), _TOTAL], [*values, reward]),
+        "text": [*map(signed, values), f"<b>{number(reward)}</b>"],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hovertext": [*(_literal(part.reason) for part in parts), "The sum of the components."],
+        "hoverinfo": "text",
+    }
+    connectors = [
+        {
+            "type": "line",
+            "x0": end,
+            "x1": end,
+            "y0": row,
+            "y1": row + 1,
+            "line": _RULE,
+            "layer": "below",
+        }
+        for row, end in enumerate(ends)
+    ]
+    room = (high - low) * 0.22
+    layout = {
+        "xaxis": {"range": [low - room, high + room], "showticklabels": False, "zeroline": True},
+        "yaxis": {
+            "range": [len(parts) + 0.5, -0.5],
+            "tickvals": bars["y"],
+            "ticktext": [*(_literal(part.name) for part in parts), "<b>reward</b>"],
+            "showgrid": False,
+            "zeroline": False,
+        },
+        "shapes": connectors,
+        "showlegend": False,
+        "bargap": 0.25,
+    }
+    return {"data": [bars], "layout": layout}
+
+
+def timeline(steps: Sequence[Step], current: int) -> Json:
+    """Components stacked for each step, the running total, and step `current` marked."""
+    numbers = [step.index + 1 for step in steps]
+    paid: dict[str, dict[int, float]] = {}
+    for step in steps:
+        for part in step.components:
+            by_step = paid.setdefault(part.name, {})
+            by_step[step.index + 1] = by_step.get(step.index + 1, 0.0) + part.value
+    bars = [
+        {
+            "type": "bar",
+            "name": _literal(name),
+            "x": list(by_step),
+            "y": list(by_step.values()),
+            "marker": _marker(colour(name), list(by_step.values())),
+            "hovertemplate": "step %{x}: %{y:+.3f}",
+        }
+        for name, by_step in paid.items()
+    ]
+    running = {
+        "type": "scatter",
+        "name": "total so far",
+        "x": numbers,
+        "y": list(accumulate(step.reward or 0.0 for step in steps)),
+        "mode": "lines+markers",
+        "line": {"color": _TOTAL, "width": 2},
+        "hovertemplate": "after step %{x}: %{y:.3f}",
+    }
+    mark = {
+        "type": "rect",
+        "x0": current - 0.5,
+        "x1": current + 0.5,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "fillcolor": "rgba(106,99,238,0.14)",
+        "line": {"width": 0},
+        "layer": "below",
+    }
+    layout = {
+        "barmode": "relative",
+        "bargap": 0.45,
+        "xaxis": {"tickprefix": "step ", "dtick": max(1, len(steps) // 10)},
+        "yaxis": {"zeroline": True},
+        "legend": {"font": {"size": 11}, "traceorder": "normal", "orientation": "h", "y": -0.15},
+        "shapes": [mark] if current <= len(steps) else [],
+    }
+    return {"data": [*bars, running], "layout": layout}
+
+
+def draw(figure: Json, *, key: str, height: int, description: str) -> None:
+    layout = {**figure["layout"], "margin": dict.fromkeys("lrtb", 4), "dragmode": False}
+    # Validating a figure would take longer than all the rest of a step.
+    unchecked = go.Figure({**figure, "layout": layout}, _validate=False)
+    config = {"displayModeBar": False}
+    st.plotly_chart(unchecked, key=key, height=height, config=config, alt=description)
+
+
+def _marker(colours: str | list[str], values: Sequence[float]) -> Json:
+    shapes = ["/" if value < 0 else "" for value in values]
+    pattern = {
+        "shape": shapes,
+        "bgcolor": colours,
+        "fgcolor": "#ffffff",
+        "size": 5,
+        "solidity": 0.2,
+    }
+    return {"color": colours, "pattern": pattern}
+
+
+def _literal(text: str) -> str:
+    """Plotly reads some HTML in labels."""
+    return escape(text, quote=False)

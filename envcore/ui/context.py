@@ -1,0 +1,53 @@
+"""What a page knows beyond its URL: the shared desk, and this visitor's name and time zone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo
+
+import streamlit as st
+
+from envcore.core.errors import PlaythroughError
+from envcore.play.desk import Desk
+from envcore.store.store import Store
+
+CHANNEL = "dashboard"
+GUEST = "guest"
+
+
+@cache
+def desk() -> Desk:
+    return Desk(Store())
+
+
+def player() -> str:
+    return st.session_state.get("player") or GUEST
+
+
+def remember_player(name: str) -> None:
+    st.session_state["player"] = name.strip()
+
+
+def local_time(moment: datetime) -> str:
+    zone: tzinfo
+    try:
+        zone = ZoneInfo(st.context.timezone or "UTC")
+    except (LookupError, ValueError):
+        zone = UTC
+    local = moment.astimezone(zone)
+    return f"{local.day} {local:%b, %H:%M}"
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    """For callbacks: an error is shown above the page, which is still drawn."""
+    try:
+        yield
+    except PlaythroughError as error:
+        st.session_state["error"] = str(error)
+
+
+def take_error() -> str | None:
+    error: str | None = st.session_state.pop("error", None)
+    return error

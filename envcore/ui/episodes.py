@@ -1,0 +1,70 @@
+"""Episodes as headings and lists, and uploading one."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from envcore.core.episode import Episode
+from envcore.formats.episode_file import import_episodes
+from envcore.store.listings import Summary
+from envcore.ui import words
+from envcore.ui.context import desk, local_time
+from envcore.ui.imports import show_report, uploaded_sources
+from envcore.ui.markup import Content, Html, Tone, chip, link, table, tag
+
+
+def heading(episode: Episode) -> Html:
+    scenario, header = episode.scenario, episode.header
+    facts: list[Content] = [
+        f"{header.player} · {scenario.collection or 'built-in'} · seed {scenario.seed}"
+        f" · {episode.rules.name} rules"
+    ]
+    if header.parent_id:
+        number = (header.fork_step or 0) + 1
+        parent = link("its parent", "replay", episode=header.parent_id, step=number)
+        facts += [" · forked from ", parent, f" at step {number}"]
+    marks = _marks(episode.status, bool(header.parent_id), episode.assisted)
+    if episode.result.score is not None:
+        tone: Tone = "good" if episode.result.success else "accent"
+        marks.insert(0, chip(f"score {words.score(episode.result.score)}", tone))
+    title = tag("span.title", words.task_title(scenario.env, scenario.task_id))
+    return tag("div", tag("div.row", title, marks), tag("div.quiet.clipped", facts))
+
+
+def episode_table(summaries: Sequence[Summary]) -> Html:
+    rows = (
+        (
+            link(words.task_title(row.env, row.task_id), "replay", episode=row.id),
+            row.player,
+            tag("span.quiet", f"{row.collection or 'built-in'}, seed {row.seed}"),
+            str(row.step_count),
+            words.score(row.score),
+            _marks(row.status, bool(row.parent_id), row.assisted),
+            tag("span.quiet", local_time(row.started_at)),
+        )
+        for row in summaries
+    )
+    headings = ("Episode", "Player", "Data", "Steps", "Score", "", "Started")
+    return table(headings, rows, numeric=("Steps", "Score"))
+
+
+def episode_upload() -> None:
+    """Import the uploaded episode files. A single episode opens at once."""
+    files = st.file_uploader("Episode files", ["jsonl", "json"], accept_multiple_files=True)
+    if not files:
+        return
+    with st.spinner("Importing episodes…"):
+        key = f"imported {[file.file_id for file in files]}"
+        if key not in st.session_state:
+            st.session_state[key] = import_episodes(desk().store, uploaded_sources(files))
+    report, episode_ids = st.session_state[key]
+    if len(episode_ids) == 1 and not report.failed:
+        st.switch_page("pages/replay.py", query_params={"episode": episode_ids[0]})
+    show_report(report)
+
+
+def _marks(status: str, is_fork: bool, assisted: bool) -> list[Html]:
+    marks = [chip(text) for text, holds in (("fork", is_fork), ("assisted", assisted)) if holds]
+    if status != "finished":
+        marks.append(chip("in play", "accent") if status == "open" else chip(status, "warn"))
+    return marks

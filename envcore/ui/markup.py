@@ -1,0 +1,66 @@
+"""The one way to put users' text on a page.
+
+Streamlit reads Markdown in most labels, and would fetch `![](url)`. Here every string is escaped
+unless it was built by `tag`.
+"""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import Literal, TypeAlias
+from urllib.parse import urlencode
+
+import streamlit as st
+
+Tone = Literal["neutral", "good", "bad", "warn", "accent"]
+
+
+class Html(str):
+    """Markup that is already safe."""
+
+
+Content: TypeAlias = "str | Iterable[Content] | None"
+
+
+def tag(selector: str, *children: Content, **attributes: str) -> Html:
+    """`tag("p.note.quiet", text)` is a paragraph with two classes."""
+    name, *classes = selector.split(".")
+    if classes := [f"pt-{style}" for style in classes if style]:
+        attributes["class"] = " ".join(classes)
+    written = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
+    return Html(f"<{name}{written}>{_joined(children)}</{name}>")
+
+
+def show(*content: Content) -> None:
+    st.html(tag("div", *content))
+
+
+def notice(*content: Content, tone: Tone = "neutral") -> None:
+    show(tag(f"div.notice.{tone}", *content, role="alert" if tone == "bad" else "status"))
+
+
+def chip(text: str, tone: Tone = "neutral") -> Html:
+    return tag(f"span.chip.{tone}", text)
+
+
+def link(text: str, page: str, **query: str | int) -> Html:
+    return tag("a.link", text, href=f"{page}?{urlencode(query)}")
+
+
+def table(
+    headings: Sequence[str], rows: Iterable[Sequence[Content]], numeric: Sequence[str] = ()
+) -> Html:
+    styles = [".number" if heading in numeric else "" for heading in headings]
+
+    def row(cell: str, contents: Sequence[Content]) -> Html:
+        return tag("tr", (tag(cell + s, c) for s, c in zip(styles, contents, strict=True)))
+
+    body = tag("tbody", (row("td", contents) for contents in rows))
+    return tag("table.table", tag("thead", row("th", headings)), body)
+
+
+def _joined(content: Content) -> str:
+    if content is None or isinstance(content, Html):
+        return content or ""
+    if isinstance(content, str):
+        return escape(content)
+    return "".join(map(_joined, content))

@@ -1,0 +1,45 @@
+"""Why a step earned its reward, and how an episode's score compares."""
+
+from envcore.agents.autoplay import rehearse
+from envcore.core.episode import Episode, Step
+from envcore.ui import words
+from envcore.ui.charts import colour
+from envcore.ui.markup import Html, tag
+
+
+def headline(episode: Episode, step: Step) -> Html:
+    who = tag("span.label.clipped", f"Step {step.index + 1}, by {episode.actor(step)}")
+    return tag("div.reward", who, tag("b", tag("span.quiet", "reward "), words.number(step.reward)))
+
+
+def reasons(step: Step) -> Html:
+    return tag(
+        "div.reasons",
+        (
+            (
+                tag("span.swatch", style=f"background:{colour(part.name)}"),
+                tag(f"b.toned.{'bad' if part.value < 0 else 'good'}", words.signed(part.value)),
+                tag("span", tag("b", part.name), ": ", tag("span.quiet", part.reason)),
+            )
+            for part in step.components
+        ),
+    )
+
+
+def scoreboard(episode: Episode) -> Html:
+    """The score beside the oracle's and the heuristic's on the same scenario."""
+    scores = {"Score": episode.result.score}
+    for title, agent in (("Best possible", "oracle"), ("Heuristic", "heuristic")):
+        scores[title] = rehearse(agent, episode.scenario, episode.rules).result.score
+    return tag(
+        "div.scores",
+        (
+            tag(
+                "div",
+                tag("span.label", title),
+                tag("b", words.score(score)),
+                tag("div.meter", tag("div", style=f"width:{score or 0:.0%}")),
+            )
+            for title, score in scores.items()
+        ),
+    )

@@ -1,0 +1,72 @@
+"""Choosing an episode and starting it."""
+
+import streamlit as st
+
+from envcore import registry
+from envcore.core.data import Json
+from envcore.core.environment import Environment
+from envcore.core.rules import built_in_rules
+from envcore.core.scenario import MAX_SEED, SPLITS
+from envcore.ui import context
+from envcore.ui.shell import once
+from envcore.ui.views import view_of
+
+
+def start(env: str, **options: object) -> None:
+    """Start an episode as this visitor, and go to it."""
+    episode = context.desk().start(env, {**options, "player": context.player()}, context.CHANNEL)
+    st.switch_page("pages/play.py", query_params={"episode": episode.id})
+
+
+def take_over(episode_id: str, kept_steps: int) -> None:
+    fork = context.desk().fork(episode_id, kept_steps, context.player(), context.CHANNEL)
+    st.switch_page("pages/play.py", query_params={"episode": fork.id})
+
+
+def choose_environment() -> Environment:
+    titles = {env.title: env for env in registry.environments()}
+    if len(titles) == 1:
+        return next(iter(titles.values()))
+    title = st.segmented_control(
+        "Environment",
+        list(titles),
+        default=next(iter(titles)),
+        required=True,
+        key="env",
+        bind="query-params",
+        label_visibility="collapsed",
+    )
+    return titles[title]
+
+
+def start_form(env: Environment) -> None:
+    tasks = {task.name: task for task in env.tasks}
+    default = list(tasks).index(env.task(None).name)
+    task = tasks[st.selectbox("Task", tasks, default, key=f"{env.name}_task", bind="query-params")]
+    st.caption(task.description)
+    options: Json = {"task_id": task.task_id}
+
+    left, right = st.columns(2)
+    names = [summary.name for summary in context.desk().store.collections.summaries(env.name)]
+    options["collection"] = left.selectbox(
+        "Collection",
+        names,
+        index=None,
+        placeholder="Built-in",
+        disabled=not names,
+        help="Import your own in the Library.",
+    )
+    options["seed"] = right.number_input(
+        "Seed", 0, MAX_SEED, None, placeholder="Any", help="The same seed gives the same episode."
+    )
+    with st.expander("More options"):
+        left, right = st.columns(2)
+        options["split"] = left.selectbox("Split", SPLITS, index=None, placeholder="train")
+        rules = built_in_rules(env.name)
+        options["rules"] = right.selectbox("Rules", rules, index=None, placeholder=task.rules)
+        options |= view_of(env.name).reset_options(task)
+    known = st.session_state.get("player", "")
+    name = st.text_input("Your name", known, max_chars=60, placeholder=context.GUEST, key="name")
+    if once("start").button("Start", type="primary", icon=":material/play_arrow:", width=160):
+        context.remember_player(name)
+        start(env.name, **options)

@@ -1,0 +1,77 @@
+"""What a view provides, and the plain drawing for an environment that has none."""
+
+import json
+from collections.abc import Callable
+
+import streamlit as st
+
+from envcore import registry
+from envcore.core.data import Json, parse_json
+from envcore.core.episode import Episode, Step
+from envcore.core.scenario import Task
+from envcore.store.collections import CollectionSummary
+from envcore.ui import context, words
+from envcore.ui.markup import Content, table, tag
+
+Move = Callable[[str, int, Json], None]
+"""Takes a step, given the episode's id, the step count that it is meant for, and the action."""
+
+
+class View:
+    """Every episode that a view is handed has been through `visible`."""
+
+    def guidelines(self) -> str:
+        """Markdown of our own."""
+        return "Each action is a JSON object. The environment's `/schema` route describes it."
+
+    def reset_options(self, task: Task) -> Json:
+        """Draw inputs for the environment's own reset options, and return their values."""
+        return {}
+
+    def introduction(self, episode: Episode) -> Content:
+        """Stands where the reward will be, before the first step."""
+        return tag("p.quiet", "After each step, its reward is broken down here.")
+
+    def play(self, episode: Episode, move: Move) -> None:
+        """Draw the world of an open episode, and the means to act."""
+        count = len(episode.steps)
+        st.json(episode.observation_after(count))
+        sample = registry.environment(episode.scenario.env).sample_action
+        st.text_area("Action", json.dumps(sample), key="typed-action")
+
+        def submit() -> None:
+            with context.reported():
+                move(episode.id, count, parse_json(st.session_state["typed-action"]))
+
+        st.button("Step", type="primary", on_click=submit)
+
+    def replay(self, episode: Episode, position: int) -> None:
+        """Draw the world at step number `position`, which may be one past the last."""
+        st.json(episode.observation_after(min(position, len(episode.steps))))
+
+    def feedback(self, episode: Episode, step: Step) -> Content:
+        """What was done in a step, and how it went."""
+        return tag("div", registry.environment(episode.scenario.env).describe(step.action))
+
+    def summary(self, episode: Episode) -> Content:
+        """An episode that has ended, at a glance."""
+        env = registry.environment(episode.scenario.env)
+        rows = (
+            (str(s.index + 1), env.describe(s.action), episode.actor(s), words.number(s.reward))
+            for s in episode.steps
+        )
+        return tag("div.scrolls", table(("Step", "Action", "By", "Reward"), rows, ("Reward",)))
+
+    def importer(self) -> None:
+        """Draw the Library's form for bringing in a collection, if the environment has them."""
+
+    def export(self, collection: str) -> tuple[str, Callable[[], str]] | None:
+        """A collection as a download: the file's suffix, and a function that writes it."""
+        return None
+
+    def describe_collection(self, summary: CollectionSummary) -> str:
+        return words.counted(summary.size, "item")
+
+    def collection_options(self, summary: CollectionSummary) -> Json:
+        """The reset options that play a collection."""
+        return {}

@@ -1,0 +1,77 @@
+"""Email triage as a mail client."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+
+from envcore.core.data import Json
+from envcore.core.episode import Episode, Step
+from envcore.formats.mail.collection import export_mail
+from envcore.inbox.builtin import guidelines
+from envcore.inbox.tasks import TASKS
+from envcore.store.collections import CollectionSummary
+from envcore.store.store import Store
+from envcore.ui import words
+from envcore.ui.context import desk
+from envcore.ui.markup import Content, show, tag
+from envcore.ui.views.base import Move, View
+from envcore.ui.views.email import answers
+from envcore.ui.views.email.decision_bar import decision_bar
+from envcore.ui.views.email.importer import mail_importer
+from envcore.ui.views.email.mailbox import mailbox
+
+
+class EmailView(View):
+    def guidelines(self) -> str:
+        # Two prices in one paragraph would be set as maths.
+        return guidelines().replace("$", r"\$")
+
+    def introduction(self, episode: Episode) -> Content:
+        tips = (
+            "Read the email, choose its labels with the keys shown, and press Enter.",
+            "Not sure? G opens the guidelines that the gold follows.",
+            "Choose a tool and press L to look something up first. That takes a step, and each "
+            "step costs a little more. Naming the right tool with your decision earns a bonus.",
+            "After each step, its reward is broken down here.",
+        )
+        return tag("div.stack", tag("span.label", "How to play"), (tag("div", tip) for tip in tips))
+
+    def play(self, episode: Episode, move: Move) -> None:
+        show(mailbox(episode, len(episode.steps)))
+        decision_bar(episode, move)
+
+    def replay(self, episode: Episode, position: int) -> None:
+        show(mailbox(episode, position - 1, with_next_step=True))
+
+    def feedback(self, episode: Episode, step: Step) -> Content:
+        return answers.beside_gold(episode, step)
+
+    def summary(self, episode: Episode) -> Content:
+        return answers.decisions(episode)
+
+    def importer(self) -> None:
+        mail_importer()
+
+    def describe_collection(self, summary: CollectionSummary) -> str:
+        gold = f"{summary.with_gold:,} with gold" if summary.with_gold else "ungraded"
+        return f"{words.counted(summary.size, 'email')}, {gold}"
+
+    def collection_options(self, summary: CollectionSummary) -> Json:
+        """The hardest task that the collection's labels can grade."""
+        sample = list(islice(desk().store.collections.get("email", summary.name), 100))
+        graded = [
+            task
+            for task in TASKS
+            if any(email.keys() >= set(task.details["required_fields"]) for email in sample)
+        ]
+        return {"task_id": graded[-1].task_id} if graded else {}
+
+    def export(self, collection: str) -> tuple[str, Callable[[], str]]:
+        return ".jsonl", partial(_exported, desk().store, collection)
+
+
+def _exported(store: Store, collection: str) -> str:
+    return "".join(export_mail(store, collection))
+
+
+view = EmailView()

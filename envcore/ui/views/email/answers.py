@@ -1,0 +1,67 @@
+"""A player's answers beside the gold."""
+
+from envcore.core.episode import Episode, Step
+from envcore.inbox.findings import DECIDED, UNGRADED
+from envcore.inbox.log import email_of, gold_of
+from envcore.inbox.models import LABELS, spoken
+from envcore.ui import words
+from envcore.ui.markup import Content, Html, chip, link, table, tag
+
+
+def outcome_chip(decision: Step) -> Html:
+    if decision.found(UNGRADED):
+        return chip("ungraded")
+    if any(decision.found(f"{field}_wrong") for field in LABELS):
+        return chip(f"✗ {words.number(decision.earned)}", "bad")
+    return chip(f"✓ {words.number(decision.earned)}", "good")
+
+
+def beside_gold(episode: Episode, step: Step) -> Content:
+    email, gold = email_of(episode.scenario, step), gold_of(episode.scenario, step)
+    subject = tag("b.clipped", email["subject"] or email["email_text"][:80])
+    if not step.found(DECIDED):
+        tool = spoken(step.action["use_tool"])
+        return subject, tag("div", f"Used {tool} before deciding. The result is above the message.")
+
+    rows: list[tuple[Content, ...]] = [
+        (field.capitalize(), _answer(step, field), spoken(gold[field]) if gold else "–")
+        for field in episode.scenario.brief["required_fields"]
+    ]
+    used, wanted = step.action.get("use_tool"), gold and gold["tool"]
+    if step.found("right_tool"):
+        rows.append(
+            ("Tool", tag("span.toned.good", f"✓ {spoken(str(wanted))}"), spoken(str(wanted)))
+        )
+    elif used or wanted:
+        rows.append(("Tool", spoken(used or "none"), spoken(wanted or "none") if gold else "–"))
+    why = gold["rationale"] if gold else "Ungraded: this email has no gold for this task."
+    comparison = tag("div.dense", table(("", "Answer", "Gold"), rows))
+    return subject, comparison, tag("div.notice.neutral", why) if why else None
+
+
+def decisions(episode: Episode) -> Html:
+    fields = episode.scenario.brief["required_fields"]
+    rows = []
+    for step in episode.steps:
+        if step.found(DECIDED):
+            email = email_of(episode.scenario, step)
+            title = (email["subject"] or email["email_text"] or "(no subject)")[:48]
+            rows.append(
+                (
+                    link(title, "replay", episode=episode.id, step=step.index + 1),
+                    *(_answer(step, field) for field in fields),
+                    episode.actor(step),
+                    words.number(step.earned),
+                )
+            )
+    headings = ("Email", *(field.capitalize() for field in fields), "By", "Reward")
+    return table(headings, rows, numeric=("Reward",)) if rows else tag("p", "No email was decided.")
+
+
+def _answer(step: Step, field: str) -> Html:
+    label = spoken(step.action.get(field, "–"))
+    if step.found(f"{field}_right"):
+        return tag("span.toned.good", f"✓\u00a0{label}")
+    if step.found(f"{field}_wrong"):
+        return tag("span.toned.bad", f"✗\u00a0{label}")
+    return tag("span", label)

@@ -1,0 +1,58 @@
+"""The keyboard-driven bar that labels an email or looks something up."""
+
+import streamlit as st
+
+from envcore.core.data import Json
+from envcore.core.episode import Episode
+from envcore.inbox.models import LABELS, spoken
+from envcore.inbox.tools import suggested_inputs
+from envcore.ui.shell import asset
+from envcore.ui.views.base import Move
+
+# One row of the keyboard for each row of the bar.
+KEYS = {"category": "12345", "priority": "QWE", "department": "ASDF", "action": "ZXCV"}
+_TOOLS = {
+    "lookup_order": ("order", "O"),
+    "check_payment": ("payments", "P"),
+    "get_user_history": ("history", "H"),
+}
+_KEY = "decision-bar"
+
+_component = st.components.v2.component(
+    "decision_bar",
+    html='<div class="bar"></div>',
+    css=asset("decision_bar.css"),
+    js=asset("decision_bar.js"),
+)
+
+
+def decision_bar(episode: Episode, move: Move) -> None:
+    def on_move() -> None:
+        if sent := st.session_state[_KEY].get("move"):
+            move(sent["episode"], sent["step"], sent["action"])
+
+    count = len(episode.steps)
+    suggestions = suggested_inputs(episode.observation_after(count)["current_email"])
+    tools = [{"value": tool, "label": label, "key": key} for tool, (label, key) in _TOOLS.items()]
+    data = {
+        "episode": episode.id,
+        "step": count,
+        "rows": [
+            *map(_label_row, episode.scenario.brief["required_fields"]),
+            {"field": "use_tool", "title": "Tool", "required": False, "options": tools},
+        ],
+        "tools": {
+            tool: {"input": name, "suggested": value}
+            for tool, suggestion in suggestions.items()
+            for name, value in suggestion.items()
+        },
+    }
+    _component(key=_KEY, data=data, on_move_change=on_move)
+
+
+def _label_row(field: str) -> Json:
+    options = [
+        {"value": value, "label": spoken(value), "key": key}
+        for value, key in zip(LABELS[field], KEYS[field], strict=True)
+    ]
+    return {"field": field, "title": field.capitalize(), "required": True, "options": options}

@@ -1,0 +1,77 @@
+"""The list of emails, the open message, and what was looked up for it."""
+
+from envcore.core.data import Json
+from envcore.core.episode import Episode, Step
+from envcore.inbox.findings import DECIDED
+from envcore.inbox.log import email_of
+from envcore.inbox.models import RECORD_KINDS, spoken
+from envcore.ui.markup import Content, Html, chip, tag
+from envcore.ui.views.email.answers import outcome_chip
+
+NO_SUBJECT = "(no subject)"
+
+
+def mailbox(episode: Episode, count: int, *, with_next_step: bool = False) -> Html:
+    """The inbox after `count` steps. `with_next_step` adds what the step then taken led to."""
+    scenario = episode.scenario
+    current = episode.observation_after(count)["current_email"]["email_id"]
+    steps_by_email: dict[str, list[Step]] = {}
+    for step in episode.steps[: count + with_next_step]:
+        steps_by_email.setdefault(email_of(scenario, step)["email_id"], []).append(step)
+
+    emails = {email["email_id"]: email for email in scenario.brief["emails"]}
+    items = (
+        _list_item(email, steps_by_email.get(email_id, []), is_current=email_id == current)
+        for email_id, email in emails.items()
+    )
+    results = [step.observation["tool_result"] for step in steps_by_email.get(current, [])]
+    message = _message(emails[current], [result for result in results if result])
+    pane = tag("div.message", message, tabindex="0")
+    return tag(
+        "div.mail.short" if with_next_step else "div.mail", tag("div.mail-list", items), pane
+    )
+
+
+def tool_result(result: Json) -> Html:
+    asked = [str(v) for k, v in result.items() if k.endswith("_id") or k == "email"]
+    title = tag("b", spoken(result["tool"]).capitalize(), *(f": {value}" for value in asked))
+    records = [record for kind in RECORD_KINDS for record in result.get(kind, ())]
+    lines = [_record(record) for record in records] or [tag("div", result.get("message"))]
+    return tag(f"div.lookup.notice.{'accent' if result['found'] else 'neutral'}", title, lines)
+
+
+def _list_item(email: Json, steps: list[Step], *, is_current: bool) -> Html:
+    decision = next((step for step in steps if step.found(DECIDED)), None)
+    sender = tag("span.clipped", email["sender_name"] or email["sender"] or "(no sender)")
+    return tag(
+        f"div.mail-item.{'current' * is_current}.{'decided' * bool(decision)}",
+        tag("div.mail-from", sender, outcome_chip(decision) if decision else None),
+        tag("div.quiet.clipped", email["subject"] or email["email_text"][:80] or NO_SUBJECT),
+    )
+
+
+def _message(email: Json, tool_results: list[Json]) -> Content:
+    name, address = email["sender_name"], email["sender"]
+    sender = f"{name} <{address}>" if name else address
+    return (
+        tag("div.subject", email["subject"] or NO_SUBJECT, dir="auto"),
+        tag("div.quiet", f"From {sender}" if sender else "No sender"),
+        tag("div.row", (chip(f"Attached: {name}") for name in email["attachments"])),
+        map(tool_result, tool_results),
+        tag("div.body", email["email_text"] or "(This email has no text.)", dir="auto"),
+    )
+
+
+def _record(record: Json) -> Html:
+    facts = (
+        (tag("span.quiet", f"{spoken(name)} "), _readable(value), " \u00a0")
+        for name, value in record.items()
+        if value not in (None, "")
+    )
+    return tag("div", facts)
+
+
+def _readable(value: object) -> str:
+    if isinstance(value, dict | list):
+        return ", ".join(map(str, value))
+    return f"{value:,.2f}" if isinstance(value, float) else str(value)

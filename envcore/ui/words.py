@@ -1,0 +1,31 @@
+"""Numbers and episodes as people read them."""
+
+from envcore import registry
+from envcore.core.errors import InvalidInputError
+
+
+def number(value: float | None) -> str:
+    """Two decimals, or three where the third matters. A missing value is never shown as 0."""
+    if value is None:
+        return "–"
+    return f"{value:z.3f}".removesuffix("0").replace("-", "−")
+
+
+def score(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2f}"
+
+
+def signed(value: float | None) -> str:
+    return f"+{number(value)}" if value and value > 0 else number(value)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def task_title(env_name: str, task_id: int | str) -> str:
+    env = registry.environment(env_name)
+    try:
+        return f"{env.title}: {env.task(task_id).name}"
+    except InvalidInputError:
+        return f"{env.title}: {task_id}"

@@ -1,0 +1,64 @@
+"""Library: bring collections and episodes in, and take them out."""
+
+import re
+
+import streamlit as st
+
+from envcore import registry
+from envcore.formats.episode_file import export_episodes
+from envcore.ui.context import desk
+from envcore.ui.episodes import episode_upload
+from envcore.ui.markup import show, tag
+from envcore.ui.shell import once
+from envcore.ui.starting import start
+from envcore.ui.views import view_of
+
+store = desk().store
+st.header("Library", anchor=False)
+environments = registry.environments()
+*env_tabs, episodes_tab = st.tabs(
+    [*(env.title for env in environments), "Episodes"], key="tab", bind="query-params"
+)
+
+for env, tab in zip(environments, env_tabs, strict=True):
+    view = view_of(env.name)
+    form, listed = tab.columns([2, 1], gap="large")
+    with form:
+        view.importer()
+    listed.subheader("Your collections", anchor=False)
+    summaries = store.collections.summaries(env.name)
+    if not summaries:
+        listed.caption("None yet. What you import appears here, ready to play.")
+    for number, summary in enumerate(summaries):
+        key = f"{env.name}-{number}"
+        with listed.container(border=True, gap="xsmall", key=f"collection-{key}"):
+            show(tag("b", summary.name), tag("div.quiet", view.describe_collection(summary)))
+            with once(key):
+                if st.button("Play", key=f"play-{key}", icon=":material/play_arrow:"):
+                    start(env.name, collection=summary.name, **view.collection_options(summary))
+                if export := view.export(summary.name):
+                    suffix, write = export
+                    st.download_button(
+                        "Download",
+                        write,
+                        re.sub(r"[^\w-]", "_", summary.name) + suffix,
+                        key=f"download-{key}",
+                        on_click="ignore",
+                        icon=":material/download:",
+                    )
+
+with episodes_tab:
+    upload, download = st.columns([2, 1], gap="large")
+    with upload:
+        episode_upload()
+    download.subheader("Take them out", anchor=False)
+    download.caption(
+        "One self-contained line an episode. Unfinished ones go without their answers."
+    )
+    download.download_button(
+        "Download all episodes",
+        lambda: "".join(export_episodes(store, store.listings.ids())),
+        "episodes.jsonl",
+        on_click="ignore",
+        icon=":material/download:",
+    )

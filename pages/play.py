@@ -1,0 +1,37 @@
+"""Play: choose an episode, or play the one in the URL."""
+
+import streamlit as st
+
+from envcore.ui import context, playing
+from envcore.ui.markup import link, notice
+from envcore.ui.starting import choose_environment, start_form
+from envcore.ui.views import view_of
+
+episode_id = st.query_params.get("episode")
+if not episode_id:
+    st.header("Play", anchor=False)
+    form, guide = st.columns([2, 3], gap="large")
+    with form:
+        env = choose_environment()
+        start_form(env)
+    guide.container(height=560).markdown(view_of(env.name).guidelines(), anchors=False)
+    st.stop()
+
+episode = context.desk().view(episode_id)
+if episode.header.channel != context.CHANNEL:
+    way_on = link("Watch it in Replay, or take over in a fork.", "replay", episode=episode.id)
+    notice("This episode was not started in the dashboard. ", way_on)
+    st.stop()
+
+# After a refresh, the episode is all that remembers who is playing.
+st.session_state.setdefault("player", episode.header.player)
+view = view_of(episode.scenario.env)
+playing.toolbar(episode, view)
+world, reward = st.columns([7, 3], gap="medium")
+with world:
+    if episode.is_open:
+        view.play(episode, playing.move)
+    else:
+        playing.ending(episode, view)
+with reward:
+    playing.last_reward(episode, view)

@@ -1,0 +1,40 @@
+"""Replay: pick an episode, or step through the one in the URL."""
+
+import streamlit as st
+
+from envcore.ui import replaying
+from envcore.ui.context import desk
+from envcore.ui.episodes import episode_table, episode_upload
+from envcore.ui.markup import show
+from envcore.ui.views import view_of
+
+EPISODES_A_PAGE = 50
+
+episode_id = st.query_params.get("episode")
+if not episode_id:
+    st.header("Replay", anchor=False)
+    listed, upload = st.columns([7, 3], gap="large")
+    with upload:
+        episode_upload()
+        st.caption("Open an episode that was downloaded from another Playthrough.")
+    with listed:
+        listings, rows = desk().store.listings, st.container()
+        pages = max(1, -(-listings.count() // EPISODES_A_PAGE))
+        page = st.pagination(pages, key="page", bind="query-params") if pages > 1 else 1
+        with rows:
+            show(episode_table(listings.recent(EPISODES_A_PAGE, skip=(page - 1) * EPISODES_A_PAGE)))
+    st.stop()
+
+episode = desk().view(episode_id)
+view = view_of(episode.scenario.env)
+position = replaying.position_in_url(episode)
+replaying.toolbar(episode, position)
+replaying.transport(episode, position)
+world, details = st.columns([7, 3], gap="medium")
+with world:
+    view.replay(episode, position)
+with details:
+    replaying.step_details(episode, position, view)
+with world:
+    replaying.reward_chart(episode, position)
+replaying.keep_moving(episode)

@@ -1,0 +1,140 @@
+from playwright.sync_api import expect
+
+from envcore.inbox.builtin import built_in_mail
+from envcore.inbox.models import LABELS
+from envcore.play.desk import Desk
+from envcore.store.store import Store
+from tests.browser.actions import button, choose, decide, expect_step, in_url, open_inbox
+from tests.servers import dashboard
+from tests.support import ANSWER, built_in_email, gold_for
+
+
+def gold_now(page, desk):
+    episode = desk.episode(in_url(page, "episode"))
+    return gold_for(episode.observation_after(len(episode.steps)))
+
+
+def test_play_refresh_finish_replay_fork_and_finish_the_fork(page, site_desk):
+    page.goto("/play")
+    page.get_by_label("Your name").fill("Ana")
+    button(page, "Start").click()
+    expect(button(page, "Decide")).to_be_in_viewport()
+    parent = in_url(page, "episode")
+    for number in range(1, 6):
+        gold = gold_now(page, site_desk)
+        wrong = next(action for action in LABELS["action"] if action != gold["action"])
+        decide(page, {**gold, "action": wrong} if number == 3 else gold)
+        expect_step(page, number)
+        if number == 2:
+            page.reload()
+            expect(button(page, "Decide")).to_be_visible()
+            expect(page.locator(".js-plotly-plot")).to_contain_text("department")
+    expect(page.locator(".pt-scores")).to_contain_text("Score0.81Best possible0.")
+
+    button(page, "Replay it").click()
+    expect_step(page, 1)
+    page.keyboard.press("m")
+    expect_step(page, 3)
+    button(page, "Take over from here").click()
+    expect(button(page, "Decide")).to_be_visible()
+    for number in range(3, 6):
+        decide(page, gold_now(page, site_desk))
+        expect_step(page, number)
+    expect(page.locator(".pt-scores")).to_contain_text("Score0.85")
+    fork = site_desk.episode(in_url(page, "episode"))
+    assert (fork.header.parent_id, fork.header.player) == (parent, "Ana")
+    assert site_desk.episode(parent).result.score == 0.81
+
+    page.get_by_role("link", name="its parent").click()
+    expect(page.get_by_role("link", name="Fork at step 3")).to_be_visible()
+
+
+def test_keys_typed_ahead_land_on_the_right_emails(page, site_desk):
+    episode_id = open_inbox(page, site_desk)
+    for email in site_desk.episode(episode_id).scenario.brief["emails"]:
+        decide(page, gold_for({"current_email": email}))
+    expect(page.locator(".pt-scores")).to_contain_text("Score0.85")
+
+
+def test_looking_up_shows_the_record_and_no_gold(page, site_desk):
+    email = built_in_email(tool="lookup_order")
+    frames = []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
+    episode_id = open_inbox(page, site_desk, email_id=email["email_id"])
+    page.keyboard.press("o")
+    page.keyboard.press("l")
+    expect(page.locator(".pt-lookup")).to_contain_text(email["orders"][0]["items"])
+    decide(page, gold_for({"current_email": email}))
+    expect(page.get_by_text(email["rationale"])).to_be_visible()
+
+    def was_sent(email):
+        words = max(built_in_mail().find(email["email_id"])["rationale"].split("'"), key=len)
+        return words.encode() in b"".join(frames)
+
+    emails = site_desk.episode(episode_id).scenario.brief["emails"]
+    assert [was_sent(email) for email in emails] == [True, False, False, False, False]
+
+
+def test_an_incomplete_answer_says_what_is_missing(page, site_desk):
+    episode_id = open_inbox(page, site_desk)
+    decide(page, {"category": "spam", "action": "archive"})
+    expect(page.get_by_text("Still to choose: priority, department.")).to_be_visible()
+    assert site_desk.episode(episode_id).steps == ()
+
+
+def test_a_double_click_applies_once(page, site_desk):
+    episode_id = open_inbox(page, site_desk, player="Ana")
+    choose(page, ANSWER)
+    button(page, "Decide").dblclick()
+    expect_step(page, 1)
+    # The slowest double click: the page is redrawn between its two halves.
+    button(page, "Let the agent take this step").click()
+    expect_step(page, 2)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    decide(page, ANSWER)
+    expect(page.get_by_text("Step 3, by Ana")).to_be_visible()
+    button(page, "Let it finish").dblclick()
+    expect(page.locator(".pt-scores")).to_be_visible()
+    episode = site_desk.episode(episode_id)
+    actors = [episode.actor(step) for step in episode.steps]
+    assert actors == ["Ana", "heuristic", "Ana", "heuristic", "heuristic"]
+
+
+def test_two_browsers_never_affect_each_other(new_page, site_desk):
+    pages = [new_page(), new_page()]
+    for page in pages:
+        page.goto("/")
+        button(page, "Play now").first.click()
+        expect(button(page, "Decide")).to_be_visible()
+    choose(pages[0], ANSWER)
+    for number in (1, 2):
+        decide(pages[1], gold_now(pages[1], site_desk))
+        expect_step(pages[1], number)
+    pages[0].keyboard.press("Enter")
+    expect_step(pages[0], 1)
+    first, second = (site_desk.episode(in_url(page, "episode")) for page in pages)
+    assert [step.action for step in first.steps] == [ANSWER]
+    assert [step.reward for step in second.steps] == [0.95, 0.9]
+
+
+def test_an_open_page_carries_on_after_the_server_is_killed(page, tmp_path):
+    with dashboard(tmp_path) as server:
+        desk = Desk(Store(server.db))
+        episode_id = open_inbox(page, desk, server.url)
+        decide(page, ANSWER)
+        expect_step(page, 1)
+        server.kill()
+        server.start()
+        page.reload()
+        expect_step(page, 1)
+        button(page, "Let it finish").click()
+        button(page, "Replay it").click()
+        button(page, "Verify").click()
+        expect(page.get_by_text("Verified.")).to_be_visible()
+        assert len(desk.episode(episode_id).steps) == 5
+
+
+def test_an_unknown_episode_says_so(page):
+    page.goto("/play?episode=**nothing**")
+    expect(page.get_by_role("alert")).to_contain_text("There is no episode '**nothing**'.")

@@ -1,0 +1,65 @@
+import json
+
+from playwright.sync_api import expect
+
+from envcore.agents.autoplay import take_steps
+from tests.browser.actions import button, expect_step, in_url
+from tests.support import ANSWER
+
+
+def finished(desk):
+    return take_steps(desk, desk.start("email", {"seed": 5}, "agent").id, "heuristic", 0)
+
+
+def test_keys_slider_autoplay_and_the_url_agree(page, site_desk):
+    page.goto(f"/replay?episode={finished(site_desk).id}&step=2")
+    expect_step(page, 2)
+    expect(page.locator(".js-plotly-plot")).to_contain_text("total so far")
+    page.keyboard.press("ArrowRight")
+    expect_step(page, 3)
+    page.reload()
+    expect_step(page, 3)
+    page.keyboard.press("ArrowLeft")
+    expect_step(page, 2)
+    page.go_back()
+    expect_step(page, 3)
+    page.get_by_role("slider").press("ArrowRight")
+    expect_step(page, 4)
+    button(page, "Autoplay").click()
+    expect_step(page, 5)
+    expect(button(page, "Autoplay")).to_be_visible()
+    assert in_url(page, "step") == "5"
+
+
+def test_an_episode_played_over_http_is_listed_and_followed(page, site):
+    with site.client() as http:
+        episode_id = http.post("/reset", json={"player": "Remote"}).json()["episode_id"]
+        http.post("/step", json=ANSWER)
+        page.goto("/replay")
+        page.get_by_role("row").filter(has_text="Remote").get_by_role("link").click()
+        expect_step(page, 1)
+        http.post("/step", json=ANSWER)
+        expect_step(page, 2)
+        page.goto(f"/play?episode={episode_id}")
+        expect(page.get_by_text("not started in the dashboard")).to_be_visible()
+        assert http.post("/reset", headers={"Origin": "http://other.example"}).status_code == 403
+        assert http.get("/", headers={"Host": "other.example"}).status_code == 403
+
+
+def test_a_downloaded_log_can_be_uploaded_and_verify_finds_the_doctored_step(
+    page, site_desk, tmp_path
+):
+    page.goto(f"/replay?episode={finished(site_desk).id}")
+    with page.expect_download() as download:
+        button(page, "Download").first.click()
+    log = json.loads(download.value.path().read_text())
+    log["header"]["id"] = "doctored"
+    log["steps"][3]["reward"] += 0.25
+    (tmp_path / "log.jsonl").write_text(json.dumps(log))
+
+    page.goto("/replay")
+    page.locator("input[type=file]").set_input_files(tmp_path / "log.jsonl")
+    button(page, "Verify").click()
+    expect(page.get_by_role("alert")).to_contain_text("Step 4 differs in its reward")
+    page.get_by_role("link", name="Go there").click()
+    expect_step(page, 4)

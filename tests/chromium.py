@@ -1,0 +1,21 @@
+"""The system's Chromium, for tests and benchmarks."""
+
+import os
+import shutil
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+LAPTOP = {"width": 1366, "height": 768}
+
+
+def chromium_path():
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=chromium_path(), args=_QUIET)
