@@ -7,6 +7,7 @@ from envcore.agents.baseline import play_starter_episodes
 from envcore.api.guard import SameSiteGuard
 from envcore.api.server import ApiRoutes, create_api
 from envcore.ui import shell
+from envcore.ui.components import PLOTLY_ROUTE
 from envcore.ui.context import desk
 
 
@@ -25,4 +26,8 @@ def main() -> None:
 play_starter_episodes(desk())
 
 # With a callable, even a deep link on a cold server goes through `main`.
-app = st.App(main, routes=[ApiRoutes(create_api(desk()))], middleware=[Middleware(SameSiteGuard)])
+app = st.App(
+    main,
+    routes=[ApiRoutes(create_api(desk())), PLOTLY_ROUTE],
+    middleware=[Middleware(SameSiteGuard)],
+)

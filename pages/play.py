@@ -27,11 +27,7 @@ if episode.header.channel != context.CHANNEL:
 st.session_state.setdefault("player", episode.header.player)
 view = view_of(episode.scenario.env)
 playing.toolbar(episode, view)
-world, reward = st.columns([7, 3], gap="medium")
-with world:
-    if episode.is_open:
-        view.play(episode, playing.move)
-    else:
-        playing.ending(episode, view)
-with reward:
-    playing.last_reward(episode, view)
+if episode.is_open:
+    playing.board(episode.id, view, *playing.columns())
+else:
+    playing.ending(episode, view)

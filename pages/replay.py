@@ -27,14 +27,7 @@ if not episode_id:
 
 episode = desk().view(episode_id)
 view = view_of(episode.scenario.env)
-position = replaying.position_in_url(episode)
-replaying.toolbar(episode, position)
-replaying.transport(episode, position)
-world, details = st.columns([7, 3], gap="medium")
-with world:
-    view.replay(episode, position)
-with details:
-    replaying.step_details(episode, position, view)
-with world:
-    replaying.reward_chart(episode, position)
-replaying.keep_moving(episode)
+options = replaying.toolbar(episode, view)
+replaying.player(episode, view, options)
+if episode.is_open:
+    replaying.follow(episode)

@@ -138,7 +138,3 @@ class Episode(Frozen):
         for step in self.steps[start:count]:
             apply_changes(tables, step.changes)
         return {name: records for name, records in tables.items() if records}
-
-    def next_mistake(self, after: int) -> int | None:
-        """The number, from 1, of the first step with a mistake after step number `after`."""
-        return next((step.index + 1 for step in self.steps[after:] if step.has_mistake), None)

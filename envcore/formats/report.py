@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from envcore.core.data import Json, storable
 
-_EXAMPLES_KEPT = 5
+_EXAMPLES_KEPT = 3
 
 
 @dataclass(frozen=True)

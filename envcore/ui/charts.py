@@ -6,9 +6,6 @@ from functools import cache
 from html import escape
 from itertools import accumulate
 
-import plotly.graph_objects as go
-import streamlit as st
-
 from envcore import registry
 from envcore.core.data import Json
 from envcore.core.episode import Step
@@ -19,7 +16,9 @@ _COOL = ("#3b82f6", "#14b8a6", "#8b5cf6", "#22a55b", "#0ea5e9", "#84a929")
 _WARM = ("#e5484d", "#f97316", "#d6409f", "#b4532a", "#d9a013")
 _BOOKKEEPING = {CLAMP: "#98a1b3", SPARSE: "#7d8aa5"}
 _TOTAL = "#667085"
-_RULE = {"color": "rgba(128,136,155,0.6)", "width": 1}
+_ROW_HEIGHT = 23
+# Automatic margins make Plotly draw a chart twice.
+_FIXED_AXIS = {"automargin": False, "fixedrange": True}
 
 
 @cache
@@ -44,7 +43,6 @@ def waterfall(step: Step) -> Json:
     parts, reward = step.components, step.reward or 0.0
     values = [part.value for part in parts]
     ends = list(accumulate(values))
-    low, high = min(0.0, *ends, reward), max(0.01, *ends, reward)
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -52,44 +50,40 @@ def waterfall(step: Step) -> Json:
         "x": [*values, reward],
         "base": [0.0, *ends[:-1], 0.0],
         "marker": _marker([*(colour(part.name) for part in parts), _TOTAL], [*values, reward]),
-        "text": [*map(signed, values), f"<b>{number(reward)}</b>"],
+        "text": [*map(signed, values), number(reward)],
         "textposition": "outside",
         "cliponaxis": False,
-        "hovertext": [*(_literal(part.reason) for part in parts), "The sum of the components."],
-        "hoverinfo": "text",
     }
-    connectors = [
-        {
-            "type": "line",
-            "x0": end,
-            "x1": end,
-            "y0": row,
-            "y1": row + 1,
-            "line": _RULE,
-            "layer": "below",
-        }
-        for row, end in enumerate(ends)
-    ]
-    room = (high - low) * 0.22
+    low, high = min(0.0, *ends), max(0.01, *ends)
+    room = (high - low) * 0.25
+    names = [*(part.name for part in parts), "reward"]
     layout = {
-        "xaxis": {"range": [low - room, high + room], "showticklabels": False, "zeroline": True},
+        "height": _ROW_HEIGHT * len(names) + 4,
+        "margin": {"l": min(12 + 6 * max(map(len, names)), 150), "r": 0, "t": 2, "b": 2},
+        "xaxis": {
+            **_FIXED_AXIS,
+            "range": [low - room, high + room],
+            "showticklabels": False,
+            "showgrid": False,
+            "zeroline": True,
+        },
         "yaxis": {
+            **_FIXED_AXIS,
             "range": [len(parts) + 0.5, -0.5],
             "tickvals": bars["y"],
-            "ticktext": [*(_literal(part.name) for part in parts), "<b>reward</b>"],
+            "ticktext": list(map(_literal, names)),
             "showgrid": False,
             "zeroline": False,
         },
-        "shapes": connectors,
         "showlegend": False,
-        "bargap": 0.25,
+        "hovermode": False,
+        "bargap": 0.15,
     }
     return {"data": [bars], "layout": layout}
 
 
-def timeline(steps: Sequence[Step], current: int) -> Json:
-    """Components stacked for each step, the running total, and step `current` marked."""
-    numbers = [step.index + 1 for step in steps]
+def timeline(steps: Sequence[Step]) -> Json:
+    """Components stacked for each step, and the running total."""
     paid: dict[str, dict[int, float]] = {}
     for step in steps:
         for part in step.components:
@@ -109,51 +103,38 @@ def timeline(steps: Sequence[Step], current: int) -> Json:
     running = {
         "type": "scatter",
         "name": "total so far",
-        "x": numbers,
+        "x": [step.index + 1 for step in steps],
         "y": list(accumulate(step.reward or 0.0 for step in steps)),
         "mode": "lines+markers",
         "line": {"color": _TOTAL, "width": 2},
         "hovertemplate": "after step %{x}: %{y:.3f}",
     }
-    mark = {
-        "type": "rect",
-        "x0": current - 0.5,
-        "x1": current + 0.5,
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "fillcolor": "rgba(106,99,238,0.14)",
-        "line": {"width": 0},
-        "layer": "below",
-    }
     layout = {
+        "height": 240,
+        "margin": {"l": 40, "r": 4, "t": 4, "b": 72, "autoexpand": False},
         "barmode": "relative",
         "bargap": 0.45,
-        "xaxis": {"tickprefix": "step ", "dtick": max(1, len(steps) // 10)},
-        "yaxis": {"zeroline": True},
-        "legend": {"font": {"size": 11}, "traceorder": "normal", "orientation": "h", "y": -0.15},
-        "shapes": [mark] if current <= len(steps) else [],
+        "xaxis": {
+            **_FIXED_AXIS,
+            "range": [0.5, len(steps) + 0.5],
+            "dtick": max(1, len(steps) // 10),
+            "tickprefix": "step ",
+        },
+        "yaxis": {**_FIXED_AXIS, "zeroline": True},
+        "legend": {
+            "font": {"size": 11},
+            "traceorder": "normal",
+            "orientation": "h",
+            "y": -0.17,
+            "yanchor": "top",
+        },
     }
     return {"data": [*bars, running], "layout": layout}
 
 
-def draw(figure: Json, *, key: str, height: int, description: str) -> None:
-    layout = {**figure["layout"], "margin": dict.fromkeys("lrtb", 4), "dragmode": False}
-    # Validating a figure would take longer than all the rest of a step.
-    unchecked = go.Figure({**figure, "layout": layout}, _validate=False)
-    config = {"displayModeBar": False}
-    st.plotly_chart(unchecked, key=key, height=height, config=config, alt=description)
-
-
 def _marker(colours: str | list[str], values: Sequence[float]) -> Json:
     shapes = ["/" if value < 0 else "" for value in values]
-    pattern = {
-        "shape": shapes,
-        "bgcolor": colours,
-        "fgcolor": "#ffffff",
-        "size": 5,
-        "solidity": 0.2,
-    }
+    pattern = {"shape": shapes, "fillmode": "overlay", "size": 5, "solidity": 0.2}
     return {"color": colours, "pattern": pattern}
 
 

@@ -48,6 +48,10 @@ def reported() -> Iterator[None]:
         st.session_state["error"] = str(error)
 
 
+def has_error() -> bool:
+    return "error" in st.session_state
+
+
 def take_error() -> str | None:
     error: str | None = st.session_state.pop("error", None)
     return error

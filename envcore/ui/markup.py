@@ -27,7 +27,7 @@ def tag(selector: str, *children: Content, **attributes: str) -> Html:
     if classes := [f"pt-{style}" for style in classes if style]:
         attributes["class"] = " ".join(classes)
     written = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
-    return Html(f"<{name}{written}>{_joined(children)}</{name}>")
+    return Html(f"<{name}{written}>{joined(children)}</{name}>")
 
 
 def show(*content: Content) -> None:
@@ -58,9 +58,9 @@ def table(
     return tag("table.table", tag("thead", row("th", headings)), body)
 
 
-def _joined(content: Content) -> str:
+def joined(content: Content) -> str:
     if content is None or isinstance(content, Html):
         return content or ""
     if isinstance(content, str):
         return escape(content)
-    return "".join(map(_joined, content))
+    return "".join(map(joined, content))

@@ -1,18 +1,23 @@
 """The parts of the Play page."""
 
+from collections.abc import Sequence
+
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from envcore.agents.autoplay import take_steps
 from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.ui import charts, context, rewards
+from envcore.ui.components import chart, component
 from envcore.ui.episodes import heading
-from envcore.ui.markup import notice, show, tag
+from envcore.ui.markup import Content, joined, notice, show, tag
 from envcore.ui.shell import once
 from envcore.ui.starting import start
 from envcore.ui.views import View
 
 AGENT = "heuristic"
+_REWARD_PANEL = tag("div.stack", tag("div.stack"), tag("div.plot"), tag("div"))
 
 
 def toolbar(episode: Episode, view: View) -> None:
@@ -22,34 +27,56 @@ def toolbar(episode: Episode, view: View) -> None:
             if st.button("Guidelines", icon=":material/menu_book:", type="tertiary", shortcut="G"):
                 _guidelines(view)
             if episode.is_open:
-                position = (episode.id, len(episode.steps))
-                step, finish = (*position, 1), (*position, None)
+                one_step = (episode.id, 1)
                 st.button(
-                    "Let the agent take this step", on_click=_delegate, args=step, shortcut="N"
+                    "Let the agent take this step", on_click=_delegate, args=one_step, shortcut="N"
                 )
-                st.button("Let it finish", on_click=_delegate, args=finish)
+                st.button("Let it finish", on_click=_delegate, args=(episode.id, None))
                 st.button("Stop", on_click=_stop, args=(episode.id,), icon=":material/stop_circle:")
 
 
-def move(episode_id: str, expected: int, action: Json) -> None:
-    with context.reported():
-        context.desk().step(episode_id, action, expected)
+def columns() -> Sequence[DeltaGenerator]:
+    """For the world and for the reward."""
+    return st.columns([7, 3], gap="medium")
 
 
-def last_reward(episode: Episode, view: View) -> None:
-    if not episode.steps:
-        show(view.introduction(episode))
-        return
-    step = episode.steps[-1]
-    show(tag("div.stack", rewards.headline(episode, step), view.feedback(episode, step)))
-    if step.components:
-        height = 16 + 23 * (len(step.components) + 1)
-        description = "Waterfall of this step's reward components"
-        charts.draw(charts.waterfall(step), key="waterfall", height=height, description=description)
-        show(rewards.reasons(step))
+@st.fragment
+def board(episode_id: str, view: View, world: DeltaGenerator, reward: DeltaGenerator) -> None:
+    """An open episode. A move redraws only this, and the whole page when there is more to say."""
+    episode = context.desk().view(episode_id)
+    if not episode.is_open or context.has_error():
+        st.rerun()
+    st.session_state["steps_shown"] = len(episode.steps)
+    with world:
+        view.play(episode, _move)
+    with reward:
+        _last_reward(episode, view)
 
 
 def ending(episode: Episode, view: View) -> None:
+    result, reward = columns()
+    with result:
+        _result(episode, view)
+    with reward:
+        _last_reward(episode, view)
+
+
+def _last_reward(episode: Episode, view: View) -> None:
+    step = episode.steps[-1] if episode.steps else None
+    if step:
+        above: Content = (rewards.headline(episode, step), view.feedback(episode, step))
+    else:
+        above = view.introduction(episode)
+    figure = charts.waterfall(step) if step and step.components else None
+    data = {
+        "above": joined(above),
+        "chart": chart(figure, "Waterfall of this step's reward components"),
+        "below": rewards.reasons(step) if step else "",
+    }
+    component("reward_panel", _REWARD_PANEL, "plot")(key="reward-panel", data=data)
+
+
+def _result(episode: Episode, view: View) -> None:
     scenario = episode.scenario
     if episode.result.score is None:
         notice("This episode has no score: there was nothing to grade it against.")
@@ -71,9 +98,14 @@ def _guidelines(view: View) -> None:
     st.markdown(view.guidelines())
 
 
-def _delegate(episode_id: str, expected: int, limit: int | None) -> None:
+def _move(episode_id: str, expected: int, action: Json) -> None:
     with context.reported():
-        take_steps(context.desk(), episode_id, AGENT, expected, limit)
+        context.desk().step(episode_id, action, expected)
+
+
+def _delegate(episode_id: str, limit: int | None) -> None:
+    with context.reported():
+        take_steps(context.desk(), episode_id, AGENT, st.session_state.get("steps_shown", 0), limit)
 
 
 def _stop(episode_id: str) -> None:

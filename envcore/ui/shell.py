@@ -3,30 +3,23 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from envcore.core.errors import PlaythroughError
 from envcore.ui import context
+from envcore.ui.components import ASSETS, asset
 from envcore.ui.markup import link, notice
-
-_ASSETS = Path(__file__).parent / "assets"
-
-
-@cache
-def asset(name: str) -> str:
-    return (_ASSETS / name).read_text(encoding="utf-8")
 
 
 def dress_page() -> None:
     st.set_page_config(page_title="Playthrough", page_icon=asset("icon.svg"), layout="wide")
     st.logo(asset("icon.svg"))
-    styles = "".join(asset(file.name) for file in _page_styles())
-    st.html(f"<style>{styles}</style>")
-    script = f'<span class="pt-unseen"></span><script>{asset("page.js")}</script>'
-    st.html(script, unsafe_allow_javascript=True)
+    st.html(f"<style>{_styles()}</style>")
+    st.container(key="unseen").html(
+        f"<script>{asset('page.js')}</script>", unsafe_allow_javascript=True
+    )
     # Always there, so that an error does not shift the page's elements and redraw them all.
     with st.empty():
         if error := context.take_error():
@@ -50,5 +43,5 @@ def once(key: str) -> DeltaGenerator:
 
 
 @cache
-def _page_styles() -> list[Path]:
-    return sorted(_ASSETS.glob("*.page.css"))
+def _styles() -> str:
+    return "".join(asset(file.name) for file in sorted(ASSETS.glob("*.css")))

@@ -21,14 +21,29 @@ def test_keys_slider_autoplay_and_the_url_agree(page, site_desk):
     expect_step(page, 3)
     page.keyboard.press("ArrowLeft")
     expect_step(page, 2)
-    page.go_back()
-    expect_step(page, 3)
-    page.get_by_role("slider").press("ArrowRight")
+    page.get_by_role("slider").fill("4")
     expect_step(page, 4)
     button(page, "Autoplay").click()
     expect_step(page, 5)
     expect(button(page, "Autoplay")).to_be_visible()
     assert in_url(page, "step") == "5"
+
+
+def test_a_log_longer_than_the_frames_sent_ahead_can_be_stepped_through(page, site_desk):
+    episode_id = site_desk.start("email", {"seed": 5}, "agent").id
+    for action in [{"use_tool": "lookup_order"}] * 15 + [ANSWER] * 5:
+        site_desk.step(episode_id, action)
+    page.goto(f"/replay?episode={episode_id}")
+    expect_step(page, 1)
+    page.get_by_role("slider").fill("19")
+    expect_step(page, 19)
+    button(page, "Verify").click()
+    expect(page.get_by_text("Verified.")).to_be_visible()
+    page.keyboard.press("t")
+    expect(button(page, "Decide")).to_be_visible()
+    assert site_desk.episode(in_url(page, "episode")).header.fork_step == 18
+    page.go_back()
+    expect_step(page, 19)
 
 
 def test_an_episode_played_over_http_is_listed_and_followed(page, site):

@@ -42,7 +42,7 @@ CSV = delimited(ROWS)
 JSONL = "".join(json.dumps(email, ensure_ascii=False) + "\n" for email in EMAILS)
 RENAMED = [
     ["ID", " Subject ", "FROM", "Message Body", "Gold Category", "Dept"],
-    [*ROWS[1][:4], " Billing", "FINANCE"],
+    [*ROWS[1][:4], " Billing.", "ＦINANCE\0"],
     [*ROWS[2][:4], "Support", "Support Team"],
 ]
 SAME_MAIL = {
@@ -191,6 +191,11 @@ def test_an_unknown_label_is_left_out_with_a_warning(imported, store):
         (None, "high"),
         (None, None),
     ]
+
+
+def test_a_subject_with_no_text_is_kept_with_a_warning(imported):
+    report = imported("a.csv", "subject,text\nCall me,\n")
+    assert (report.added, list(report.warnings)) == (1, ["It has a subject but no text."])
 
 
 def test_importing_again_adds_missing_gold_and_overwrites_none(imported, store):

@@ -20,7 +20,7 @@ def test_each_waterfall_bar_starts_where_the_last_ended(steps):
 
 
 def test_the_timeline_stacks_to_the_running_total(steps):
-    *bars, running = go.Figure(charts.timeline(steps, 1)).data
+    *bars, running = go.Figure(charts.timeline(steps)).data
     total = sum(step.reward for step in steps)
     assert sum(sum(bar.y) for bar in bars) == pytest.approx(total)
     assert running.y[-1] == pytest.approx(total)

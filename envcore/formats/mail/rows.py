@@ -1,6 +1,7 @@
 """From a row's or a message's raw fields to a checked email."""
 
 from email.utils import parseaddr
+from unicodedata import normalize
 
 from envcore.core.data import Json, plain, quoted, storable, validated
 from envcore.core.errors import InvalidInputError, TooLargeError
@@ -37,8 +38,10 @@ def to_email(raw: Json, where: str) -> tuple[Email, list[Problem]]:
     fields["email_id"] = _text(raw, "email_id").strip() or derived_id(content)
 
     warnings = []
+    if not (fields["email_text"] or fields.get("attachments")):
+        warnings.append(Problem(where, "It has a subject but no text."))
     for name, choices in _CHOICES.items():
-        label = forgiven(_text(raw, name))
+        label = forgiven(normalize("NFKC", _text(raw, name)).strip().rstrip("."))
         label = _SYNONYMS.get(str(label), label)
         if label in choices:
             fields[name] = label
@@ -54,4 +57,4 @@ def _text(raw: Json, name: str) -> str:
         if name in _CHOICES:
             return str(value)
         raise InvalidInputError(f"Its {name} is a list or an object, not text.")
-    return storable(cell_text(value))
+    return storable(cell_text(value).replace("\0", ""))

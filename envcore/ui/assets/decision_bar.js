@@ -4,25 +4,20 @@ const bars = new WeakMap();
 // After this long without an answer, the connection is taken to have dropped the action.
 const PATIENCE_MS = 4000;
 
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
 class DecisionBar {
   constructor(root) {
     this.root = root;
     this.chosen = {};
     this.waiting = [];
     this.sentAt = 0;
-    this.onKey = (event) => this.handleKey(event);
+    this.keys = new Keys();
   }
 
   update(data, send) {
     const previous = this.data;
     this.data = data;
     this.send = send;
+    setMarkup(this.root.querySelector(".pt-world"), data.mailbox);
     if (previous?.episode !== data.episode) {
       this.waiting = [];
       this.chosen = {};
@@ -38,43 +33,35 @@ class DecisionBar {
     this.draw();
   }
 
-  button(label, key, press, properties = {}) {
-    const button = element("button", properties, element("kbd", {}, key), label);
-    button.firstChild.ariaHidden = "true";
-    button.ariaKeyShortcuts = key;
-    button.onclick = (event) => {
-      // A click leaves the focus free, so that Enter still decides.
-      if (event.detail) button.blur();
-      if (event.detail <= 1) press();
-    };
-    this.keys.set(key.toLowerCase(), press);
-    return button;
-  }
-
   build() {
-    this.keys = new Map();
+    this.keys.presses.clear();
     this.names = {};
     this.options = [];
     const cells = this.data.rows.flatMap((row) => {
       const buttons = row.options.map((option) => {
-        const button = this.button(option.label, option.key, () => this.choose(row, option));
+        const button = this.keys.button(option.label, option.key, () => this.choose(row, option));
         Object.assign(button.dataset, { field: row.field, value: option.value });
         return button;
       });
       this.options.push(...buttons);
-      this.names[row.field] = element("div", { className: "name" }, row.title);
-      const group = { className: "options", role: "group", ariaLabel: row.title };
+      this.names[row.field] = element("div", { className: "pt-field" }, row.title);
+      const group = { className: "pt-row", role: "group", ariaLabel: row.title };
       return [this.names[row.field], element("div", group, ...buttons)];
     });
-    this.idInput = element("input", { ariaLabel: "Id to look up", maxLength: 200 });
+    const input = { className: "pt-input", ariaLabel: "Id to look up", maxLength: 200 };
+    this.idInput = element("input", input);
     this.idInput.oninput = () => (this.typedId = this.idInput.value);
-    this.lookUpButton = this.button("Look up now", "L", () => this.lookUp());
+    this.idInput.onkeydown = (event) => {
+      if (event.key === "Enter") this.lookUp();
+      if (event.key === "Escape") this.idInput.blur();
+    };
+    this.lookUpButton = this.keys.button("Look up now", "L", () => this.lookUp());
     cells.at(-1).append(this.idInput, this.lookUpButton);
 
-    const decide = this.button("Decide", "Enter", () => this.decide(), { className: "decide" });
-    this.hint = element("span", { className: "hint", role: "status" });
-    cells.push(element("div", {}), element("div", { className: "options" }, decide, this.hint));
-    this.root.querySelector(".bar").replaceChildren(...cells);
+    const decide = this.keys.button("Decide", "Enter", () => this.decide(), { primary: true });
+    this.hint = element("span", { className: "pt-quiet", role: "status" });
+    cells.push(element("div", {}), element("div", { className: "pt-row" }, decide, this.hint));
+    this.root.querySelector(".pt-bar").replaceChildren(...cells);
   }
 
   draw(insist = false) {
@@ -83,7 +70,7 @@ class DecisionBar {
     }
     const missing = this.missing();
     for (const [field, name] of Object.entries(this.names)) {
-      name.classList.toggle("missing", insist && missing.includes(field));
+      name.classList.toggle("pt-missing", insist && missing.includes(field));
     }
     const tool = this.data.tools[this.chosen.use_tool];
     this.idInput.hidden = this.lookUpButton.hidden = !tool;
@@ -143,31 +130,11 @@ class DecisionBar {
     const { episode, step } = this.data;
     this.send("move", { episode, step, action: { ...choices, ...input } });
   }
-
-  handleKey(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-    const target = event.composedPath()[0];
-    if (target === this.idInput) {
-      if (event.key === "Enter") this.lookUp();
-      if (event.key === "Escape") this.idInput.blur();
-      return event.stopPropagation();
-    }
-    const typing = target.matches?.("input, textarea, select");
-    // Enter belongs to a control that was reached with Tab, until a choice is made here.
-    const activates = event.key === "Enter" && target.matches?.("button, a, summary");
-    const press = this.keys.get(event.key.toLowerCase());
-    if (!press || typing || activates || document.querySelector('[aria-modal="true"]')) return;
-    event.preventDefault();
-    event.stopPropagation();
-    target.blur?.();
-    press();
-  }
 }
 
 export default function ({ parentElement, data, setTriggerValue }) {
   if (!bars.has(parentElement)) bars.set(parentElement, new DecisionBar(parentElement));
   const bar = bars.get(parentElement);
   bar.update(data, setTriggerValue);
-  window.addEventListener("keydown", bar.onKey, true);
-  return () => window.removeEventListener("keydown", bar.onKey, true);
+  return bar.keys.listen();
 }

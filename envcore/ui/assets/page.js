@@ -22,6 +22,18 @@ if (!window.playthroughListening) {
     dispatchEvent(new PopStateEvent("popstate"));
   };
 
+  // `st.switch_page` makes two history entries, the first with the old page and the new query.
+  // They are merged, so that Back returns to where the visitor was.
+  const pushState = history.pushState.bind(history);
+  let pushedAt = 0;
+  history.pushState = (state, title, address) => {
+    const url = new URL(address, location.href);
+    const secondHalf = url.search === location.search && Date.now() - pushedAt < 1000;
+    pushedAt = url.pathname === location.pathname ? Date.now() : 0;
+    if (secondHalf) history.replaceState(state, title, address);
+    else pushState(state, title, address);
+  };
+
   document.addEventListener("click", ignoreSecondClick, true);
   document.addEventListener("click", followLink);
 }

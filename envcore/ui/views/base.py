@@ -45,9 +45,14 @@ class View:
 
         st.button("Step", type="primary", on_click=submit)
 
-    def replay(self, episode: Episode, position: int) -> None:
-        """Draw the world at step number `position`, which may be one past the last."""
-        st.json(episode.observation_after(min(position, len(episode.steps))))
+    def frame_options(self, episode: Episode) -> Json:
+        """Draw Replay's inputs for how the world is shown, and return their values."""
+        return {}
+
+    def frame(self, episode: Episode, position: int, options: Json) -> Content:
+        """The world at step number `position`, which may be one past the last."""
+        observation = episode.observation_after(min(position, len(episode.steps)))
+        return tag("div.raw", tag("pre", json.dumps(observation, indent=2, ensure_ascii=False)))
 
     def feedback(self, episode: Episode, step: Step) -> Content:
         """What was done in a step, and how it went."""

@@ -13,7 +13,7 @@ from envcore.store.collections import CollectionSummary
 from envcore.store.store import Store
 from envcore.ui import words
 from envcore.ui.context import desk
-from envcore.ui.markup import Content, show, tag
+from envcore.ui.markup import Content, tag
 from envcore.ui.views.base import Move, View
 from envcore.ui.views.email import answers
 from envcore.ui.views.email.decision_bar import decision_bar
@@ -37,11 +37,10 @@ class EmailView(View):
         return tag("div.stack", tag("span.label", "How to play"), (tag("div", tip) for tip in tips))
 
     def play(self, episode: Episode, move: Move) -> None:
-        show(mailbox(episode, len(episode.steps)))
         decision_bar(episode, move)
 
-    def replay(self, episode: Episode, position: int) -> None:
-        show(mailbox(episode, position - 1, with_next_step=True))
+    def frame(self, episode: Episode, position: int, options: Json) -> Content:
+        return mailbox(episode, position - 1, with_next_step=True)
 
     def feedback(self, episode: Episode, step: Step) -> Content:
         return answers.beside_gold(episode, step)

@@ -1,4 +1,4 @@
-"""The keyboard-driven bar that labels an email or looks something up."""
+"""The mailbox in play, with the keyboard-driven bar that labels an email or looks something up."""
 
 import streamlit as st
 
@@ -6,8 +6,10 @@ from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.inbox.models import LABELS, spoken
 from envcore.inbox.tools import suggested_inputs
-from envcore.ui.shell import asset
+from envcore.ui.components import component
+from envcore.ui.markup import tag
 from envcore.ui.views.base import Move
+from envcore.ui.views.email.mailbox import mailbox
 
 # One row of the keyboard for each row of the bar.
 KEYS = {"category": "12345", "priority": "QWE", "department": "ASDF", "action": "ZXCV"}
@@ -17,13 +19,6 @@ _TOOLS = {
     "get_user_history": ("history", "H"),
 }
 _KEY = "decision-bar"
-
-_component = st.components.v2.component(
-    "decision_bar",
-    html='<div class="bar"></div>',
-    css=asset("decision_bar.css"),
-    js=asset("decision_bar.js"),
-)
 
 
 def decision_bar(episode: Episode, move: Move) -> None:
@@ -37,6 +32,7 @@ def decision_bar(episode: Episode, move: Move) -> None:
     data = {
         "episode": episode.id,
         "step": count,
+        "mailbox": mailbox(episode, count),
         "rows": [
             *map(_label_row, episode.scenario.brief["required_fields"]),
             {"field": "use_tool", "title": "Tool", "required": False, "options": tools},
@@ -47,7 +43,9 @@ def decision_bar(episode: Episode, move: Move) -> None:
             for name, value in suggestion.items()
         },
     }
-    _component(key=_KEY, data=data, on_move_change=on_move)
+    component("decision_bar", tag("div", tag("div.world"), tag("div.bar")))(
+        key=_KEY, data=data, on_move_change=on_move
+    )
 
 
 def _label_row(field: str) -> Json:

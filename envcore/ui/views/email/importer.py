@@ -44,7 +44,6 @@ def mail_importer() -> None:
     upload = "-".join(file.file_id for file in files)
     options = _read_options(sources, upload)
     preview = preview_mail(sources, options)
-    _show_preview(preview)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         suggested = PurePath(PurePath(files[0].name).parts[0]).stem[:MAX_NAME_LENGTH]
@@ -58,6 +57,7 @@ def mail_importer() -> None:
         bar.empty()
         show_report(report)
     else:
+        _show_preview(preview)
         show_remarks(preview.report, skipped="Will be skipped, among the first rows")
 
 

@@ -1,0 +1,56 @@
+"""Importing ten times the messages should take ten times as long, in the same memory."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+
+from envcore.inbox.builtin import built_in_mail
+from tests.servers import PLAYTHROUGH
+
+SIZES = (1, 5_000, 50_000)
+
+
+def write_mbox(path, count):
+    with path.open("w", encoding="utf-8") as mbox:
+        for number, email in enumerate(islice(cycle(built_in_mail().by_id.values()), count)):
+            mbox.write(
+                f"From {email['sender']} Mon Mar  1 09:00:00 2027\n"
+                f"From: {email['sender']}\nSubject: {email['subject']}\n"
+                f"Message-ID: <{number}@example.com>\nContent-Type: text/plain; charset=utf-8\n\n"
+                f"{email['email_text']}\n\n"
+            )
+
+
+def run_import(folder, count):
+    """Seconds and peak megabytes of the whole command."""
+    path = folder / f"{count}.mbox"
+    write_mbox(path, count)
+    command = [*PLAYTHROUGH, "import", "mail", path, "--name", "bulk", "--json"]
+    env = os.environ | {"PLAYTHROUGH_DB": f"sqlite:///{folder}/{count}.db"}
+    started = time.perf_counter()
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE) as process:
+        added = json.load(process.stdout)["added"]
+        usage = os.wait4(process.pid, 0)[2]
+    if added != count:
+        sys.exit(f"Only {added} of {count} messages were imported.")
+    return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        results = [run_import(Path(folder), count) for count in SIZES]
+    for count, (seconds, megabytes) in zip(SIZES, results, strict=True):
+        print(f"{count:6,} messages  {seconds:5.2f} s  {megabytes:4.0f} MB")
+    (start_up, _), (small, small_mb), (large, large_mb) = results
+    net = (large - start_up) / (small - start_up)
+    print(f"Time {large / small:.1f}x, or {net:.1f}x without start-up.")
+    print(f"Memory {large_mb / small_mb:.2f}x.")
+
+
+if __name__ == "__main__":
+    main()
