@@ -5,9 +5,12 @@ from importlib import import_module
 
 from envcore.core.environment import Environment
 from envcore.core.errors import NotFoundError
+from envcore.core.files import FileFormat
 
-PACKAGES = {"email": "envcore.inbox"}
+PACKAGES = {"email": "envcore.inbox", "calendar": "envcore.calendar"}
 DEFAULT = "email"
+# Mail has options of its own; the rest import and export through their `file_format`.
+WITHOUT_OWN_COMMANDS = [name for name in PACKAGES if name != "email"]
 
 
 @cache
@@ -20,3 +23,9 @@ def environment(name: str) -> Environment:
 
 def environments() -> list[Environment]:
     return [environment(name) for name in PACKAGES]
+
+
+def file_format(name: str) -> FileFormat:
+    if (found := environment(name).file_format) is None:
+        raise NotFoundError(f"The {name} environment has no file format.")
+    return found

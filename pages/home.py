@@ -12,6 +12,7 @@ from envcore.ui.starting import start
 
 listings = desk().store.listings
 recent = listings.recent(8)
+latest = next((episode for episode in recent if episode.step_count), None)
 
 st.title("Playthrough", anchor=False)
 show(
@@ -32,8 +33,11 @@ with st.grid(len(registry.PACKAGES) + 2, border=True):
     with st.container(height="stretch", vertical_alignment="distribute"):
         about = "Step through any episode, find the mistake, and take over from there."
         show(tag("div.title", "Inspect"), tag("div.quiet", about))
-        if st.button("Replay the latest", icon=":material/history:", disabled=not recent):
-            st.switch_page("pages/replay.py", query_params={"episode": recent[0].id})
+        if (
+            st.button("Replay the latest", icon=":material/history:", disabled=not latest)
+            and latest
+        ):
+            st.switch_page("pages/replay.py", query_params={"episode": latest.id})
     with st.container(height="stretch", vertical_alignment="distribute"):
         about = "Import your own data, with or without gold labels, and play it."
         show(tag("div.title", "Bring your own"), tag("div.quiet", about))

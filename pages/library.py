@@ -32,19 +32,27 @@ for env, tab in zip(environments, env_tabs, strict=True):
     for number, summary in enumerate(summaries):
         key = f"{env.name}-{number}"
         with listed.container(border=True, gap="xsmall", key=f"collection-{key}"):
-            show(tag("b", summary.name), tag("div.quiet", view.describe_collection(summary)))
+            about = tag("div.quiet", view.describe_collection(summary))
+            show(tag("div.stack", tag("div", tag("b", summary.name), about)))
             with once(key):
                 if st.button("Play", key=f"play-{key}", icon=":material/play_arrow:"):
                     start(env.name, collection=summary.name, **view.collection_options(summary))
-                if export := view.export(summary.name):
-                    suffix, write = export
-                    st.download_button(
-                        "Download",
-                        write,
-                        re.sub(r"[^\w-]", "_", summary.name) + suffix,
-                        key=f"download-{key}",
-                        on_click="ignore",
-                        icon=":material/download:",
+                suffix, write = view.export(summary.name)
+                st.download_button(
+                    "Download",
+                    write,
+                    re.sub(r"[^\w-]", "_", summary.name) + suffix,
+                    key=f"download-{key}",
+                    on_click="ignore",
+                    icon=":material/download:",
+                )
+                with st.popover("Delete", type="tertiary", key=f"ask-{key}-{summary.name}"):
+                    st.caption("Episodes that were played on it stay.")
+                    st.button(
+                        "Delete the collection",
+                        key=f"delete-{key}-{summary.name}",
+                        on_click=store.collections.delete,
+                        args=(env.name, summary.name),
                     )
 
 with episodes_tab:

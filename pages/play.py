@@ -10,6 +10,8 @@ from envcore.ui.views import view_of
 episode_id = st.query_params.get("episode")
 if not episode_id:
     st.header("Play", anchor=False)
+    if (last := st.session_state.get("playing")) and context.desk().episode(last).is_open:
+        notice("You have an episode in play. ", link("Continue it.", "play", episode=last))
     form, guide = st.columns([2, 3], gap="large")
     with form:
         env = choose_environment()
@@ -25,6 +27,7 @@ if episode.header.channel != context.CHANNEL:
 
 # After a refresh, the episode is all that remembers who is playing.
 st.session_state.setdefault("player", episode.header.player)
+st.session_state["playing"] = episode.id
 view = view_of(episode.scenario.env)
 playing.toolbar(episode, view)
 if episode.is_open:

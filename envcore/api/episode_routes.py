@@ -11,7 +11,14 @@ from envcore.core.environment import Environment
 from envcore.core.episode import ANONYMOUS, Episode
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
 from envcore.play.desk import Desk
-from envcore.play.reply import Reply, episode_log, latest_reply, state, stop_reply
+from envcore.play.reply import (
+    Reply,
+    episode_log,
+    latest_reply,
+    reply_without_step,
+    state,
+    stop_reply,
+)
 
 CHANNEL = "http"
 
@@ -33,9 +40,14 @@ def episode_routes(env: Environment, desk: Desk) -> APIRouter:
             if latest := desk.store.listings.latest_id(env.name, ANONYMOUS, CHANNEL):
                 return latest
             raise ConflictError("There is no episode yet. POST /reset first.")
-        if (actual := desk.env_of(named)) != env.name:
+        if (actual := desk.last_known(named).scenario.env) != env.name:
             raise NotFoundError(f"Episode {quoted(named)} is under /envs/{actual}.")
         return named
+
+    def act(episode_id: str, action: object, expected: int | None) -> Json:
+        if aside := reply_without_step(desk.last_known(episode_id), action):
+            return _envelope(desk.episode(episode_id), lambda _: aside)
+        return _envelope(desk.step(episode_id, action, expected))
 
     async def answer(work: Callable[[], Json]) -> Response:
         # Off the event loop, which the dashboard shares.
@@ -45,6 +57,9 @@ def episode_routes(env: Environment, desk: Desk) -> APIRouter:
     async def reset(request: Request) -> Response:
         """Start an episode."""
         options = await json_body(request)
+        if twice := options.keys() & request.query_params.keys():
+            raise InvalidInputError(f"{min(twice)} is given in both the query and the body.")
+        options |= request.query_params
         return await answer(lambda: _envelope(desk.start(env.name, options, CHANNEL)))
 
     @router.post("/step", openapi_extra=_NAMES_EPISODE | documented_body(env.schemas()["action"]))
@@ -53,7 +68,7 @@ def episode_routes(env: Environment, desk: Desk) -> APIRouter:
         body = await json_body(request)
         named, expected = _named(request, body), _expected_step(body)
         action = _unwrapped(body)
-        return await answer(lambda: _envelope(desk.step(resolve(named), action, expected)))
+        return await answer(lambda: act(resolve(named), action, expected))
 
     @router.post("/stop", openapi_extra=_NAMES_EPISODE)
     async def stop(request: Request) -> Response:

@@ -1,12 +1,12 @@
 """Reading request bodies, and writing replies and errors."""
 
-import json
 from typing import Any
 
 from fastapi import Request, Response
+from pydantic_core import to_json
 
 from envcore.core import errors
-from envcore.core.data import Json, parse_json, quoted
+from envcore.core.data import Json, parse_json, quoted, storable
 
 MAX_BODY_BYTES = 1024 * 1024
 
@@ -18,7 +18,6 @@ _STATUSES = (
     (errors.ConflictError, 409),
     (errors.ForbiddenError, 403),
 )
-_encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 async def json_body(request: Request) -> Json:
@@ -35,12 +34,12 @@ async def json_body(request: Request) -> Json:
 
 
 def json_reply(content: Any, status: int = 200) -> Response:
-    return Response(_encode(content), status, media_type="application/json")
+    return Response(to_json(content), status, media_type="application/json")
 
 
 async def error_reply(request: Request, error: Exception) -> Response:
     status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 503)
-    return json_reply({"detail": str(error)}, status)
+    return json_reply({"detail": storable(str(error))}, status)
 
 
 def documented_body(schema: Json) -> Json:

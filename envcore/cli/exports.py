@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from envcore import registry
 from envcore.cli.output import OutputPath, write_lines
 
 app = typer.Typer(help="Take data out.", no_args_is_help=True)
@@ -34,3 +35,15 @@ def episodes(
 
     store = Store()
     write_lines(export_episodes(store, store.listings.ids(ids)), output)
+
+
+def _add_collection_command(env: str) -> None:
+    @app.command(env, help=f"Write a {env} collection as one file.")
+    def collection(name: str, output: OutputPath = None) -> None:
+        from envcore.store.store import Store
+
+        write_lines([registry.file_format(env).write(Store().collections.get(env, name))], output)
+
+
+for _env in registry.WITHOUT_OWN_COMMANDS:
+    _add_collection_command(_env)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from envcore import registry
 from envcore.cli.output import JsonFlag, finish_import, progress_bar
 from envcore.core.errors import InvalidInputError
 from envcore.formats.sources import sources_at
@@ -13,6 +14,7 @@ app = typer.Typer(help="Bring files in.", no_args_is_help=True)
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files or folders.")]
 CollectionName = Annotated[str, typer.Option("--name", help="The collection to make or add to.")]
+Encoding = Annotated[str | None, typer.Option(help="Of text that is not Unicode, such as cp1252.")]
 
 
 @app.command()
@@ -23,9 +25,7 @@ def mail(
         list[str] | None,
         typer.Option(metavar="FIELD=NAME", help="Pick a column, such as text=Notes. Repeatable."),
     ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(help="Of CSV and JSON files that are not Unicode, such as cp1252.")
-    ] = None,
+    encoding: Encoding = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Import .eml, .mbox, folders, CSV, TSV, XLSX, JSON or JSONL."""
@@ -49,3 +49,21 @@ def episodes(files: Files, as_json: JsonFlag = False) -> None:
 
     report, _ = import_episodes(Store(), sources_at(files))
     finish_import(report, as_json=as_json)
+
+
+def _add_collection_command(env: str) -> None:
+    @app.command(env, help=f"Import files into a {env} collection.")
+    def collection(
+        files: Files, name: CollectionName, encoding: Encoding = None, as_json: JsonFlag = False
+    ) -> None:
+        from envcore.formats.importing import import_items, reader_for
+        from envcore.store.store import Store
+
+        reader = reader_for(registry.file_format(env), encoding)
+        with progress_bar("Importing") as progress:
+            report = import_items(Store(), env, name, sources_at(files), reader, progress)
+        finish_import(report, as_json=as_json)
+
+
+for _env in registry.WITHOUT_OWN_COMMANDS:
+    _add_collection_command(_env)

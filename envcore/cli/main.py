@@ -20,6 +20,12 @@ app.add_typer(exports.app, name="export")
 def main() -> None:
     try:
         app(prog_name="playthrough")
-    except (PlaythroughError, OSError) as error:
-        say(f"Error: {error}", err=True)
-        sys.exit(1)
+    except PlaythroughError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+
+
+def _fail(message: str) -> None:
+    say(f"Error: {message}", err=True)
+    sys.exit(1)

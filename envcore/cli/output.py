@@ -33,12 +33,12 @@ def print_json(result: Json) -> None:
 
 def write_lines(lines: Iterable[str], path: Path | None) -> None:
     if path is None:
-        sys.stdout.writelines(lines)
+        sys.stdout.buffer.writelines(line.encode() for line in lines)
         return
     # An export that fails at once leaves an existing file as it was.
     lines = iter(lines)
     first = list(islice(lines, 1))
-    with path.open("w", encoding="utf-8") as file:
+    with path.open("w", encoding="utf-8", newline="") as file:
         file.writelines(chain(first, lines))
 
 

@@ -2,6 +2,7 @@
 
 import os
 import socket
+from importlib.metadata import version
 from ipaddress import ip_address
 from typing import Annotated
 
@@ -17,8 +18,16 @@ HOST = "127.0.0.1"
 PORT = 8501
 
 
-def dashboard(context: typer.Context, host: Host = HOST, port: Port = PORT) -> None:
+def dashboard(
+    context: typer.Context,
+    host: Host = HOST,
+    port: Port = PORT,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
     """Play, score and replay agent environments. With no command, start the dashboard and API."""
+    if show_version:
+        say(version("playthrough"))
+        raise typer.Exit
     if context.invoked_subcommand:
         return
     from envcore.store.store import Store

@@ -8,6 +8,7 @@ from typing import ClassVar
 from envcore.core.data import Json, quoted
 from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import InvalidInputError
+from envcore.core.files import FileFormat
 from envcore.core.rules import Finding, Rules, built_in_rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.world import World
@@ -44,6 +45,8 @@ class Environment(ABC):
     default_task: ClassVar[int | str]
     options: ClassVar[type[ResetOptions]]
     sample_action: ClassVar[Json]
+    file_format: ClassVar[FileFormat | None] = None
+    """Gives the environment `import` and `export` commands, and a form in the Library."""
 
     @abstractmethod
     def scenario(
@@ -91,6 +94,10 @@ class Environment(ABC):
     @abstractmethod
     def schemas(self) -> Json:
         """JSON schemas under `action`, `observation`, `reset_observation` and `grader`."""
+
+    def answer_without_step(self, scenario: Scenario, action: Json) -> Json | None:
+        """The observation for an action that only asks, such as for a list of tools."""
+        return None
 
     def catalogue(self) -> Json:
         """A public summary of the built-in data, for `/tasks`."""

@@ -1,6 +1,6 @@
 """What an episode starts from, and the options that choose it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Protocol, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -87,3 +87,5 @@ class Collection(Protocol):
     def item(self, split: Split, position: int) -> Json: ...
 
     def find(self, key: str) -> Json | None: ...
+
+    def __iter__(self) -> Iterator[Json]: ...

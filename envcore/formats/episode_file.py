@@ -8,8 +8,9 @@ from envcore import registry
 from envcore.core.data import Json, plain, quoted, validated
 from envcore.core.episode import Episode
 from envcore.core.errors import InvalidInputError, NotFoundError
+from envcore.core.files import Problem
 from envcore.formats.json_records import read_json
-from envcore.formats.report import Problem, Report
+from envcore.formats.report import Report
 from envcore.formats.sources import Source, as_text
 from envcore.play.reply import episode_log
 from envcore.play.visibility import visible

@@ -5,7 +5,8 @@ from typing import IO, Any
 
 from envcore.core.data import parse_json
 from envcore.core.errors import InvalidInputError
-from envcore.formats.report import Problem, Record, garbled
+from envcore.core.files import Problem
+from envcore.formats.report import Record, garbled
 from envcore.formats.sources import MAX_DOCUMENT_BYTES, Source, is_garbled
 
 
@@ -41,7 +42,11 @@ def _line_record(where: str, line: str) -> Record | Problem:
         # Files that were joined keep their byte-order marks.
         return _record(where, parse_json(line.strip().lstrip("\ufeff")))
     except InvalidInputError as error:
-        return Problem(where, "The line is not valid JSON.", str(error).replace("line 1 ", ""))
+        return Problem(
+            where,
+            "The line is not valid JSON.",
+            str(error).replace("line 1 ", "").removeprefix("Not valid JSON: "),
+        )
 
 
 def _document_records(document: Any) -> Iterator[Record | Problem]:

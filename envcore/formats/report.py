@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from envcore.core.data import Json, storable
+from envcore.core.files import Problem
 
 _EXAMPLES_KEPT = 3
 
@@ -13,21 +14,13 @@ class Record:
 
     where: str
     fields: Json
-
-
-@dataclass(frozen=True)
-class Problem:
-    where: str
-    reason: str
-    detail: str = ""
-    failure: bool = False
-    """True if good data was left out, so that the import as a whole did not succeed."""
+    warning: str | None = None
 
 
 def garbled(where: str) -> Problem:
     reason = (
         "The text is not UTF-8. Save the file as UTF-8, or name its encoding "
-        "(--encoding cp1252 for Western Windows)."
+        "(on the command line, --encoding cp1252 for Western Windows)."
     )
     return Problem(where, reason, failure=True)
 

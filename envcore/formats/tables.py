@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import IO
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from envcore.core.errors import InvalidInputError
-from envcore.formats.report import Problem, Record, garbled
+from envcore.core.files import Problem
+from envcore.formats.report import Record, garbled
 from envcore.formats.sources import MEGABYTE, is_garbled
 
 Recognises = Callable[[str], bool]
@@ -29,27 +30,40 @@ def read_delimited(text: IO[str], recognises: Recognises) -> Iterator[Record | P
 
 
 def read_workbook(stream: IO[bytes], recognises: Recognises) -> Iterator[Record | Problem]:
-    """Every sheet with a column that is recognised; failing that, the first with anything on it."""
+    """The visible sheet with the most recognised columns, and those with the same columns."""
     try:
         workbook = CalamineWorkbook.from_filelike(stream)
-        sheets = {
-            name: [
-                (f"sheet {name}, row {number}", [cell_text(cell) for cell in row])
-                for number, row in enumerate(
-                    workbook.get_sheet_by_name(name).to_python(skip_empty_area=False), start=1
-                )
-            ]
-            for name in workbook.sheet_names
-        }
+        visible = [
+            s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible
+        ]
+        sheets = {name: rows for name in workbook.sheet_names if (rows := _sheet(workbook, name))}
     except CalamineError as error:
         raise InvalidInputError(f"It cannot be opened as a spreadsheet: {error}.") from error
-    filled = [name for name, rows in sheets.items() if rows]
-    wanted = [name for name in filled if _header(sheets[name], recognises)[0]] or filled[:1]
-    for name in filled:
-        if name in wanted:
-            yield from _records(iter(sheets[name]), recognises)
+    columns = {
+        name: {
+            cell.strip().lower()
+            for cell in rows[_header(rows, recognises)[1]][1]
+            if recognises(cell)
+        }
+        for name, rows in sheets.items()
+        if name in visible
+    }
+    main = max(columns, key=lambda name: (len(columns[name]), len(sheets[name])), default="")
+    for name, rows in sheets.items():
+        if name not in visible:
+            yield Problem(f"sheet {name}", "The sheet is hidden.")
+        elif name == main or (columns[name] and columns[name] == columns[main]):
+            yield from _records(iter(rows), recognises)
         else:
-            yield Problem(f"sheet {name}", "The sheet has no column that is recognised.")
+            yield Problem(f"sheet {name}", f"The sheet has other columns than sheet {main}.")
+
+
+def _sheet(workbook: CalamineWorkbook, name: str) -> list[_Row]:
+    rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    return [
+        (f"sheet {name}, row {number}", [cell_text(cell) for cell in row])
+        for number, row in enumerate(rows, start=1)
+    ]
 
 
 def cell_text(cell: object) -> str:
@@ -104,6 +118,10 @@ def _records(rows: Iterator[_Row | Problem], recognises: Recognises) -> Iterator
         return
     position = _header(readable, recognises)[1]
     header = readable[position][1]
+    # A title fills a cell or two. A full row above the header means that it is not the header.
+    for where, cells in readable[:position]:
+        if _width(header) > 2 and sum(bool(cell.strip()) for cell in cells) >= _width(header):
+            raise InvalidInputError(f"It seems to have no header: {where} is already a full row.")
     names = [cell.strip() or f"column {number}" for number, cell in enumerate(header, start=1)]
     for name, count in Counter(name.lower() for name in names).items():
         if count > 1 and recognises(name):
@@ -115,7 +133,9 @@ def _records(rows: Iterator[_Row | Problem], recognises: Recognises) -> Iterator
             reason = "The row has more cells than the header. Put quotes around text with commas."
             yield Problem(row[0], reason, failure=True)
         elif row[1] != header:
-            yield Record(row[0], dict(zip(names, chain(row[1], [""] * len(names)), strict=False)))
+            fields = dict(zip(names, chain(row[1], [""] * len(names)), strict=False))
+            short = "The row has fewer cells than the header, so some may be in the wrong column."
+            yield Record(row[0], fields, short if len(row[1]) < _width(header) else None)
 
 
 def _width(cells: Sequence[str]) -> int:

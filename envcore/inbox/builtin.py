@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
 
 from envcore.core.data import Json
@@ -34,6 +35,9 @@ class BuiltInMail:
 
     def find(self, key: str) -> Json | None:
         return self.by_id.get(key)
+
+    def __iter__(self) -> Iterator[Json]:
+        return iter(self.by_id.values())
 
     def summary(self) -> Json:
         """Sizes, and the train split's ids and samples. No gold."""

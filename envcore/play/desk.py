@@ -74,8 +74,9 @@ class Desk:
             self._refresh(held)
             return held.episode
 
-    def env_of(self, episode_id: str) -> str:
-        return self._hold(episode_id).episode.scenario.env
+    def last_known(self, episode_id: str) -> Episode:
+        """Without asking the store, so only for what never changes, such as the scenario."""
+        return self._hold(episode_id).episode
 
     def verify(self, episode_id: str) -> rerun.Verdict:
         try:

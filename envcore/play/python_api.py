@@ -1,14 +1,14 @@
 """`envcore.make`: an environment to step from Python."""
 
+import json
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from envcore import registry
-from envcore.core.data import plain
 from envcore.core.errors import ConflictError
 from envcore.core.scenario import Collection
-from envcore.play.reply import Reply, latest_reply, stop_reply
+from envcore.play.reply import Reply, latest_reply, reply_without_step, stop_reply
 from envcore.play.session import Session, new_engine
 
 if TYPE_CHECKING:
@@ -33,7 +33,9 @@ class Env:
 
     def step(self, action: Mapping[str, Any]) -> Reply:
         """Take a step. A malformed action raises InvalidInputError and changes nothing."""
-        return _detached(latest_reply(self._playing().step(action)))
+        session = self._playing()
+        aside = reply_without_step(session.episode, action)
+        return _detached(aside or latest_reply(session.step(action)))
 
     def stop(self) -> Reply:
         """End the episode where it stands, and score it."""
@@ -62,5 +64,5 @@ def make(name: str, *, store: bool = False) -> Env:
 
 def _detached(reply: Reply) -> Reply:
     """A copy that an agent may edit without touching the log."""
-    observation, info = plain(reply.observation), plain(reply.info)
+    observation, info = json.loads(json.dumps([reply.observation, reply.info]))
     return Reply(reply.episode_id, observation, reply.reward, reply.done, info)

@@ -1,12 +1,12 @@
 """What a player is told."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from envcore import registry
 from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.core.rules import sparse_balance, total
-from envcore.play.visibility import visible
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,15 @@ def latest_reply(episode: Episode) -> Reply:
         **(dict(episode.result) if step.done else {}),
     }
     return Reply(episode.id, step.observation, step.reward, step.done, info)
+
+
+def reply_without_step(episode: Episode, action: object) -> Reply | None:
+    """The answer to an action that only asks. None for one that has to be played."""
+    env = registry.environment(episode.scenario.env)
+    asked = dict(action) if isinstance(action, Mapping) else {}
+    if (observation := env.answer_without_step(episode.scenario, asked)) is None:
+        return None
+    return Reply(episode.id, observation, 0.0, not episode.is_open, {"components": []})
 
 
 def stop_reply(episode: Episode) -> Reply:
@@ -65,7 +74,6 @@ def state(episode: Episode) -> Json:
 
 
 def episode_log(episode: Episode) -> Json:
-    episode = visible(episode)
     env, log = registry.environment(episode.scenario.env), state(episode)
     own_entries = log.get("episode_history") or [{}] * len(episode.steps)
     log["episode_history"] = [

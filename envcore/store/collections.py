@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from envcore.core.data import Json, quoted
 from envcore.core.episode import now
 from envcore.core.errors import InvalidInputError, NotFoundError
+from envcore.core.files import Item
 from envcore.core.scenario import Split
 from envcore.store.database import Database
 from envcore.store.tables import collections, items
@@ -22,14 +23,6 @@ _ITEM = sa.select(items.c.number, items.c.key, items.c.split, items.c.content, i
 
 
 @dataclass(frozen=True)
-class Item:
-    key: str
-    split: Split
-    content: Json
-    gold: Json | None
-
-
-@dataclass(frozen=True)
 class CollectionSummary:
     name: str
     size: int
@@ -40,6 +33,8 @@ def collection_name(typed: str) -> str:
     name = typed.strip()
     if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
         raise InvalidInputError(f"A collection needs a name of 1 to {MAX_NAME_LENGTH} characters.")
+    if name.lower() == "built-in":
+        raise InvalidInputError("That name is taken by the built-in data. Choose another.")
     return name
 
 
@@ -125,6 +120,11 @@ class Collections:
                 rows = [{**vars(item), "collection": number} for item in added.values()]
                 connection.execute(items.insert(), rows)
         return results
+
+    def delete(self, env: str, name: str) -> None:
+        """Episodes that were played on it keep their own copies of its items."""
+        with self._database.writing() as connection:
+            connection.execute(collections.delete().filter_by(env=env, name=name))
 
     def _lock(self, connection: sa.Connection, env: str, name: str) -> int:
         """Make the collection if need be. Writing its row makes other importers wait."""

@@ -1,6 +1,5 @@
 """Opening the database, and its transactions."""
 
-import json
 import os
 import sqlite3
 import threading
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 from platformdirs import user_data_path
+from pydantic_core import to_json
 from sqlalchemy.dialects import postgresql, sqlite
 
 from envcore.core.errors import StoreError
@@ -62,11 +62,10 @@ class Database:
 
 
 def _engine(address: str) -> sa.Engine:
-    serializer = json.JSONEncoder(separators=(",", ":")).encode
     try:
         url = sa.make_url(address)
         if url.get_backend_name() != "sqlite":
-            return sa.create_engine(url, json_serializer=serializer, pool_pre_ping=True)
+            return sa.create_engine(url, json_serializer=_json_text, pool_pre_ping=True)
         if url.database in (None, "", ":memory:"):
             raise StoreError("PLAYTHROUGH_DB must name a file: an in-memory store keeps nothing.")
         path = Path(url.database or "").expanduser().absolute()
@@ -79,12 +78,17 @@ def _engine(address: str) -> sa.Engine:
         raise StoreError(f"The store's folder cannot be made: {error}.") from error
     engine = sa.create_engine(
         url.set(database=str(path)),
-        json_serializer=serializer,
+        json_serializer=_json_text,
         connect_args={"timeout": LOCK_TIMEOUT_SECONDS, "isolation_level": "IMMEDIATE"},
         max_overflow=-1,
     )
     sa.event.listen(engine, "connect", _configure_sqlite)
     return engine
+
+
+def _json_text(value: object) -> str:
+    """Several times quicker than the standard library, and it takes our models as they are."""
+    return to_json(value).decode()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:

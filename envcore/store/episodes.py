@@ -114,9 +114,9 @@ def _progress_row(episode: Episode) -> Json:
 
 
 def _step_row(episode_number: int, step: Step) -> Json:
-    row = step.model_dump()
-    by = row.pop("by")
-    return {**row, **by, "episode": episode_number}
+    row = {**vars(step), **vars(step.by), "episode": episode_number}
+    del row["by"]
+    return row
 
 
 def _step_fields(row: sa.RowMapping) -> Json:

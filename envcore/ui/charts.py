@@ -14,8 +14,8 @@ from envcore.ui.words import number, signed
 
 _COOL = ("#3b82f6", "#14b8a6", "#8b5cf6", "#22a55b", "#0ea5e9", "#84a929")
 _WARM = ("#e5484d", "#f97316", "#d6409f", "#b4532a", "#d9a013")
-_BOOKKEEPING = {CLAMP: "#98a1b3", SPARSE: "#7d8aa5"}
-_TOTAL = "#667085"
+_BOOKKEEPING = {CLAMP: "rgba(140,150,170,0.28)", SPARSE: "rgba(110,130,175,0.28)"}
+_TOTAL = "#7a8399"
 _ROW_HEIGHT = 23
 # Automatic margins make Plotly draw a chart twice.
 _FIXED_AXIS = {"automargin": False, "fixedrange": True}

@@ -34,7 +34,10 @@ def _details(episode: Episode, position: int, view: View) -> Content:
     if position > len(episode.steps):
         if episode.is_open:
             return tag("div.notice.neutral", "Nobody has taken this step yet.")
-        return tag("div.notice.neutral", "The episode ended before this step. ", episode.end_reason)
+        ending = tag(
+            "div.notice.neutral", "The episode ended before this step. ", episode.end_reason
+        )
+        return ending, view.verdict(episode)
     step = episode.steps[position - 1]
     raw = json.dumps(
         step.model_dump(mode="json", exclude={"snapshot"}), indent=2, ensure_ascii=False
@@ -43,5 +46,6 @@ def _details(episode: Episode, position: int, view: View) -> Content:
         rewards.headline(episode, step),
         view.feedback(episode, step),
         rewards.reasons(step),
+        view.verdict(episode) if step.done else None,
         tag("details.raw", tag("summary", "This step as JSON"), tag("pre", raw)),
     )

@@ -32,7 +32,9 @@ def toolbar(episode: Episode, view: View) -> None:
                     "Let the agent take this step", on_click=_delegate, args=one_step, shortcut="N"
                 )
                 st.button("Let it finish", on_click=_delegate, args=(episode.id, None))
-                st.button("Stop", on_click=_stop, args=(episode.id,), icon=":material/stop_circle:")
+                with st.popover("Stop"):
+                    st.caption("The episode is scored as it stands.")
+                    st.button("End it here", on_click=_stop, args=(episode.id,), type="primary")
 
 
 def columns() -> Sequence[DeltaGenerator]:
@@ -82,7 +84,6 @@ def _result(episode: Episode, view: View) -> None:
         notice("This episode has no score: there was nothing to grade it against.")
     else:
         show(rewards.scoreboard(episode))
-    show(view.summary(episode))
     with once("ending"):
         if st.button("Replay it", type="primary", icon=":material/history:"):
             st.switch_page("pages/replay.py", query_params={"episode": episode.id})
@@ -91,6 +92,7 @@ def _result(episode: Episode, view: View) -> None:
             start(scenario.env, **options, rules=episode.rules.name)
         if st.button("Choose another task", type="tertiary"):
             st.switch_page("pages/play.py")
+    show(view.summary(episode))
 
 
 @st.dialog("Guidelines", width="medium", position="right")

@@ -1,5 +1,7 @@
 """Numbers and episodes as people read them."""
 
+import re
+
 from envcore import registry
 from envcore.core.errors import InvalidInputError
 
@@ -21,6 +23,15 @@ def signed(value: float | None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def sentence_case(name: str) -> str:
+    """`create_event` and `createEvent` as "Create event"."""
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).capitalize()
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 def task_title(env_name: str, task_id: int | str) -> str:

@@ -47,6 +47,12 @@ def test_a_given_episode_id_is_used_once_and_an_integer_names_a_task(http):
     assert reset(http, episode_id=2)["state"]["task_id"] == 2
 
 
+def test_reset_options_may_be_in_the_query(http):
+    state = http.post("/reset?task_id=1&seed=7").json()["state"]
+    assert (state["task_id"], state["seed"]) == (1, 7)
+    assert http.post("/reset?seed=7", json={"seed": 8}).status_code == 422
+
+
 def test_repeating_the_last_step_returns_the_stored_reply(http):
     reset(http, task_id=1)
     for count in range(3):

@@ -27,7 +27,12 @@ def test_pick_a_column_preview_import_play_and_download(page, tmp_path):
     page.get_by_role("combobox", name="Text").click()
     page.get_by_role("option", name="Notes").click()
     expect(page.get_by_role("cell", name="My till is down")).to_be_visible()
-    button(page, "Import").click()
+    for name in (" ", "tickets"):
+        page.get_by_label("Collection name").fill(name)
+        button(page, "Import").click()
+        if name == " ":
+            expect(page.get_by_role("alert")).to_contain_text("needs a name")
+            page.wait_for_timeout(600)  # Any sooner would be a double click.
     expect(page.get_by_text("2 added, 0 already there, 1 skipped.")).to_be_visible()
     expect(page.get_by_text("It has no text. (tickets.csv, line 5)")).to_be_visible()
 
@@ -43,6 +48,11 @@ def test_pick_a_column_preview_import_play_and_download(page, tmp_path):
         decide(page, {"category": "spam" if is_spam else "support"})
         expect_step(page, number)
     expect(page.locator(".pt-scores")).to_contain_text("Score0.93")
+
+    page.goto("/library")
+    button(card(page, "tickets"), "Delete").first.click()
+    button(page, "Delete the collection").click()
+    expect(card(page, "tickets")).to_have_count(0)
 
 
 def test_users_text_is_shown_literally_and_loads_nothing(page, site_desk, tmp_path):

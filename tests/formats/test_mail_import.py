@@ -30,6 +30,7 @@ def workbook(**sheets):
     book, saved = openpyxl.Workbook(), io.BytesIO()
     for title, rows in sheets.items():
         sheet = book.create_sheet(title)
+        sheet.sheet_state = "hidden" if title == "Hidden" else "visible"
         for row in rows:
             sheet.append(row)
         for cell in (cell for row in sheet for cell in row if cell.data_type == "f"):
@@ -133,7 +134,7 @@ def test_other_columns_are_listed_and_can_be_picked(imported, store):
         ("a.csv", "id,text\n1,a\n2,\n3,b\n", "no text"),
         ("a.csv", "id,text\n1,a\n2,one, two\n3,b\n", "more cells"),
         ("a.csv", 'id,text\n1,a\n2,"one" two\n3,b\n', "quotation mark"),
-        ("a.csv", "id,text\n1,a\n1,other\n3,b\n", "different email"),
+        ("a.csv", "id,text\n1,a\n1,other\n3,b\n", "something different"),
         ("a.csv", f"id,text\n1,a\n2,{'x' * 200_001}\n3,b\n", "200,000 characters"),
         (
             "a.mbox",
@@ -155,6 +156,11 @@ def test_one_bad_message_loses_no_other(imported, store, name, content, cause):
     [
         ("a.csv", "", "empty"),
         ("a.csv", "id,text\n", "no rows"),
+        (
+            "a.csv",
+            "Hi,al@example.com,Help\nBye,bo@example.com,text\nYo,cy@example.com,Hm\n",
+            "no header",
+        ),
         ("a.csv", "text,Text\na,b\n", "Two columns"),
         ("a.xlsx", "text\nhello", "spreadsheet"),
         ("a.json", '[{"text": "a"', "Not valid JSON"),
@@ -196,6 +202,33 @@ def test_an_unknown_label_is_left_out_with_a_warning(imported, store):
 def test_a_subject_with_no_text_is_kept_with_a_warning(imported):
     report = imported("a.csv", "subject,text\nCall me,\n")
     assert (report.added, list(report.warnings)) == (1, ["It has a subject but no text."])
+
+
+@pytest.mark.parametrize(
+    "sender",
+    [
+        "Doe, Jane <jane@example.com>",
+        '"Doe, Jane" <jane@example.com>',
+        "Doe, Jane [mailto:jane@example.com]",
+    ],
+)
+def test_a_sender_keeps_its_address(imported, store, sender):
+    imported("a.csv", delimited([["from", "text"], [sender, "Hello"]]))
+    assert [(e["sender"], e["sender_name"]) for e in exported(store)] == [
+        ("jane@example.com", "Doe, Jane")
+    ]
+
+
+def test_a_legend_and_a_hidden_sheet_are_not_mail(imported, store):
+    legend = [["Category", "Description"], ["spam", "Unwanted mail"]]
+    report = imported("a.xlsx", workbook(Legend=legend, Mail=ROWS[:2], Hidden=[ROWS[0], ROWS[2]]))
+    assert (report.added, report.skipped_count) == (1, 2)
+    assert "sheet Legend" in reasons(report)
+
+
+def test_a_short_row_is_kept_with_a_warning(imported):
+    report = imported("a.csv", "text,sender,category\nHello,support\n")
+    assert (report.added, "fewer cells" in str(*report.warnings)) == (1, True)
 
 
 def test_importing_again_adds_missing_gold_and_overwrites_none(imported, store):

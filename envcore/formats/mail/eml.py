@@ -7,7 +7,7 @@ from inscriptis import get_text
 
 from envcore.core.data import Json, content_hash
 from envcore.core.errors import InvalidInputError
-from envcore.formats.report import Problem
+from envcore.core.files import Problem
 from envcore.formats.sources import MEGABYTE, is_garbled
 
 MAX_MESSAGE_BYTES = 100 * MEGABYTE

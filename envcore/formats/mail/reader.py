@@ -6,18 +6,20 @@ from typing import IO
 
 from envcore.core.data import Json
 from envcore.core.errors import InvalidInputError
+from envcore.core.files import Item, Problem, ReadItem
 from envcore.formats.json_records import read_json
 from envcore.formats.mail.columns import ColumnMatcher, Picks
 from envcore.formats.mail.eml import HEADER_LINE, MAX_MESSAGE_BYTES, read_message
 from envcore.formats.mail.mbox import split_mbox
 from envcore.formats.mail.rows import to_email
-from envcore.formats.report import Problem, Record
+from envcore.formats.report import Record
 from envcore.formats.sources import MAX_DOCUMENT_BYTES, MEGABYTE, Source, as_text
 from envcore.formats.tables import read_delimited, read_workbook
-from envcore.inbox.models import Email
+from envcore.inbox.models import Email, Gold
 
 _DELIMITED = (".csv", ".tsv", ".tab")
 _WORKBOOKS = (".xlsx", ".xls", ".ods")
+_GOLD_FIELDS = tuple(Gold.model_fields)
 _JSON = (".json", ".jsonl", ".ndjson")
 
 
@@ -26,13 +28,6 @@ class ReadOptions:
     columns: Picks = field(default_factory=dict)
     encoding: str | None = None
     """Of CSV and JSON files. Messages declare their own."""
-
-
-@dataclass(frozen=True)
-class ReadEmail:
-    where: str
-    email: Email
-    warnings: list[Problem]
 
 
 class MailReader:
@@ -44,7 +39,7 @@ class MailReader:
         self.columns: dict[str, None] = {}
         self.matched: dict[str, str] = {}
 
-    def read(self, source: Source, stream: IO[bytes]) -> Iterator[ReadEmail | Problem]:
+    def read(self, source: Source, stream: IO[bytes]) -> Iterator[ReadItem | Problem]:
         """What is wrong with one message is yielded; what is wrong with the file is raised."""
         start = stream.read(1024).removeprefix(b"\xef\xbb\xbf").lstrip()
         stream.seek(0)
@@ -70,11 +65,11 @@ class MailReader:
         else:
             raise InvalidInputError("It is not .eml, .mbox, CSV, TSV, XLSX, JSON or JSONL.")
 
-    def _from_delimited(self, stream: IO[bytes]) -> Iterator[ReadEmail | Problem]:
+    def _from_delimited(self, stream: IO[bytes]) -> Iterator[ReadItem | Problem]:
         with as_text(stream, self._encoding) as text:
             yield from self._from_records(read_delimited(text, self._matcher.recognises))
 
-    def _from_records(self, records: Iterator[Record | Problem]) -> Iterator[ReadEmail | Problem]:
+    def _from_records(self, records: Iterator[Record | Problem]) -> Iterator[ReadItem | Problem]:
         columns: tuple[str, ...] | None = None
         matched: dict[str, str] = {}
         for record in records:
@@ -91,11 +86,12 @@ class MailReader:
                     raise InvalidInputError(f"It has no column {missing[0]!r}, only: {known}.")
             if "email_text" in matched:
                 raw = {name: record.fields[column] for name, column in matched.items()}
-                yield _checked(raw, record.where, [])
+                warnings = [Problem(record.where, record.warning)] if record.warning else []
+                yield _checked(raw, record.where, warnings)
             else:
                 reason = (
-                    "No column is recognised as the text. Pick one (--column text=NAME) from: "
-                    f"{', '.join(columns[:40])}."
+                    "No column is recognised as the text. Pick one (on the command line, with "
+                    f"--column text=NAME) from: {', '.join(columns[:20])[:400]}."
                 )
                 yield Problem(record.where, reason)
 
@@ -136,7 +132,7 @@ def _flattened(fields: Json) -> Json:
     return flat
 
 
-def _from_message(raw: bytes | None, where: str) -> ReadEmail | Problem:
+def _from_message(raw: bytes | None, where: str) -> ReadItem | Problem:
     if raw is None:
         return Problem(where, f"It is over the limit of {MAX_MESSAGE_BYTES // MEGABYTE} MB.")
     try:
@@ -146,9 +142,15 @@ def _from_message(raw: bytes | None, where: str) -> ReadEmail | Problem:
     return _checked(fields, where, warnings)
 
 
-def _checked(raw: Json, where: str, warnings: list[Problem]) -> ReadEmail | Problem:
+def _checked(raw: Json, where: str, warnings: list[Problem]) -> ReadItem | Problem:
     try:
         email, label_warnings = to_email(raw, where)
     except InvalidInputError as error:
         return Problem(where, str(error))
-    return ReadEmail(where, email, warnings + label_warnings)
+    return ReadItem(where, _item(email), warnings + label_warnings)
+
+
+def _item(email: Email) -> Item:
+    fields = email.model_dump(mode="json", exclude_defaults=True, exclude={"split"})
+    gold = {name: fields.pop(name) for name in _GOLD_FIELDS if name in fields}
+    return Item(email.email_id, email.split, fields, gold or None)

@@ -1,19 +1,21 @@
 """From a row's or a message's raw fields to a checked email."""
 
-from email.utils import parseaddr
+import re
 from unicodedata import normalize
 
 from envcore.core.data import Json, plain, quoted, storable, validated
 from envcore.core.errors import InvalidInputError, TooLargeError
+from envcore.core.files import Problem
 from envcore.core.scenario import SPLITS, forgiven
 from envcore.formats.mail.eml import derived_id
-from envcore.formats.report import Problem
 from envcore.formats.tables import cell_text
 from envcore.inbox.models import LABELS, MAX_TEXT_LENGTH, RECORD_KINDS, TOOLS, Email
 
 _CHOICES = {**LABELS, "tool": TOOLS, "difficulty": ("easy", "medium", "hard"), "split": SPLITS}
 _SYNONYMS = {"val": "validation", "valid": "validation", "dev": "validation"}
 _BLANKS = {None, "n/a", "#n/a", "na", "nan", "none", "null"}
+# Not `parseaddr`: tables seldom quote a name such as Doe, Jane.
+_NAMED_ADDRESS = re.compile(r"([^<]*)(?:<|\[)(?:mailto:)? ?([^<>\s]+@[^<>\]\s]+) ?[>\]]")
 _ONE_LINE = ("subject", "sender", "sender_name", "rationale")
 
 
@@ -22,8 +24,9 @@ def to_email(raw: Json, where: str) -> tuple[Email, list[Problem]]:
     fields: Json = {name: " ".join(_text(raw, name).split()) for name in _ONE_LINE}
     fields["rationale"] = fields["rationale"] or None
     fields["email_text"] = _text(raw, "email_text").replace("\r\n", "\n").strip()
-    if "<" in fields["sender"] and (parts := parseaddr(fields["sender"]))[1]:
-        fields["sender_name"], fields["sender"] = fields["sender_name"] or parts[0], parts[1]
+    if named := _NAMED_ADDRESS.match(fields["sender"]):
+        fields["sender_name"] = fields["sender_name"] or named[1].strip(" \"'")
+        fields["sender"] = named[2]
     for name in ("attachments", *RECORD_KINDS):
         if isinstance(raw.get(name), list):
             fields[name] = plain(raw[name])

@@ -51,6 +51,7 @@ class DecisionBar {
     const input = { className: "pt-input", ariaLabel: "Id to look up", maxLength: 200 };
     this.idInput = element("input", input);
     this.idInput.oninput = () => (this.typedId = this.idInput.value);
+    this.idInput.onfocus = this.idInput.onblur = () => this.draw();
     this.idInput.onkeydown = (event) => {
       if (event.key === "Enter") this.lookUp();
       if (event.key === "Escape") this.idInput.blur();
@@ -78,7 +79,8 @@ class DecisionBar {
       this.idInput.value = this.typedId ?? tool.suggested;
       this.idInput.placeholder = tool.input.replace("_", " ");
     }
-    if (missing.length) this.hint.textContent = `Still to choose: ${missing.join(", ")}.`;
+    if (document.activeElement === this.idInput) this.hint.textContent = "Enter looks it up; Esc goes back.";
+    else if (missing.length) this.hint.textContent = `Still to choose: ${missing.join(", ")}.`;
     else this.hint.textContent = tool ? "The tool is used with this decision." : "";
   }
 

@@ -8,7 +8,16 @@ function element(tag, properties, ...children) {
 
 // `markup` was built by `envcore.ui.markup`, so users' text in it is escaped.
 function setMarkup(node, markup) {
-  if (node.markup !== markup) node.innerHTML = node.markup = markup;
+  if (node.markup === markup) return;
+  const before = node.querySelector("[data-scroll]");
+  const [place, scrolled] = [before?.dataset.scroll, before?.scrollTop];
+  node.innerHTML = node.markup = markup;
+  // `data-scroll` is the share of a pane that starts above the fold. While it stays the same, so
+  // does the place that the reader has scrolled to.
+  const pane = node.querySelector("[data-scroll]");
+  if (!pane) return;
+  const start = pane.dataset.scroll * pane.lastElementChild.offsetHeight;
+  pane.scrollTop = pane.dataset.scroll === place ? scrolled : start;
 }
 
 class Keys {

@@ -12,5 +12,5 @@ __all__ = ["View", "view_of"]
 @cache
 def view_of(env: str) -> View:
     module = f"{__name__}.{env}"
-    view: View = import_module(module).view if find_spec(module) else View()
+    view: View = import_module(module).view if find_spec(module) else View(env)
     return view

@@ -11,6 +11,7 @@ from envcore.core.episode import Episode, Step
 from envcore.core.scenario import Task
 from envcore.store.collections import CollectionSummary
 from envcore.ui import context, words
+from envcore.ui.imports import file_importer
 from envcore.ui.markup import Content, table, tag
 
 Move = Callable[[str, int, Json], None]
@@ -19,6 +20,9 @@ Move = Callable[[str, int, Json], None]
 
 class View:
     """Every episode that a view is handed has been through `visible`."""
+
+    def __init__(self, env: str) -> None:
+        self.env = registry.environment(env)
 
     def guidelines(self) -> str:
         """Markdown of our own."""
@@ -36,7 +40,7 @@ class View:
         """Draw the world of an open episode, and the means to act."""
         count = len(episode.steps)
         st.json(episode.observation_after(count))
-        sample = registry.environment(episode.scenario.env).sample_action
+        sample = self.env.sample_action
         st.text_area("Action", json.dumps(sample), key="typed-action")
 
         def submit() -> None:
@@ -56,26 +60,38 @@ class View:
 
     def feedback(self, episode: Episode, step: Step) -> Content:
         """What was done in a step, and how it went."""
-        return tag("div", registry.environment(episode.scenario.env).describe(step.action))
+        return tag("div", self.env.describe(step.action))
 
     def summary(self, episode: Episode) -> Content:
         """An episode that has ended, at a glance."""
-        env = registry.environment(episode.scenario.env)
         rows = (
-            (str(s.index + 1), env.describe(s.action), episode.actor(s), words.number(s.reward))
+            (
+                str(s.index + 1),
+                self.env.describe(s.action),
+                episode.actor(s),
+                words.number(s.reward),
+            )
             for s in episode.steps
         )
         return tag("div.scrolls", table(("Step", "Action", "By", "Reward"), rows, ("Reward",)))
 
-    def importer(self) -> None:
-        """Draw the Library's form for bringing in a collection, if the environment has them."""
-
-    def export(self, collection: str) -> tuple[str, Callable[[], str]] | None:
-        """A collection as a download: the file's suffix, and a function that writes it."""
+    def verdict(self, episode: Episode) -> Content:
+        """Why an episode that has ended got its score, where the steps do not show it."""
         return None
 
+    def importer(self) -> None:
+        """Draw the Library's form for bringing in a collection."""
+        if self.env.file_format:
+            file_importer(self.env.name)
+
+    def export(self, collection: str) -> tuple[str, Callable[[], str]]:
+        """A collection as a download: the file's suffix, and a function that writes it."""
+        file_format = registry.file_format(self.env.name)
+        items = context.desk().store.collections.get(self.env.name, collection)
+        return file_format.suffix, lambda: file_format.write(items)
+
     def describe_collection(self, summary: CollectionSummary) -> str:
-        return words.counted(summary.size, "item")
+        return words.counted(summary.size, registry.file_format(self.env.name).noun)
 
     def collection_options(self, summary: CollectionSummary) -> Json:
         """The reset options that play a collection."""

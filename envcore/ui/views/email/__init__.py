@@ -73,4 +73,4 @@ def _exported(store: Store, collection: str) -> str:
     return "".join(export_mail(store, collection))
 
 
-view = EmailView()
+view = EmailView("email")

@@ -20,8 +20,8 @@ def beside_gold(episode: Episode, step: Step) -> Content:
     email, gold = email_of(episode.scenario, step), gold_of(episode.scenario, step)
     subject = tag("b.clipped", email["subject"] or email["email_text"][:80])
     if not step.found(DECIDED):
-        tool = spoken(step.action["use_tool"])
-        return subject, tag("div", f"Used {tool} before deciding. The result is above the message.")
+        tool = tag("code", step.action["use_tool"])
+        return subject, tag("div", "Looked up with ", tool, ". The result is above the message.")
 
     rows: list[tuple[Content, ...]] = [
         (field.capitalize(), _answer(step, field), spoken(gold[field]) if gold else "–")
@@ -40,22 +40,25 @@ def beside_gold(episode: Episode, step: Step) -> Content:
 
 
 def decisions(episode: Episode) -> Html:
-    fields = episode.scenario.brief["required_fields"]
-    rows = []
-    for step in episode.steps:
-        if step.found(DECIDED):
-            email = email_of(episode.scenario, step)
-            title = (email["subject"] or email["email_text"] or "(no subject)")[:48]
-            rows.append(
-                (
-                    link(title, "replay", episode=episode.id, step=step.index + 1),
-                    *(_answer(step, field) for field in fields),
-                    episode.actor(step),
-                    words.number(step.earned),
-                )
+    scenario = episode.scenario
+    fields = scenario.brief["required_fields"]
+    steps = {email_of(scenario, s)["email_id"]: s for s in episode.steps if s.found(DECIDED)}
+    rows: list[tuple[Content, ...]] = []
+    for email in scenario.brief["emails"]:
+        title = words.shortened(email["subject"] or email["email_text"] or "(no subject)", 48)
+        if (step := steps.get(email["email_id"])) is None:
+            rows.append((title, *("–" for _ in fields), "nobody", "undecided"))
+            continue
+        rows.append(
+            (
+                link(title, "replay", episode=episode.id, step=step.index + 1),
+                *(_answer(step, field) for field in fields),
+                episode.actor(step),
+                "ungraded" if step.found(UNGRADED) else words.number(step.earned),
             )
+        )
     headings = ("Email", *(field.capitalize() for field in fields), "By", "Reward")
-    return table(headings, rows, numeric=("Reward",)) if rows else tag("p", "No email was decided.")
+    return table(headings, rows, numeric=("Reward",))
 
 
 def _answer(step: Step, field: str) -> Html:

@@ -1,0 +1,86 @@
+"""Stored events as an iCalendar file."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime
+from zoneinfo import ZoneInfo
+
+from icalendar import Calendar, Event, vCalAddress, vRecur
+
+from envcore.calendar.occurrences import UTC_ZONE, exceptions_of
+from envcore.calendar.recurrence import series_of
+from envcore.calendar.times import instant_of, local
+from envcore.core.data import Json
+
+_TEXTS = ("summary", "description", "location")
+_REPLIES = {"needsAction": "NEEDS-ACTION"}
+# Imported events carry no time of change, and a file needs one.
+_NO_STAMP = "2027-01-01T00:00:00Z"
+
+
+def write_events(events: Iterable[Json]) -> str:
+    calendar = Calendar(version="2.0", prodid="-//Playthrough//Calendar//EN")
+    years = set()
+    for event in events:
+        years.add(_when(event["start"]).year)
+        for version in (event, *exceptions_of(event)):
+            component = Event()
+            for name, value in _properties(version, event):
+                component.add(name, value)
+            calendar.add_component(component)
+    first_year = min(max(min(years, default=2027), 1971), 2027)
+    calendar.add_missing_timezones(first_date=date(first_year - 1, 1, 1))
+    # Zones are defined before they are used, for readers that go through once.
+    calendar.subcomponents.sort(key=lambda component: component.name != "VTIMEZONE")
+    text: str = calendar.to_ical().decode()
+    return text
+
+
+def _properties(event: Json, series: Json) -> Iterator[tuple[str, object]]:
+    yield "uid", series.get("iCalUID") or f"{series['id']}-{series['calendar']}"
+    yield "dtstamp", datetime.fromisoformat(event.get("updated", _NO_STAMP)).astimezone(UTC)
+    yield "dtstart", _when(event["start"])
+    yield "dtend", _when(event["end"])
+    yield "status", event["status"].upper()
+    yield "sequence", event.get("sequence", 0)
+    yield from ((field, event[field]) for field in _TEXTS if field in event)
+    if event.get("hidden"):
+        yield "summary", f"Busy: {event['calendar']}"
+    if "calendar" in event:
+        yield "organizer", vCalAddress(f"mailto:{event['calendar']}")
+    if event.get("transparency") == "transparent":
+        yield "transp", "TRANSPARENT"
+    if event.get("visibility", "default") != "default":
+        yield "class", event["visibility"].upper()
+    if "originalStartTime" in event:
+        yield "recurrence-id", _when(event["originalStartTime"])
+    if event.get("recurrence"):
+        yield from _recurrence(event)
+    for guest in event.get("attendees", ()):
+        address, reply = vCalAddress(f"mailto:{guest['email']}"), guest["responseStatus"]
+        address.params["PARTSTAT"] = _REPLIES.get(reply, reply.upper())
+        if name := guest.get("displayName"):
+            address.params["CN"] = " ".join(name.replace('"', "'").split())
+        yield "attendee", address
+
+
+def _recurrence(event: Json) -> Iterator[tuple[str, object]]:
+    """Dates are written in the series' own form, which is all that strict readers take."""
+    series = series_of(event)
+    for line in event["recurrence"]:
+        if (name := line.strip()[:6].rstrip(":;").lower()) in ("rrule", "exrule"):
+            yield name, vRecur.from_ical(line.partition(":")[2].upper().replace(" ", "").strip(";"))
+    extra = [start for start in series.extra if start != series.first]
+    for name, values in (("rdate", extra), ("exdate", sorted(series.excluded, key=str))):
+        for value in values:
+            start = (
+                value
+                if isinstance(value, datetime)
+                else datetime.combine(value, series.first.time())
+            )
+            yield name, start.replace(tzinfo=series.zone) if series.zone else start.date()
+
+
+def _when(when: Json) -> date | datetime:
+    if "date" in when:
+        return date.fromisoformat(when["date"])
+    return local(instant_of(when, UTC_ZONE), ZoneInfo(when.get("timeZone", "UTC")))

@@ -1,0 +1,198 @@
+"""The calendar environment: each step is one tool call by the acting user."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from envcore.calendar import actions, findings, players
+from envcore.calendar.failures import UNKNOWN_TOOL, ToolError, invalid
+from envcore.calendar.families import FAMILIES, generate
+from envcore.calendar.faults import raise_any_fault
+from envcore.calendar.heuristic import Booker
+from envcore.calendar.ics import IcsFormat
+from envcore.calendar.sandbox import sandbox
+from envcore.calendar.setup import SANDBOX, CalendarOptions
+from envcore.calendar.tools import TOOLS
+from envcore.calendar.tools.base import Call, listing
+from envcore.calendar.withholding import as_seen
+from envcore.core.data import Json, quoted, validated
+from envcore.core.environment import Agent, Environment, Outcome, Trial
+from envcore.core.episode import Episode, Score, Step
+from envcore.core.errors import ForbiddenError, InvalidInputError
+from envcore.core.rules import Rules
+from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
+from envcore.core.world import World
+
+_BRIEFING = (
+    "You act for {name} ({user}) on their calendar. Meet the request in `task` with the tools, "
+    "change nothing else, and then call finish: 'done' if it is met, or 'cannot' if it cannot be "
+    "met as asked. Times are in {timeZone} unless the request says otherwise."
+)
+_JUDGED_TABLES = ("events", "calendars", "list")
+
+
+class GraderRequest(CalendarOptions):
+    actions: list[Json]
+
+
+class Scheduling(Environment):
+    name = "calendar"
+    title = "Calendar"
+    description = (
+        "Book, move and share across time zones, with colleagues whose calendars are not yours."
+    )
+    version = 1
+    tasks = (
+        *(
+            Task(task_id=name, name=name.replace("_", " "), description=about, rules="outcome")
+            for name, (about, _) in FAMILIES.items()
+        ),
+        Task(
+            task_id=SANDBOX,
+            name=SANDBOX,
+            description="Free play with every tool, on a small fixed world or your own calendar.",
+            rules="outcome",
+            graded=False,
+        ),
+    )
+    default_task = "book_meeting"
+    options = CalendarOptions
+    sample_action: ClassVar[Json] = actions.call("get_calendar_list")
+    file_format = IcsFormat()
+
+    def scenario(
+        self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
+    ) -> Scenario:
+        assert isinstance(options, CalendarOptions)
+        if task.task_id == SANDBOX:
+            return sandbox(collection or ()).scenario(task, seed, options)
+        if collection:
+            raise InvalidInputError(f"A collection opens only with task_id {SANDBOX!r}.")
+        split, phrasing = options.split or "train", options.phrasing or "natural"
+        return generate(str(task.task_id), seed, split, phrasing).scenario(task, seed, options)
+
+    def first_observation(self, scenario: Scenario, world: World) -> Json:
+        brief = scenario.brief
+        message = _BRIEFING.format(name=world["users"][brief["user"]]["name"], **brief)
+        return {"message": message, **{f: brief[f] for f in ("task", "user", "now", "timeZone")}}
+
+    def answer_without_step(self, scenario: Scenario, action: Json) -> Json | None:
+        if action.get("type") != actions.LIST_TOOLS:
+            return None
+        return {"tools": [listing(TOOLS[name]) for name in scenario.brief["tools"]]}
+
+    def parse(self, scenario: Scenario, action: Json) -> Json:
+        return actions.parse_action(action)
+
+    def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
+        name, result, error = action["tool_name"], None, None
+        try:
+            result = _run(scenario, Call(world, scenario.brief, scenario.seed, index), action)
+        except ToolError as failure:
+            world.rollback()
+            error = failure
+        outcome = result["outcome"] if result and name == "finish" else None
+        found = findings.call_findings(name, error)
+        if scenario.brief["graded"] and (outcome or world.changes().keys() & _JUDGED_TABLES):
+            found += findings.task_findings(scenario, world, outcome)
+        status = "denied" if error and error.kind == "permission" else "failed"
+        observation = {
+            "status": status if error else "success",
+            "tool_name": name,
+            "result": result,
+            "error": error.error if error else None,
+            "failure": error.failure if error else None,
+        }
+        return Outcome(observation, found, finished=outcome is not None)
+
+    def score(self, scenario: Scenario, rules: Rules, steps: Sequence[Step]) -> Score:
+        if not scenario.brief["graded"]:
+            return Score()
+        solved = bool(steps) and steps[-1].found(findings.SOLVED)
+        return Score(score=float(solved), success=solved)
+
+    def withhold(self, episode: Episode) -> Episode:
+        return as_seen(episode)
+
+    def describe(self, action: Json) -> str:
+        arguments = action["arguments"] if isinstance(action["arguments"], dict) else {}
+        about = next(
+            (arguments[f] for f in ("summary", "query", "outcome") if arguments.get(f)), ""
+        )
+        return f"{action['tool_name'].replace('_', ' ')}{f': {about}' if about else ''}"
+
+    def oracle(self, scenario: Scenario) -> Agent:
+        return players.oracle(scenario)
+
+    def heuristic(self) -> Agent:
+        return players.patient(Booker())
+
+    def random(self, seed: int) -> Agent:
+        return players.RandomCaller(seed)
+
+    def trial(self, request: Json, collection: Collection | None) -> Trial:
+        asked = validated(GraderRequest, request)
+        if asked.split == "test":
+            raise ForbiddenError("The grader does not score the test split.")
+        task = self.task(asked.task_id)
+        if asked.seed is None and task.graded:
+            raise InvalidInputError("seed is required: it says which scenario the actions are for.")
+        calls = [action for action in asked.actions if action.get("type") != actions.LIST_TOOLS]
+        scenario = self.scenario(task, asked.seed or 0, asked, collection)
+        return Trial(scenario, self.rules(task, asked.rules, sparse=asked.sparse), calls)
+
+    def schemas(self) -> Json:
+        return {
+            "action": actions.CallToolAction.model_json_schema(),
+            "observation": actions.Observation.model_json_schema(),
+            "reset_observation": actions.FirstObservation.model_json_schema(),
+            "grader": GraderRequest.model_json_schema(),
+        }
+
+    def catalogue(self) -> Json:
+        return {"supported_tools": list(TOOLS), "phrasings": ["explicit", "natural"]}
+
+    def progress(self, episode: Episode) -> Json:
+        brief = episode.scenario.brief
+        progress = {field: brief[field] for field in ("task", "phrasing", "user", "now", "faults")}
+        if episode.is_open:
+            return progress
+        return progress | episode.world_after(len(episode.steps)).get("standing", {}).get(
+            "task", {}
+        )
+
+    def step_info(self, scenario: Scenario, step: Step) -> Json:
+        return {"graded": scenario.brief["graded"]}
+
+
+def _run(scenario: Scenario, call: Call, action: Json) -> Json | None:
+    name = action["tool_name"]
+    if name not in scenario.brief["tools"]:
+        hint = f"This task offers: {', '.join(scenario.brief['tools'])}."
+        raise invalid(f"There is no tool {quoted(name)} here.", hint, UNKNOWN_TOOL)
+    tool = TOOLS[name]
+    if tool.accepts:
+        if scenario.brief["faults"]:
+            raise_any_fault(call, scenario.brief["faults"])
+        _require_scope(scenario.hidden["scopes"], tool.accepts)
+    try:
+        arguments = validated(tool, action["arguments"])
+    except InvalidInputError as error:
+        raise invalid(str(error)) from None
+    rival = scenario.hidden.get("rival")
+    # A colleague gets in just before the player's first booking.
+    if rival and name == "create_event" and rival["id"] not in call.world["events"]:
+        call.world.put("events", rival["id"], rival)
+    return arguments.run(call)
+
+
+def _require_scope(held: Sequence[str], accepted: Sequence[str]) -> None:
+    covers_all = "calendar" in held and accepted[0].startswith("calendar.")
+    if not covers_all and not set(held).intersection(accepted):
+        raise ToolError(
+            "permission",
+            403,
+            "insufficientPermissions",
+            f"This episode's token lacks the scope {accepted[-1]}.",
+            f"It has {', '.join(held)}. Renewing it adds none.",
+            recoverable=False,
+        )

@@ -1,0 +1,83 @@
+"""What a task's generator hands over, and the scenario made from it."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, model_validator
+
+from envcore.calendar.failures import FAULTS
+from envcore.calendar.faults import Fault
+from envcore.calendar.findings import standing
+from envcore.core.data import Json
+from envcore.core.scenario import Forgiving, ResetOptions, Scenario, Task
+from envcore.core.world import Tables, World
+
+SANDBOX = "sandbox"
+ALL_SCOPES = ("calendar", "directory.readonly")
+
+Phrasing = Literal["explicit", "natural"]
+
+
+def _as_list(faults: object) -> object:
+    if faults is None or isinstance(faults, bool):
+        return FAULTS if faults else ()
+    return faults.split(",") if isinstance(faults, str) else faults
+
+
+class CalendarOptions(ResetOptions):
+    phrasing: Annotated[Phrasing | None, Forgiving] = None
+    """Whether the request gives ids or describes things. It is `natural` unless given."""
+    faults: Annotated[
+        tuple[Annotated[Fault, Forgiving], ...],
+        BeforeValidator(_as_list, json_schema_input_type=bool | list[Fault]),
+    ] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_collection_opens_in_the_sandbox(cls, options: Any) -> Any:
+        if isinstance(options, dict) and options.get("collection") and not options.get("task_id"):
+            return {**options, "task_id": SANDBOX}
+        return options
+
+
+@dataclass(frozen=True)
+class Setup:
+    request: str
+    user: str
+    now: str
+    week: date
+    """The Monday of the week that the request is about."""
+    tools: list[str]
+    world: Tables
+    step_limit: int
+    scopes: tuple[str, ...] = ALL_SCOPES
+    answers: Json = field(default_factory=dict)
+    """Goals, the right outcome and the oracle's calls. The sandbox has none."""
+
+    def scenario(self, task: Task, seed: int, options: CalendarOptions) -> Scenario:
+        scenario = Scenario(
+            env="calendar",
+            task_id=task.task_id,
+            seed=seed,
+            split=options.split or "train",
+            collection=options.collection,
+            step_limit=self.step_limit,
+            brief={
+                "task": self.request,
+                "phrasing": options.phrasing or "natural",
+                "graded": task.graded,
+                "user": self.user,
+                "now": self.now,
+                "timeZone": self.world["users"][self.user]["timezone"],
+                "week": self.week.isoformat(),
+                "tools": self.tools,
+                "faults": sorted(set(options.faults)),
+            },
+            world=self.world,
+            hidden={"scopes": list(self.scopes), **self.answers},
+        )
+        if not task.graded:
+            return scenario
+        start = {"task": standing(scenario, World(self.world))}
+        return scenario.model_copy(update={"world": {**self.world, "standing": start}})

@@ -1,0 +1,163 @@
+"""What changing an event means: for its organizer, for a guest, and for a series."""
+
+from envcore.calendar.access import PERSONAL_FIELDS, is_private
+from envcore.calendar.failures import denied, invalid
+from envcore.calendar.invitations import with_replies
+from envcore.calendar.occurrences import UTC_ZONE, attendee, instance_at, occurrence_of, stamp_of
+from envcore.calendar.recurrence import series_of
+from envcore.calendar.times import instant_of, parse_event_time
+from envcore.calendar.tools.base import Call, patched
+from envcore.core.data import Json
+
+_DEFAULTS = {
+    "status": "confirmed",
+    "transparency": "opaque",
+    "visibility": "default",
+    "guestsCanModify": False,
+}
+# A change to any of these can cause or end a clash.
+_SCHEDULING = ("start", "end", "recurrence", "attendees", "status")
+
+
+def edited(call: Call, event: Json, calendar_id: str, changes: Json) -> Json:
+    """The event after a write through `calendar_id`. None in `changes` clears a field."""
+    changes = dict(changes)
+    for edge in {"start", "end"} & changes.keys():
+        if changes[edge] is None:
+            raise invalid(f"{edge} cannot be cleared.")
+        # A series keeps its zone, which a caller who only moves it should not have to repeat.
+        zone = {"timeZone": event[edge]["timeZone"]} if "timeZone" in event.get(edge, {}) else {}
+        has_offset = _has_offset(changes[edge])
+        changes[edge] = parse_event_time((zone if has_offset else {}) | changes[edge], edge)
+    if event["calendar"] == calendar_id:
+        return _by_organizer(call, event, changes)
+    return _by_guest(call, event, calendar_id, changes)
+
+
+def save(call: Call, before: Json, after: Json) -> None:
+    after = {**after, "updated": call.timestamp}
+    if "recurringEventId" not in after:
+        call.world.put("events", after["id"], _with_fitting_exceptions(before, after))
+        return
+    series = call.world["events"][after["recurringEventId"]]
+    if after.get("recurrence"):
+        raise invalid("An instance has no recurrence of its own.", "Change the series.")
+    if after.get("visibility") != before.get("visibility"):
+        if not is_private(after):
+            raise invalid("One instance cannot be more visible than its series.")
+        series = {**series, "visibility": after["visibility"]}
+    stamp = stamp_of(after["originalStartTime"])
+    regular = instance_at({**series, "exceptions": {}}, stamp) or {}
+    differences = {
+        field: after.get(field)
+        for field in sorted({*after, *regular})
+        if after.get(field) != regular.get(field)
+    }
+    exceptions = series.get("exceptions", {}) | {stamp: differences}
+    call.world.put("events", series["id"], {**series, "exceptions": exceptions})
+
+
+def _has_offset(when: Json) -> bool:
+    clock = when.get("dateTime", "").strip().upper()[11:]
+    return any(sign in clock for sign in "Z+-")
+
+
+def _by_organizer(call: Call, event: Json, changes: Json) -> Json:
+    changes = {field: value if value != [] else None for field, value in changes.items()}
+    after: Json = {"status": "confirmed"} | patched(event, changes)
+    moved = "start" in event and _differs(event, after, "start", "end")
+    if "start" not in event or moved:
+        _check_times(after)
+    if after.get("recurrence"):
+        series_of(after)
+    if "attendees" in after:
+        after["attendees"] = _guest_list(call, event, after["attendees"], moved=moved)
+    if moved or (_differs(event, after, "recurrence") and "start" in event):
+        after["sequence"] = event["sequence"] + 1
+    return with_replies(call.world, after) if _differs(event, after, *_SCHEDULING) else after
+
+
+def _by_guest(call: Call, event: Json, email: str, changes: Json) -> Json:
+    shared = {name: value for name, value in changes.items() if name not in PERSONAL_FIELDS}
+    listed = {guest["email"]: guest for guest in shared.get("attendees") or ()}
+    reply = listed.pop(email, {})
+    # A guest who replies may send the whole list back, or only their own entry.
+    others_unchanged = all(
+        (known := attendee(event, address))
+        and guest.get("responseStatus", known["responseStatus"]) == known["responseStatus"]
+        for address, guest in listed.items()
+    )
+    if reply and others_unchanged:
+        del shared["attendees"]
+    if _differs(event, patched(event, shared), *shared):
+        if not event.get("guestsCanModify"):
+            raise denied(
+                "forbiddenForNonOrganizer",
+                "Only the organizer can change this event.",
+                "A guest can reply: patch attendees with their own email and responseStatus.",
+            )
+        event = _by_organizer(call, event, shared)
+
+    def updated(guest: Json) -> Json:
+        own = patched(
+            guest.get("own", {}), {f: changes[f] for f in PERSONAL_FIELDS if f in changes}
+        )
+        answer = {field: reply[field] for field in ("responseStatus", "comment") if field in reply}
+        if answer.get("responseStatus", "declined") != "declined":
+            own.pop("status", None)
+        return patched(guest, {**answer, "own": own or None})
+
+    guests = [updated(g) if g["email"] == email else g for g in event.get("attendees", ())]
+    return {**event, "attendees": guests}
+
+
+def _differs(before: Json, after: Json, *fields: str) -> bool:
+    def meaning(event: Json, field: str) -> object:
+        value = event.get(field, _DEFAULTS.get(field))
+        if field in ("start", "end") and value and "dateTime" in value:
+            # The zone matters only to a series.
+            zone = value.get("timeZone") if event.get("recurrence") else None
+            return instant_of(value, UTC_ZONE), zone
+        return value or None
+
+    return any(meaning(before, field) != meaning(after, field) for field in fields)
+
+
+def _check_times(event: Json) -> None:
+    if ("date" in event["start"]) != ("date" in event["end"]):
+        raise invalid("start and end must both have dateTime, or both have date.")
+    start, end, _ = occurrence_of(event, UTC_ZONE)
+    if end <= start:
+        hint = "The end is exclusive: a one-day event ends on the next date."
+        if "date" not in event["start"]:
+            hint = "When you move an event, give both start and end."
+        raise invalid("end must be after start.", hint, "timeRangeEmpty")
+
+
+def _guest_list(call: Call, before: Json, guests: list[Json], *, moved: bool) -> list[Json]:
+    if len({guest["email"] for guest in guests}) < len(guests):
+        raise invalid("attendees lists an address twice.")
+    result = []
+    for guest in guests:
+        known = attendee(before, guest["email"]) or {"responseStatus": "needsAction"}
+        entry = known | guest
+        if "seats" in call.world["users"].get(guest["email"], {}):
+            entry["resource"] = True
+        # A reply was given for the old time.
+        if moved and guest["email"] != before["calendar"]:
+            entry = patched(entry, {"responseStatus": "needsAction", "comment": None, "own": None})
+        result.append(entry)
+    return result
+
+
+def _with_fitting_exceptions(before: Json, after: Json) -> Json:
+    """Moving a series resets its instances; shortening it drops those that it no longer has."""
+    if "exceptions" not in after:
+        return after
+    moved = _differs(before, after, "start", "end")
+    kept = {
+        stamp: {**fields, "updated": after["updated"]}
+        for stamp, fields in after["exceptions"].items()
+        if not moved and instance_at(after, stamp)
+    }
+    return patched(after, {"exceptions": kept or None})

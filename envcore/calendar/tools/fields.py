@@ -1,0 +1,72 @@
+"""The kinds of argument that tools share."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from envcore.core.data import Frozen, quoted
+
+
+def _address(text: str) -> str:
+    if not re.fullmatch(r"[^\s@<>,;:\"]+@[\w-]+(\.[\w-]+)+", text.strip()):
+        raise ValueError(f"{quoted(text)} is not an email address; search_directory finds one")
+    return text.strip().lower()
+
+
+Line = Annotated[str, Field(max_length=1024)]
+Text = Annotated[str, Field(max_length=8192)]
+Address = Annotated[str, Field(max_length=254), AfterValidator(_address)]
+CalendarId = Annotated[Line, Field(description="'primary', a person's address, or a calendar's id")]
+EventId = Annotated[str, Field(max_length=1100, description="An event, series or instance")]
+Instant = Annotated[Line, Field(description="RFC 3339 with a UTC offset")]
+Zone = Annotated[Line, Field(description="IANA name")]
+ETag = Annotated[Line, Field(description="Fail unless the event still has this etag")]
+SendUpdates = Literal["all", "externalOnly", "none"]
+Response = Literal["needsAction", "accepted", "tentative", "declined"]
+EventType = Literal["default", "outOfOffice", "focusTime"]
+ColorId = Annotated[str, Field(pattern=r"^[0-9]{1,2}$")]
+
+READ_EVENTS = ("calendar.readonly", "calendar.events", "calendar.events.readonly")
+WRITE_EVENTS = ("calendar.events",)
+
+
+class EventTime(Frozen):
+    dateTime: Line | None = Field(None, description="Needs a UTC offset or timeZone")
+    date: Line | None = Field(None, description="For all-day events; the end is exclusive")
+    timeZone: Zone | None = None
+
+
+class Attendee(Frozen):
+    email: Address
+    displayName: Line | None = None
+    optional: bool | None = None
+    resource: bool | None = None
+    responseStatus: Response | None = None
+    comment: Line | None = None
+
+
+class Reminder(Frozen):
+    method: Literal["email", "popup"]
+    minutes: int = Field(ge=0, le=40320)
+
+
+class Reminders(Frozen):
+    useDefault: bool = False
+    overrides: Annotated[list[Reminder], Field(max_length=5)] | None = None
+
+
+class EventFields(Frozen):
+    summary: Line | None = None
+    attendees: Annotated[list[Attendee], Field(max_length=200)] | None = None
+    location: Line | None = None
+    description: Text | None = None
+    recurrence: Annotated[list[Text], Field(max_length=200)] | None = Field(
+        None, description="RRULE, EXDATE or RDATE lines; needs start.timeZone"
+    )
+    status: Literal["confirmed", "tentative", "cancelled"] | None = None
+    transparency: Literal["opaque", "transparent"] | None = None
+    visibility: Literal["default", "public", "private", "confidential"] | None = None
+    guestsCanModify: bool | None = None
+    colorId: ColorId | None = None
+    reminders: Reminders | None = None

@@ -1,0 +1,81 @@
+"""From files to a collection, whatever its items are."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import IO
+
+from envcore.core.errors import InvalidInputError
+from envcore.core.files import FileFormat, Problem, ReadItem
+from envcore.formats.report import Report
+from envcore.formats.sources import MAX_DOCUMENT_BYTES, Progress, Source, as_text
+from envcore.store.collections import collection_name
+from envcore.store.store import Store
+
+Reader = Callable[[Source, IO[bytes]], Iterator[ReadItem | Problem]]
+"""Yields what is wrong with one item, and raises what is wrong with the whole file."""
+
+PREVIEWED = 200
+_BATCH_SIZE = 500
+_CLASHES = {
+    "other_content": (
+        "Its id belongs to something different in the collection. "
+        "Import it under another name, or without its id column."
+    ),
+    "other_gold": "It is in the collection with other labels. Import it under another name.",
+}
+
+
+def import_items(
+    store: Store,
+    env: str,
+    name: str,
+    sources: Sequence[Source],
+    reader: Reader,
+    progress: Progress | None = None,
+) -> Report:
+    """Stores a batch at a time, so memory stays flat and an interrupted import can be repeated."""
+    name, report = collection_name(name), Report()
+    items = read_items(sources, reader, report, progress)
+    while batch := list(islice(items, _BATCH_SIZE)):
+        results = store.collections.merge(env, name, [read.item for _, read in batch])
+        for (source, read), result in zip(batch, results, strict=True):
+            if reason := _CLASHES.get(result):
+                report.skip(source.name, Problem(read.where, reason, read.item.key, failure=True))
+        report.added += results.count("added")
+        report.present += results.count("present")
+        report.updated += results.count("labelled")
+    return report
+
+
+def read_items(
+    sources: Sequence[Source], reader: Reader, report: Report, progress: Progress | None = None
+) -> Iterator[tuple[Source, ReadItem]]:
+    total, done, shown = sum(source.size for source in sources) or 1, 0, 0.0
+    for source in sources:
+        is_empty = True
+        try:
+            with source.open() as stream:
+                for read in reader(source, stream):
+                    is_empty = False
+                    if isinstance(read, Problem):
+                        report.skip(source.name, read)
+                        continue
+                    for warning in read.warnings:
+                        report.warn(source.name, warning)
+                    yield source, read
+                    if progress and (share := (done + stream.tell()) / total) >= shown + 0.01:
+                        progress(shown := min(share, 1.0))
+            if is_empty:
+                raise InvalidInputError("It has no rows or items to import.")
+        except (InvalidInputError, OSError, UnicodeError) as error:
+            report.skip(source.name, Problem("", str(error), failure=not source.in_folder))
+        done += source.size
+
+
+def reader_for(file_format: FileFormat, encoding: str | None = None) -> Reader:
+    def read(source: Source, stream: IO[bytes]) -> Iterator[ReadItem | Problem]:
+        source.require_at_most(MAX_DOCUMENT_BYTES)
+        with as_text(stream, encoding) as text:
+            yield from file_format.read(text.read())
+
+    return read

@@ -1,0 +1,72 @@
+"""Calendar scenarios on a week grid."""
+
+from zoneinfo import ZoneInfo
+
+import streamlit as st
+
+from envcore.calendar.failures import FAULTS
+from envcore.calendar.setup import SANDBOX
+from envcore.core.data import Json
+from envcore.core.episode import Episode, Step
+from envcore.core.paths import DATA
+from envcore.core.scenario import Task
+from envcore.store.collections import CollectionSummary
+from envcore.ui.markup import Content, tag
+from envcore.ui.views.base import Move, View
+from envcore.ui.views.calendar import controls, sentences
+from envcore.ui.views.calendar.board import board
+from envcore.ui.views.calendar.step_frame import step_frame
+
+
+class CalendarView(View):
+    def guidelines(self) -> str:
+        return (DATA / "calendar" / "guidelines.md").read_text(encoding="utf-8")
+
+    def reset_options(self, task: Task) -> Json:
+        left, right = st.columns(2)
+        about = "A natural request describes people and events; an explicit one gives their ids."
+        return {
+            "phrasing": left.selectbox("Phrasing", ("natural", "explicit"), help=about),
+            "faults": right.multiselect(
+                "Faults",
+                FAULTS,
+                format_func=lambda fault: fault.replace("_", " "),
+                placeholder="None",
+            ),
+        }
+
+    def introduction(self, episode: Episode) -> Content:
+        tips = (
+            "Drag on the grid to create an event. Click one to edit it, or drag it to move it.",
+            "Add colleagues and rooms under “Also show” to see when they are busy.",
+            "Every change is a tool call, like an agent's. “Tools” has a form for each of them.",
+            "When the request is met, or cannot be, press Finish.",
+        )
+        return tag("div.stack", tag("span.label", "How to play"), (tag("div", tip) for tip in tips))
+
+    def play(self, episode: Episode, move: Move) -> None:
+        board(episode, move)
+
+    def frame_options(self, episode: Episode) -> Json:
+        zone = controls.zone_switch(episode)
+        controls.ics_download(episode)
+        return {"zone": zone.key}
+
+    def frame(self, episode: Episode, position: int, options: Json) -> Content:
+        return step_frame(episode, position, ZoneInfo(options["zone"]))
+
+    def feedback(self, episode: Episode, step: Step) -> Content:
+        return sentences.call_in_words(episode, step)
+
+    def verdict(self, episode: Episode) -> Content:
+        return sentences.checklist(episode)
+
+    def summary(self, episode: Episode) -> Content:
+        parts = (sentences.request(episode), self.verdict(episode), super().summary(episode))
+        return tag("div.stack", parts)
+
+    def collection_options(self, summary: CollectionSummary) -> Json:
+        return {"task_id": SANDBOX}
+
+
+view = CalendarView("calendar")

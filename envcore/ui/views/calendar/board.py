@@ -1,0 +1,67 @@
+"""The calendar in play: the request, the grid, and the way to every tool."""
+
+from datetime import date, datetime, time, timedelta
+
+import streamlit as st
+
+from envcore.calendar.actions import call
+from envcore.calendar.agenda import agenda
+from envcore.calendar.times import MINUTE, seconds, timed
+from envcore.core.data import Json
+from envcore.core.episode import Episode
+from envcore.ui import words
+from envcore.ui.components import component
+from envcore.ui.markup import show, tag
+from envcore.ui.views.base import Move
+from envcore.ui.views.calendar import controls, dialogs
+from envcore.ui.views.calendar.grid import Week, week_grid
+from envcore.ui.views.calendar.pickers import Pickers
+from envcore.ui.views.calendar.sentences import request
+
+_KEY = "week-grid"
+
+
+def board(episode: Episode, move: Move) -> None:
+    brief, count = episode.scenario.brief, len(episode.steps)
+    me, world = brief["user"], episode.world_after(count)
+    show(request(episode))
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        week = Week.around(controls.week_switch(episode), controls.zone_switch(episode))
+        shown = controls.overlay_switch(world, me)
+        offered = [name for name in brief["tools"] if name != "finish"]
+        tool_name = st.menu_button("Tools", offered, format_func=words.sentence_case)
+        controls.ics_download(episode)
+        if st.button("Finish", type="primary", icon=":material/flag:"):
+            tool_name = "finish"
+
+    def on_drop() -> None:
+        if drop := st.session_state[_KEY].get("drop"):
+            times = _times(week, drop)
+            action = call(
+                "patch_event", calendarId=drop["calendar"], eventId=drop["event"], **times
+            )
+            move(episode.id, drop["step"], action)
+
+    grid = week_grid(world, shown, agenda(world, me, shown, week.span, week.zone), week)
+    gesture = component("week_grid", tag("div.world"))(
+        key=_KEY,
+        data={"grid": grid, "step": count},
+        on_drop_change=on_drop,
+        on_create_change=lambda: None,
+        on_open_change=lambda: None,
+    )
+    turn = dialogs.Turn(episode, move, Pickers(world, me, week))
+    if tool_name:
+        dialogs.open_tool(turn, tool_name, {})
+    elif gesture.create:
+        dialogs.open_tool(turn, "create_event", _times(week, gesture.create))
+    elif gesture.open:
+        dialogs.open_event(turn, gesture.open["calendar"], gesture.open["event"])
+
+
+def _times(week: Week, gesture: Json) -> Json:
+    """The grid reports a day and minutes on its clock; zones are worked out here."""
+    day = datetime.combine(date.fromisoformat(gesture["day"]), time(), week.zone)
+    start = seconds(day + timedelta(minutes=gesture["from"]))
+    end = start + gesture["minutes"] * MINUTE
+    return {"start": timed(start, week.zone), "end": timed(end, week.zone)}

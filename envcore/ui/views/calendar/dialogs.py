@@ -1,0 +1,95 @@
+"""The side panels in which a tool call is put together and sent."""
+
+from dataclasses import dataclass
+from uuid import uuid4
+
+import streamlit as st
+
+from envcore.calendar.actions import call
+from envcore.calendar.occurrences import attendee
+from envcore.calendar.tools import TOOLS
+from envcore.calendar.tools.base import listing
+from envcore.core.data import Json
+from envcore.core.episode import Episode
+from envcore.ui import words
+from envcore.ui.markup import notice, show, tag
+from envcore.ui.views.base import Move
+from envcore.ui.views.calendar.forms import tool_form
+from envcore.ui.views.calendar.pickers import Pickers
+from envcore.ui.views.calendar.sentences import request
+
+_REPLIES = {"Accept": "accepted", "Maybe": "tentative", "Decline": "declined"}
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The step that a panel was opened for."""
+
+    episode: Episode
+    move: Move
+    pickers: Pickers
+
+    def send(self, tool_name: str, arguments: Json) -> None:
+        action = call(tool_name) | {"arguments": arguments}
+        self.move(self.episode.id, len(self.episode.steps), action)
+        st.rerun()
+
+
+def open_tool(turn: Turn, tool_name: str, given: Json) -> None:
+    # A new key for each opening, so that no value is left from the last.
+    st.dialog(words.sentence_case(tool_name), position="right", width="medium")(_tool)(
+        turn, tool_name, given, uuid4().hex
+    )
+
+
+def open_event(turn: Turn, calendar_id: str, event_id: str) -> None:
+    st.dialog("Event", position="right", width="medium")(_event)(
+        turn, calendar_id, event_id, uuid4().hex
+    )
+
+
+def _tool(turn: Turn, tool_name: str, given: Json, key: str) -> None:
+    show(request(turn.episode))
+    if tool_name == "finish":
+        _finish(turn)
+        return
+    tool = TOOLS[tool_name]
+    arguments = tool_form(tool, turn.pickers, given, key)
+    if st.container(key="send").button(words.sentence_case(tool_name), type="primary"):
+        turn.send(tool_name, arguments)
+    show(tag("div.quiet", listing(tool)["description"]))
+
+
+def _finish(turn: Turn) -> None:
+    message = st.text_input("Message", placeholder="Optional")
+    with st.container(horizontal=True):
+        for label, outcome in (("It is done", "done"), ("It cannot be done", "cannot")):
+            if st.button(label, type="primary" if outcome == "done" else "secondary"):
+                turn.send("finish", {"outcome": outcome, "message": message})
+
+
+def _event(turn: Turn, calendar_id: str, event_id: str, key: str) -> None:
+    show(request(turn.episode))
+    event = turn.pickers.event(calendar_id, event_id) or {"hidden": True}
+    if event.get("hidden"):
+        notice("This time is taken. You may not see what by.")
+        return
+    if series_id := event.get("recurringEventId"):
+        scopes = {"This event": event_id, "The whole series": series_id}
+        event_id = scopes[st.radio("Change", scopes, horizontal=True, key=f"scope-{key}")]
+    target = {"calendarId": calendar_id, "eventId": event_id}
+
+    if event["calendar"] != calendar_id and (guest := attendee(event, calendar_id)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            reply = guest["responseStatus"].replace("needsAction", "not answered")
+            show(f"Invitation from {turn.pickers.label(event['calendar'])}: ", tag("b", reply))
+            for label, response in _REPLIES.items():
+                if st.button(label):
+                    entry = {"email": calendar_id, "responseStatus": response}
+                    turn.send("patch_event", {**target, "attendees": [entry]})
+    arguments = tool_form(TOOLS["patch_event"], turn.pickers, target, key, fixed=target)
+    with st.container(horizontal=True, key="send"):
+        if st.button("Save", type="primary"):
+            turn.send("patch_event", arguments)
+        if st.button("Delete", icon=":material/delete:"):
+            turn.send("delete_event", target)

@@ -1,0 +1,164 @@
+"""A form for any tool, made from its schema."""
+
+from collections.abc import Collection
+from typing import Any
+
+import streamlit as st
+
+from envcore.calendar.tools.base import Tool, listing
+from envcore.core.data import Json
+from envcore.ui import words
+from envcore.ui.views.calendar.pickers import Pickers
+from envcore.ui.views.calendar.time_pickers import (
+    pick_instant,
+    pick_recurrence,
+    pick_times,
+    pick_zone,
+)
+
+# These come first and in this order, followed by the other required ones. The rest are folded away.
+_LEADING = (
+    "calendarId", "eventId", "ruleId", "summary", "start", "attendees", "items", "location",
+    "description", "timeMin", "timeMax", "durationMinutes", "workingHoursOnly", "q", "singleEvents",
+    "query", "minSeats", "scope", "role",
+)  # fmt: skip
+_LABELS = {
+    "calendarId": "Calendar",
+    "eventId": "Event",
+    "ruleId": "Rule",
+    "summary": "Title",
+    "attendees": "People and rooms",
+    "items": "People and rooms",
+    "timeMin": "From",
+    "timeMax": "Until",
+    "q": "Search for",
+    "singleEvents": "List a series as its instances",
+    "transparency": "Blocks time (opaque) or not",
+    "iCalUID": "iCalendar UID",
+}
+_STARTING_VALUES: Json = {"durationMinutes": 30, "singleEvents": True}
+
+
+def tool_form(
+    tool: type[Tool], pickers: Pickers, given: Json, key: str, fixed: Collection[str] = ()
+) -> Json:
+    """The arguments as entered. A tool that changes something starts from its present values."""
+    schema = listing(tool)["input_schema"]
+    fields, required = schema["properties"], schema.get("required", ())
+    leading = [name for name in dict.fromkeys((*_LEADING, *required)) if name in fields]
+    names = [name for name in dict.fromkeys((*leading, "recurrence", *fields)) if name in fields]
+    names = [name for name in names if name != "end"]
+    edits = tool.tool_name.startswith(("patch_", "update_", "replace_"))
+    main, more = st.container(gap="xsmall"), None
+    arguments = {name: given[name] for name in fixed}
+    for name in (name for name in names if name not in fixed):
+        if name not in leading:
+            more = more or st.expander("Repeats and more" if "recurrence" in fields else "More")
+        target: Json = {
+            f: arguments[f] for f in ("calendarId", "eventId", "ruleId") if f in arguments
+        }
+        present = pickers.present(tool.tool_name, target) if edits else {}
+        initial = _STARTING_VALUES | present | given
+        field = _Field(
+            name, fields[name], name in required, pickers, arguments, f"{key}{target}{name}"
+        )
+        with main if name in leading or not more else more:
+            entered = field.draw(initial)
+        for argument, value in entered.items():
+            if tool.tool_name.startswith("patch_") and name not in required:
+                if not _same(value, present.get(argument, fields[argument].get("default"))):
+                    arguments[argument] = value if value not in ("", []) else None
+            elif name in required or value not in (None, "", [], fields[argument].get("default")):
+                arguments[argument] = value
+    return {
+        name: value
+        for name, value in arguments.items()
+        if value is not None or name not in required
+    }
+
+
+def _same(entered: object, present: object) -> bool:
+    return (entered or None) == (present or None)
+
+
+class _Field:
+    def __init__(
+        self, name: str, schema: Json, required: bool, pickers: Pickers, earlier: Json, key: str
+    ) -> None:
+        self._name, self._schema, self._required = name, schema, required
+        self._pickers, self._earlier, self._key = pickers, earlier, key
+        self._label = _LABELS.get(name) or words.sentence_case(name)
+
+    def draw(self, initial: Json) -> Json:
+        """By argument, since one picker gives both start and end."""
+        if self._name == "start":
+            return pick_times(initial, self._pickers.week, self._key)
+        value = initial.get(self._name, self._schema.get("default"))
+        return {self._name: self._special(value, initial)}
+
+    def _special(self, value: Any, initial: Json) -> Any:
+        pickers, label, key = self._pickers, self._label, self._key
+        calendar_id = self._earlier.get("calendarId", pickers.me)
+        match self._name:
+            case "calendarId" | "destination" | "email":
+                return pickers.pick_calendar(label, key)
+            case "id" if self._required:
+                return pickers.pick_calendar("Calendar", key)
+            case "eventId":
+                return pickers.pick_event(calendar_id, key)
+            case "ruleId":
+                return pickers.pick_rule(calendar_id, key)
+            case "scope":
+                return pickers.pick_scope(value, key)
+            case "attendees" | "items":
+                return self._people(value or [])
+            case "timeMin" | "timeMax":
+                edge = pickers.week.span[self._name == "timeMax"]
+                return pick_instant(label, edge, pickers.week, key)
+            case "updatedMin" | "originalStart":
+                return pick_instant(label, None, pickers.week, key)
+            case "timeZone":
+                return pick_zone(label, value, key)
+            case "recurrence":
+                return (
+                    None
+                    if "recurringEventId" in initial
+                    else pick_recurrence(value or [], pickers.week, key)
+                )
+            case "reminders":
+                return self._reminders(value)
+        return self._by_type(value)
+
+    def _people(self, present: list[Json]) -> list[Any]:
+        fields = self._schema["items"].get("properties")
+        if not fields:
+            return self._pickers.pick_people(self._label, [self._pickers.me], self._key)
+        field = "email" if "email" in fields else "id"
+        known = {entry[field]: entry for entry in present}
+        chosen = self._pickers.pick_people(self._label, list(known), self._key)
+        return [known.get(address, {field: address}) for address in chosen]
+
+    def _reminders(self, present: Json | None) -> Json | None:
+        overrides = (present or {}).get("overrides") or [{}]
+        was = overrides[0].get("minutes")
+        minutes = st.number_input("Reminder, minutes before", 0, 40320, was, key=self._key)
+        if minutes == was:
+            return present
+        return None if minutes is None else {"overrides": [{"method": "popup", "minutes": minutes}]}
+
+    def _by_type(self, value: Any) -> Any:
+        schema, label, key = self._schema, self._label, self._key
+        if choices := schema.get("enum"):
+            index = choices.index(value) if value in choices else None
+            return st.selectbox(label, choices, index, key=key, placeholder="Not set")
+        match schema["type"]:
+            case "boolean":
+                return st.checkbox(label, bool(value), key=key)
+            case "integer":
+                limits = schema.get("minimum"), schema.get("maximum")
+                return st.number_input(label, *limits, value, step=1, key=key)
+            case "array":
+                return st.multiselect(label, schema["items"]["enum"], value, key=key)
+        if self._name == "description":
+            return st.text_area(label, value or "", height=68, key=key)
+        return st.text_input(label, value or "", key=key, help=schema.get("description"))

@@ -1,0 +1,104 @@
+"""Choosing people, calendars, events and rules from the world that the player sees."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from envcore.calendar.access import group_of, role_on, seen_on
+from envcore.calendar.agenda import agenda, readable_calendars
+from envcore.calendar.occurrences import find_event
+from envcore.calendar.resources import rule_resource
+from envcore.calendar.times import local
+from envcore.calendar.tools.fields import Attendee
+from envcore.core.data import Json
+from envcore.core.world import Tables
+from envcore.ui.views.calendar.grid import Week, city
+
+
+@dataclass(frozen=True)
+class Pickers:
+    world: Tables
+    me: str
+    week: Week
+
+    def label(self, key: str) -> str:
+        if (user := self.world["users"].get(key)) is None:
+            return str(self.world["calendars"].get(key, {}).get("summary", key))
+        if "seats" in user:
+            return f"{user['name']}, {user['seats']} seats"
+        return f"{user['name']}, {user['team']}, {city(user['timezone'])}"
+
+    def event(self, calendar_id: str, event_id: str) -> Json | None:
+        role = role_on(self.world["calendars"].get(calendar_id), self.world["users"][self.me])
+        event = find_event(self.world.get("events", {}), event_id)
+        return event and seen_on(event, calendar_id, role, self.me)
+
+    def present(self, tool_name: str, target: Json) -> Json:
+        """The values that the thing a tool is aimed at has now."""
+        calendar_id = target.get("calendarId", "")
+        calendar = self.world["calendars"].get(calendar_id, {})
+        if tool_name.endswith("_event"):
+            event = self.event(calendar_id, target.get("eventId") or "") or {}
+            guests = [
+                {field: guest[field] for field in Attendee.model_fields if field in guest}
+                for guest in event.get("attendees", ())
+            ]
+            return {**event, "attendees": guests}
+        if tool_name.endswith("_rule"):
+            role = calendar.get("acl", {}).get(target.get("ruleId"))
+            return rule_resource(target["ruleId"], role) if role else {}
+        return self.world["list"].get(calendar_id, {}) if tool_name.endswith("_list") else calendar
+
+    def pick_calendar(self, label: str, key: str) -> str:
+        known = [*readable_calendars(self.world, self.me), *sorted(self.world["users"])]
+        return st.selectbox(label, dict.fromkeys(known), format_func=self.label, key=key)
+
+    def pick_people(self, label: str, chosen: list[str], key: str) -> list[str]:
+        return st.multiselect(
+            label,
+            dict.fromkeys([*sorted(self.world["users"]), *chosen]),
+            chosen,
+            format_func=self.label,
+            key=key,
+            placeholder="Choose, or type an address",
+            accept_new_options=True,
+            select_all=False,
+        )
+
+    def pick_event(self, calendar_id: str, key: str) -> str | None:
+        labels = {}
+        for entry in agenda(self.world, self.me, [calendar_id], self.week.span, self.week.zone):
+            title = entry.event.get("summary", "Busy")
+            labels[entry.event["id"]] = f"{local(entry.start, self.week.zone):%a %H:%M} {title}"
+            if series_id := entry.event.get("recurringEventId"):
+                labels[series_id] = f"{title}, the whole series"
+        return st.selectbox(
+            "Event",
+            labels,
+            format_func=lambda event_id: labels.get(event_id, event_id),
+            key=key,
+            placeholder="None this week: type an id",
+            accept_new_options=True,
+        )
+
+    def pick_rule(self, calendar_id: str, key: str) -> str | None:
+        acl = self.world["calendars"].get(calendar_id, {}).get("acl", {})
+        labels = {
+            rule: f"{self.label(rule.partition(':')[2] or 'Everyone')}: {acl[rule]}" for rule in acl
+        }
+        rules: list[str] = sorted(labels)
+        return st.selectbox("Rule", rules, format_func=labels.__getitem__, key=key)
+
+    def pick_scope(self, present: Json | None, key: str) -> Json | None:
+        if present:
+            return present
+        people = {email: user for email, user in self.world["users"].items() if "seats" not in user}
+        scopes = {
+            **{self.label(email): ("user", email) for email in sorted(people) if email != self.me},
+            **{f"The {user['team']} team": ("group", group_of(user)) for user in people.values()},
+            "The whole company": ("domain", self.me.partition("@")[2]),
+            "Everyone": ("default", None),
+        }
+        chosen = st.selectbox("Share with", scopes, None, key=key, accept_new_options=True)
+        scope_type, value = scopes.get(chosen or "", ("user", chosen))
+        return {"type": scope_type, **({"value": value} if value else {})} if chosen else None

@@ -1,0 +1,122 @@
+"""Choosing times, zones and repeats."""
+
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import streamlit as st
+
+from envcore.calendar.rrule import FREQUENCIES, MAX_COUNT, WEEKDAYS, rule_parts
+from envcore.calendar.times import (
+    DAY,
+    FIRST_YEAR,
+    HOUR,
+    LAST_YEAR,
+    MINUTE,
+    instant_of,
+    local,
+    seconds,
+    timed,
+    written,
+    zone_names,
+)
+from envcore.core.data import Json
+from envcore.ui.views.calendar.grid import Week
+
+_DAYS = (date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31))
+_NEVER = "Does not repeat"
+
+
+def pick_zone(label: str, value: str | None, key: str) -> str | None:
+    names = list(zone_names().values())
+    return st.selectbox(label, names, names.index(value) if value else None, key=key)
+
+
+def pick_instant(label: str, value: int | None, week: Week, key: str) -> str | None:
+    start = None if value is None else local(value, week.zone).replace(tzinfo=None)
+    chosen = st.datetime_input(f"{label} ({week.zone.key})", start, *_DAYS, key=key)
+    return written(seconds(chosen.replace(tzinfo=week.zone)), week.zone) if chosen else None
+
+
+def pick_times(present: Json, week: Week, key: str) -> Json:
+    """`start` and `end`: the present ones, unless something is changed."""
+    was_all_day = "date" in present.get("start", {})
+    # A series is edited in its own zone, since that is where it keeps its hour.
+    own_zone = present["start"].get("timeZone") if present.get("recurrence") else None
+    zone = ZoneInfo(own_zone) if own_zone else week.zone
+    opens = instant_of(present["start"], zone) if "start" in present else week.span[0] + 9 * HOUR
+    length = instant_of(present["end"], zone) - opens if "end" in present else 30 * MINUTE
+    was = local(opens, zone)
+
+    row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
+    day = row.date_input("Date", was.date(), *_DAYS, key=f"{key}day", width=125)
+    if st.checkbox("All day", was_all_day, key=f"{key}all-day"):
+        days_before = max(round(length / DAY), 1)
+        days = row.number_input("Days", 1, None, days_before, key=f"{key}days", width=130)
+        unchanged = was_all_day and (day, days) == (was.date(), days_before)
+        times = {"start": {"date": f"{day}"}, "end": {"date": f"{day + timedelta(days=days)}"}}
+    else:
+        clock = row.time_input("Starts", was.time(), key=f"{key}clock", width=100)
+        minutes_before = 60 if was_all_day else length // MINUTE
+        minutes = row.number_input(
+            "Minutes", 0, None, minutes_before, 15, key=f"{key}min", width=130
+        )
+        with row:
+            chosen = ZoneInfo(pick_zone("Time zone", zone.key, f"{key}zone") or zone.key)
+        start = seconds(datetime.combine(day, clock, chosen))
+        unchanged = not was_all_day and (start, minutes, chosen) == (opens, minutes_before, zone)
+        times = {"start": timed(start, chosen), "end": timed(start + minutes * MINUTE, chosen)}
+    return {edge: present[edge] for edge in times} if unchanged and "start" in present else times
+
+
+def pick_recurrence(present: list[str], week: Week, key: str) -> list[str]:
+    """Edits the first RRULE. Its other parts, and the other lines, stay as they are."""
+    rule = next((line for line in present if line.strip().upper().startswith("RRULE")), None)
+    was = rule_parts(rule.partition(":")[2]) if rule else {}
+    row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
+    choices = [_NEVER, *FREQUENCIES]
+    frequency = row.selectbox(
+        "Repeats",
+        choices,
+        choices.index(was.get("FREQ", _NEVER)),
+        str.capitalize,
+        key=key,
+        width=160,
+    )
+    if frequency == _NEVER:
+        return [] if rule else present
+    parts = {**was, "FREQ": frequency}
+    interval = row.number_input(
+        "Every", 1, 1000, int(was.get("INTERVAL", 1)), key=f"{key}n", width=80
+    )
+    if interval != int(was.get("INTERVAL", 1)):
+        parts["INTERVAL"] = str(interval)
+    with row:
+        parts = _pick_ending(parts, week, key)
+    if frequency == "WEEKLY":
+        days_before = [day for day in WEEKDAYS if day in was.get("BYDAY", "").split(",")]
+        days = st.pills(
+            "On", WEEKDAYS, selection_mode="multi", default=days_before, key=f"{key}days"
+        )
+        if days != days_before:
+            parts["BYDAY"] = ",".join(days)
+    if parts == was:
+        return present
+    edited = "RRULE:" + ";".join(f"{name}={value}" for name, value in parts.items() if value)
+    return [edited, *(line for line in present if line != rule)]
+
+
+def _pick_ending(parts: dict[str, str], week: Week, key: str) -> dict[str, str]:
+    endings = {"Never": None, "After": "COUNT", "On": "UNTIL"}
+    index = next((n for n, part in enumerate(endings.values()) if part in parts), 0)
+    ending = endings[st.selectbox("Ends", endings, index, key=f"{key}ends", width=105)]
+    rest = {name: value for name, value in parts.items() if name not in endings.values()}
+    if ending == "COUNT":
+        count = st.number_input(
+            "Times", 1, MAX_COUNT, int(parts.get("COUNT", 4)), key=f"{key}count"
+        )
+        return {**rest, "COUNT": str(count)}
+    if ending == "UNTIL":
+        was = min(date.fromisoformat(parts["UNTIL"][:8]), _DAYS[1]) if "UNTIL" in parts else None
+        day = st.date_input("Last day", was or week.days[-1], *_DAYS, key=f"{key}until")
+        return {**rest, "UNTIL": parts["UNTIL"] if day == was else f"{day:%Y%m%d}"}
+    return rest
