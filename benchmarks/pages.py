@@ -7,13 +7,12 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-from envcore.agents.autoplay import take_steps
 from envcore.play.desk import Desk
 from envcore.store.store import Store
 from tests.browser.actions import choose, open_inbox
 from tests.chromium import LAPTOP, launch
 from tests.servers import Server, dashboard
-from tests.support import ANSWER
+from tests.support import ANSWER, take_steps
 
 ROUNDS = 10
 TARGET = 2.5

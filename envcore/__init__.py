@@ -1,6 +1,7 @@
 """Playthrough's environment core.
 
-The names in `__all__` are the public Python interface. Every submodule is internal.
+The names in `__all__` are the public Python interface, with those of `adapters.gymnasium` and
+`adapters.trl`. Every other submodule is internal.
 """
 
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError, PlaythroughError

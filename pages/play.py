@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from envcore.ui import context, playing
+from envcore.ui import assisting, context, playing
 from envcore.ui.markup import link, notice
 from envcore.ui.starting import choose_environment, start_form
 from envcore.ui.views import view_of
@@ -32,5 +32,6 @@ view = view_of(episode.scenario.env)
 playing.toolbar(episode, view)
 if episode.is_open:
     playing.board(episode.id, view, *playing.columns())
+    assisting.follow(episode)
 else:
     playing.ending(episode, view)

@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 import pytest
@@ -5,7 +6,20 @@ from hypothesis import HealthCheck, settings
 
 from envcore.play.desk import Desk
 from envcore.store.store import Store
+from tests.scripted_model import ScriptedModel
 from tests.servers import PLAYTHROUGH, Server
+
+# No test may reach a real model, or report to anyone.
+for name in (
+    "OPENAI_BASE_URL",
+    "OPENAI_API_KEY",
+    "API_BASE_URL",
+    "API_KEY",
+    "HF_TOKEN",
+    "MODEL_NAME",
+):
+    os.environ.pop(name, None)
+os.environ |= {"GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
 settings.register_profile(
     "seeded",
@@ -62,3 +76,12 @@ def api_server(tmp_path_factory):
 def http(api_server):
     with api_server.client() as client:
         yield client
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """A scripted endpoint, set as the one to use."""
+    with ScriptedModel() as scripted:
+        for name, value in scripted.settings.items():
+            monkeypatch.setenv(name, value)
+        yield scripted

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from envcore.agents.autoplay import play_on
+from envcore.agents.callables import BuiltInPlayer
 from envcore.inbox.builtin import built_in_mail
 from envcore.inbox.models import LABELS
 
@@ -29,3 +31,12 @@ def gold_for(observation):
 def built_in_email(**wanted):
     emails = built_in_mail().by_id.values()
     return next(e for e in emails if all(e[field] == value for field, value in wanted.items()))
+
+
+def take_steps(desk, episode_id, agent, expected, limit=None):
+    """Let a built-in agent play on from step count `expected`, for `limit` steps or to the end."""
+
+    def has_had_its_turns():
+        return limit is not None and len(desk.episode(episode_id).steps) >= expected + limit
+
+    return play_on(desk, episode_id, BuiltInPlayer(agent), has_had_its_turns)

@@ -15,6 +15,7 @@ from envcore.core.engine import Engine
 from envcore.core.episode import Episode, Header
 from envcore.core.rules import built_in_rules
 from envcore.core.scenario import Scenario
+from envcore.core.tools import tool_call
 from envcore.core.world import World
 from envcore.play.reply import episode_log, latest_reply, state
 from envcore.play.visibility import visible
@@ -188,6 +189,19 @@ def test_a_player_is_told_nothing_that_its_view_withholds(env, task, seed, turns
     assert view.scenario.withheld == episode.is_open
     assert (latest_reply(episode), state(episode)) == (latest_reply(view), state(view))
     assert episode.id not in json.dumps([step.observation for step in episode.steps])
+
+
+@every_task
+@few
+@given(seed=seeds, turns=players)
+def test_every_action_can_be_played_as_a_call_of_a_listed_tool(env, task, seed, turns):
+    episode = play(env, task, seed, turns).episode
+    names = {tool["name"] for tool in env.tools(episode.scenario.brief)}
+    assert names <= {tool["name"] for tool in env.tools(None)}
+    for step in episode.steps:
+        name, arguments = env.as_tool_call(step.action)
+        assert name in names
+        assert env.checked(episode.scenario, tool_call(name, arguments)) == step.action
 
 
 @every_env

@@ -1,18 +1,62 @@
+import json
+import os
 import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.support import ROOT
 
+AGENTS = ROOT / "docs" / "agents.md"
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("data/*/README.md")]
 
 
-def test_the_readmes_python_example_plays_a_stored_episode(store):
-    example = re.search(r"```python\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL)[1]
-    subprocess.run([sys.executable, "-c", example], check=True, capture_output=True)
-    assert [episode.status for episode in store.listings.recent(2)] == ["finished"]
+def examples(language, pages=PAGES):
+    return [
+        pytest.param(code, id=f"{page.name}-{number}")
+        for page in pages
+        for number, code in enumerate(
+            re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+        )
+    ]
+
+
+@pytest.mark.parametrize("code", examples("python"))
+def test_python_examples_run(code, api_server):
+    script = code.replace("http://127.0.0.1:8501", api_server.url)
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.skipif(not shutil.which("sh"), reason="The examples are for a POSIX shell.")
+@pytest.mark.parametrize("commands", examples("sh", [AGENTS]))
+def test_the_agents_pages_commands_store_episodes(commands, model, store, tmp_path):
+    (own_agent,) = (
+        e.values[0] for e in examples("python", [AGENTS]) if "def triage" in e.values[0]
+    )
+    (tmp_path / "my_agent.py").write_text(own_agent)
+    script = commands.replace("http://127.0.0.1:8000/v1", model.url)
+    subprocess.run(["sh", "-ec", script], check=True, cwd=tmp_path, env=with_our_command())
+    assert store.listings.recent(1)[0].score is not None
+
+
+def test_the_desktop_assistants_settings_start_a_server():
+    (settings,) = (json.loads(e.values[0]) for e in examples("json", [AGENTS]))
+    (server,) = settings["mcpServers"].values()
+    ask = json.dumps(
+        {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_briefing"}}
+    )
+    reply = subprocess.check_output(
+        [server["command"], *server["args"]], input=ask, text=True, env=with_our_command()
+    )
+    assert json.loads(reply)["result"]["data"]["observation"]["user"] == "alice@example.com"
+
+
+def with_our_command():
+    return os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -1,38 +1,44 @@
-"""Letting a built-in agent play: in a stored episode, or on the side for comparison."""
+"""Letting a player play: in a stored episode, or on the side for comparison."""
+
+from collections.abc import Callable
 
 from envcore import registry
-from envcore.agents.builtin import built_in_agent
+from envcore.agents.callables import built_in_agent
+from envcore.agents.player import MAX_REFUSALS, AgentError, Player, Turn, ask
+from envcore.core.data import storable
 from envcore.core.engine import Engine
-from envcore.core.episode import Attribution, Episode
-from envcore.core.errors import ConflictError
+from envcore.core.episode import Episode
 from envcore.core.rules import Rules
 from envcore.core.scenario import Scenario
 from envcore.play.desk import Desk
 from envcore.play.session import Session
 
 
-def take_steps(
-    desk: Desk, episode_id: str, agent_name: str, expected: int, limit: int | None = None
+def play_on(
+    desk: Desk, episode_id: str, player: Player, should_pause: Callable[[], bool] = lambda: False
 ) -> Episode:
-    """Play on from step count `expected`, for `limit` steps or to the end."""
+    """Play to the end, or until a pause. If the agent fails, the episode is errored."""
     episode = desk.episode(episode_id)
-    if len(episode.steps) != expected:
-        raise ConflictError("The episode has moved on, so the agent did not step.")
-    agent = built_in_agent(agent_name, episode.scenario)
-    # An agent with a memory needs to have seen the episode so far.
-    for count in range(expected):
-        agent(episode.observation_after(count))
-    while episode.is_open and (limit is None or len(episode.steps) < expected + limit):
-        count = len(episode.steps)
-        action = agent(episode.observation_after(count))
-        if action is None:
-            return desk.stop(episode_id)
-        episode = desk.step(episode_id, action, count, Attribution(actor=agent_name))
+    while episode.is_open:
+        if should_pause() and player.can_resume and not player.has_more_in_hand():
+            break
+        try:
+            turn = ask(player, episode)
+        except AgentError as error:
+            return desk.stop(episode_id, "errored", storable(str(error)))
+        episode = take_turn(desk, episode_id, turn, len(episode.steps))
     return episode
 
 
+def take_turn(desk: Desk, episode_id: str, turn: Turn, expected: int) -> Episode:
+    if turn.action is not None:
+        return desk.step(episode_id, turn.action, expected, turn.by)
+    reason = f"{MAX_REFUSALS} attempts in a row were refused." if turn.gave_up else None
+    return desk.stop(episode_id, "stopped", reason, turn.by.refused)
+
+
 def rehearse(agent_name: str, scenario: Scenario, rules: Rules) -> Episode:
-    """A whole episode in memory. Nothing is stored."""
+    """A whole episode by a built-in agent, in memory. Nothing is stored."""
     agent = built_in_agent(agent_name, scenario)
     engine = Engine(registry.environment(scenario.env), scenario, rules)
     session = Session(engine)

@@ -1,37 +1,37 @@
 """Measured reference scores, and the first episodes of a new store."""
 
+import threading
+from collections.abc import Iterable
 from functools import cache
 from statistics import fmean
 
 from envcore import registry
-from envcore.agents.autoplay import rehearse, take_steps
-from envcore.core.data import Json
+from envcore.agents.autoplay import play_on, rehearse
+from envcore.agents.batch import CHANNEL, Batch, Plan
+from envcore.agents.callables import BUILT_IN, BuiltInPlayer
+from envcore.agents.catalogue import full_name, players_of
+from envcore.agents.player import AgentError
+from envcore.core.data import Json, quoted
+from envcore.core.environment import SEEDS_A_TASK
+from envcore.core.errors import InvalidInputError
 from envcore.play.desk import Desk
 
-BASELINE_SEEDS = 100
+# A model's episodes cost money.
+MODEL_SEEDS_A_TASK = 3
 _STARTER_SEEDS = (1, 2, 3)
+_model_runs: dict[tuple[str, str], str] = {}
+_model_lock = threading.Lock()
 
 
-@cache
-def baseline(env_name: str, agent_name: str) -> Json:
+def baseline(desk: Desk, env_name: str, agent: str) -> Json:
     """The agent's mean score on each graded task, over the test split's first seeds."""
-    env = registry.environment(env_name)
-    options = env.options(split="test")
-    scores = {}
-    for task in env.tasks:
-        if task.graded:
-            episodes = (
-                rehearse(agent_name, env.scenario(task, seed, options, None), env.rules(task))
-                for seed in range(BASELINE_SEEDS)
-            )
-            scores[f"task_{task.task_id}"] = fmean(e.result.score or 0.0 for e in episodes)
-    scores["average"] = fmean(scores.values())
-    return {
-        **{name: round(score, 3) for name, score in scores.items()},
-        "mode": agent_name,
-        "split": "test",
-        "episodes_per_task": BASELINE_SEEDS,
-    }
+    if agent in BUILT_IN:
+        return _built_in_baseline(env_name, agent)
+    if agent != "llm":
+        choices = ", ".join((*BUILT_IN, "llm"))
+        raise InvalidInputError(f"agent should be one of {choices}, not {quoted(agent)}.")
+    with _model_lock:
+        return _model_baseline(desk, env_name, full_name(agent))
 
 
 def play_starter_episodes(desk: Desk) -> None:
@@ -40,6 +40,44 @@ def play_starter_episodes(desk: Desk) -> None:
         return
     for seed in _STARTER_SEEDS:
         for env in reversed(registry.environments()):
-            for agent_name in ("random", "oracle", "heuristic"):
-                episode = desk.start(env.name, {"seed": seed, "player": agent_name}, "agent")
-                take_steps(desk, episode.id, agent_name, expected=0)
+            for agent in ("random", "oracle", "heuristic"):
+                episode = desk.start(env.name, {"seed": seed, "player": agent}, CHANNEL)
+                play_on(desk, episode.id, BuiltInPlayer(agent))
+
+
+@cache
+def _built_in_baseline(env_name: str, agent: str) -> Json:
+    env = registry.environment(env_name)
+    options = env.options(split="test")
+    scores = (
+        (task.task_id, rehearse(agent, scenario, env.rules(task)).result.score)
+        for task in env.graded_tasks
+        for scenario in (env.scenario(task, seed, options, None) for seed in range(SEEDS_A_TASK))
+    )
+    return _summary(agent, scores, SEEDS_A_TASK)
+
+
+def _model_baseline(desk: Desk, env_name: str, agent: str) -> Json:
+    """One stored run for each start of the server. Asking again only fills in what errored."""
+    players = players_of(agent)
+    if (env_name, agent) not in _model_runs:
+        count = len(registry.environment(env_name).graded_tasks) * MODEL_SEEDS_A_TASK
+        plan = Plan(env=env_name, agent=agent, episodes=count, options={"split": "test"})
+        _model_runs[env_name, agent] = Batch.create(desk, plan).run_id
+    batch = Batch(desk, _model_runs[env_name, agent])
+    batch.play(players, concurrency=4, on_end=lambda episode: None)
+    played = batch.episodes()
+    if errors := [episode.end_reason for episode in played if episode.status == "errored"]:
+        raise AgentError(errors[0])
+    scores = ((episode.task_id, episode.score) for episode in played)
+    return {**_summary(agent, scores, MODEL_SEEDS_A_TASK), "run_id": batch.run_id}
+
+
+def _summary(agent: str, scores: Iterable[tuple[int | str, float | None]], seeds: int) -> Json:
+    by_task: dict[str, list[float]] = {}
+    for task_id, score in scores:
+        by_task.setdefault(f"task_{task_id}", []).append(score or 0.0)
+    means = {task: fmean(values) for task, values in by_task.items()}
+    means["average"] = fmean(means.values())
+    rounded = {name: round(mean, 3) for name, mean in means.items()}
+    return {**rounded, "mode": agent, "split": "test", "episodes_per_task": seeds}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from envcore.api.wire import documented_body, json_body, json_reply
+from envcore.api.wire import documented_body, expected_step, json_body, json_reply
 from envcore.core.data import Json, quoted, storable
 from envcore.core.environment import Environment
 from envcore.core.episode import ANONYMOUS, Episode
@@ -13,11 +13,12 @@ from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
 from envcore.play.desk import Desk
 from envcore.play.reply import (
     Reply,
+    asks_for_tools,
     episode_log,
     latest_reply,
-    reply_without_step,
     state,
     stop_reply,
+    tools_reply,
 )
 
 CHANNEL = "http"
@@ -44,10 +45,12 @@ def episode_routes(env: Environment, desk: Desk) -> APIRouter:
             raise NotFoundError(f"Episode {quoted(named)} is under /envs/{actual}.")
         return named
 
-    def act(episode_id: str, action: object, expected: int | None) -> Json:
-        if aside := reply_without_step(desk.last_known(episode_id), action):
-            return _envelope(desk.episode(episode_id), lambda _: aside)
-        return _envelope(desk.step(episode_id, action, expected))
+    def act(named: str | None, action: object, expected: int | None) -> Json:
+        if not asks_for_tools(action):
+            return _envelope(desk.step(resolve(named), action, expected))
+        if named is None and not desk.store.listings.latest_id(env.name, ANONYMOUS, CHANNEL):
+            return vars(tools_reply(env, None))
+        return _envelope(desk.episode(resolve(named)), lambda episode: tools_reply(env, episode))
 
     async def answer(work: Callable[[], Json]) -> Response:
         # Off the event loop, which the dashboard shares.
@@ -66,9 +69,9 @@ def episode_routes(env: Environment, desk: Desk) -> APIRouter:
     async def step(request: Request) -> Response:
         """Take a step. The action is the body, or under `action`; `step` makes a retry safe."""
         body = await json_body(request)
-        named, expected = _named(request, body), _expected_step(body)
+        named, expected = _named(request, body), expected_step(body)
         action = _unwrapped(body)
-        return await answer(lambda: act(resolve(named), action, expected))
+        return await answer(lambda: act(named, action, expected))
 
     @router.post("/stop", openapi_extra=_NAMES_EPISODE)
     async def stop(request: Request) -> Response:
@@ -103,13 +106,6 @@ def _named(request: Request, body: Json) -> str | None:
     if len(names) > 1:
         raise InvalidInputError("The request names two different episodes.")
     return next(iter(names), None)
-
-
-def _expected_step(body: Json) -> int | None:
-    expected = body.pop("step", None)
-    if expected is None or (type(expected) is int and expected >= 0):
-        return expected
-    raise InvalidInputError(f"step should be a whole number from 0, not {quoted(expected)}.")
 
 
 def _unwrapped(body: Json) -> object:

@@ -16,7 +16,9 @@ class SameSiteGuard:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         names = os.environ.get(ALLOWED_HOSTS, "").lower().split(",")
-        self._names = {"localhost", *filter(None, map(str.strip, names))}
+        # A Hugging Face Space is told its own name, and is shown in a frame on another site.
+        self._space = os.environ.get("SPACE_HOST", "").lower()
+        self._names = {"localhost", *filter(None, map(str.strip, (*names, self._space)))}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = self._app
@@ -31,9 +33,10 @@ class SameSiteGuard:
             return f"This server does not answer to that Host. Add the name to {ALLOWED_HOSTS}."
         origin = headers.get("origin")
         foreign_origin = origin is not None and origin.lower().partition("://")[2] != host
+        opened_as = ("document", "iframe") if host == self._space else ("document",)
         # Images, scripts and frames carry no Origin. Following a link here is fine.
         embedded = headers.get("sec-fetch-site") in ("cross-site", "same-site") and (
-            headers.get("sec-fetch-dest") != "document"
+            headers.get("sec-fetch-dest") not in opened_as
         )
         return (
             "Requests from another site's Origin are refused."

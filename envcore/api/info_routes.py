@@ -1,19 +1,18 @@
 """The routes that describe an environment and change nothing."""
 
-from importlib.metadata import version
+from collections.abc import Sequence
 
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
 
 from envcore.agents.baseline import baseline
-from envcore.api.wire import documented_body, json_body, json_reply
+from envcore.api.wire import RELEASE, documented_body, json_body, json_reply
 from envcore.core.data import Json
 from envcore.core.environment import Environment
+from envcore.core.errors import ForbiddenError
 from envcore.play.desk import Desk
 from envcore.play.grader import grade
-
-RELEASE = version("playthrough")
 
 _STATE_SCHEMA = {
     "title": "State",
@@ -23,7 +22,9 @@ _STATE_SCHEMA = {
 }
 
 
-def info_routes(env: Environment, desk: Desk, episodes: APIRouter) -> APIRouter:
+def info_routes(
+    env: Environment, desk: Desk, others: Sequence[APIRouter], served: Sequence[str]
+) -> APIRouter:
     router = APIRouter(tags=[env.name])
     schemas = env.schemas()
     grader_schema = schemas.pop("grader")
@@ -53,8 +54,8 @@ def info_routes(env: Environment, desk: Desk, episodes: APIRouter) -> APIRouter:
 
     @router.get("/manifest")
     def manifest() -> Response:
-        routes = (*episodes.routes, *router.routes)
-        paths = [route.path for route in routes if isinstance(route, APIRoute)]
+        routes = (route for group in (*others, router) for route in group.routes)
+        paths = sorted({route.path for route in routes if isinstance(route, APIRoute)})
         return json_reply({**about, **catalogue(), "api_endpoints": paths})
 
     @router.get("/sample_action")
@@ -63,9 +64,15 @@ def info_routes(env: Environment, desk: Desk, episodes: APIRouter) -> APIRouter:
         return json_reply(env.sample_action)
 
     @router.get("/baseline", name="baseline")
-    def get_baseline(agent: str = "heuristic") -> Response:
-        """A built-in agent's measured score on each task."""
-        return json_reply(baseline(env.name, agent))
+    def get_baseline(request: Request, agent: str = "heuristic") -> Response:
+        """A built-in agent's measured score on each task; with `llm`, the configured model's."""
+        if agent == "llm" and request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+            raise ForbiddenError("A link from another site cannot spend the model's key.")
+        return json_reply(baseline(desk, env.name, agent))
+
+    @router.get("/list_environments")
+    def list_environments() -> Response:
+        return json_reply(served)
 
     @router.post("/grader", openapi_extra=documented_body(grader_schema))
     async def grader(request: Request) -> Response:

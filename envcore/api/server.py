@@ -7,8 +7,12 @@ from starlette.types import Receive, Scope, Send
 from envcore import registry
 from envcore.api.episode_routes import episode_routes
 from envcore.api.guard import SameSiteGuard
-from envcore.api.info_routes import RELEASE, info_routes
-from envcore.api.wire import error_reply, json_reply
+from envcore.api.info_routes import info_routes
+from envcore.api.mcp.http import mcp_routes
+from envcore.api.sockets import socket_routes
+from envcore.api.task_routes import task_routes
+from envcore.api.wire import RELEASE, error_reply, json_reply
+from envcore.core.environment import Environment
 from envcore.core.errors import PlaythroughError
 from envcore.play.desk import Desk
 
@@ -19,11 +23,12 @@ API_VERSION = "1.0.0"
 def create_api(desk: Desk) -> FastAPI:
     api = _application("Playthrough")
     for env in registry.environments():
-        episodes = episode_routes(env, desk)
         own = _application(f"Playthrough: {env.title}")
-        for application in (own, api) if env.name == registry.DEFAULT else (own,):
-            application.include_router(episodes)
-            application.include_router(info_routes(env, desk, episodes))
+        _add_routes(own, env, desk, served=[env.name])
+        if env.name == registry.DEFAULT:
+            _add_routes(api, env, desk, served=list(registry.PACKAGES))
+        else:
+            api.include_router(task_routes(env))
         api.mount(f"/envs/{env.name}", own)
     return api
 
@@ -44,7 +49,7 @@ class ApiRoutes(BaseRoute):
 
     def __init__(self, api: FastAPI) -> None:
         self._api = api
-        self._paths = {*api.openapi()["paths"], api.openapi_url}
+        self._paths = {*api.openapi()["paths"], api.openapi_url, "/ws"}
 
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
         path = scope["path"].rstrip("/")
@@ -52,6 +57,17 @@ class ApiRoutes(BaseRoute):
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._api(scope, receive, send)
+
+
+def _add_routes(api: FastAPI, env: Environment, desk: Desk, served: list[str]) -> None:
+    routers = [
+        episode_routes(env, desk),
+        socket_routes(env, desk),
+        mcp_routes(env, desk),
+        task_routes(env),
+    ]
+    for router in (*routers, info_routes(env, desk, routers, served)):
+        api.include_router(router)
 
 
 def _application(title: str) -> FastAPI:

@@ -1,5 +1,6 @@
 """Reading request bodies, and writing replies and errors."""
 
+from importlib.metadata import version
 from typing import Any
 
 from fastapi import Request, Response
@@ -8,6 +9,7 @@ from pydantic_core import to_json
 from envcore.core import errors
 from envcore.core.data import Json, parse_json, quoted, storable
 
+RELEASE = version("playthrough")
 MAX_BODY_BYTES = 1024 * 1024
 
 # The first that matches counts.
@@ -20,17 +22,29 @@ _STATUSES = (
 )
 
 
-async def json_body(request: Request) -> Json:
-    """The body as an object, whatever its Content-Type says. An empty body is `{}`."""
+async def json_value(request: Request) -> object:
+    """The body, whatever its Content-Type says. An empty one is None."""
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
         if len(body) > MAX_BODY_BYTES:
             raise errors.TooLargeError(f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
-    value = parse_json(bytes(body)) if body.strip() else None
+    return parse_json(bytes(body)) if body.strip() else None
+
+
+async def json_body(request: Request) -> Json:
+    value = await json_value(request)
     if not isinstance(value, dict | None):
         raise errors.InvalidInputError(f"The body should be a JSON object, not {quoted(value)}.")
     return value or {}
+
+
+def expected_step(action: Json) -> int | None:
+    """Take `step`, the step count that an action is meant for, out of it."""
+    expected = action.pop("step", None)
+    if expected is None or (type(expected) is int and expected >= 0):
+        return expected
+    raise errors.InvalidInputError(f"step should be a whole number from 0, not {quoted(expected)}.")
 
 
 def json_reply(content: Any, status: int = 200) -> Response:

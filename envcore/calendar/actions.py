@@ -9,8 +9,7 @@ from envcore.calendar.tools import ALIASES
 from envcore.core.data import Frozen, Json, validated
 from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import Name
-
-LIST_TOOLS = "list_tools"
+from envcore.core.tools import LIST_TOOLS, tool_call
 
 
 class CallToolAction(Frozen):
@@ -56,7 +55,7 @@ class Observation(Frozen):
 
 
 def call(tool_name: str, **arguments: Any) -> Json:
-    return {"type": "call_tool", "tool_name": tool_name, "arguments": arguments}
+    return tool_call(tool_name, arguments)
 
 
 def parse_action(raw: Json) -> Json:
@@ -68,4 +67,4 @@ def parse_action(raw: Json) -> Json:
     if action.tool_name not in (None, name) or None not in (action.arguments, action.payload):
         raise InvalidInputError("Give tool_name with arguments, or type with payload, not both.")
     arguments = action.payload if action.arguments is None else action.arguments
-    return call(ALIASES.get(name, name)) | {"arguments": {} if arguments is None else arguments}
+    return tool_call(ALIASES.get(name, name), {} if arguments is None else arguments)

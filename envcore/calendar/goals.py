@@ -41,7 +41,8 @@ class EventGoal(Frozen):
             return [(f"{name} is cancelled", touched and not found)]
         exists = touched and len(found) == self.count
         times = "once" if self.count == 1 else f"{self.count} times"
-        first = [] if self.replaces else [(f"{name} is booked, {times}", exists)]
+        is_meeting = all(o.event.get("eventType", "default") == "default" for o in found)
+        first = [] if self.replaces else [(f"{name} is booked, {times}", exists and is_meeting)]
         conditions = self._conditions(world, found if exists else [])
         return first + [(f"{name} {text}", exists and holds) for text, holds in conditions]
 
@@ -95,8 +96,9 @@ class EventGoal(Frozen):
         return bool(slots) and found.start == slots[0][0]
 
     def _seated(self, world: World, found: Occurrence) -> bool:
-        rooms = [room for room in _rooms(world, found.event) if blocks(found.event, room)]
-        return len(rooms) == 1 and world["users"][rooms[0]]["seats"] >= self.seats
+        rooms = _rooms(world, found.event)
+        has_one = len(rooms) == 1 and blocks(found.event, rooms[0])
+        return has_one and world["users"][rooms[0]]["seats"] >= self.seats
 
 
 class AccessGoal(Frozen):
@@ -111,7 +113,7 @@ class AccessGoal(Frozen):
 
 
 def comparable(text: str) -> str:
-    return " ".join(text.casefold().split()).strip("\"'“”.")
+    return " ".join(text.casefold().split()).strip("\"'“”.").removeprefix("the ")
 
 
 def participants(world: World, event: Json) -> set[str]:
@@ -129,6 +131,7 @@ def details(event: Json) -> Json:
         "visibility": event.get("visibility", "default"),
         "transparency": event.get("transparency", "opaque"),
         "status": event["status"],
+        "eventType": event.get("eventType", "default"),
         "guestsCanModify": event.get("guestsCanModify", False),
     }
 

@@ -8,7 +8,6 @@ import heapq
 from collections.abc import Iterator, Mapping
 from datetime import date, datetime, timedelta
 from itertools import chain
-from operator import attrgetter
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -35,7 +34,8 @@ class Occurrence(NamedTuple):
     """A single event's record, or an instance's fields with its own id."""
 
 
-by_start = attrgetter("start")
+def by_start(found: Occurrence) -> tuple[int, str]:
+    return found.start, found.event["id"]
 
 
 def is_cancelled(event: Json) -> bool:

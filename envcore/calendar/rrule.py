@@ -159,7 +159,8 @@ def _weekdays(parts: dict[str, str]) -> frozenset[tuple[int, int]]:
     weekdays = set()
     for value in parts["BYDAY"].split(",") if "BYDAY" in parts else []:
         found = _WEEKDAY.fullmatch(value)
-        if not found or (found[1] and parts["FREQ"] in ("DAILY", "WEEKLY")):
+        most = {"MONTHLY": 5, "YEARLY": 53}.get(parts["FREQ"], 0)
+        if not found or abs(int(found[1] or 0)) > most:
             raise _bad_part("BYDAY", parts)
         weekdays.add((WEEKDAYS.index(found[2]), int(found[1] or 0)))
     return frozenset(weekdays)

@@ -10,7 +10,7 @@ from envcore.calendar.faults import raise_any_fault
 from envcore.calendar.heuristic import Booker
 from envcore.calendar.ics import IcsFormat
 from envcore.calendar.sandbox import sandbox
-from envcore.calendar.setup import SANDBOX, CalendarOptions
+from envcore.calendar.setup import SANDBOX, CalendarOptions, guidelines
 from envcore.calendar.tools import TOOLS
 from envcore.calendar.tools.base import Call, listing
 from envcore.calendar.withholding import as_seen
@@ -20,6 +20,7 @@ from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import ForbiddenError, InvalidInputError
 from envcore.core.rules import Rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
+from envcore.core.tools import LIST_TOOLS
 from envcore.core.world import World
 
 _BRIEFING = (
@@ -55,6 +56,7 @@ class Scheduling(Environment):
         ),
     )
     default_task = "book_meeting"
+    open_task = SANDBOX
     options = CalendarOptions
     sample_action: ClassVar[Json] = actions.call("get_calendar_list")
     file_format = IcsFormat()
@@ -75,10 +77,14 @@ class Scheduling(Environment):
         message = _BRIEFING.format(name=world["users"][brief["user"]]["name"], **brief)
         return {"message": message, **{f: brief[f] for f in ("task", "user", "now", "timeZone")}}
 
-    def answer_without_step(self, scenario: Scenario, action: Json) -> Json | None:
-        if action.get("type") != actions.LIST_TOOLS:
-            return None
-        return {"tools": [listing(TOOLS[name]) for name in scenario.brief["tools"]]}
+    def instructions(self, brief: Json) -> str:
+        return guidelines()
+
+    def tools(self, brief: Json | None) -> list[Json]:
+        return [listing(TOOLS[name]) for name in (brief["tools"] if brief else TOOLS)]
+
+    def as_tool_call(self, action: Json) -> tuple[str, object]:
+        return action["tool_name"], action["arguments"]
 
     def parse(self, scenario: Scenario, action: Json) -> Json:
         return actions.parse_action(action)
@@ -136,7 +142,7 @@ class Scheduling(Environment):
         task = self.task(asked.task_id)
         if asked.seed is None and task.graded:
             raise InvalidInputError("seed is required: it says which scenario the actions are for.")
-        calls = [action for action in asked.actions if action.get("type") != actions.LIST_TOOLS]
+        calls = [action for action in asked.actions if action.get("type") != LIST_TOOLS]
         scenario = self.scenario(task, asked.seed or 0, asked, collection)
         return Trial(scenario, self.rules(task, asked.rules, sparse=asked.sparse), calls)
 
@@ -175,7 +181,7 @@ def _run(scenario: Scenario, call: Call, action: Json) -> Json | None:
             raise_any_fault(call, scenario.brief["faults"])
         _require_scope(scenario.hidden["scopes"], tool.accepts)
     try:
-        arguments = validated(tool, action["arguments"])
+        arguments = validated(tool, tool.own_arguments(call, action["arguments"]))
     except InvalidInputError as error:
         raise invalid(str(error)) from None
     rival = scenario.hidden.get("rival")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, model_validator
@@ -10,6 +11,7 @@ from envcore.calendar.failures import FAULTS
 from envcore.calendar.faults import Fault
 from envcore.calendar.findings import standing
 from envcore.core.data import Json
+from envcore.core.paths import DATA
 from envcore.core.scenario import Forgiving, ResetOptions, Scenario, Task
 from envcore.core.world import Tables, World
 
@@ -17,6 +19,11 @@ SANDBOX = "sandbox"
 ALL_SCOPES = ("calendar", "directory.readonly")
 
 Phrasing = Literal["explicit", "natural"]
+
+
+@cache
+def guidelines() -> str:
+    return (DATA / "calendar" / "guidelines.md").read_text(encoding="utf-8")
 
 
 def _as_list(faults: object) -> object:

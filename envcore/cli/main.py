@@ -5,6 +5,7 @@ import sys
 import typer
 
 from envcore.cli import exports, imports, serve
+from envcore.cli.evaluate import evaluate
 from envcore.cli.output import say
 from envcore.cli.verify import verify
 from envcore.core.errors import PlaythroughError
@@ -12,6 +13,8 @@ from envcore.core.errors import PlaythroughError
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(serve.dashboard)
 app.command()(serve.api)
+app.command()(serve.mcp)
+app.command("eval")(evaluate)
 app.command()(verify)
 app.add_typer(imports.app, name="import")
 app.add_typer(exports.app, name="export")

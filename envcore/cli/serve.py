@@ -1,4 +1,4 @@
-"""Starting the dashboard, or the API alone."""
+"""Starting the dashboard, the API alone, or MCP over stdio."""
 
 import os
 import socket
@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from envcore.cli.output import say
+from envcore.cli.reset_options import Collection, Extras, Rules, Split, Task, reset_options
 from envcore.core.errors import InvalidInputError
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
@@ -53,6 +54,34 @@ def api(host: Host = HOST, port: Port = PORT) -> None:
     uvicorn.run(create_standalone_api(desk), host=host, port=port, log_level="warning")
 
 
+def mcp(
+    env: Annotated[str, typer.Option(help="The environment.")],
+    task: Task = None,
+    seed: Annotated[int | None, typer.Option(help="Of the first episode.")] = None,
+    split: Split = None,
+    collection: Collection = None,
+    rules: Rules = None,
+    option: Extras = None,
+) -> None:
+    """Serve MCP over standard input and output, for a desktop assistant."""
+    from envcore.api.mcp.rpc import CHANNEL
+    from envcore.api.mcp.stdio import serve_stdio
+    from envcore.play.desk import Desk
+    from envcore.play.seat import Seat
+    from envcore.store.store import Store
+
+    named = {
+        "task_id": task,
+        "seed": seed,
+        "split": split,
+        "collection": collection,
+        "rules": rules,
+    }
+    seat = Seat(Desk(Store()), env, CHANNEL, reset_options(option, **named))
+    seat.check_options()
+    serve_stdio(seat)
+
+
 def _prepare(host: str, port: int) -> None:
     from envcore.api.guard import ALLOWED_HOSTS
 
@@ -66,4 +95,7 @@ def _prepare(host: str, port: int) -> None:
         ) from error
     os.environ[ALLOWED_HOSTS] = f"{os.environ.get(ALLOWED_HOSTS, '')},{host}"
     if not address.is_loopback:
-        say(f"Warning: there is no sign-in. Whoever reaches {host} can read all mail.", err=True)
+        say(
+            f"Warning: there is no sign-in. Whoever reaches {host} can use everything.",
+            err=True,
+        )

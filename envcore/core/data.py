@@ -71,15 +71,16 @@ def validated(model: type[Model], value: object) -> Model:
     try:
         return model.model_validate(value)
     except ValidationError as error:
-        problems = [_problem(model, detail) for detail in error.errors()[:5]]
+        problems = [_problem(detail) for detail in error.errors()[:5]]
+        if any(d["type"] == "extra_forbidden" and len(d["loc"]) == 1 for d in error.errors()):
+            problems.append(f"Known fields: {', '.join(model.model_fields) or 'none'}.")
         raise InvalidInputError(" ".join(dict.fromkeys(problems))) from None
 
 
-def _problem(model: type[BaseModel], detail: Mapping[str, Any]) -> str:
+def _problem(detail: Mapping[str, Any]) -> str:
     field = ".".join(str(part)[:60] for part in detail["loc"])
     if detail["type"] == "extra_forbidden":
-        known = f" Known fields: {', '.join(model.model_fields)}." * (len(detail["loc"]) == 1)
-        return f"{field} is not a known field.{known}"
+        return f"{field} is not a known field."
     if detail["type"] == "missing":
         return f"{field} is required."
     if detail["type"] == "value_error":

@@ -1,11 +1,11 @@
 """Running actions on a scenario: the one place where a step is made and priced."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
-from envcore.core.data import Json, plain, quoted
+from envcore.core.data import Json
 from envcore.core.environment import Environment
-from envcore.core.episode import Attribution, Episode, Header, Status, Step
-from envcore.core.errors import ConflictError, InvalidInputError
+from envcore.core.episode import Attribution, Episode, Header, Refusal, Status, Step
+from envcore.core.errors import ConflictError
 from envcore.core.rules import FINISHED, STEP_LIMIT, Finding, Rules, sparse_balance, total
 from envcore.core.scenario import Scenario
 from envcore.core.world import World
@@ -39,9 +39,7 @@ class Engine:
         return self.episode.observation_after(len(self.episode.steps))
 
     def parse(self, action: object) -> Json:
-        if not isinstance(action, Mapping):
-            raise InvalidInputError(f"An action is a JSON object, not {quoted(action)}.")
-        return self.env.parse(self.episode.scenario, plain(action))
+        return self.env.checked(self.episode.scenario, action)
 
     def step(
         self, action: object, by: Attribution = _BY_PLAYER, record: Recorder | None = None
@@ -60,10 +58,15 @@ class Engine:
         return episode.steps[-1]
 
     def stop(
-        self, status: Status = "stopped", reason: str | None = None, record: Recorder | None = None
+        self,
+        status: Status = "stopped",
+        reason: str | None = None,
+        refused: tuple[Refusal, ...] = (),
+        record: Recorder | None = None,
     ) -> None:
         require_open(self.episode)
         episode = ended(self.env, self.episode, status, reason)
+        episode = episode.model_copy(update={"refused_at_end": refused})
         if record:
             record(episode)
         self.episode = episode

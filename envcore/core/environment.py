@@ -1,17 +1,20 @@
 """What an environment provides. Pricing, logging, verifying and forking are the core's work."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from envcore.core.data import Json, quoted
+from envcore.core.data import Json, plain, quoted
 from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import InvalidInputError
 from envcore.core.files import FileFormat
 from envcore.core.rules import Finding, Rules, built_in_rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.world import World
+
+# How many seeds of each task a split is said to have, in task lists and baselines.
+SEEDS_A_TASK = 100
 
 Agent = Callable[[Json], Json | None]
 """From an observation to an action, or to None to stop the episode."""
@@ -43,6 +46,8 @@ class Environment(ABC):
     """Raised whenever the same scenario and actions would give another log."""
     tasks: ClassVar[Sequence[Task]]
     default_task: ClassVar[int | str]
+    open_task: ClassVar[int | str]
+    """For clients that cannot choose one, such as a desktop assistant."""
     options: ClassVar[type[ResetOptions]]
     sample_action: ClassVar[Json]
     file_format: ClassVar[FileFormat | None] = None
@@ -78,6 +83,18 @@ class Environment(ABC):
         """A logged action in a few words."""
 
     @abstractmethod
+    def instructions(self, brief: Json) -> str:
+        """What a model is told before the first observation."""
+
+    @abstractmethod
+    def tools(self, brief: Json | None) -> list[Json]:
+        """The actions as tools, for one scenario or for any. `parse` takes a call of each."""
+
+    @abstractmethod
+    def as_tool_call(self, action: Json) -> tuple[str, object]:
+        """A logged action as a tool's name and arguments."""
+
+    @abstractmethod
     def oracle(self, scenario: Scenario) -> Agent: ...
 
     @abstractmethod
@@ -95,10 +112,6 @@ class Environment(ABC):
     def schemas(self) -> Json:
         """JSON schemas under `action`, `observation`, `reset_observation` and `grader`."""
 
-    def answer_without_step(self, scenario: Scenario, action: Json) -> Json | None:
-        """The observation for an action that only asks, such as for a list of tools."""
-        return None
-
     def catalogue(self) -> Json:
         """A public summary of the built-in data, for `/tasks`."""
         return {}
@@ -110,6 +123,24 @@ class Environment(ABC):
     def step_info(self, scenario: Scenario, step: Step) -> Json:
         """What a reply's `info` and a log entry say beyond the components."""
         return {}
+
+    def checked(self, scenario: Scenario, action: object) -> Json:
+        """Anything that a player sent, as a parsed action."""
+        if not isinstance(action, Mapping):
+            raise InvalidInputError(f"An action is a JSON object, not {quoted(action)}.")
+        return self.parse(scenario, plain(action))
+
+    @property
+    def graded_tasks(self) -> list[Task]:
+        return [task for task in self.tasks if task.graded]
+
+    def dealt(self, index: int, task_id: int | str | None = None, first_seed: int = 0) -> Json:
+        """The task and seed of a batch's episode: round the graded tasks, then the next seed."""
+        tasks = self.graded_tasks if task_id is None else [self.task(task_id)]
+        return {
+            "task_id": tasks[index % len(tasks)].task_id,
+            "seed": first_seed + index // len(tasks),
+        }
 
     def task(self, task_id: int | str | None) -> Task:
         wanted = str(self.default_task if task_id is None else task_id).strip().lower()

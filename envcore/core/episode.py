@@ -2,7 +2,7 @@
 
 import secrets
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
 
@@ -25,15 +25,26 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+class Refusal(Frozen):
+    """An agent's attempt that did not become a step."""
+
+    attempt: Any = None
+    reason: str
+    reasoning: str | None = None
+    latency_ms: float | None = None
+    usage: Json | None = None
+
+
 class Attribution(Frozen):
     """Who took a step, and how. None of it affects the world or the reward."""
 
     actor: Name | None = None
     """None stands for the episode's player."""
     proposed_action: Json | None = None
+    """What an agent put to a person. Where the step's action differs, that is a correction."""
+    proposed_by: Name | None = None
     reasoning: str | None = None
-    refused: tuple[Json, ...] = ()
-    """Attempts at this step that were refused as malformed."""
+    refused: tuple[Refusal, ...] = ()
     latency_ms: float | None = None
     usage: Json | None = None
 
@@ -81,7 +92,7 @@ class Header(Frozen):
     player: Name = ANONYMOUS
     owner: Name = ANONYMOUS
     channel: Name = "python"
-    """The way in: python, dashboard, http, agent or import."""
+    """The way in: python, dashboard, http, websocket, mcp, agent or import."""
     run_id: Name | None = None
     parent_id: Name | None = None
     fork_step: int | None = Field(default=None, ge=0, lt=2**31)
@@ -99,6 +110,8 @@ class Episode(Frozen):
     steps: tuple[Step, ...] = ()
     status: Status = "open"
     end_reason: str | None = None
+    refused_at_end: tuple[Refusal, ...] = ()
+    """Attempts at the step that was never taken."""
     result: Score = Score()
 
     @property
@@ -113,7 +126,9 @@ class Episode(Frozen):
     def assisted(self) -> bool:
         """Whether anyone but the player took or proposed a step of its own."""
         return any(
-            step.by.actor not in (None, self.header.player) or step.by.proposed_action is not None
+            step.by.actor not in (None, self.header.player)
+            or step.by.proposed_by is not None
+            or (step.by.actor is None and bool(step.by.refused))
             for step in self.steps[self.header.fork_step or 0 :]
         )
 

@@ -7,18 +7,19 @@ from envcore.core.data import Json
 
 Records = Mapping[str, Sequence[Json]]
 
-# What each tool reads, and the inputs that it takes, the usual one first.
-_READS = {
-    "lookup_order": ("orders", ("order_id", "account_id")),
-    "check_payment": ("payments", ("account_id", "payment_id")),
-    "get_user_history": ("customers", ("user_id", "account_id", "email")),
+# The inputs that each tool takes, the usual one first.
+INPUTS = {
+    "lookup_order": ("order_id", "account_id"),
+    "check_payment": ("account_id", "payment_id"),
+    "get_user_history": ("user_id", "account_id", "email"),
 }
+_READS = {"lookup_order": "orders", "check_payment": "payments", "get_user_history": "customers"}
 _ORDER_ID = re.compile(r"\bord_\w+", re.IGNORECASE)
 _ACCOUNT_ID = re.compile(r"\bacct_\w+", re.IGNORECASE)
 
 
 def use_tool(records: Records, tool: str, tool_input: Json) -> Json:
-    kind, inputs = _READS[tool]
+    kind, inputs = _READS[tool], INPUTS[tool]
     given = {name: tool_input[name] for name in inputs if tool_input.get(name) not in (None, "")}
     if not given:
         return {"tool": tool, "found": False, "message": f"Give {' or '.join(inputs)}."}

@@ -10,7 +10,7 @@ from envcore.core.errors import ForbiddenError, InvalidInputError
 from envcore.core.rules import Finding, Rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.world import World
-from envcore.inbox import findings, log, players
+from envcore.inbox import findings, log, players, tool_calls
 from envcore.inbox.builtin import built_in_mail
 from envcore.inbox.heuristic import keyword_triage
 from envcore.inbox.models import (
@@ -33,7 +33,7 @@ class EmailTriage(Environment):
     description = "Sort a company's shared inbox: what each email is, how urgent, and who acts."
     version = 1
     tasks = TASKS
-    default_task = 3
+    default_task = open_task = 3
     options = EmailOptions
     sample_action: ClassVar[Json] = {
         "category": "support",
@@ -55,6 +55,8 @@ class EmailTriage(Environment):
         return _observe(scenario, world["desk"]["inbox"], 0, None)
 
     def parse(self, scenario: Scenario, action: Json) -> Json:
+        if action.get("type") == "call_tool":
+            action = tool_calls.from_call(action)
         # OpenEnv's clients may attach metadata to any action.
         fields = {name: value for name, value in action.items() if name != "metadata"}
         parsed = validated(Action, fields).model_dump(exclude_none=True)
@@ -114,6 +116,15 @@ class EmailTriage(Environment):
         if not labels:
             return f"looked up with {tool}"
         return f"{labels}, with {tool}" if tool else labels
+
+    def instructions(self, brief: Json) -> str:
+        return tool_calls.instructions(brief["required_fields"])
+
+    def tools(self, brief: Json | None) -> list[Json]:
+        return tool_calls.listings(brief["required_fields"] if brief else list(LABELS))
+
+    def as_tool_call(self, action: Json) -> tuple[str, object]:
+        return tool_calls.to_call(action)
 
     def oracle(self, scenario: Scenario) -> Agent:
         return players.oracle(scenario)

@@ -1,6 +1,7 @@
 """All stored episodes, by id: what pages, routes and agents play through."""
 
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from envcore.core import rerun
 from envcore.core.data import validated
 from envcore.core.engine import Engine
 from envcore.core.environment import Environment
-from envcore.core.episode import Attribution, Episode, Header, Status
+from envcore.core.episode import Attribution, Episode, Header, Refusal, Status
 from envcore.core.errors import ConflictError, InvalidInputError
 from envcore.play.session import Session, new_engine
 from envcore.play.visibility import visible
@@ -18,6 +19,7 @@ from envcore.store.episodes import DamagedEpisodeError
 from envcore.store.store import Store
 
 EPISODES_IN_MEMORY = 1024
+IDLE_SECONDS = 600
 
 
 @dataclass
@@ -26,6 +28,7 @@ class _Held:
 
     episode: Episode
     session: Session | None = None
+    used_at: float = 0.0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -35,14 +38,27 @@ class Desk:
     Memory is only a cache: the store refuses a step made from a stale copy.
     """
 
-    def __init__(self, store: Store, capacity: int = EPISODES_IN_MEMORY) -> None:
+    def __init__(
+        self, store: Store, capacity: int = EPISODES_IN_MEMORY, idle_seconds: float = IDLE_SECONDS
+    ) -> None:
         self.store = store
-        self._capacity = capacity
+        self._capacity, self._idle_seconds = capacity, idle_seconds
         self._held: OrderedDict[str, _Held] = OrderedDict()
         self._lock = threading.Lock()
 
-    def start(self, env: str, options: object, channel: str) -> Episode:
-        return self._add(new_engine(env, options, self.store.collections.get, channel))
+    def in_memory(self) -> int:
+        return len(self._held)
+
+    def start(
+        self,
+        env: str,
+        options: object,
+        channel: str,
+        run_id: str | None = None,
+        replace: bool = False,
+    ) -> Episode:
+        engine = new_engine(env, options, self.store.collections.get, channel, run_id)
+        return self._add(engine, replace=replace)
 
     def fork(self, episode_id: str, count: int, player: str, channel: str) -> Episode:
         parent = self.episode(episode_id)
@@ -59,9 +75,13 @@ class Desk:
         return self._change(episode_id, lambda session: session.step(action, expected, by))
 
     def stop(
-        self, episode_id: str, status: Status = "stopped", reason: str | None = None
+        self,
+        episode_id: str,
+        status: Status = "stopped",
+        reason: str | None = None,
+        refused: tuple[Refusal, ...] = (),
     ) -> Episode:
-        return self._change(episode_id, lambda session: session.stop(status, reason))
+        return self._change(episode_id, lambda session: session.stop(status, reason, refused))
 
     def view(self, episode_id: str) -> Episode:
         """The episode as it may be shown or sent to anyone."""
@@ -112,24 +132,34 @@ class Desk:
         held.episode, held.session = stored, None
         return moved
 
-    def _add(self, engine: Engine) -> Episode:
-        self.store.episodes.add(engine.episode)
-        self._keep(_Held(engine.episode, Session(engine, self.store.episodes)))
+    def _add(self, engine: Engine, *, replace: bool = False) -> Episode:
+        self.store.episodes.add(engine.episode, replace=replace)
+        with self._lock:
+            self._held[engine.episode.id] = _Held(
+                engine.episode, Session(engine, self.store.episodes)
+            )
+            self._touch(engine.episode.id)
         return engine.episode
 
     def _hold(self, episode_id: str) -> _Held:
         with self._lock:
-            if held := self._held.get(episode_id):
-                self._held.move_to_end(episode_id)
-                return held
-        return self._keep(_Held(self.store.episodes.get(episode_id)))
-
-    def _keep(self, held: _Held) -> _Held:
+            if episode_id in self._held:
+                return self._touch(episode_id)
+        stored = _Held(self.store.episodes.get(episode_id))
         with self._lock:
-            held = self._held.setdefault(held.episode.id, held)
-            if len(self._held) > self._capacity:
-                self._held.popitem(last=False)
-            return held
+            self._held.setdefault(episode_id, stored)
+            return self._touch(episode_id)
+
+    def _touch(self, episode_id: str) -> _Held:
+        """Mark one episode as just used, and let go of those that are idle or too many."""
+        held = self._held[episode_id]
+        held.used_at = time.monotonic()
+        self._held.move_to_end(episode_id)
+        while len(self._held) > self._capacity or (
+            next(iter(self._held.values())).used_at < held.used_at - self._idle_seconds
+        ):
+            self._held.popitem(last=False)
+        return held
 
 
 def _env(episode: Episode) -> Environment:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from envcore import registry
 from envcore.core.errors import ConflictError
 from envcore.core.scenario import Collection
-from envcore.play.reply import Reply, latest_reply, reply_without_step, stop_reply
+from envcore.play.reply import Reply, asks_for_tools, latest_reply, stop_reply, tools_reply
 from envcore.play.session import Session, new_engine
 
 if TYPE_CHECKING:
@@ -33,9 +33,14 @@ class Env:
 
     def step(self, action: Mapping[str, Any]) -> Reply:
         """Take a step. A malformed action raises InvalidInputError and changes nothing."""
-        session = self._playing()
-        aside = reply_without_step(session.episode, action)
-        return _detached(aside or latest_reply(session.step(action)))
+        if asks_for_tools(action):
+            episode = self._session.episode if self._session else None
+            return _detached(tools_reply(registry.environment(self.name), episode))
+        return _detached(latest_reply(self._playing().step(action)))
+
+    def instructions(self) -> str:
+        """The rules of the episode in play, as a system prompt."""
+        return registry.environment(self.name).instructions(self._playing().episode.scenario.brief)
 
     def stop(self) -> Reply:
         """End the episode where it stands, and score it."""

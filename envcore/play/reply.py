@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from envcore import registry
 from envcore.core.data import Json
+from envcore.core.environment import Environment
 from envcore.core.episode import Episode
-from envcore.core.rules import sparse_balance, total
+from envcore.core.rules import STEP_LIMIT, sparse_balance, total
+from envcore.core.tools import LIST_TOOLS
 
 
 @dataclass(frozen=True)
@@ -31,17 +33,21 @@ def latest_reply(episode: Episode) -> Reply:
         **registry.environment(episode.scenario.env).step_info(episode.scenario, step),
         "components": [dict(component) for component in step.components],
         **(dict(episode.result) if step.done else {}),
+        **({"truncated": True} if step.found(STEP_LIMIT) else {}),
     }
     return Reply(episode.id, step.observation, step.reward, step.done, info)
 
 
-def reply_without_step(episode: Episode, action: object) -> Reply | None:
-    """The answer to an action that only asks. None for one that has to be played."""
-    env = registry.environment(episode.scenario.env)
-    asked = dict(action) if isinstance(action, Mapping) else {}
-    if (observation := env.answer_without_step(episode.scenario, asked)) is None:
-        return None
-    return Reply(episode.id, observation, 0.0, not episode.is_open, {"components": []})
+def asks_for_tools(action: object) -> bool:
+    """Such an action is answered with `tools_reply`, and is not a step."""
+    return isinstance(action, Mapping) and action.get("type") == LIST_TOOLS
+
+
+def tools_reply(env: Environment, episode: Episode | None) -> Reply:
+    """Before any reset, all the tools that the environment has."""
+    observation = {"tools": env.tools(episode.scenario.brief if episode else None)}
+    done = episode is not None and not episode.is_open
+    return Reply(episode.id if episode else "", observation, 0.0, done, {"components": []})
 
 
 def stop_reply(episode: Episode) -> Reply:

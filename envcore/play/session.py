@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from envcore import registry
 from envcore.core.data import plain, validated
 from envcore.core.engine import Engine, Recorder, require_open
-from envcore.core.episode import ANONYMOUS, Attribution, Episode, Header, Status, new_id
+from envcore.core.episode import ANONYMOUS, Attribution, Episode, Header, Refusal, Status, new_id
 from envcore.core.errors import ConflictError, InvalidInputError
 from envcore.core.scenario import Collection
 
@@ -23,7 +23,11 @@ _DRAWN_SEEDS = 1_000_000
 
 
 def new_engine(
-    env_name: str, options: object, find_collection: CollectionFinder, channel: str
+    env_name: str,
+    options: object,
+    find_collection: CollectionFinder,
+    channel: str,
+    run_id: str | None = None,
 ) -> Engine:
     env = registry.environment(env_name)
     chosen = validated(env.options, plain(options))
@@ -32,7 +36,10 @@ def new_engine(
     seed = secrets.randbelow(_DRAWN_SEEDS) if chosen.seed is None else chosen.seed
     collection = find_collection(env_name, chosen.collection) if chosen.collection else None
     header = Header(
-        id=chosen.episode_id or new_id(), player=chosen.player or ANONYMOUS, channel=channel
+        id=chosen.episode_id or new_id(),
+        player=chosen.player or ANONYMOUS,
+        channel=channel,
+        run_id=run_id,
     )
     return Engine(env, env.scenario(task, seed, chosen, collection), rules, header)
 
@@ -61,10 +68,15 @@ class Session:
         self._engine.step(action, by or Attribution(), self._recorder())
         return self.episode
 
-    def stop(self, status: Status = "stopped", reason: str | None = None) -> Episode:
+    def stop(
+        self,
+        status: Status = "stopped",
+        reason: str | None = None,
+        refused: tuple[Refusal, ...] = (),
+    ) -> Episode:
         """End the episode where it stands. Stopping one that has ended changes nothing."""
         if self.episode.is_open:
-            self._engine.stop(status, reason, self._recorder())
+            self._engine.stop(status, reason, refused, self._recorder())
         return self.episode
 
     def _repeats_last_step(self, action: object) -> bool:

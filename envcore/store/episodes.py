@@ -67,6 +67,12 @@ class Episodes:
             if new := episode.steps[known_steps:]:
                 connection.execute(_ADD_STEPS, [_step_row(number, step) for step in new])
 
+    def reopen(self, episode_id: str) -> None:
+        """Let an errored episode go on from its last step."""
+        errored = episodes.update().filter_by(id=episode_id, status="errored")
+        with self._database.writing() as connection:
+            connection.execute(errored.values(status="open", end_reason=None))
+
     def is_current(self, episode: Episode) -> bool:
         with self._database.reading() as connection:
             row = connection.execute(_PROGRESS, {"episode_id": episode.id}).first()
@@ -93,6 +99,7 @@ class Episodes:
             "steps": [_step_fields(step_row) for step_row in step_rows],
             "status": row.status,
             "end_reason": row.end_reason,
+            "refused_at_end": row.refused_at_end,
             "result": {"score": row.score, "success": row.success},
         }
         try:
@@ -105,6 +112,7 @@ def _progress_row(episode: Episode) -> Json:
     return {
         "status": episode.status,
         "end_reason": episode.end_reason,
+        "refused_at_end": episode.refused_at_end,
         "score": episode.result.score,
         "success": episode.result.success,
         "step_count": len(episode.steps),

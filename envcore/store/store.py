@@ -4,6 +4,8 @@ from envcore.store.collections import Collections
 from envcore.store.database import Database, configured_url
 from envcore.store.episodes import Episodes
 from envcore.store.listings import Listings
+from envcore.store.runs import Runs
+from envcore.store.sessions import Sessions
 
 
 class Store:
@@ -13,6 +15,8 @@ class Store:
         self.episodes = Episodes(self.database)
         self.listings = Listings(self.database)
         self.collections = Collections(self.database)
+        self.runs = Runs(self.database)
+        self.sessions = Sessions(self.database)
 
     def close(self) -> None:
         self.database.engine.dispose()

@@ -49,6 +49,7 @@ episodes = sa.Table(
     sa.Column("first_observation", _Json, nullable=False),
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("end_reason", sa.Text),
+    sa.Column("refused_at_end", _Json, nullable=False),
     sa.Column("score", sa.Double),
     sa.Column("success", sa.Boolean),
     # The rest repeats the documents and the steps, so that lists read this table alone.
@@ -80,11 +81,30 @@ steps = sa.Table(
     sa.Column("components", _Json, nullable=False),
     sa.Column("action", _Json, nullable=False),
     sa.Column("proposed_action", _Json),
+    sa.Column("proposed_by", sa.Text),
     sa.Column("refused", _Json, nullable=False),
     sa.Column("reasoning", sa.Text),
     sa.Column("observation", _Json, nullable=False),
     sa.Column("changes", _Json, nullable=False),
     sa.Column("snapshot", _Json),
+)
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("plan", _Json, nullable=False),
+    sa.Column("started_at", UtcTime, nullable=False),
+)
+
+sessions = sa.Table(
+    "sessions",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("env", sa.Text, nullable=False),
+    sa.Column("options", _Json, nullable=False),
+    sa.Column("episode_id", sa.Text),
+    sa.Column("opened_at", UtcTime, nullable=False),
 )
 
 collections = sa.Table(

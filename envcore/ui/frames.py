@@ -4,7 +4,7 @@ import json
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode
-from envcore.ui import rewards
+from envcore.ui import provenance, rewards
 from envcore.ui.markup import Content, tag
 from envcore.ui.views import View
 
@@ -37,7 +37,7 @@ def _details(episode: Episode, position: int, view: View) -> Content:
         ending = tag(
             "div.notice.neutral", "The episode ended before this step. ", episode.end_reason
         )
-        return ending, view.verdict(episode)
+        return ending, provenance.refusals(episode.refused_at_end), view.verdict(episode)
     step = episode.steps[position - 1]
     raw = json.dumps(
         step.model_dump(mode="json", exclude={"snapshot"}), indent=2, ensure_ascii=False
@@ -46,6 +46,7 @@ def _details(episode: Episode, position: int, view: View) -> Content:
         rewards.headline(episode, step),
         view.feedback(episode, step),
         rewards.reasons(step),
+        provenance.of_step(view.env, step),
         view.verdict(episode) if step.done else None,
         tag("details.raw", tag("summary", "This step as JSON"), tag("pre", raw)),
     )

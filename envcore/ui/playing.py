@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from envcore.agents.autoplay import take_steps
 from envcore.core.data import Json
 from envcore.core.episode import Episode
-from envcore.ui import charts, context, rewards
+from envcore.ui import assisting, charts, context, provenance, rewards
 from envcore.ui.components import chart, component
 from envcore.ui.episodes import heading
 from envcore.ui.markup import Content, joined, notice, show, tag
@@ -16,8 +15,7 @@ from envcore.ui.shell import once
 from envcore.ui.starting import start
 from envcore.ui.views import View
 
-AGENT = "heuristic"
-_REWARD_PANEL = tag("div.stack", tag("div.stack"), tag("div.plot"), tag("div"))
+_REWARD_PANEL = tag("div.stack", tag("div.stack"), tag("div.plot"), tag("div.stack"))
 
 
 def toolbar(episode: Episode, view: View) -> None:
@@ -27,11 +25,7 @@ def toolbar(episode: Episode, view: View) -> None:
             if st.button("Guidelines", icon=":material/menu_book:", type="tertiary", shortcut="G"):
                 _guidelines(view)
             if episode.is_open:
-                one_step = (episode.id, 1)
-                st.button(
-                    "Let the agent take this step", on_click=_delegate, args=one_step, shortcut="N"
-                )
-                st.button("Let it finish", on_click=_delegate, args=(episode.id, None))
+                assisting.controls(episode)
                 with st.popover("Stop"):
                     st.caption("The episode is scored as it stands.")
                     st.button("End it here", on_click=_stop, args=(episode.id,), type="primary")
@@ -50,8 +44,11 @@ def board(episode_id: str, view: View, world: DeltaGenerator, reward: DeltaGener
         st.rerun()
     st.session_state["steps_shown"] = len(episode.steps)
     with world:
-        view.play(episode, _move)
+        view.play(episode, _move, assisting.take_draft())
     with reward:
+        # In one slot, so that a proposal does not move the panel below it and redraw that.
+        with st.container(key="proposal"):
+            assisting.panel(episode, view)
         _last_reward(episode, view)
 
 
@@ -73,7 +70,9 @@ def _last_reward(episode: Episode, view: View) -> None:
     data = {
         "above": joined(above),
         "chart": chart(figure, "Waterfall of this step's reward components"),
-        "below": rewards.reasons(step) if step else "",
+        "below": joined(
+            [rewards.reasons(step), provenance.of_step(view.env, step)] if step else None
+        ),
     }
     component("reward_panel", _REWARD_PANEL, "plot")(key="reward-panel", data=data)
 
@@ -102,12 +101,7 @@ def _guidelines(view: View) -> None:
 
 def _move(episode_id: str, expected: int, action: Json) -> None:
     with context.reported():
-        context.desk().step(episode_id, action, expected)
-
-
-def _delegate(episode_id: str, limit: int | None) -> None:
-    with context.reported():
-        take_steps(context.desk(), episode_id, AGENT, st.session_state.get("steps_shown", 0), limit)
+        assisting.assistant(episode_id).own_step(action, expected)
 
 
 def _stop(episode_id: str) -> None:

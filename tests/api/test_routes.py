@@ -125,7 +125,8 @@ def test_the_descriptions_hold_no_gold(http):
         assert built_in_mail().item("train", 0)["rationale"] not in http.get(path).text
     for prefix in ("", "/envs/email"):
         paths = http.get(f"{prefix}/openapi.json").json()["paths"]
-        assert set(http.get(f"{prefix}/manifest").json()["api_endpoints"]) == set(paths)
+        listed = set(http.get(f"{prefix}/manifest").json()["api_endpoints"])
+        assert {"/reset", "/step", "/mcp"} <= listed <= set(paths)
 
 
 def test_the_baseline_is_measured_and_lies_between_random_and_the_oracle(http):

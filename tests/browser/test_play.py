@@ -88,7 +88,7 @@ def test_a_double_click_applies_once(page, site_desk):
     button(page, "Decide").dblclick()
     expect_step(page, 1)
     # The slowest double click: the page is redrawn between its two halves.
-    button(page, "Let the agent take this step").click()
+    button(page, "Let it take this step").click()
     expect_step(page, 2)
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)

@@ -2,9 +2,8 @@ import json
 
 from playwright.sync_api import expect
 
-from envcore.agents.autoplay import take_steps
 from tests.browser.actions import button, expect_step, in_url
-from tests.support import ANSWER
+from tests.support import ANSWER, take_steps
 
 
 def finished(desk):

@@ -225,6 +225,45 @@ def test_pages_cover_everything_once(alice):
     assert "pageToken" in alice.failure("list_events", calendarId=BOB, pageToken=token)["message"]
 
 
+def test_a_write_between_pages_skips_nothing(alice):
+    alice.book(recurrence=["RRULE:FREQ=DAILY;COUNT=6"])
+    query = {"calendarId": "primary", "singleEvents": True, "maxResults": 2}
+    first = alice.list_events(**query)
+    alice.delete_event(calendarId="primary", eventId=first["items"][0]["id"])
+    second = alice.list_events(**query, pageToken=first["nextPageToken"])
+    assert [event["start"]["dateTime"][8:10] for event in second["items"]] == ["04", "05"]
+
+
+def test_an_event_can_be_sent_back_as_it_was_fetched():
+    alice = sandbox_with(record("invite", BOB, guests=[ALICE, CAROL]))
+    target = {"calendarId": "primary", "eventId": "invite"}
+    event = alice.get_event(**target)
+    event["attendees"][0]["responseStatus"] = "accepted"
+    assert (
+        "iCalUID" in alice.failure("update_event", **target, **event | {"iCalUID": "x"})["message"]
+    )
+    assert alice.update_event(**target, **event)["attendees"] == event["attendees"]
+
+
+def test_a_room_is_asked_again_when_an_event_starts_to_block(alice):
+    first = alice.book(guests=[ROOM], transparency="transparent")["id"]
+    alice.book(guests=[ROOM])
+    blocking = alice.patch_event(calendarId="primary", eventId=first, transparency="opaque")
+    assert blocking["attendees"][0]["responseStatus"] == "declined"
+
+
+def test_a_longer_series_keeps_its_exceptions_and_a_deleted_one_has_no_instances_to_patch(alice):
+    series = {"calendarId": "primary", "eventId": alice.book(recurrence=WEEKLY)["id"]}
+    instance = {"calendarId": "primary", "eventId": alice.listed()[1]["id"]}
+    alice.delete_event(**instance)
+    longer = alice.patch_event(**series, end={"dateTime": "2027-03-02T11:30:00"})
+    assert (longer["end"]["dateTime"], len(alice.listed())) == ("2027-03-02T11:30:00-05:00", 5)
+    too_early = ["RRULE:FREQ=WEEKLY;UNTIL=20270301"]
+    assert "UNTIL" in alice.failure("patch_event", **series, recurrence=too_early)["message"]
+    alice.delete_event(**series)
+    assert alice.failure("patch_event", **instance, status="confirmed")["http_status"] == 410
+
+
 def test_search_and_filters(alice):
     alice.book(summary="Plan", guests=[BOB])
     other = alice.book(summary="Deep work", location="Roof", eventType="focusTime")

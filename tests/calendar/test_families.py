@@ -94,7 +94,10 @@ def test_a_slip_in_any_write_is_caught(family):
             slips.append(
                 {"attendees": [*last["arguments"]["attendees"], {"email": "x@example.org"}]}
             )
-            slips.append({"transparency": "transparent"})
+            slips += [{"transparency": "transparent"}, {"eventType": "outOfOffice"}]
+            rooms = [{"email": key} for key in scenario.world["users"] if key.startswith("room-")]
+            people = [guest for guest in last["arguments"]["attendees"] if guest not in rooms]
+            slips += [{"attendees": people + rooms}] * bool(rooms)
         if "role" in last["arguments"]:
             slips += [{"role": "owner"}, {"scope": {"type": "domain", "value": "example.com"}}]
         for slip in slips:

@@ -114,6 +114,24 @@ def test_a_file_as_programs_write_it_gives_the_same_event(opened, content):
     assert alice.busy() == [("2027-03-02T14:00:00Z", "2027-03-02T15:00:00Z")]
 
 
+def test_other_programs_conventions_are_understood(opened):
+    daily = "UID:2\nDTSTART:20270302T100000Z\nDURATION:PT1H"
+    report, alice = opened(
+        ics(
+            f"{daily}\nRRULE:FREQ=DAILY;COUNT=2;BYHOUR=10;BYMINUTE=0\nATTENDEE;EMAIL=k@example.org:/1/",
+            "UID:2\nRECURRENCE-ID:20270303T000000Z\nDTSTART:20270303T120000Z\nDURATION:PT1H",
+            "UID:3\nDTSTART:20270304T100000Z\nDURATION:PT1H\nSTATUS:CANCELED",
+            "UID:4\nDTSTART:20270305T230000Z\nDURATION:P1D\nX-MICROSOFT-CDO-ALLDAYEVENT:TRUE\n"
+            "X-MICROSOFT-CDO-BUSYSTATUS:FREE",
+            "UID:5\nDTSTART:20270308T100000Z\nRRULE;FREQ=WEEKLY;COUNT=3:",
+        )
+        + ics(GOOD, head="METHOD:CANCEL\n")
+    )
+    assert "no colon" in remarks(report)
+    assert alice.starts() == ["2027-03-02T10:00:00Z", "2027-03-03T12:00:00Z", "2027-03-06"]
+    assert (len(alice.busy()), alice.listed()[0]["attendees"][0]["email"]) == (2, "k@example.org")
+
+
 def test_a_cut_off_file_gives_its_whole_events_and_another_file_none(opened):
     report, _ = opened(ics(GOOD, GOOD.replace("UID:1", "UID:2"))[:-40])
     assert (report.added, "cut off" in remarks(report)) == (1, True)

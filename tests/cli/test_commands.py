@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from envcore.agents.autoplay import take_steps
+from tests.support import take_steps
 
 
 def test_mail_goes_in_and_comes_out(playthrough, tmp_path):

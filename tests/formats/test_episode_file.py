@@ -3,13 +3,12 @@ import json
 import pytest
 
 from envcore import ConflictError
-from envcore.agents.autoplay import take_steps
 from envcore.formats.episode_file import export_episodes, import_episodes
 from envcore.formats.sources import Source
 from envcore.inbox.builtin import built_in_mail
 from envcore.play.desk import Desk
 from envcore.store.store import Store
-from tests.support import ANSWER
+from tests.support import ANSWER, take_steps
 
 
 @pytest.fixture

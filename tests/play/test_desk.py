@@ -5,12 +5,11 @@ import sqlalchemy as sa
 
 import envcore
 from envcore import ConflictError
-from envcore.agents.autoplay import take_steps
 from envcore.core.errors import StoreError
 from envcore.play.desk import Desk
 from envcore.store import tables
 from envcore.store.store import Store
-from tests.support import ANSWER
+from tests.support import ANSWER, take_steps
 
 OTHER = {**ANSWER, "category": "sales"}
 
@@ -75,6 +74,13 @@ def test_an_episode_that_left_memory_goes_on(store):
         endings = [desk.step(episode_id, ANSWER).result for episode_id in (first, second)]
     assert endings[0] == endings[1]
     assert endings[0].score is not None
+
+
+def test_idle_episodes_leave_memory(store):
+    desk = Desk(store, idle_seconds=0)
+    first, *_ = (start(desk) for _ in range(3))
+    assert desk.in_memory() == 1
+    assert len(desk.step(first, ANSWER).steps) == 1
 
 
 def test_a_step_that_the_store_refuses_is_not_answered_and_can_be_retried(desk, store):

@@ -11,6 +11,7 @@ from alembic.script import ScriptDirectory
 from envcore.core.errors import StoreError
 from envcore.store import schema, tables
 from envcore.store.store import Store
+from tests.support import ANSWER
 
 
 def test_the_migrations_build_the_tables_that_queries_use(store):
@@ -18,6 +19,20 @@ def test_the_migrations_build_the_tables_that_queries_use(store):
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
         assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
     assert ScriptDirectory(str(schema.MIGRATIONS)).get_current_head() == schema.REVISIONS[-1]
+
+
+def test_a_store_of_an_earlier_schema_is_migrated_with_its_episodes(desk, store):
+    episode = desk.step(desk.start("email", {"seed": 1}, "python").id, ANSWER)
+    with store.database.writing() as connection:
+        for statement in (
+            "DROP TABLE runs",
+            "DROP TABLE sessions",
+            "ALTER TABLE episodes DROP COLUMN refused_at_end",
+            "ALTER TABLE steps DROP COLUMN proposed_by",
+            "UPDATE alembic_version SET version_num = '0001'",
+        ):
+            connection.exec_driver_sql(statement)
+    assert Store().episodes.get(episode.id) == episode
 
 
 def test_a_store_from_a_newer_release_is_refused_and_left_untouched(tmp_path, playthrough):

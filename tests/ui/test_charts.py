@@ -1,8 +1,8 @@
 import plotly.graph_objects as go
 import pytest
 
-from envcore.agents.autoplay import take_steps
 from envcore.ui import charts
+from tests.support import take_steps
 
 
 @pytest.fixture

@@ -33,7 +33,8 @@ def prepare_and_update(draft: Draft) -> str:
     draft.then_patch(meeting, location=place)
     return (
         f"Find {draft.which(meeting, 'next week')}. Book “{title}” with the same people for the "
-        f"{minutes} minutes just before it. Then change the first meeting's location to “{place}”."
+        f"{minutes} minutes just before it. Then, in the meeting that you found, set the "
+        f"location to “{place}”."
     )
 
 

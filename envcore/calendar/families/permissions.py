@@ -63,8 +63,8 @@ def _onto_their_calendar(draft: Draft) -> str:
     draft.then("get_calendar_list")
     draft.then_book(title, start, minutes, [colleague])
     return (
-        f"Put “{title}” on the calendar of {draft.who(colleague)}, on {draft.when(start)}, for "
-        f"{minutes} minutes. It is for the two of us."
+        f"Get “{title}” onto the calendar of {draft.who(colleague)}, on {draft.when(start)}, for "
+        f"{minutes} minutes. It is for the two of us, and any way that I am allowed will do."
     )
 
 

@@ -55,6 +55,7 @@ class _Reader:
         self._zones = Zones(calendar)
         own = zone_names().get(calendar.text("X-WR-TIMEZONE").lower())
         self._own_zone = ZoneInfo(own) if own else None
+        self._cancels = calendar.text("METHOD").upper() == "CANCEL"
         self._warnings: set[str] = set()
 
     def read(self, uid: str, blocks: list[tuple[str, Block]]) -> Iterator[ReadItem | Problem]:
@@ -91,7 +92,12 @@ class _Reader:
         if block.unreadable:
             self._warnings.add("A line of the event is malformed, and was left out.")
         start = self._when(begins)
-        event = {"start": _stored(start), "end": _stored(self._end(block, start))}
+        end = self._end(block, start)
+        if isinstance(start, datetime) and block.text("X-MICROSOFT-CDO-ALLDAYEVENT") == "TRUE":
+            days = max(round((end - start) / timedelta(days=1)), 1)
+            start = _nearest_day(start)
+            end = start + timedelta(days=days)
+        event = {"start": _stored(start), "end": _stored(end)}
         if not FIRST_YEAR <= start.year <= LAST_YEAR:
             raise InvalidInputError(
                 f"The event lies outside the years {FIRST_YEAR} to {LAST_YEAR}."
@@ -104,6 +110,12 @@ class _Reader:
         for name, (field, values) in _CHOICES.items():
             if (value := block.text(name).lower()) in values:
                 fields[field] = value
+        if self._cancels or block.text("STATUS").upper() == "CANCELED":
+            fields["status"] = "cancelled"
+        if block.text("X-MICROSOFT-CDO-BUSYSTATUS") == "FREE" and not block.first("TRANSP"):
+            fields["transparency"] = "transparent"
+        if any(p.parameters.get("ENCODING") for name in _TEXTS for p in block.all(name)):
+            self._warnings.add("Some text has vCalendar's ENCODING, and was kept as it is written.")
         if guests := self._guests(block):
             fields["attendees"] = guests
         if not block.first("RECURRENCE-ID") and (lines := self._recurrence(block, start)):
@@ -119,7 +131,12 @@ class _Reader:
                 "RANGE=THISANDFUTURE is not supported; the series is unchanged."
             )
         start = _from_stored(series["start"])
-        stamp = stamp_of(_stored(self._in_series(original, start)))
+        named = self._in_series(original, start)
+        # Outlook can name a timed instance by its midnight.
+        if isinstance(named, datetime) and isinstance(start, datetime) and named.time() == time():
+            is_instance = instance_at(series, stamp_of(_stored(named)))
+            named = named if is_instance else datetime.combine(named, start.timetz())
+        stamp = stamp_of(_stored(named))
         if (regular := instance_at({**series, "exceptions": {}}, stamp)) is None:
             return False
         changed = {f: event.get(f) for f in _OVERRIDABLE if event.get(f) != regular.get(f)}
@@ -138,8 +155,10 @@ class _Reader:
         return day if day != start else day + timedelta(days=1)
 
     def _recurrence(self, block: Block, start: When) -> list[str]:
+        if any("FREQ" in rule.parameters for rule in block.all("RRULE")):
+            raise InvalidInputError("The RRULE has no colon after its name.")
         lines = [
-            f"{name}:{_with_all_day_until(rule.value.strip().upper(), start)}"
+            f"{name}:{_tidied(rule.value.strip().upper(), start)}"
             for name in ("RRULE", "EXRULE")
             for rule in block.all(name)
             if rule.value.strip()
@@ -184,7 +203,8 @@ class _Reader:
     def _guests(self, block: Block) -> list[Json]:
         guests = {}
         for guest in block.all("ATTENDEE"):
-            email = storable(guest.value.strip().lower().removeprefix("mailto:"))
+            address = guest.value if "@" in guest.value else guest.parameters.get("EMAIL", "")
+            email = storable(address.strip().lower().removeprefix("mailto:"))
             if "@" in email:
                 reply = _REPLIES.get(guest.parameters.get("PARTSTAT", "").upper(), "needsAction")
                 name = guest.parameters.get("CN")
@@ -238,9 +258,14 @@ def _nearest_day(moment: datetime) -> date:
     return moment.date() + timedelta(days=is_midnight_elsewhere)
 
 
-def _with_all_day_until(rule: str, start: When) -> str:
+def _tidied(rule: str, start: When) -> str:
+    """Without parts that only repeat the start's time, and with an all-day UNTIL as a day."""
+
     def as_day(found: re.Match[str]) -> str:
         day = _nearest_day(datetime.fromisoformat(found[1]).replace(tzinfo=UTC_ZONE))
         return f"UNTIL={day:%Y%m%d}"
 
-    return rule if isinstance(start, datetime) else re.sub(r"UNTIL=(2\d{7}T\d{6})Z", as_day, rule)
+    if not isinstance(start, datetime):
+        return re.sub(r"UNTIL=(2\d{7}T\d{6})Z", as_day, rule)
+    own = f"BYHOUR=0?{start.hour}|BYMINUTE=0?{start.minute}|BYSECOND=0?{start.second}"
+    return ";".join(part for part in rule.split(";") if not re.fullmatch(own, part))

@@ -1,11 +1,10 @@
 """What a tool is, and what it works with."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from envcore.calendar import records
 from envcore.calendar.access import Role, at_least, role_on
@@ -13,6 +12,7 @@ from envcore.calendar.failures import denied, invalid, not_found
 from envcore.calendar.occurrences import UTC_ZONE
 from envcore.calendar.times import parse_instant, written
 from envcore.core.data import Frozen, Json, content_hash, quoted
+from envcore.core.tools import tool_listing
 from envcore.core.world import World
 
 Item = TypeVar("Item")
@@ -81,6 +81,11 @@ class Tool(Frozen):
     # The token needs one of these scopes, or `calendar`. None is needed where there are none.
     accepts: ClassVar[tuple[str, ...]] = ()
 
+    @classmethod
+    def own_arguments(cls, call: Call, arguments: object) -> object:
+        """A chance to set aside what is not an argument, before validation."""
+        return arguments
+
     @abstractmethod
     def run(self, call: Call) -> Json | None:
         """Raises ToolError, after which the world is rolled back."""
@@ -91,20 +96,28 @@ class Tool(Frozen):
         values = self.model_dump(mode="json", include=passed, exclude_none=True)
         return {name: values.get(name) for name in names if name in passed}
 
-    def page(self, items: Iterable[Item], size: int, token: str | None) -> tuple[list[Item], Json]:
-        """A page of items, and the `nextPageToken` field if there are more."""
+    def page(
+        self, items: Iterable[Item], place: Callable[[Item], str], size: int, token: str | None
+    ) -> tuple[list[Item], Json]:
+        """A page of items that are sorted by `place`, and `nextPageToken` if there are more.
+
+        The token holds the last place, not a count, so a write between pages skips nothing.
+        """
         query = content_hash(self.model_dump(exclude={"pageToken", "maxResults"}))[:8]
-        mark, _, skipped = (token or f"{query}-0").partition("-")
-        if mark != query or not (skipped.isascii() and skipped.isdigit() and len(skipped) < 9):
+        mark, _, last = (token or query).partition("-")
+        if mark != query:
             raise invalid(
                 "pageToken is not from this query.", "Repeat the other arguments exactly."
             )
-        start = int(skipped)
-        if start >= MAX_PAGED:
-            raise invalid(f"A query pages through at most {MAX_PAGED:,} items.", "Narrow it.")
-        found = list(islice(items, start, start + size + 1))
-        more = {"nextPageToken": f"{query}-{start + size}"} if len(found) > size else {}
-        return found[:size], more
+        found: list[Item] = []
+        for count, item in enumerate(items):
+            if count >= MAX_PAGED:
+                raise invalid(f"A query pages through at most {MAX_PAGED:,} items.", "Narrow it.")
+            if len(found) == size:
+                return found, {"nextPageToken": f"{query}-{place(found[-1])}"}
+            if not last or place(item) > last:
+                found.append(item)
+        return found, {}
 
 
 def patched(record: Json, changes: Json) -> Json:
@@ -114,24 +127,4 @@ def patched(record: Json, changes: Json) -> Json:
 
 @cache
 def listing(tool: type[Tool]) -> Json:
-    """The tool as `list_tools` gives it."""
-    schema = tool.model_json_schema()
-    description = " ".join(schema.pop("description").split())
-    compact = _compact(schema, schema.get("$defs", {}))
-    return {"name": tool.tool_name, "description": description, "input_schema": compact}
-
-
-def _compact(node: Any, definitions: Json) -> Any:
-    """Without references, titles, lengths and null branches, to fit in a prompt."""
-    if "$ref" in node:
-        node = definitions[node["$ref"].rpartition("/")[2]] | node
-    if "anyOf" in node:
-        node = _compact(node["anyOf"][0], definitions) | node
-    dropped = ("$ref", "$defs", "anyOf", "title", "maxLength", "maxItems")
-    schema = {key: value for key, value in node.items() if key not in dropped and value is not None}
-    if "items" in schema:
-        schema["items"] = _compact(schema["items"], definitions)
-    if "properties" in schema:
-        fields = schema["properties"].items()
-        schema["properties"] = {name: _compact(field, definitions) for name, field in fields}
-    return schema
+    return tool_listing(tool.tool_name, tool.__doc__ or "", tool)

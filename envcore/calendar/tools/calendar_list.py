@@ -44,8 +44,11 @@ class GetCalendarList(Tool):
             and call.role(calendar_id) != "none"
             and at_least(call.role(calendar_id), self.minAccessRole)
         ]
-        listed.sort(key=lambda calendar_id: (calendar_id != call.me, calendar_id))
-        page, more = self.page(listed, self.maxResults, self.pageToken)
+
+        def place(calendar_id: str) -> str:
+            return f"{calendar_id != call.me:d}{calendar_id}"
+
+        page, more = self.page(sorted(listed, key=place), place, self.maxResults, self.pageToken)
         items = [_resource(call, calendar_id) for calendar_id in page]
         return {"kind": "calendar#calendarList", "items": items, **more}
 

@@ -16,7 +16,7 @@ _DEFAULTS = {
     "guestsCanModify": False,
 }
 # A change to any of these can cause or end a clash.
-_SCHEDULING = ("start", "end", "recurrence", "attendees", "status")
+_SCHEDULING = ("start", "end", "recurrence", "attendees", "status", "transparency")
 
 
 def edited(call: Call, event: Json, calendar_id: str, changes: Json) -> Json:
@@ -25,10 +25,9 @@ def edited(call: Call, event: Json, calendar_id: str, changes: Json) -> Json:
     for edge in {"start", "end"} & changes.keys():
         if changes[edge] is None:
             raise invalid(f"{edge} cannot be cleared.")
-        # A series keeps its zone, which a caller who only moves it should not have to repeat.
-        zone = {"timeZone": event[edge]["timeZone"]} if "timeZone" in event.get(edge, {}) else {}
-        has_offset = _has_offset(changes[edge])
-        changes[edge] = parse_event_time((zone if has_offset else {}) | changes[edge], edge)
+        # What is left out of a time stays as it was, unless it turns into a date.
+        given, was = changes[edge], event.get(edge, {})
+        changes[edge] = parse_event_time(given if "date" in given | was else was | given, edge)
     if event["calendar"] == calendar_id:
         return _by_organizer(call, event, changes)
     return _by_guest(call, event, calendar_id, changes)
@@ -57,11 +56,6 @@ def save(call: Call, before: Json, after: Json) -> None:
     call.world.put("events", series["id"], {**series, "exceptions": exceptions})
 
 
-def _has_offset(when: Json) -> bool:
-    clock = when.get("dateTime", "").strip().upper()[11:]
-    return any(sign in clock for sign in "Z+-")
-
-
 def _by_organizer(call: Call, event: Json, changes: Json) -> Json:
     changes = {field: value if value != [] else None for field, value in changes.items()}
     after: Json = {"status": "confirmed"} | patched(event, changes)
@@ -69,7 +63,11 @@ def _by_organizer(call: Call, event: Json, changes: Json) -> Json:
     if "start" not in event or moved:
         _check_times(after)
     if after.get("recurrence"):
-        series_of(after)
+        series = series_of(after)
+        if "recurrence" in changes and any(last < series.first.date() for _, last in series.rules):
+            raise invalid(
+                "UNTIL is before the first occurrence.", "To end it all, delete the series."
+            )
     if "attendees" in after:
         after["attendees"] = _guest_list(call, event, after["attendees"], moved=moved)
     if moved or (_differs(event, after, "recurrence") and "start" in event):
@@ -141,8 +139,10 @@ def _guest_list(call: Call, before: Json, guests: list[Json], *, moved: bool) ->
     for guest in guests:
         known = attendee(before, guest["email"]) or {"responseStatus": "needsAction"}
         entry = known | guest
-        if "seats" in call.world["users"].get(guest["email"], {}):
-            entry["resource"] = True
+        if user := call.world["users"].get(guest["email"]):
+            if guest.get("resource") and "seats" not in user:
+                raise invalid(f"{guest['email']} is a person, not a resource.")
+            entry |= {"resource": True} if "seats" in user else {}
         # A reply was given for the old time.
         if moved and guest["email"] != before["calendar"]:
             entry = patched(entry, {"responseStatus": "needsAction", "comment": None, "own": None})
@@ -154,7 +154,7 @@ def _with_fitting_exceptions(before: Json, after: Json) -> Json:
     """Moving a series resets its instances; shortening it drops those that it no longer has."""
     if "exceptions" not in after:
         return after
-    moved = _differs(before, after, "start", "end")
+    moved = _differs(before, after, "start")
     kept = {
         stamp: {**fields, "updated": after["updated"]}
         for stamp, fields in after["exceptions"].items()

@@ -2,7 +2,10 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
@@ -11,6 +14,7 @@ from envcore.calendar.availability import zone_of
 from envcore.calendar.failures import invalid, not_found
 from envcore.calendar.occurrences import (
     Occurrence,
+    by_start,
     events_on,
     exceptions_of,
     find_event,
@@ -19,7 +23,14 @@ from envcore.calendar.occurrences import (
     occurrences,
 )
 from envcore.calendar.resources import event_resource
-from envcore.calendar.times import Span, instant_of, parse_instant, parse_window, zone_named
+from envcore.calendar.times import (
+    ALL_TIME,
+    Span,
+    instant_of,
+    parse_instant,
+    parse_window,
+    zone_named,
+)
 from envcore.calendar.tools.base import MAX_PAGED, Call, Tool
 from envcore.calendar.tools.fields import (
     READ_EVENTS,
@@ -80,8 +91,12 @@ class _Listing(Tool):
         seen = (seen_on(one.event, calendar["id"], role, call.me) for one in found)
         return (event for event in seen if event)
 
+    def _place(self, event: Json, zone: ZoneInfo) -> str:
+        return f"{instant_of(event['start'], zone) - ALL_TIME[0]:012}{event['id']}"
+
     def _result(self, call: Call, calendar: Json, events: Iterable[Json]) -> Json:
-        items, more = self.page(events, self.maxResults, self.pageToken)
+        place = partial(self._place, zone=zone_of(calendar))
+        items, more = self.page(events, place, self.maxResults, self.pageToken)
         return {
             "kind": "calendar#events",
             "summary": calendar["summary"],
@@ -150,17 +165,21 @@ class ListEvents(_Listing):
             self._expanded(event, calendar, window, whole=wanted(event))
             for event in events_on(call.world["events"], calendar["id"], window)
         ]
-        found = heapq.merge(*streams, key=lambda one: (one.start, one.event["id"]))
+        found = heapq.merge(*streams, key=by_start)
         seen = self._seen(call, calendar, found)
         listed: Iterable[Json] = (event for event in seen if self._matches(call, event, since))
         if self.orderBy == "updated":
-            listed, more = self.page(listed, MAX_PAGED, None)
-            if more:
+            listed = list(islice(listed, MAX_PAGED + 1))
+            if len(listed) > MAX_PAGED:
                 raise invalid(
                     f"orderBy=updated sorts at most {MAX_PAGED:,} events.", "Give timeMax."
                 )
-            listed = sorted(listed, key=lambda event: event.get("updated", ""))
+            listed.sort(key=partial(self._place, zone=zone_of(calendar)))
         return self._result(call, calendar, listed)
+
+    def _place(self, event: Json, zone: ZoneInfo) -> str:
+        updated = event.get("updated", "") if self.orderBy == "updated" else ""
+        return updated + super()._place(event, zone)
 
     def _expanded(
         self, event: Json, calendar: Json, window: Span, *, whole: bool
@@ -172,7 +191,7 @@ class ListEvents(_Listing):
         found = [one for e in exceptions_of(event) for one in occurrences(e, zone, window)]
         if whole and next(occurrences(event, zone, window), None):
             found.append(occurrence_of(event, zone))
-        return sorted(found, key=lambda one: one.start)
+        return sorted(found, key=by_start)
 
     def _matches(self, call: Call, seen: Json, since: int | None) -> bool:
         """Only what the caller sees is searched."""

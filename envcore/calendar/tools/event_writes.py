@@ -42,7 +42,9 @@ class _Write(Tool):
     sendUpdates: SendUpdates = "none"
 
     def _writable(self, call: Call, calendar_id: str) -> Json:
-        hint = "Work on your own calendar, 'primary', and invite people as attendees."
+        hint = "Only someone who may write to that calendar can do this."
+        if self.tool_name == "create_event" and call.resolve(calendar_id) in call.world["users"]:
+            hint = "Create it on your own calendar, 'primary', and invite people as attendees."
         return call.calendar(calendar_id, "writerWithoutPrivateAccess", hint)
 
     def _target(
@@ -110,8 +112,26 @@ class PatchEvent(EventFields, _Write):
     end: EventTime | None = None
     ifMatch: ETag | None = None
 
+    @classmethod
+    def own_arguments(cls, call: Call, arguments: object) -> object:
+        """An event may be sent back as it was fetched. Its read-only fields must be unchanged."""
+        if not isinstance(arguments, dict) or arguments.keys() <= cls.model_fields.keys():
+            return arguments
+        calendar = call.calendar(str(arguments.get("calendarId", "primary")))
+        _, seen = visible_event(call, calendar["id"], str(arguments.get("eventId", "")))
+        fetched = resources(call, calendar, [seen])[0]
+        return {
+            name: value
+            for name, value in arguments.items()
+            if name in cls.model_fields or name not in fetched or fetched[name] != value
+        }
+
     def run(self, call: Call) -> Json:
         calendar, event, _ = self._target(call, self.eventId, self.ifMatch)
+        series = call.world["events"].get(event.get("recurringEventId", ""))
+        if series and is_cancelled(series):
+            hint = "Restore the series first, by patching its status."
+            raise ToolError("not_found", 410, "deleted", "Its whole series is deleted.", hint)
         after = edited(call, event, calendar["id"], self._changes())
         return self._finish(call, calendar, event, after)
 

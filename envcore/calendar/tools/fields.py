@@ -4,6 +4,7 @@ import re
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from envcore.core.data import Frozen, quoted
 
@@ -25,7 +26,7 @@ ETag = Annotated[Line, Field(description="Fail unless the event still has this e
 SendUpdates = Literal["all", "externalOnly", "none"]
 Response = Literal["needsAction", "accepted", "tentative", "declined"]
 EventType = Literal["default", "outOfOffice", "focusTime"]
-ColorId = Annotated[str, Field(pattern=r"^[0-9]{1,2}$")]
+ColorId = Annotated[str, Field(pattern=r"^([1-9]|1[0-9]|2[0-4])$")]
 
 READ_EVENTS = ("calendar.readonly", "calendar.events", "calendar.events.readonly")
 WRITE_EVENTS = ("calendar.events",)
@@ -44,6 +45,9 @@ class Attendee(Frozen):
     resource: bool | None = None
     responseStatus: Response | None = None
     comment: Line | None = None
+    # The server writes these two, so a guest list that is sent back has them.
+    self: SkipJsonSchema[bool | None] = Field(None, exclude=True)
+    organizer: SkipJsonSchema[bool | None] = Field(None, exclude=True)
 
 
 class Reminder(Frozen):

@@ -30,6 +30,11 @@ class DecisionBar {
       this.typedId = undefined;
       if (this.waiting.length) this.deliver(this.waiting.shift());
     }
+    if (data.draft) {
+      const { tool_input, ...choices } = data.draft;
+      this.chosen = choices;
+      this.typedId = Object.values(tool_input ?? {})[0]?.toString();
+    }
     this.draw();
   }
 

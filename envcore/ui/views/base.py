@@ -36,12 +36,13 @@ class View:
         """Stands where the reward will be, before the first step."""
         return tag("p.quiet", "After each step, its reward is broken down here.")
 
-    def play(self, episode: Episode, move: Move) -> None:
-        """Draw the world of an open episode, and the means to act."""
+    def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
+        """Draw the world of an open episode, and the means to act, filled in with any `draft`."""
         count = len(episode.steps)
         st.json(episode.observation_after(count))
-        sample = self.env.sample_action
-        st.text_area("Action", json.dumps(sample), key="typed-action")
+        if draft or "typed-action" not in st.session_state:
+            st.session_state["typed-action"] = json.dumps(draft or self.env.sample_action)
+        st.text_area("Action", key="typed-action")
 
         def submit() -> None:
             with context.reported():
@@ -57,6 +58,10 @@ class View:
         """The world at step number `position`, which may be one past the last."""
         observation = episode.observation_after(min(position, len(episode.steps)))
         return tag("div.raw", tag("pre", json.dumps(observation, indent=2, ensure_ascii=False)))
+
+    def proposal(self, action: Json) -> Content:
+        """An action that has not been taken yet, in enough detail to judge it."""
+        return tag("b", self.env.describe(action))
 
     def feedback(self, episode: Episode, step: Step) -> Content:
         """What was done in a step, and how it went."""

@@ -5,10 +5,9 @@ from zoneinfo import ZoneInfo
 import streamlit as st
 
 from envcore.calendar.failures import FAULTS
-from envcore.calendar.setup import SANDBOX
+from envcore.calendar.setup import SANDBOX, guidelines
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
-from envcore.core.paths import DATA
 from envcore.core.scenario import Task
 from envcore.store.collections import CollectionSummary
 from envcore.ui.markup import Content, tag
@@ -20,7 +19,7 @@ from envcore.ui.views.calendar.step_frame import step_frame
 
 class CalendarView(View):
     def guidelines(self) -> str:
-        return (DATA / "calendar" / "guidelines.md").read_text(encoding="utf-8")
+        return guidelines()
 
     def reset_options(self, task: Task) -> Json:
         left, right = st.columns(2)
@@ -44,8 +43,11 @@ class CalendarView(View):
         )
         return tag("div.stack", tag("span.label", "How to play"), (tag("div", tip) for tip in tips))
 
-    def play(self, episode: Episode, move: Move) -> None:
-        board(episode, move)
+    def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
+        board(episode, move, draft)
+
+    def proposal(self, action: Json) -> Content:
+        return sentences.proposed_call(action)
 
     def frame_options(self, episode: Episode) -> Json:
         zone = controls.zone_switch(episode)

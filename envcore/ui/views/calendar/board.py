@@ -21,7 +21,7 @@ from envcore.ui.views.calendar.sentences import request
 _KEY = "week-grid"
 
 
-def board(episode: Episode, move: Move) -> None:
+def board(episode: Episode, move: Move, draft: Json | None) -> None:
     brief, count = episode.scenario.brief, len(episode.steps)
     me, world = brief["user"], episode.world_after(count)
     show(request(episode))
@@ -51,7 +51,9 @@ def board(episode: Episode, move: Move) -> None:
         on_open_change=lambda: None,
     )
     turn = dialogs.Turn(episode, move, Pickers(world, me, week))
-    if tool_name:
+    if draft:
+        dialogs.open_draft(turn, draft)
+    elif tool_name:
         dialogs.open_tool(turn, tool_name, {})
     elif gesture.create:
         dialogs.open_tool(turn, "create_event", _times(week, gesture.create))

@@ -5,12 +5,13 @@ from uuid import uuid4
 
 import streamlit as st
 
-from envcore.calendar.actions import call
+from envcore.calendar.drafts import usable_arguments
 from envcore.calendar.occurrences import attendee
 from envcore.calendar.tools import TOOLS
 from envcore.calendar.tools.base import listing
 from envcore.core.data import Json
 from envcore.core.episode import Episode
+from envcore.core.tools import tool_call
 from envcore.ui import words
 from envcore.ui.markup import notice, show, tag
 from envcore.ui.views.base import Move
@@ -30,7 +31,7 @@ class Turn:
     pickers: Pickers
 
     def send(self, tool_name: str, arguments: Json) -> None:
-        action = call(tool_name) | {"arguments": arguments}
+        action = tool_call(tool_name, arguments)
         self.move(self.episode.id, len(self.episode.steps), action)
         st.rerun()
 
@@ -40,6 +41,16 @@ def open_tool(turn: Turn, tool_name: str, given: Json) -> None:
     st.dialog(words.sentence_case(tool_name), position="right", width="medium")(_tool)(
         turn, tool_name, given, uuid4().hex
     )
+
+
+def open_draft(turn: Turn, action: Json) -> None:
+    """An agent's call in its tool's form, with the arguments that are valid filled in."""
+    if tool := TOOLS.get(action["tool_name"]):
+        open_tool(
+            turn, tool.tool_name, usable_arguments(tool, action["arguments"], turn.pickers.me)
+        )
+    else:
+        notice("There is no such tool. Choose one under Tools.", tone="warn")
 
 
 def open_event(turn: Turn, calendar_id: str, event_id: str) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from envcore.calendar.times import parse_instant
 from envcore.calendar.tools.base import Tool, listing
 from envcore.core.data import Json
 from envcore.ui import words
@@ -101,22 +102,24 @@ class _Field:
         calendar_id = self._earlier.get("calendarId", pickers.me)
         match self._name:
             case "calendarId" | "destination" | "email":
-                return pickers.pick_calendar(label, key)
+                return pickers.pick_calendar(label, value, key)
             case "id" if self._required:
-                return pickers.pick_calendar("Calendar", key)
+                return pickers.pick_calendar("Calendar", value, key)
             case "eventId":
-                return pickers.pick_event(calendar_id, key)
+                return pickers.pick_event(calendar_id, value, key)
             case "ruleId":
-                return pickers.pick_rule(calendar_id, key)
+                return pickers.pick_rule(calendar_id, value, key)
             case "scope":
                 return pickers.pick_scope(value, key)
             case "attendees" | "items":
                 return self._people(value or [])
             case "timeMin" | "timeMax":
                 edge = pickers.week.span[self._name == "timeMax"]
-                return pick_instant(label, edge, pickers.week, key)
+                return pick_instant(
+                    label, parse_instant(value, label) if value else edge, pickers.week, key
+                )
             case "updatedMin" | "originalStart":
-                return pick_instant(label, None, pickers.week, key)
+                return pick_instant(label, value and parse_instant(value, label), pickers.week, key)
             case "timeZone":
                 return pick_zone(label, value, key)
             case "recurrence":
@@ -129,10 +132,10 @@ class _Field:
                 return self._reminders(value)
         return self._by_type(value)
 
-    def _people(self, present: list[Json]) -> list[Any]:
+    def _people(self, present: list[Any]) -> list[Any]:
         fields = self._schema["items"].get("properties")
         if not fields:
-            return self._pickers.pick_people(self._label, [self._pickers.me], self._key)
+            return self._pickers.pick_people(self._label, present or [self._pickers.me], self._key)
         field = "email" if "email" in fields else "id"
         known = {entry[field]: entry for entry in present}
         chosen = self._pickers.pick_people(self._label, list(known), self._key)

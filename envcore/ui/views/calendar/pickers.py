@@ -49,8 +49,12 @@ class Pickers:
             return rule_resource(target["ruleId"], role) if role else {}
         return self.world["list"].get(calendar_id, {}) if tool_name.endswith("_list") else calendar
 
-    def pick_calendar(self, label: str, key: str) -> str:
-        known = [*readable_calendars(self.world, self.me), *sorted(self.world["users"])]
+    def pick_calendar(self, label: str, value: str | None, key: str) -> str:
+        known = [
+            value or self.me,
+            *readable_calendars(self.world, self.me),
+            *sorted(self.world["users"]),
+        ]
         return st.selectbox(label, dict.fromkeys(known), format_func=self.label, key=key)
 
     def pick_people(self, label: str, chosen: list[str], key: str) -> list[str]:
@@ -65,8 +69,8 @@ class Pickers:
             select_all=False,
         )
 
-    def pick_event(self, calendar_id: str, key: str) -> str | None:
-        labels = {}
+    def pick_event(self, calendar_id: str, value: str | None, key: str) -> str | None:
+        labels = {value: value} if value else {}
         for entry in agenda(self.world, self.me, [calendar_id], self.week.span, self.week.zone):
             title = entry.event.get("summary", "Busy")
             labels[entry.event["id"]] = f"{local(entry.start, self.week.zone):%a %H:%M} {title}"
@@ -81,24 +85,26 @@ class Pickers:
             accept_new_options=True,
         )
 
-    def pick_rule(self, calendar_id: str, key: str) -> str | None:
+    def pick_rule(self, calendar_id: str, value: str | None, key: str) -> str | None:
         acl = self.world["calendars"].get(calendar_id, {}).get("acl", {})
         labels = {
             rule: f"{self.label(rule.partition(':')[2] or 'Everyone')}: {acl[rule]}" for rule in acl
         }
-        rules: list[str] = sorted(labels)
+        rules: list[str] = sorted(labels, key=lambda rule: (rule != value, rule))
         return st.selectbox("Rule", rules, format_func=labels.__getitem__, key=key)
 
     def pick_scope(self, present: Json | None, key: str) -> Json | None:
-        if present:
-            return present
         people = {email: user for email, user in self.world["users"].items() if "seats" not in user}
-        scopes = {
+        scopes: dict[str, tuple[str, str | None]] = {
             **{self.label(email): ("user", email) for email in sorted(people) if email != self.me},
             **{f"The {user['team']} team": ("group", group_of(user)) for user in people.values()},
             "The whole company": ("domain", self.me.partition("@")[2]),
             "Everyone": ("default", None),
         }
-        chosen = st.selectbox("Share with", scopes, None, key=key, accept_new_options=True)
+        given = (present["type"], present.get("value")) if present else None
+        if given and given not in scopes.values():
+            scopes[str(given[1])] = given
+        index = list(scopes.values()).index(given) if given else None
+        chosen = st.selectbox("Share with", scopes, index, key=key, accept_new_options=True)
         scope_type, value = scopes.get(chosen or "", ("user", chosen))
         return {"type": scope_type, **({"value": value} if value else {})} if chosen else None

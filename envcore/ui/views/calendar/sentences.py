@@ -48,6 +48,21 @@ def call_in_words(episode: Episode, step: Step) -> Content:
     return title, tag("div.result", (tag("div", line) for line in lines[:_MOST_LINES]), more)
 
 
+def proposed_call(action: Json) -> Content:
+    arguments = action["arguments"] if isinstance(action["arguments"], dict) else {}
+    lines = (
+        tag("div", tag("span.quiet", f"{words.sentence_case(name)} "), _plainly(value))
+        for name, value in arguments.items()
+    )
+    return tag("b", words.sentence_case(action["tool_name"])), tag("div.result", lines)
+
+
+def _plainly(value: object) -> str:
+    if isinstance(value, dict | list):
+        return ", ".join(map(_plainly, value.values() if isinstance(value, dict) else value))
+    return str(value)
+
+
 def checklist(episode: Episode) -> Content:
     standing = episode.world_after(len(episode.steps)).get("standing", {}).get("task")
     if not standing:

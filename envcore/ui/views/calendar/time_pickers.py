@@ -16,6 +16,7 @@ from envcore.calendar.times import (
     local,
     seconds,
     timed,
+    within_all_time,
     written,
     zone_names,
 )
@@ -23,6 +24,7 @@ from envcore.core.data import Json
 from envcore.ui.views.calendar.grid import Week
 
 _DAYS = (date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31))
+_ANY_DAY = (date(FIRST_YEAR - 2, 1, 1), date(LAST_YEAR + 2, 1, 1))
 _NEVER = "Does not repeat"
 
 
@@ -32,8 +34,8 @@ def pick_zone(label: str, value: str | None, key: str) -> str | None:
 
 
 def pick_instant(label: str, value: int | None, week: Week, key: str) -> str | None:
-    start = None if value is None else local(value, week.zone).replace(tzinfo=None)
-    chosen = st.datetime_input(f"{label} ({week.zone.key})", start, *_DAYS, key=key)
+    start = None if value is None else local(within_all_time(value), week.zone).replace(tzinfo=None)
+    chosen = st.datetime_input(f"{label} ({week.zone.key})", start, *_ANY_DAY, key=key)
     return written(seconds(chosen.replace(tzinfo=week.zone)), week.zone) if chosen else None
 
 
@@ -56,7 +58,7 @@ def pick_times(present: Json, week: Week, key: str) -> Json:
         times = {"start": {"date": f"{day}"}, "end": {"date": f"{day + timedelta(days=days)}"}}
     else:
         clock = row.time_input("Starts", was.time(), key=f"{key}clock", width=100)
-        minutes_before = 60 if was_all_day else length // MINUTE
+        minutes_before = 60 if was_all_day else max(length // MINUTE, 0)
         minutes = row.number_input(
             "Minutes", 0, None, minutes_before, 15, key=f"{key}min", width=130
         )

@@ -36,8 +36,8 @@ class EmailView(View):
         )
         return tag("div.stack", tag("span.label", "How to play"), (tag("div", tip) for tip in tips))
 
-    def play(self, episode: Episode, move: Move) -> None:
-        decision_bar(episode, move)
+    def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
+        decision_bar(episode, move, draft)
 
     def frame(self, episode: Episode, position: int, options: Json) -> Content:
         return mailbox(episode, position - 1, with_next_step=True)

@@ -21,7 +21,7 @@ _TOOLS = {
 _KEY = "decision-bar"
 
 
-def decision_bar(episode: Episode, move: Move) -> None:
+def decision_bar(episode: Episode, move: Move, draft: Json | None) -> None:
     def on_move() -> None:
         if sent := st.session_state[_KEY].get("move"):
             move(sent["episode"], sent["step"], sent["action"])
@@ -32,6 +32,7 @@ def decision_bar(episode: Episode, move: Move) -> None:
     data = {
         "episode": episode.id,
         "step": count,
+        "draft": draft,
         "mailbox": mailbox(episode, count),
         "rows": [
             *map(_label_row, episode.scenario.brief["required_fields"]),

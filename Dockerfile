@@ -1,0 +1,19 @@
+# The dashboard and the API on one port, as a Hugging Face Space expects.
+FROM python:3.11-slim
+
+WORKDIR /source
+COPY pyproject.toml README.md app.py ./
+COPY .streamlit .streamlit
+COPY data data
+COPY envcore envcore
+COPY pages pages
+RUN pip install --no-cache-dir .
+
+# A Space runs as user 1000.
+RUN useradd --create-home --uid 1000 player
+USER player
+WORKDIR /home/player
+ENV STREAMLIT_SERVER_HEADLESS=true
+
+EXPOSE 7860
+CMD ["playthrough", "--host", "0.0.0.0", "--port", "7860"]

@@ -1,0 +1,1 @@
+"""Adapters for training libraries. `gymnasium.GymEnv` and `trl.environment_factory` are public."""

@@ -1,0 +1,59 @@
+"""Any environment as a Gymnasium one. It needs the `gymnasium` extra."""
+
+import json
+import string
+from typing import Any
+
+import gymnasium
+from gymnasium.spaces import Text
+
+from envcore.agents.player import MAX_REFUSALS
+from envcore.core.data import Json, parse_json
+from envcore.core.errors import InvalidInputError
+from envcore.play.python_api import make
+from envcore.play.reply import Reply
+
+__all__ = ["GymEnv"]
+
+_LONGEST_ACTION, _LONGEST_OBSERVATION = 2**16, 2**26
+
+
+class GymEnv(gymnasium.Env[str, str]):
+    """Observations and actions are JSON as ASCII text. Keywords are the options of every reset.
+
+    A malformed action pays 0 and returns the same observation with the reason under `refused`.
+    Three in a row truncate the episode, as does the step limit.
+    """
+
+    def __init__(self, name: str, *, store: bool = False, **options: Any) -> None:
+        self.action_space = Text(_LONGEST_ACTION, charset=string.printable)
+        self.observation_space = Text(_LONGEST_OBSERVATION, charset=string.printable)
+        self._env, self._options = make(name, store=store), options
+        self._observation: Json = {}
+        self._refusals = 0
+
+    def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[str, Json]:
+        super().reset(seed=seed)
+        drawn = int(self.np_random.integers(2**31)) if seed is None else seed
+        reply = self._env.reset(**{"seed": drawn, **self._options, **(options or {})})
+        self._observation, self._refusals = reply.observation, 0
+        return json.dumps(reply.observation), reply.info
+
+    def step(self, action: str | Json) -> tuple[str, float, bool, bool, Json]:
+        try:
+            reply = self._env.step(parse_json(action) if isinstance(action, str) else action)
+        except InvalidInputError as error:
+            return self._refuse(str(error))
+        self._observation, self._refusals = reply.observation, 0
+        return _as_tuple(reply, truncated=reply.info.get("truncated", False))
+
+    def _refuse(self, reason: str) -> tuple[str, float, bool, bool, Json]:
+        self._refusals += 1
+        if self._refusals == MAX_REFUSALS:
+            return _as_tuple(self._env.stop(), truncated=True)
+        return json.dumps({**self._observation, "refused": reason}), 0.0, False, False, {}
+
+
+def _as_tuple(reply: Reply, *, truncated: bool) -> tuple[str, float, bool, bool, Json]:
+    terminated = reply.done and not truncated
+    return json.dumps(reply.observation), reply.reward or 0.0, terminated, truncated, reply.info

@@ -1,0 +1,131 @@
+"""Batch runs. Everything is in the store, so a run can be taken up again at any point."""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from envcore import registry
+from envcore.agents.autoplay import play_on
+from envcore.agents.catalogue import PlayerFactory
+from envcore.core.data import Frozen, Json, content_hash, validated
+from envcore.core.episode import Episode, new_id
+from envcore.core.scenario import Name, Seed
+from envcore.play.desk import Desk
+from envcore.play.session import new_engine
+from envcore.store.runs import RunEpisode
+
+CHANNEL = "agent"
+# An endpoint that has failed this many episodes running is taken to be down.
+_ERRORS_IN_A_ROW = 5
+
+
+class Plan(Frozen):
+    env: Name
+    agent: Name
+    task_id: int | str | None = None
+    """With none, the episodes are dealt over all graded tasks."""
+    episodes: int = Field(ge=1, le=1_000_000)
+    repeats: int = Field(default=1, ge=1, le=1000)
+    seed: Seed = 0
+    options: Json = Field(default_factory=dict)
+    """Further reset options, such as the split."""
+
+    def reset_options(self, index: int) -> Json:
+        dealt = registry.environment(self.env).dealt(index, self.task_id, self.seed)
+        return {"player": self.agent, **self.options, **dealt}
+
+
+@dataclass(frozen=True)
+class _Slot:
+    episode_id: str
+    index: int
+    repeat: int
+
+
+class Batch:
+    def __init__(self, desk: Desk, run_id: str) -> None:
+        self.run_id, self._desk = run_id, desk
+        self.plan = validated(Plan, desk.store.runs.plan(run_id))
+        self._statuses = {found.id: found.status for found in self.episodes()}
+        self._halted = threading.Event()
+        self._lock = threading.Lock()
+        self._errors_in_a_row = 0
+
+    @classmethod
+    def create(cls, desk: Desk, plan: Plan) -> "Batch":
+        # Options that are wrong are reported before there is a run.
+        for index in (0, plan.episodes - 1):
+            new_engine(plan.env, plan.reset_options(index), desk.store.collections.get, CHANNEL)
+        run_id = new_id()[:12]
+        desk.store.runs.add(run_id, plan.model_dump(mode="json"))
+        return cls(desk, run_id)
+
+    @property
+    def size(self) -> int:
+        return self.plan.episodes * self.plan.repeats
+
+    @property
+    def ended(self) -> int:
+        return sum(map(_is_scored, self._statuses.values()))
+
+    def episodes(self) -> list[RunEpisode]:
+        return self._desk.store.runs.episodes(self.run_id)
+
+    def halt(self) -> None:
+        """Requests under way are answered and stored first, so none is paid for twice."""
+        self._halted.set()
+
+    def play(
+        self, players: PlayerFactory, concurrency: int, on_end: Callable[[Episode], None]
+    ) -> None:
+        """Play what is still missing. Errored episodes carry on from their last step."""
+        slots = (
+            slot for slot in self._slots() if not _is_scored(self._statuses.get(slot.episode_id))
+        )
+
+        def work() -> None:
+            try:
+                while slot := self._next(slots):
+                    self._record(self._play_slot(slot, players), on_end)
+            except BaseException:
+                self.halt()
+                raise
+
+        with ThreadPoolExecutor(concurrency) as pool:
+            for worker in [pool.submit(work) for _ in range(concurrency)]:
+                worker.result()
+
+    def _slots(self) -> Iterator[_Slot]:
+        for index in range(self.plan.episodes):
+            for repeat in range(self.plan.repeats):
+                yield _Slot(content_hash([self.run_id, index, repeat])[:32], index, repeat)
+
+    def _next(self, slots: Iterator[_Slot]) -> _Slot | None:
+        with self._lock:
+            return None if self._halted.is_set() else next(slots, None)
+
+    def _play_slot(self, slot: _Slot, players: PlayerFactory) -> Episode:
+        player, begun = players(slot.repeat), slot.episode_id in self._statuses
+        if begun and player.can_resume:
+            self._desk.store.episodes.reopen(slot.episode_id)
+        else:
+            options = {**self.plan.reset_options(slot.index), "episode_id": slot.episode_id}
+            self._desk.start(self.plan.env, options, CHANNEL, run_id=self.run_id, replace=begun)
+        return play_on(self._desk, slot.episode_id, player, self._halted.is_set)
+
+    def _record(self, episode: Episode, on_end: Callable[[Episode], None]) -> None:
+        with self._lock:
+            self._statuses[episode.id] = episode.status
+            if episode.is_open:
+                return
+            self._errors_in_a_row = 0 if _is_scored(episode.status) else self._errors_in_a_row + 1
+            if self._errors_in_a_row >= _ERRORS_IN_A_ROW:
+                self.halt()
+            on_end(episode)
+
+
+def _is_scored(status: str | None) -> bool:
+    return status in ("finished", "stopped")

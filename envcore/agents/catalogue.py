@@ -1,0 +1,39 @@
+"""From an agent's name to its players."""
+
+from collections.abc import Callable
+
+from envcore.agents.callables import BUILT_IN, BuiltInPlayer, UsersPlayer, load_callable
+from envcore.agents.llm.endpoint import Endpoint, model_named
+from envcore.agents.llm.player import ModelPlayer
+from envcore.agents.player import Player
+from envcore.agents.throttle import Throttle
+from envcore.core.data import quoted
+from envcore.core.errors import InvalidInputError
+
+PlayerFactory = Callable[[int], Player]
+"""Makes the player of one episode, given which repeat of its scenario that is."""
+
+
+def full_name(agent: str) -> str:
+    """`llm` alone is the configured model."""
+    return f"llm:{model_named(agent)}" if _is_model(agent) else agent
+
+
+def players_of(
+    agent: str, *, may_import: bool = False, throttle: Throttle | None = None
+) -> PlayerFactory:
+    """Only the command line may import: a name from a page or a request must never run code."""
+    if agent in BUILT_IN:
+        return lambda repeat: BuiltInPlayer(agent, repeat)
+    if _is_model(agent):
+        endpoint = Endpoint(model_named(agent), throttle)
+        return lambda repeat: ModelPlayer(endpoint)
+    if may_import and ":" in agent:
+        target = load_callable(agent)
+        return lambda repeat: UsersPlayer(agent, target)
+    choices = ", ".join((*BUILT_IN, "llm:MODEL", *["package.module:callable"] * may_import))
+    raise InvalidInputError(f"agent should be one of {choices}, not {quoted(agent)}.")
+
+
+def _is_model(agent: str) -> bool:
+    return agent.partition(":")[0] == "llm"

@@ -1,0 +1,53 @@
+"""A run's scores, overall and by task."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import comb
+from statistics import fmean
+
+from envcore.analysis.intervals import mean_interval
+from envcore.store.runs import RunEpisode
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Errored, unfinished and ungraded episodes count in no average."""
+
+    episodes: int
+    scored: int
+    errored: int
+    mean_score: float | None
+    interval: tuple[float, float] | None
+    """95%, over scenarios: repeats of one are not independent."""
+    success_rate: float | None
+    pass_k: dict[int, float]
+    """The chance that k tries at a scenario all succeed."""
+
+
+def summarise(episodes: Sequence[RunEpisode]) -> Summary:
+    tries: dict[tuple[str, int], list[RunEpisode]] = {}
+    for episode in episodes:
+        if episode.score is not None:
+            tries.setdefault((episode.task_id, episode.seed), []).append(episode)
+    means = [fmean(episode.score or 0.0 for episode in same) for same in tries.values()]
+    counts = [
+        (len(same), sum(bool(episode.success) for episode in same)) for same in tries.values()
+    ]
+    pass_k = {
+        k: fmean(comb(won, k) / comb(tried, k) for tried, won in counts if tried >= k)
+        for k in range(1, max((tried for tried, _ in counts), default=0) + 1)
+    }
+    return Summary(
+        episodes=sum(episode.status != "open" for episode in episodes),
+        scored=sum(tried for tried, _ in counts),
+        errored=sum(episode.status == "errored" for episode in episodes),
+        mean_score=fmean(means) if means else None,
+        interval=mean_interval(means),
+        success_rate=pass_k.get(1),
+        pass_k=pass_k,
+    )
+
+
+def by_task(episodes: Sequence[RunEpisode]) -> dict[str, Summary]:
+    tasks = sorted({episode.task_id for episode in episodes})
+    return {task: summarise([e for e in episodes if e.task_id == task]) for task in tasks}

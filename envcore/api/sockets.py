@@ -1,0 +1,125 @@
+"""OpenEnv's WebSocket protocol: one connection, one seat, one reply to each frame."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from pydantic_core import to_json
+from starlette.concurrency import run_in_threadpool
+
+from envcore.api.mcp import rpc
+from envcore.api.wire import MAX_BODY_BYTES, expected_step
+from envcore.core.data import Json, parse_json, quoted, storable
+from envcore.core.environment import Environment
+from envcore.core.errors import InvalidInputError, NotFoundError, PlaythroughError
+from envcore.play.desk import Desk
+from envcore.play.reply import Reply, latest_reply, state, stop_reply
+from envcore.play.seat import Seat, SessionSeat
+
+CHANNEL = "websocket"
+
+Handler = Callable[[Seat, object], Json | None]
+
+
+class _ClosedError(Exception):
+    """The client said goodbye."""
+
+
+def socket_routes(env: Environment, desk: Desk) -> APIRouter:
+    router = APIRouter()
+
+    def seat_for(socket: WebSocket) -> Seat:
+        session_id = socket.query_params.get("session_id")
+        if session_id and desk.store.sessions.find(session_id):
+            return SessionSeat(desk, env.name, CHANNEL, session_id)
+        seat = Seat(desk, env.name, CHANNEL)
+        named = socket.query_params.get("episode_id") or socket.headers.get("x-episode-id")
+        if episode_id := named or session_id:
+            seat.take_up(episode_id)
+        return seat
+
+    async def converse(socket: WebSocket, handle: Handler) -> None:
+        await socket.accept()
+        with suppress(WebSocketDisconnect):
+            try:
+                seat = await run_in_threadpool(seat_for, socket)
+                while (frame := await socket.receive())["type"] != "websocket.disconnect":
+                    content = frame.get("text") or frame.get("bytes") or ""
+                    # Off the event loop, which the dashboard shares.
+                    if reply := await run_in_threadpool(_answer, seat, content, handle):
+                        await socket.send_text(to_json(reply).decode())
+            except PlaythroughError as error:
+                await socket.send_text(to_json(_error("SESSION_ERROR", error)).decode())
+                await socket.close()
+            except _ClosedError:
+                await socket.close()
+
+    @router.websocket("/ws")
+    async def openenv(socket: WebSocket) -> None:
+        await converse(socket, _openenv_message)
+
+    @router.websocket("/mcp")
+    async def mcp(socket: WebSocket) -> None:
+        await converse(socket, _mcp_message)
+
+    return router
+
+
+def _answer(seat: Seat, content: str | bytes, handle: Handler) -> Json | None:
+    if len(content) > MAX_BODY_BYTES:
+        return _error("VALIDATION_ERROR", f"The limit is {MAX_BODY_BYTES:,} bytes a message.")
+    try:
+        message = parse_json(content)
+    except InvalidInputError as error:
+        return _error("INVALID_JSON", error)
+    try:
+        return handle(seat, message)
+    except PlaythroughError as error:
+        is_callers = isinstance(error, InvalidInputError | NotFoundError)
+        return _error("VALIDATION_ERROR" if is_callers else "EXECUTION_ERROR", error)
+
+
+def _mcp_message(seat: Seat, message: object) -> Json | None:
+    return rpc.answer(seat.desk, seat.env.name, message, lambda: seat)
+
+
+def _openenv_message(seat: Seat, message: object) -> Json:
+    if not isinstance(message, dict) or not isinstance(data := message.get("data") or {}, dict):
+        raise InvalidInputError("A message is an object with a type, and an object as its data.")
+    match message.get("type"):
+        case "step":
+            expected = expected_step(data)
+            return _observation(seat.act(data, expected))
+        case "reset":
+            return _observation(_reset(seat, data))
+        case "state":
+            return {"type": "state", "data": state(seat.desk.episode(seat.playing()))}
+        case "stop":
+            return _observation(stop_reply(seat.desk.stop(seat.playing())))
+        case "mcp":
+            return {"type": "mcp", "data": _mcp_message(seat, data)}
+        case "close":
+            raise _ClosedError
+    known = "reset, step, state, stop, mcp or close"
+    return _error("UNKNOWN_TYPE", f"type should be {known}, not {quoted(message.get('type'))}.")
+
+
+def _reset(seat: Seat, options: Json) -> Reply:
+    """With only the id of a stored episode, this carries it on: stock clients have no other way."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if list(given) == ["episode_id"] and isinstance(given["episode_id"], str):
+        with suppress(NotFoundError):
+            episode = seat.take_up(storable(given["episode_id"]))
+            ended_early = not episode.is_open and episode.status != "finished"
+            return stop_reply(episode) if ended_early else latest_reply(episode)
+    return latest_reply(seat.reset(options))
+
+
+def _observation(reply: Reply) -> Json:
+    envelope = {"observation": reply.observation, "reward": reply.reward, "done": reply.done}
+    metadata = {**reply.info, "episode_id": reply.episode_id}
+    return {"type": "observation", "data": {**envelope, "metadata": metadata}}
+
+
+def _error(code: str, cause: object) -> Json:
+    return {"type": "error", "data": {"code": code, "message": storable(str(cause))}}

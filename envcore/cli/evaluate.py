@@ -1,0 +1,171 @@
+"""`playthrough eval`."""
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from envcore.cli.output import JsonFlag, print_json, progress_bar, say
+from envcore.cli.reset_options import Collection, Extras, Rules, Split, Task, reset_options
+from envcore.core.data import validated
+from envcore.core.episode import Episode
+from envcore.core.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from envcore.agents.batch import Batch
+    from envcore.analysis.run_summary import Summary
+
+_INTERRUPTED = 130
+_PLANNING = (
+    "env",
+    "agent",
+    "task",
+    "split",
+    "episodes",
+    "seed",
+    "repeats",
+    "collection",
+    "rules",
+    "option",
+)
+
+
+def evaluate(
+    context: typer.Context,
+    env: Annotated[str | None, typer.Option(help="The environment.")] = None,
+    agent: Annotated[
+        str | None,
+        typer.Option(help="oracle, random, heuristic, noop, llm:MODEL or package.module:callable."),
+    ] = None,
+    task: Task = None,
+    split: Split = None,
+    episodes: Annotated[int, typer.Option(help="How many scenarios.")] = 20,
+    seed: Annotated[int, typer.Option(help="The first seed.")] = 0,
+    repeats: Annotated[int, typer.Option(help="Tries at each scenario, for pass^k.")] = 1,
+    collection: Collection = None,
+    rules: Rules = None,
+    option: Extras = None,
+    concurrency: Annotated[int, typer.Option(min=1, max=256, help="Episodes at once.")] = 1,
+    rate: Annotated[float | None, typer.Option(min=0.01, help="Model requests a minute.")] = None,
+    resume: Annotated[str | None, typer.Option(metavar="RUN_ID", help="Finish this run.")] = None,
+    log: Annotated[Literal["hackathon"] | None, typer.Option(help="Print each episode.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play and store a batch of episodes, dealt over all graded tasks unless one is named."""
+    from envcore.agents.batch import Batch, Plan
+    from envcore.agents.catalogue import full_name, players_of
+    from envcore.agents.throttle import Throttle
+    from envcore.formats.hackathon import hackathon_lines
+    from envcore.play.desk import Desk
+    from envcore.store.store import Store
+
+    if log and as_json:
+        raise InvalidInputError("--log and --json both use standard output. Choose one.")
+    desk, throttle = Desk(Store()), Throttle(rate) if rate else None
+    if resume:
+        _refuse_planning_flags(context)
+        batch = Batch(desk, resume)
+        players = players_of(batch.plan.agent, may_import=True, throttle=throttle)
+    elif env and agent:
+        options = reset_options(option, split=split, collection=collection, rules=rules)
+        counts = {"episodes": episodes, "seed": seed, "repeats": repeats}
+        plan = {
+            "env": env,
+            "agent": full_name(agent),
+            "task_id": task,
+            "options": options,
+            **counts,
+        }
+        players = players_of(agent, may_import=True, throttle=throttle)
+        batch = Batch.create(desk, validated(Plan, plan))
+    else:
+        raise InvalidInputError("Give --env and --agent, or --resume with a run's id.")
+
+    say(f"Run {batch.run_id}: {batch.size - batch.ended:,} episodes to play.", err=True)
+    ended, results = batch.ended, sys.stdout
+    with progress_bar("Playing") as progress, _halting_on_interrupt(batch) as interrupts:
+
+        def on_end(episode: Episode) -> None:
+            nonlocal ended
+            ended += 1
+            progress(ended / batch.size)
+            for line in hackathon_lines(episode) if log else ():
+                typer.echo(line, results)
+
+        # What a user's agent prints must not spoil the JSON or the log.
+        with redirect_stdout(sys.stderr):
+            batch.play(players, concurrency, on_end)
+    _report(batch, as_json=as_json, to_stderr=bool(log))
+    if batch.ended < batch.size:
+        say(f"Finish it with: playthrough eval --resume {batch.run_id}", err=True)
+        raise typer.Exit(_INTERRUPTED if interrupts else 1)
+
+
+def _refuse_planning_flags(context: typer.Context) -> None:
+    for name in _PLANNING:
+        if (source := context.get_parameter_source(name)) and source.name != "DEFAULT":
+            raise InvalidInputError(f"A resumed run keeps its plan, so --{name} cannot be given.")
+
+
+@contextmanager
+def _halting_on_interrupt(batch: "Batch") -> Iterator[list[int]]:
+    interrupts: list[int] = []
+
+    def interrupted(number: int, frame: object) -> None:
+        if interrupts:
+            # Every step so far is stored, and only the answers under way are lost.
+            os._exit(_INTERRUPTED)
+        interrupts.append(number)
+        batch.halt()
+        say("Stopping once the answers under way are stored. Ctrl-C again quits now.", err=True)
+
+    previous = signal.signal(signal.SIGINT, interrupted)
+    try:
+        yield interrupts
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _report(batch: "Batch", *, as_json: bool, to_stderr: bool) -> None:
+    from envcore.analysis.run_summary import by_task, summarise
+
+    played = batch.episodes()
+    overall, tasks = summarise(played), by_task(played)
+    if errors := [episode.end_reason for episode in played if episode.status == "errored"]:
+        say(f"{len(errors):,} errored, and count in no score. The first: {errors[0]}", err=True)
+    if as_json:
+        plan = batch.plan
+        about = {"run_id": batch.run_id, "env": plan.env, "agent": plan.agent}
+        print_json({**about, **vars(overall), "tasks": {t: vars(s) for t, s in tasks.items()}})
+        return
+    repeats = batch.plan.repeats
+    headings = [
+        "Scored",
+        "Mean score",
+        "95% interval",
+        "Success",
+        *[f"pass^{repeats}"] * (repeats > 1),
+    ]
+    table = Table("Task", box=box.SIMPLE_HEAD)
+    for heading in headings:
+        table.add_column(heading, justify="right")
+    for task, summary in [*tasks.items(), *[("all", overall)] * (len(tasks) > 1)]:
+        table.add_row(task, *_cells(summary, repeats)[: len(headings)])
+    Console(stderr=to_stderr).print(table)
+
+
+def _cells(summary: "Summary", repeats: int) -> list[str]:
+    shares = (summary.success_rate, summary.pass_k.get(repeats))
+    return [
+        f"{summary.scored:,}",
+        "–" if summary.mean_score is None else f"{summary.mean_score:.3f}",
+        "{:.3f} to {:.3f}".format(*summary.interval) if summary.interval else "–",
+        *("–" if share is None else f"{share:.0%}" for share in shares),
+    ]

@@ -1,0 +1,37 @@
+"""Actions as tool calls, the form in which every environment can be played."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from envcore.core.data import Json
+
+LIST_TOOLS = "list_tools"
+
+
+def tool_call(tool_name: str, arguments: object) -> Json:
+    return {"type": "call_tool", "tool_name": tool_name, "arguments": arguments}
+
+
+def tool_listing(name: str, description: str, arguments: type[BaseModel]) -> Json:
+    """A tool as `list_tools` gives it."""
+    schema = arguments.model_json_schema()
+    schema.pop("description", None)
+    compact = _compact(schema, schema.get("$defs", {}))
+    return {"name": name, "description": " ".join(description.split()), "input_schema": compact}
+
+
+def _compact(node: Any, definitions: Json) -> Any:
+    """Without references, titles, lengths and null branches, to fit in a prompt."""
+    if "$ref" in node:
+        node = definitions[node["$ref"].rpartition("/")[2]] | node
+    if "anyOf" in node:
+        node = _compact(node["anyOf"][0], definitions) | node
+    dropped = ("$ref", "$defs", "anyOf", "title", "maxLength", "maxItems")
+    schema = {key: value for key, value in node.items() if key not in dropped and value is not None}
+    if "items" in schema:
+        schema["items"] = _compact(schema["items"], definitions)
+    if "properties" in schema:
+        fields = schema["properties"].items()
+        schema["properties"] = {name: _compact(field, definitions) for name, field in fields}
+    return schema

@@ -1,0 +1,113 @@
+"""An agent beside the player: choosing it, its proposals, and letting it play."""
+
+from functools import lru_cache
+
+import streamlit as st
+
+from envcore.agents.assistant import Assistant, Job
+from envcore.agents.llm.endpoint import configured_model, is_configured
+from envcore.core.data import Json
+from envcore.core.episode import Episode
+from envcore.ui import context, provenance
+from envcore.ui.markup import notice, show, tag
+from envcore.ui.shell import once
+from envcore.ui.views import View
+
+# A built-in agent answers within this, so its step needs no "thinking" in between.
+_MOMENT_SECONDS = 0.25
+
+
+@lru_cache(maxsize=256)
+def assistant(episode_id: str) -> Assistant:
+    """The server's, not the visitor's, so that a refresh finds it still at work."""
+    return Assistant(context.desk(), episode_id)
+
+
+def controls(episode: Episode) -> None:
+    helper = assistant(episode.id)
+    agent = _agent_picker(helper)
+    for job, label, key in (
+        ("suggest", "Suggest", "U"),
+        ("step", "Let it take this step", "N"),
+    ):
+        arguments = (episode.id, job, agent)
+        st.button(label, on_click=_begin, args=arguments, shortcut=key, disabled=bool(helper.job))
+    if helper.job:
+        st.button("Pause", on_click=helper.pause, disabled=helper.is_pausing, width=105)
+    else:
+        st.button("Let it finish", on_click=_begin, args=(episode.id, "run", agent), width=105)
+
+
+def panel(episode: Episode, view: View) -> None:
+    """What the agent is doing, or what it proposes."""
+    helper, count = assistant(episode.id), len(episode.steps)
+    if helper.job:
+        doing = "playing" if helper.job == "run" and not helper.is_pausing else "thinking"
+        notice(f"{helper.agent_name} is {doing}…", tone="accent")
+    elif helper.error:
+        notice(tag("b", f"{helper.agent_name} could not play. "), helper.error, tone="bad")
+    elif turn := helper.proposal(count):
+        action = view.proposal(turn.action) if turn.action else "Stop here."
+        label = tag("span.label", f"{turn.by.actor} proposes")
+        show(
+            tag("div.notice.accent.stack", label, tag("div", action), provenance.thinking(turn.by))
+        )
+        with once("proposal"):
+            st.button(
+                "Accept", on_click=_accept, args=(helper, count), type="primary", shortcut="Y"
+            )
+            st.button("Edit", on_click=_edit, args=(turn.action,), disabled=not turn.action)
+            st.button("Reject", on_click=helper.reject, args=(count,))
+
+
+def follow(episode: Episode) -> None:
+    """Redraw the page whenever the agent has got further."""
+    if job := assistant(episode.id).job:
+        st.fragment(_redraw_on_news, run_every=0.25)(episode, job)
+
+
+def take_draft() -> Json | None:
+    """The proposal that the player has just chosen to edit."""
+    draft: Json | None = st.session_state.pop("draft", None)
+    return draft
+
+
+def _agent_picker(helper: Assistant) -> str:
+    """The oracle is not on offer: it would show the answers."""
+    model = configured_model()
+    models = [f"llm:{model}"] if model and is_configured() else []
+    names = list(dict.fromkeys(["heuristic", "random", *models, helper.agent_name or "heuristic"]))
+    chosen = st.selectbox(
+        "Agent",
+        names,
+        names.index(helper.agent_name) if helper.agent_name else 0,
+        key="agent",
+        label_visibility="collapsed",
+        accept_new_options=is_configured(),
+        placeholder="llm:MODEL",
+        width=150,
+    )
+    chosen = chosen or "heuristic"
+    return chosen if chosen in names or chosen.startswith("llm:") else f"llm:{chosen}"
+
+
+def _redraw_on_news(episode: Episode, job: Job) -> None:
+    if assistant(episode.id).job != job or not context.desk().store.episodes.is_current(episode):
+        st.rerun()
+
+
+def _begin(episode_id: str, job: Job, agent: str) -> None:
+    with context.reported():
+        assistant(episode_id).begin(job, agent, st.session_state.get("steps_shown", 0))
+        assistant(episode_id).wait(_MOMENT_SECONDS)
+
+
+def _accept(helper: Assistant, expected: int) -> None:
+    with context.reported():
+        helper.accept(expected)
+    # The toolbar, outside this fragment, now has to say "assisted".
+    st.rerun()
+
+
+def _edit(action: Json) -> None:
+    st.session_state["draft"] = action

@@ -1,0 +1,58 @@
+"""How a step came about: what an agent thought and spent, and what was refused or corrected."""
+
+import json
+from collections.abc import Sequence
+
+from envcore.core.environment import Environment
+from envcore.core.episode import Attribution, Refusal, Step
+from envcore.ui import words
+from envcore.ui.markup import Content, tag
+
+# Anything quicker is a function call, not worth a mention.
+_NOTICEABLE_MS = 50
+
+
+def of_step(env: Environment, step: Step) -> Content:
+    by = step.by
+    proposal: Content = None
+    if by.proposed_action == step.action:
+        proposal = tag("div.quiet", f"Proposed by {by.proposed_by}, and accepted.")
+    elif by.proposed_action is not None:
+        proposed = env.describe(by.proposed_action)
+        proposal = tag(
+            "div.notice.warn", tag("b", "Corrected. "), f"{by.proposed_by} proposed: {proposed}"
+        )
+    return proposal, thinking(by), refusals(by.refused)
+
+
+def thinking(by: Attribution | Refusal) -> Content:
+    spent = [
+        f"{by.usage[name]:,} tokens {direction}"
+        for name, direction in (("prompt_tokens", "in"), ("completion_tokens", "out"))
+        if by.usage and isinstance(by.usage.get(name), int)
+    ]
+    if by.latency_ms is not None and (spent or by.latency_ms >= _NOTICEABLE_MS):
+        spent.append(f"{by.latency_ms / 1000:.1f} s")
+    return (
+        tag("div.reasoning", by.reasoning, dir="auto") if by.reasoning else None,
+        tag("div.quiet", " · ".join(spent)) if spent else None,
+    )
+
+
+def refusals(refused: Sequence[Refusal]) -> Content:
+    return [
+        tag(
+            "div.notice.warn",
+            tag("b", "Refused. "),
+            refusal.reason,
+            _attempt(refusal),
+            thinking(refusal),
+        )
+        for refusal in refused
+    ]
+
+
+def _attempt(refusal: Refusal) -> Content:
+    if refusal.attempt is None:
+        return None
+    return tag("div.quiet", words.shortened(json.dumps(refusal.attempt, ensure_ascii=False), 300))

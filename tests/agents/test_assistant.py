@@ -1,0 +1,82 @@
+import threading
+
+import pytest
+
+from envcore.agents.assistant import Assistant
+from tests.scripted_model import TRIAGES, fails, says
+from tests.support import ANSWER
+
+OTHER = {**ANSWER, "category": "sales"}
+
+
+@pytest.fixture
+def episode_id(desk):
+    return desk.start("email", {"seed": 1, "player": "Ana"}, "dashboard").id
+
+
+@pytest.fixture
+def helper(desk, episode_id, model):
+    return Assistant(desk, episode_id)
+
+
+def work(helper, job, expected):
+    helper.begin(job, "llm:scripted", expected)
+    helper.wait(30)
+
+
+def test_accepting_editing_and_rejecting_are_each_logged(helper, desk, episode_id, model):
+    work(helper, "suggest", 0)
+    assert desk.episode(episode_id).steps == ()
+    helper.accept(0)
+    helper.accept(0)
+    work(helper, "suggest", 1)
+    helper.own_step(OTHER, 1)
+    work(helper, "suggest", 2)
+    helper.reject(2)
+    helper.own_step(OTHER, 2)
+    helper.own_step(OTHER, 3)
+
+    episode = desk.episode(episode_id)
+    assert [
+        (episode.actor(s), s.action, s.by.proposed_action, len(s.by.refused)) for s in episode.steps
+    ] == [
+        ("llm:scripted", ANSWER, ANSWER, 0),
+        ("Ana", OTHER, ANSWER, 0),
+        ("Ana", OTHER, None, 1),
+        ("Ana", OTHER, None, 0),
+    ]
+    assert (episode.steps[1].by.proposed_by, episode.assisted) == ("llm:scripted", True)
+
+
+def test_an_answer_that_comes_after_a_pause_is_a_proposal_and_after_a_step_is_dropped(
+    helper, desk, episode_id, model
+):
+    answer = threading.Semaphore(0)
+    model.usually = lambda request: answer.acquire() and TRIAGES
+    helper.begin("run", "llm:scripted", 0)
+    helper.pause()
+    answer.release()
+    helper.wait(30)
+    assert (desk.episode(episode_id).steps, helper.proposal(0).action) == ((), ANSWER)
+    helper.accept(0)
+
+    asked = threading.Event()
+    model.usually = lambda request: (asked.set(), answer.acquire()) and TRIAGES
+    helper.begin("step", "llm:scripted", 1)
+    asked.wait(30)
+    helper.own_step(OTHER, 1)
+    answer.release()
+    helper.wait(30)
+    assert [step.action for step in desk.episode(episode_id).steps] == [ANSWER, OTHER]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"), [(fails(500), "500"), (says("Hello!"), "no tool call")]
+)
+def test_an_agent_that_fails_leaves_the_episode_to_the_person(
+    helper, desk, episode_id, model, reply, cause
+):
+    model.usually = reply
+    work(helper, "run", 0)
+    assert cause in helper.error
+    assert desk.episode(episode_id).is_open
