@@ -154,6 +154,15 @@ def test_the_hackathons_settings_send_their_own_token(model, play, monkeypatch):
     assert model.requests[0]["authorization"] == "Bearer hf_token"
 
 
+def test_request_options_are_passed_on(model, play, monkeypatch):
+    monkeypatch.setenv("PLAYTHROUGH_LLM_OPTIONS", '{"max_tokens": 50}')
+    play(task_id=1)
+    assert model.requests[0]["max_tokens"] == 50
+    monkeypatch.setenv("PLAYTHROUGH_LLM_OPTIONS", "max_tokens=50")
+    with pytest.raises(InvalidInputError, match="JSON object"):
+        play()
+
+
 def test_nothing_stands_in_for_a_missing_model_and_only_the_command_line_imports():
     with pytest.raises(InvalidInputError, match="OPENAI_BASE_URL"):
         players_of("llm:any")

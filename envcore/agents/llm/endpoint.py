@@ -4,18 +4,20 @@ import json
 import os
 import re
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from envcore.agents.player import AgentError
 from envcore.agents.throttle import Throttle
-from envcore.core.data import Json, plain
+from envcore.core.data import Json, parse_json, plain
 from envcore.core.errors import InvalidInputError
 
 _FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 0.5, 60.0
 _CONTEXT_FULL = re.compile(
     r"context|too (long|large)|too many tokens|max(imum)?.{0,20}tokens", re.I
 )
+_OPTIONS = "PLAYTHROUGH_LLM_OPTIONS"
 _KEYS = ("OPENAI_API_KEY", "HF_TOKEN", "API_KEY")
 # Anything shorter is a placeholder for a server that wants no key, and may be an ordinary word.
 _SHORTEST_SECRET = 8
@@ -54,6 +56,7 @@ class Endpoint:
         self.model, self._throttle = model, throttle
         base_url, key = _address_and_key()
         self._retries = int(_number("PLAYTHROUGH_LLM_RETRIES", 5))
+        self._options = _request_options()
         timeout = _number("PLAYTHROUGH_LLM_TIMEOUT", 120)
         # Retries are ours, so that the rate limit counts them.
         self._client = OpenAI(base_url=base_url, api_key=key, timeout=timeout, max_retries=0)
@@ -68,10 +71,10 @@ class Endpoint:
                 self._throttle.wait()
             started, wait = time.perf_counter(), _FIRST_WAIT_SECONDS * 2**attempt
             try:
-                create = self._client.chat.completions.with_raw_response.create
-                return self._read(
-                    create(model=self.model, messages=messages, tools=tools).text, started
+                reply = self._client.chat.completions.with_raw_response.create(
+                    model=self.model, messages=messages, tools=tools, extra_body=self._options
                 )
+                return self._read(reply.text, started)
             except openai.APIStatusError as error:
                 problem = (
                     f"answered {error.status_code}: {self._scrubbed(error.response.text)[:300]}"
@@ -118,6 +121,13 @@ def _address_and_key() -> tuple[str | None, str]:
             "or API_BASE_URL and HF_TOKEN."
         )
     return setting.get("OPENAI_BASE_URL"), setting.get("OPENAI_API_KEY", "none")
+
+
+def _request_options() -> Json:
+    with suppress(InvalidInputError):
+        if isinstance(options := parse_json(os.environ.get(_OPTIONS) or "{}"), dict):
+            return options
+    raise InvalidInputError(f'{_OPTIONS} should be a JSON object, such as {{"max_tokens": 500}}.')
 
 
 def _number(name: str, default: float) -> float:
