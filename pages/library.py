@@ -5,15 +5,21 @@ import re
 import streamlit as st
 
 from envcore import registry
-from envcore.formats.episode_file import export_episodes
-from envcore.ui.context import desk
-from envcore.ui.episodes import episode_upload
+from envcore.ui.context import desk, reported
+from envcore.ui.episodes import episode_downloads, episode_upload
 from envcore.ui.markup import show, tag
 from envcore.ui.shell import once
 from envcore.ui.starting import start
 from envcore.ui.views import view_of
 
 store = desk().store
+
+
+def delete(env_name: str, name: str) -> None:
+    with reported():
+        store.collections.delete(env_name, name)
+
+
 st.header("Library", anchor=False)
 environments = registry.environments()
 *env_tabs, episodes_tab = st.tabs(
@@ -51,7 +57,7 @@ for env, tab in zip(environments, env_tabs, strict=True):
                     st.button(
                         "Delete the collection",
                         key=f"delete-{key}-{summary.name}",
-                        on_click=store.collections.delete,
+                        on_click=delete,
                         args=(env.name, summary.name),
                     )
 
@@ -59,14 +65,5 @@ with episodes_tab:
     upload, download = st.columns([2, 1], gap="large")
     with upload:
         episode_upload()
-    download.subheader("Take them out", anchor=False)
-    download.caption(
-        "One self-contained line an episode. Unfinished ones go without their answers."
-    )
-    download.download_button(
-        "Download all episodes",
-        lambda: "".join(export_episodes(store, store.listings.ids())),
-        "episodes.jsonl",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    with download:
+        episode_downloads()

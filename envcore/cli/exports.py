@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 from envcore import registry
-from envcore.cli.output import OutputPath, write_lines
+from envcore.cli.output import OutputPath, say, write_lines
+from envcore.core.errors import InvalidInputError
 
 app = typer.Typer(help="Take data out.", no_args_is_help=True)
 
@@ -26,15 +27,35 @@ def mail(name: str, output: OutputPath = None) -> None:
 @app.command()
 def episodes(
     ids: EpisodeIds = None,
-    file_format: Annotated[Literal["playthrough"], typer.Option("--format")] = "playthrough",
+    file_format: Annotated[
+        Literal["playthrough", "sft", "dpo"],
+        typer.Option("--format", help="sft: conversations. dpo: pairs from corrections."),
+    ] = "playthrough",
     output: OutputPath = None,
+    include_test: Annotated[
+        bool, typer.Option("--include-test", help="In sft and dpo too.")
+    ] = False,
+    successful: Annotated[
+        bool, typer.Option("--successful", help="Only these, in sft and dpo.")
+    ] = False,
 ) -> None:
-    """Write episodes as self-contained JSONL. Unfinished ones go without their answers."""
+    """Write episodes as JSONL. Unfinished ones go without their answers."""
     from envcore.formats.episode_file import export_episodes
+    from envcore.formats.training import TrainingExport
     from envcore.store.store import Store
 
     store = Store()
-    write_lines(export_episodes(store, store.listings.ids(ids)), output)
+    episode_ids = store.listings.ids(ids)
+    if file_format == "playthrough":
+        if successful:
+            raise InvalidInputError("--successful goes with --format sft or dpo.")
+        write_lines(export_episodes(store, episode_ids), output)
+        return
+    export = TrainingExport(store, include_test, successful)
+    write_lines((export.sft if file_format == "sft" else export.dpo)(episode_ids), output)
+    say(f"Rows written: {export.written:,}.", err=True)
+    if count := export.held_back_as_test:
+        say(f"Episodes of the test split left out: {count:,}. --include-test adds them.", err=True)
 
 
 def _add_collection_command(env: str) -> None:

@@ -1,7 +1,7 @@
 """`playthrough import`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -38,6 +38,22 @@ def mail(
     options = ReadOptions(dict(pick.split("=", 1) for pick in column or []), encoding)
     with progress_bar("Importing") as progress:
         report = import_mail(Store(), sources_at(files), name, options, progress)
+    finish_import(report, as_json=as_json)
+
+
+@app.command()
+def labels(
+    files: Files,
+    name: Annotated[str, typer.Option("--name", help="The mail collection that was labelled.")],
+    given_by: Annotated[Literal["person", "model"], typer.Option(help="Who labelled.")] = "person",
+    encoding: Encoding = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Import rows of email_id, annotator, and any of the four labels."""
+    from envcore.formats.mail.labels import import_labels
+    from envcore.store.store import Store
+
+    report = import_labels(Store(), sources_at(files), name, given_by, encoding)
     finish_import(report, as_json=as_json)
 
 

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from envcore.cli import exports, imports, serve
+from envcore.cli.agreement import agreement
 from envcore.cli.evaluate import evaluate
 from envcore.cli.output import say
 from envcore.cli.verify import verify
@@ -16,6 +17,7 @@ app.command()(serve.api)
 app.command()(serve.mcp)
 app.command("eval")(evaluate)
 app.command()(verify)
+app.command()(agreement)
 app.add_typer(imports.app, name="import")
 app.add_typer(exports.app, name="export")
 

@@ -21,6 +21,21 @@ def tool_listing(name: str, description: str, arguments: type[BaseModel]) -> Jso
     return {"name": name, "description": " ".join(description.split()), "input_schema": compact}
 
 
+def function_tools(listings: list[Json]) -> list[Json]:
+    """Tools as chat models are given them."""
+    return [
+        {
+            "type": "function",
+            "function": {
+                "name": tool["name"],
+                "description": tool["description"],
+                "parameters": tool["input_schema"],
+            },
+        }
+        for tool in listings
+    ]
+
+
 def _compact(node: Any, definitions: Json) -> Any:
     """Without references, titles, lengths and null branches, to fit in a prompt."""
     if "$ref" in node:

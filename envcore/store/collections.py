@@ -8,11 +8,11 @@ import sqlalchemy as sa
 
 from envcore.core.data import Json, quoted
 from envcore.core.episode import now
-from envcore.core.errors import InvalidInputError, NotFoundError
+from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
 from envcore.core.files import Item
 from envcore.core.scenario import Split
 from envcore.store.database import Database
-from envcore.store.tables import collections, items
+from envcore.store.tables import collections, items, labels
 
 Merge = Literal["added", "present", "labelled", "other_content", "other_gold"]
 """What adding an item came to. With the last two, the stored item stays as it was."""
@@ -43,6 +43,7 @@ class StoredCollection:
 
     def __init__(self, database: Database, number: int) -> None:
         self._database = database
+        self.number = number
         self._belongs = items.c.collection == number
 
     def sizes(self) -> dict[Split, int]:
@@ -54,6 +55,10 @@ class StoredCollection:
         numbers = sa.select(items.c.number).where(self._belongs, items.c.split == split)
         number = numbers.order_by(items.c.number).offset(position).limit(1).scalar_subquery()
         return self._read(items.c.number == number.correlate(None), 1)[0][1]
+
+    def keys(self) -> set[str]:
+        with self._database.reading() as connection:
+            return set(connection.scalars(sa.select(items.c.key).where(self._belongs)))
 
     def find(self, key: str) -> Json | None:
         return next((item for _, item in self._read(items.c.key == key, 1)), None)
@@ -123,7 +128,10 @@ class Collections:
 
     def delete(self, env: str, name: str) -> None:
         """Episodes that were played on it keep their own copies of its items."""
+        labelled = sa.exists().where(labels.c.collection == self.get(env, name).number)
         with self._database.writing() as connection:
+            if connection.scalar(sa.select(labelled)):
+                raise ConflictError(f"{quoted(name)} has annotators' labels, so it is kept.")
             connection.execute(collections.delete().filter_by(env=env, name=name))
 
     def _lock(self, connection: sa.Connection, env: str, name: str) -> int:

@@ -3,6 +3,7 @@
 from envcore.store.collections import Collections
 from envcore.store.database import Database, configured_url
 from envcore.store.episodes import Episodes
+from envcore.store.labels import Labels
 from envcore.store.listings import Listings
 from envcore.store.runs import Runs
 from envcore.store.sessions import Sessions
@@ -15,6 +16,7 @@ class Store:
         self.episodes = Episodes(self.database)
         self.listings = Listings(self.database)
         self.collections = Collections(self.database)
+        self.labels = Labels(self.database)
         self.runs = Runs(self.database)
         self.sessions = Sessions(self.database)
 

@@ -132,3 +132,17 @@ items = sa.Table(
     sa.Index("ix_items_split", "collection", "split", "number"),
     sa.Index("ix_items_order", "collection", "number"),
 )
+
+labels = sa.Table(
+    "labels",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    # No cascade: people's work must not go with a collection.
+    sa.Column("collection", sa.ForeignKey("collections.number"), nullable=False),
+    sa.Column("item", sa.Text, nullable=False),
+    sa.Column("annotator", sa.Text, nullable=False),
+    sa.Column("given_by", sa.Text, nullable=False),
+    sa.Column("at", UtcTime, nullable=False),
+    sa.Column("answers", _Json, nullable=False),
+    sa.Index("ix_labels_item", "collection", "item"),
+)

@@ -1,11 +1,13 @@
-"""Episodes as headings and lists, and uploading one."""
+"""Episodes as headings and lists, and their uploads and downloads."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import streamlit as st
 
 from envcore.core.episode import Episode
-from envcore.formats.episode_file import import_episodes
+from envcore.formats.episode_file import export_episodes, import_episodes
+from envcore.formats.training import TrainingExport
 from envcore.store.listings import Summary
 from envcore.ui import words
 from envcore.ui.context import desk, local_time
@@ -61,6 +63,33 @@ def episode_upload() -> None:
     if len(episode_ids) == 1 and not report.failed:
         st.switch_page("pages/replay.py", query_params={"episode": episode_ids[0]})
     show_report(report)
+
+
+def episode_downloads() -> None:
+    store = desk().store
+
+    def offer(label: str, name: str, write: Callable[[list[str]], Iterable[str]]) -> None:
+        st.download_button(
+            label,
+            lambda: "".join(write(store.listings.ids())),
+            f"{name}.jsonl",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+
+    st.subheader("Take them out", anchor=False)
+    st.caption("One self-contained line an episode. Unfinished ones go without their answers.")
+    offer("All episodes", "episodes", partial(export_episodes, store))
+    st.subheader("For training", anchor=False)
+    st.caption("In TRL's shapes: a conversation for each episode, or a pair for each correction.")
+    export = TrainingExport(
+        store,
+        only_successful=st.checkbox("Only successful episodes"),
+        include_test=st.checkbox("Include the test split"),
+    )
+    with st.container(horizontal=True):
+        offer("SFT conversations", "sft", export.sft)
+        offer("DPO pairs", "dpo", export.dpo)
 
 
 def _marks(status: str, is_fork: bool, assisted: bool) -> list[Html]:

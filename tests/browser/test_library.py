@@ -97,3 +97,11 @@ def test_users_text_is_shown_literally_and_loads_nothing(page, site_desk, tmp_pa
     expect_literal(".pt-table")
     assert page.title() == "Playthrough"
     assert [url for url in requests if "beacon" in url] == []
+
+
+def test_training_data_downloads(page):
+    page.goto("/library?tab=Episodes")
+    with page.expect_download() as download:
+        button(page, "SFT conversations").first.click()
+    first = json.loads(download.value.path().read_text().splitlines()[0])
+    assert first["messages"][-1]["tool_calls"][0]["function"]["name"] == "finish"

@@ -25,6 +25,7 @@ def test_a_store_of_an_earlier_schema_is_migrated_with_its_episodes(desk, store)
     episode = desk.step(desk.start("email", {"seed": 1}, "python").id, ANSWER)
     with store.database.writing() as connection:
         for statement in (
+            "DROP TABLE labels",
             "DROP TABLE runs",
             "DROP TABLE sessions",
             "ALTER TABLE episodes DROP COLUMN refused_at_end",

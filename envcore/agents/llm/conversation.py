@@ -11,20 +11,6 @@ from envcore.core.episode import Episode, Refusal
 SHORTENINGS = ((None, None, None), (None, 400, None), (4, 200, 6000), (1, 200, 1500))
 
 
-def function_tools(env: Environment, brief: Json) -> list[Json]:
-    return [
-        {
-            "type": "function",
-            "function": {
-                "name": tool["name"],
-                "description": tool["description"],
-                "parameters": tool["input_schema"],
-            },
-        }
-        for tool in env.tools(brief)
-    ]
-
-
 def conversation(
     env: Environment, episode: Episode, refused: Sequence[Refusal], shortening: int = 0
 ) -> list[Json]:

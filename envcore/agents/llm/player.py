@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from envcore import registry
-from envcore.agents.llm.conversation import SHORTENINGS, conversation, function_tools
+from envcore.agents.llm.conversation import SHORTENINGS, conversation
 from envcore.agents.llm.endpoint import Completion, ContextFullError, Endpoint
 from envcore.agents.player import Player, Proposal
 from envcore.core.data import Json, parse_json
 from envcore.core.episode import Episode, Refusal
 from envcore.core.errors import InvalidInputError
-from envcore.core.tools import tool_call
+from envcore.core.tools import function_tools, tool_call
 
 _OBJECT = re.compile(r"\{.*\}", re.DOTALL)
 
@@ -40,7 +40,7 @@ class ModelPlayer(Player):
 
     def _complete(self, episode: Episode, refused: Sequence[Refusal]) -> Completion:
         env = registry.environment(episode.scenario.env)
-        tools = function_tools(env, episode.scenario.brief)
+        tools = function_tools(env.tools(episode.scenario.brief))
         while True:
             try:
                 messages = conversation(env, episode, refused, self._shortening)

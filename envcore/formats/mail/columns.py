@@ -44,36 +44,36 @@ Picks = Mapping[str, str]
 
 
 @lru_cache(maxsize=4096)
-def _bare(name: str) -> str:
+def bare(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.lower())
 
 
-_BARE_NAMES = {field: [_bare(name) for name in names] for field, names in _NAMES.items()}
+_BARE_NAMES = {field: [bare(name) for name in names] for field, names in _NAMES.items()}
 _KNOWN = {name for names in _BARE_NAMES.values() for name in names} | {"email"}
 
 
 class ColumnMatcher:
     def __init__(self, picks: Picks) -> None:
         self._picks = {_field_named(field): column for field, column in picks.items()}
-        self._known = _KNOWN | {_bare(column) for column in picks.values() if column}
+        self._known = _KNOWN | {bare(column) for column in picks.values() if column}
 
     def recognises(self, cell: str) -> bool:
-        return len(cell) < 200 and _bare(cell) in self._known
+        return len(cell) < 200 and bare(cell) in self._known
 
     def missing_picks(self, columns: Iterable[str]) -> list[str]:
-        present = {_bare(column) for column in columns}
-        return [pick for pick in self._picks.values() if pick and _bare(pick) not in present]
+        present = {bare(column) for column in columns}
+        return [pick for pick in self._picks.values() if pick and bare(pick) not in present]
 
     def match(self, columns: Iterable[str]) -> dict[str, str]:
         """The column for each field that has one."""
-        free = {_bare(column): column for column in columns}
+        free = {bare(column): column for column in columns}
         found = {
-            field: free[_bare(pick)]
+            field: free[bare(pick)]
             for field, pick in self._picks.items()
-            if pick and _bare(pick) in free
+            if pick and bare(pick) in free
         }
         for column in found.values():
-            free.pop(_bare(column), None)
+            free.pop(bare(column), None)
         for field, names in _BARE_NAMES.items():
             name = next((name for name in names if name in free), None)
             if name and field not in self._picks:
@@ -87,6 +87,6 @@ class ColumnMatcher:
 
 def _field_named(name: str) -> str:
     for field, names in _BARE_NAMES.items():
-        if _bare(name) in names:
+        if bare(name) in names:
             return field
     raise InvalidInputError(f"{quoted(name)} is not a field. Choose from {', '.join(PICKABLE)}.")

@@ -7,20 +7,16 @@ from typing import IO
 from envcore.core.data import Json
 from envcore.core.errors import InvalidInputError
 from envcore.core.files import Item, Problem, ReadItem
-from envcore.formats.json_records import read_json
 from envcore.formats.mail.columns import ColumnMatcher, Picks
 from envcore.formats.mail.eml import HEADER_LINE, MAX_MESSAGE_BYTES, read_message
 from envcore.formats.mail.mbox import split_mbox
 from envcore.formats.mail.rows import to_email
+from envcore.formats.records import JSON, SUFFIXES, read_records
 from envcore.formats.report import Record
-from envcore.formats.sources import MAX_DOCUMENT_BYTES, MEGABYTE, Source, as_text
-from envcore.formats.tables import read_delimited, read_workbook
+from envcore.formats.sources import MEGABYTE, Source
 from envcore.inbox.models import Email, Gold
 
-_DELIMITED = (".csv", ".tsv", ".tab")
-_WORKBOOKS = (".xlsx", ".xls", ".ods")
 _GOLD_FIELDS = tuple(Gold.model_fields)
-_JSON = (".json", ".jsonl", ".ndjson")
 
 
 @dataclass(frozen=True)
@@ -45,14 +41,8 @@ class MailReader:
         stream.seek(0)
         if not start:
             raise InvalidInputError("The file is empty.")
-        if source.suffix in _WORKBOOKS:
-            source.require_at_most(MAX_DOCUMENT_BYTES)
-            yield from self._from_records(read_workbook(stream, self._matcher.recognises))
-        elif source.suffix in _JSON:
-            with as_text(stream, self._encoding) as text:
-                yield from self._from_records(self._unwrapped(read_json(source, text)))
-        elif source.suffix in _DELIMITED:
-            yield from self._from_delimited(stream)
+        if source.suffix in SUFFIXES:
+            yield from self._from_table(source, stream)
         elif start.startswith(b"From ") or source.suffix == ".mbox":
             for number, raw in enumerate(split_mbox(stream), start=1):
                 yield _from_message(raw, f"message {number}")
@@ -61,13 +51,13 @@ class MailReader:
             yield _from_message(stream.read(), "")
         elif source.suffix == ".txt" and not source.in_folder:
             # Excel saves tab-separated text under this name.
-            yield from self._from_delimited(stream)
+            yield from self._from_table(source, stream)
         else:
             raise InvalidInputError("It is not .eml, .mbox, CSV, TSV, XLSX, JSON or JSONL.")
 
-    def _from_delimited(self, stream: IO[bytes]) -> Iterator[ReadItem | Problem]:
-        with as_text(stream, self._encoding) as text:
-            yield from self._from_records(read_delimited(text, self._matcher.recognises))
+    def _from_table(self, source: Source, stream: IO[bytes]) -> Iterator[ReadItem | Problem]:
+        records = read_records(source, stream, self._matcher.recognises, self._encoding)
+        return self._from_records(self._unwrapped(records) if source.suffix in JSON else records)
 
     def _from_records(self, records: Iterator[Record | Problem]) -> Iterator[ReadItem | Problem]:
         columns: tuple[str, ...] | None = None

@@ -13,7 +13,7 @@ from envcore.inbox.models import LABELS, MAX_TEXT_LENGTH, RECORD_KINDS, TOOLS, E
 
 _CHOICES = {**LABELS, "tool": TOOLS, "difficulty": ("easy", "medium", "hard"), "split": SPLITS}
 _SYNONYMS = {"val": "validation", "valid": "validation", "dev": "validation"}
-_BLANKS = {None, "n/a", "#n/a", "na", "nan", "none", "null"}
+_BLANKS = {"", "n/a", "#n/a", "na", "nan", "none", "null"}
 # Not `parseaddr`: tables seldom quote a name such as Doe, Jane.
 _NAMED_ADDRESS = re.compile(r"([^<]*)(?:<|\[)(?:mailto:)? ?([^<>\s]+@[^<>\]\s]+) ?[>\]]")
 _ONE_LINE = ("subject", "sender", "sender_name", "rationale")
@@ -21,9 +21,9 @@ _ONE_LINE = ("subject", "sender", "sender_name", "rationale")
 
 def to_email(raw: Json, where: str) -> tuple[Email, list[Problem]]:
     """A label that is not one of ours is left out with a warning, and the email is kept."""
-    fields: Json = {name: " ".join(_text(raw, name).split()) for name in _ONE_LINE}
+    fields: Json = {name: " ".join(text_of(raw, name).split()) for name in _ONE_LINE}
     fields["rationale"] = fields["rationale"] or None
-    fields["email_text"] = _text(raw, "email_text").replace("\r\n", "\n").strip()
+    fields["email_text"] = text_of(raw, "email_text").replace("\r\n", "\n").strip()
     if named := _NAMED_ADDRESS.match(fields["sender"]):
         fields["sender_name"] = fields["sender_name"] or named[1].strip(" \"'")
         fields["sender"] = named[2]
@@ -38,23 +38,28 @@ def to_email(raw: Json, where: str) -> tuple[Email, list[Problem]]:
     if len(fields["email_text"]) + len(fields["subject"]) > MAX_TEXT_LENGTH:
         raise TooLargeError(f"Its text is over the limit of {MAX_TEXT_LENGTH:,} characters.")
     content = [fields["subject"], fields["sender"], fields["email_text"]]
-    fields["email_id"] = _text(raw, "email_id").strip() or derived_id(content)
+    fields["email_id"] = text_of(raw, "email_id").strip() or derived_id(content)
 
     warnings = []
     if not (fields["email_text"] or fields.get("attachments")):
         warnings.append(Problem(where, "It has a subject but no text."))
     for name, choices in _CHOICES.items():
-        label = forgiven(normalize("NFKC", _text(raw, name)).strip().rstrip("."))
-        label = _SYNONYMS.get(str(label), label)
+        label = chosen_label(raw, name)
         if label in choices:
             fields[name] = label
-        elif label not in _BLANKS:
+        elif label:
             reason = f"The {name} is not one of {', '.join(choices)}, so it was left out."
             warnings.append(Problem(where, reason, quoted(raw[name])))
     return validated(Email, fields), warnings
 
 
-def _text(raw: Json, name: str) -> str:
+def chosen_label(raw: Json, name: str) -> str | None:
+    """A cell as we spell labels, or None for any way of leaving it blank."""
+    label = str(forgiven(normalize("NFKC", text_of(raw, name)).strip().rstrip(".")) or "")
+    return None if label in _BLANKS else _SYNONYMS.get(label, label)
+
+
+def text_of(raw: Json, name: str) -> str:
     value = raw.get(name)
     if isinstance(value, dict | list):
         if name in _CHOICES:

@@ -1,0 +1,93 @@
+"""Importing annotators' labels for a mail collection."""
+
+from collections.abc import Iterator, Sequence
+from typing import IO
+
+from envcore.core.data import Json, quoted
+from envcore.core.errors import InvalidInputError
+from envcore.core.files import Problem
+from envcore.formats.mail.collection import ENV
+from envcore.formats.mail.columns import ColumnMatcher, bare
+from envcore.formats.mail.rows import chosen_label, text_of
+from envcore.formats.records import read_records
+from envcore.formats.report import Record, Report
+from envcore.formats.sources import Source
+from envcore.inbox.models import LABELS
+from envcore.store.labels import Giver, Label
+from envcore.store.store import Store
+
+_ANNOTATOR = ("annotator", "annotatorid", "annotatorname", "labeller", "labeler", "rater", "coder")
+_COLUMNS = ColumnMatcher({})
+
+
+def import_labels(
+    store: Store,
+    sources: Sequence[Source],
+    name: str,
+    given_by: Giver = "person",
+    encoding: str | None = None,
+) -> Report:
+    """A later row revises an earlier one by the same annotator. Importing again adds nothing."""
+    collection, report = store.collections.get(ENV, name), Report()
+    known = collection.keys()
+    answers: dict[tuple[str, str], Json] = {}
+    for source in sources:
+        try:
+            with source.open() as stream:
+                for row in _rows(source, stream, encoding, known):
+                    if isinstance(row, Problem):
+                        report.skip(source.name, row)
+                    else:
+                        answers.setdefault(row[:2], {}).update(row[2])
+        except (InvalidInputError, OSError, UnicodeError) as error:
+            report.skip(source.name, Problem("", str(error), failure=True))
+    labels = [
+        Label(item, annotator, given_by, given) for (item, annotator), given in answers.items()
+    ]
+    report.added, report.updated = store.labels.append(collection.number, labels)
+    report.present = len(labels) - report.added - report.updated
+    return report
+
+
+def _rows(
+    source: Source, stream: IO[bytes], encoding: str | None, known: set[str]
+) -> Iterator[tuple[str, str, Json] | Problem]:
+    def recognises(cell: str) -> bool:
+        return _COLUMNS.recognises(cell) or bare(cell[:200]) in _ANNOTATOR
+
+    is_empty = True
+    for record in read_records(source, stream, recognises, encoding):
+        is_empty = False
+        try:
+            yield record if isinstance(record, Problem) else _row(record, known)
+        except InvalidInputError as error:
+            yield Problem(record.where, str(error), failure=True)
+    if is_empty:
+        raise InvalidInputError("It has no rows to import.")
+
+
+def _row(record: Record, known: set[str]) -> tuple[str, str, Json] | Problem:
+    raw = {field: record.fields[column] for field, column in _COLUMNS.match(record.fields).items()}
+    names = {bare(column): value for column, value in record.fields.items()}
+    raw["annotator"] = next((names[name] for name in _ANNOTATOR if name in names), None)
+    email_id, annotator = (
+        " ".join(text_of(raw, field).split()) for field in ("email_id", "annotator")
+    )
+    if not email_id or not annotator:
+        raise InvalidInputError("A row needs an email_id and an annotator.")
+    if record.warning:
+        raise InvalidInputError(record.warning)
+    if email_id not in known:
+        return Problem(
+            record.where, "No email in the collection has its id.", quoted(email_id), failure=True
+        )
+    given = {}
+    for field, choices in LABELS.items():
+        if (label := chosen_label(raw, field)) in choices:
+            given[field] = label
+        elif label:
+            reason = f"The {field} is not one of {', '.join(choices)}."
+            return Problem(record.where, reason, quoted(raw[field]), failure=True)
+    if not given:
+        return Problem(record.where, f"It has none of {', '.join(LABELS)}.")
+    return email_id, annotator, given

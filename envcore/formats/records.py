@@ -1,0 +1,28 @@
+"""The rows of a table or JSON file, by the file's suffix."""
+
+from collections.abc import Iterator
+from typing import IO
+
+from envcore.core.files import Problem
+from envcore.formats.json_records import read_json
+from envcore.formats.report import Record
+from envcore.formats.sources import MAX_DOCUMENT_BYTES, Source, as_text
+from envcore.formats.tables import Recognises, read_delimited, read_workbook
+
+JSON = (".json", ".jsonl", ".ndjson")
+WORKBOOKS = (".xlsx", ".xls", ".ods")
+SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOKS, *JSON)
+
+
+def read_records(
+    source: Source, stream: IO[bytes], recognises: Recognises, encoding: str | None
+) -> Iterator[Record | Problem]:
+    """Anything that is neither JSON nor a workbook is read as delimited text."""
+    if source.suffix in WORKBOOKS:
+        source.require_at_most(MAX_DOCUMENT_BYTES)
+        yield from read_workbook(stream, recognises)
+        return
+    with as_text(stream, encoding) as text:
+        yield from (
+            read_json(source, text) if source.suffix in JSON else read_delimited(text, recognises)
+        )

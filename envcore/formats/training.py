@@ -1,0 +1,82 @@
+"""Episodes as training data, in the conversational shapes that TRL reads."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from envcore import registry
+from envcore.core.data import Json
+from envcore.core.environment import Environment
+from envcore.core.episode import Episode
+from envcore.core.tools import function_tools
+from envcore.play.visibility import visible
+from envcore.store.store import Store
+
+
+@dataclass
+class TrainingExport:
+    """Writes JSON Lines, and counts what it wrote and what it held back."""
+
+    store: Store
+    include_test: bool = False
+    only_successful: bool = False
+    written: int = 0
+    held_back_as_test: int = 0
+
+    def sft(self, episode_ids: Iterable[str]) -> Iterator[str]:
+        """A conversation for each episode that was played to an end."""
+        for env, episode in self._episodes(episode_ids):
+            if episode.steps and episode.status in ("finished", "stopped"):
+                # The last result is left off: there is no reply to it to learn.
+                messages = _messages(env, episode, len(episode.steps))[:-1]
+                yield self._line(env, episode, {"messages": messages, **dict(episode.result)})
+
+    def dpo(self, episode_ids: Iterable[str]) -> Iterator[str]:
+        """A pair for each correction: what the person did, over what the agent proposed."""
+        for env, episode in self._episodes(episode_ids):
+            # A fork's first steps are its parent's, and so are their corrections.
+            for step in episode.steps[episode.header.fork_step or 0 :]:
+                if (proposed := step.by.proposed_action) and proposed != step.action:
+                    pair = {
+                        "prompt": _messages(env, episode, step.index),
+                        "chosen": [_calling(env, step.action)],
+                        "rejected": [_calling(env, proposed)],
+                        "step": step.index,
+                        "proposed_by": step.by.proposed_by,
+                        "corrected_by": episode.actor(step),
+                    }
+                    yield self._line(env, episode, pair)
+
+    def _episodes(self, episode_ids: Iterable[str]) -> Iterator[tuple[Environment, Episode]]:
+        for episode_id in episode_ids:
+            episode = visible(self.store.episodes.get(episode_id))
+            if episode.scenario.split == "test" and not self.include_test:
+                self.held_back_as_test += 1
+            elif episode.result.success or not self.only_successful:
+                yield registry.environment(episode.scenario.env), episode
+
+    def _line(self, env: Environment, episode: Episode, row: Json) -> str:
+        self.written += 1
+        scenario = episode.scenario
+        tools = function_tools(env.tools(scenario.brief))
+        source = {"episode_id": episode.id, "env": env.name, "task_id": str(scenario.task_id)}
+        return json.dumps({**row, "tools": tools, **source, "split": scenario.split}) + "\n"
+
+
+def _messages(env: Environment, episode: Episode, count: int) -> list[Json]:
+    """The conversation up to the result of step `count`."""
+    messages = [
+        {"role": "system", "content": env.instructions(episode.scenario.brief)},
+        {"role": "user", "content": json.dumps(episode.first_observation, ensure_ascii=False)},
+    ]
+    for step in episode.steps[:count]:
+        result = json.dumps(step.observation, ensure_ascii=False)
+        name = env.as_tool_call(step.action)[0]
+        messages += [_calling(env, step.action), {"role": "tool", "name": name, "content": result}]
+    return messages
+
+
+def _calling(env: Environment, action: Json) -> Json:
+    name, arguments = env.as_tool_call(action)
+    call = {"type": "function", "function": {"name": name, "arguments": arguments}}
+    return {"role": "assistant", "content": "", "tool_calls": [call]}

@@ -1,0 +1,1 @@
+"""What annotators said, and how far they agree."""

@@ -1,0 +1,51 @@
+import json
+
+from envcore.core.episode import Attribution
+from tests.support import ANSWER, take_steps
+
+BETTER = {**ANSWER, "category": "sales"}
+
+
+def rows(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def arguments(message):
+    return message["tool_calls"][0]["function"]["arguments"]
+
+
+def test_sft_has_whole_conversations_and_leaves_out_the_test_split(desk, playthrough):
+    def played(agent, **options):
+        return take_steps(
+            desk, desk.start("calendar", {"seed": 1, **options}, "agent").id, agent, 0
+        )
+
+    good = played("oracle")
+    played("random")
+    played("oracle", split="test")
+    desk.step(desk.start("email", {}, "python").id, ANSWER)
+    export = ("export", "episodes", "--format", "sft")
+    result = playthrough(*export)
+    assert [row["success"] for row in rows(result)] == [True, False]
+    assert "--include-test" in result.stderr
+    best = rows(playthrough(*export, "--successful", "--include-test"))
+    assert [row["split"] for row in best] == ["train", "test"]
+
+    messages = best[0]["messages"]
+    turns = ["assistant", "tool"] * len(good.steps)
+    assert [message["role"] for message in messages] == ["system", "user", *turns[:-1]]
+    assert list(map(arguments, messages[2::2])) == [step.action["arguments"] for step in good.steps]
+    assert "create_event" in [tool["function"]["name"] for tool in best[0]["tools"]]
+
+
+def test_dpo_has_each_correction_once_with_only_what_came_before_it(desk, playthrough):
+    episode_id = desk.start("email", {"player": "Ana"}, "dashboard").id
+    proposed = Attribution(proposed_action=ANSWER, proposed_by="llm:any")
+    desk.step(episode_id, ANSWER, by=proposed)
+    desk.step(episode_id, {"use_tool": "lookup_order", "tool_input": {"order_id": "\ud83d"}})
+    desk.step(episode_id, BETTER, by=proposed)
+    desk.fork(episode_id, 3, "Bo", "dashboard")
+    (pair,) = rows(playthrough("export", "episodes", "--format", "dpo"))
+    assert (arguments(pair["chosen"][0]), arguments(pair["rejected"][0])) == (BETTER, ANSWER)
+    assert (len(pair["prompt"]), pair["step"], pair["corrected_by"]) == (6, 2, "Ana")
+    assert arguments(pair["prompt"][4]) == {"order_id": "\ufffd"}
