@@ -19,6 +19,8 @@ if not episode_id:
     guide.container(height=560).markdown(view_of(env.name).guidelines(), anchors=False)
     st.stop()
 
+# Read first: an agent that finishes while the page is drawn must still cause a redraw.
+job = assisting.assistant(episode_id).job
 episode = context.desk().view(episode_id)
 if episode.header.channel != context.CHANNEL:
     way_on = link("Watch it in Replay, or take over in a fork.", "replay", episode=episode.id)
@@ -32,6 +34,7 @@ view = view_of(episode.scenario.env)
 playing.toolbar(episode, view)
 if episode.is_open:
     playing.board(episode.id, view, *playing.columns())
-    assisting.follow(episode)
+    if job:
+        assisting.follow(episode, job)
 else:
     playing.ending(episode, view)

@@ -58,12 +58,16 @@ def panel(episode: Episode, view: View) -> None:
             )
             st.button("Edit", on_click=_edit, args=(turn.action,), disabled=not turn.action)
             st.button("Reject", on_click=helper.reject, args=(count,))
+    else:
+        # A fragment can later fill only the containers that it wrote to when the page was drawn.
+        st.empty()
 
 
-def follow(episode: Episode) -> None:
+@st.fragment(run_every=0.25)
+def follow(episode: Episode, job: Job) -> None:
     """Redraw the page whenever the agent has got further."""
-    if job := assistant(episode.id).job:
-        st.fragment(_redraw_on_news, run_every=0.25)(episode, job)
+    if assistant(episode.id).job != job or not context.desk().store.episodes.is_current(episode):
+        st.rerun()
 
 
 def take_draft() -> Json | None:
@@ -89,11 +93,6 @@ def _agent_picker(helper: Assistant) -> str:
     )
     chosen = chosen or "heuristic"
     return chosen if chosen in names or chosen.startswith("llm:") else f"llm:{chosen}"
-
-
-def _redraw_on_news(episode: Episode, job: Job) -> None:
-    if assistant(episode.id).job != job or not context.desk().store.episodes.is_current(episode):
-        st.rerun()
 
 
 def _begin(episode_id: str, job: Job, agent: str) -> None:

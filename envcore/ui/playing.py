@@ -32,12 +32,19 @@ def toolbar(episode: Episode, view: View) -> None:
 
 
 def columns() -> Sequence[DeltaGenerator]:
-    """For the world and for the reward."""
-    return st.columns([7, 3], gap="medium")
+    """For the world, an agent's proposal, and the reward. Made once, not at every step."""
+    world, side = st.columns([7, 3], gap="medium")
+    return world, side.container(key="proposal"), side
 
 
 @st.fragment
-def board(episode_id: str, view: View, world: DeltaGenerator, reward: DeltaGenerator) -> None:
+def board(
+    episode_id: str,
+    view: View,
+    world: DeltaGenerator,
+    proposal: DeltaGenerator,
+    reward: DeltaGenerator,
+) -> None:
     """An open episode. A move redraws only this, and the whole page when there is more to say."""
     episode = context.desk().view(episode_id)
     if not episode.is_open or context.has_error():
@@ -45,15 +52,14 @@ def board(episode_id: str, view: View, world: DeltaGenerator, reward: DeltaGener
     st.session_state["steps_shown"] = len(episode.steps)
     with world:
         view.play(episode, _move, assisting.take_draft())
+    with proposal:
+        assisting.panel(episode, view)
     with reward:
-        # In one slot, so that a proposal does not move the panel below it and redraw that.
-        with st.container(key="proposal"):
-            assisting.panel(episode, view)
         _last_reward(episode, view)
 
 
 def ending(episode: Episode, view: View) -> None:
-    result, reward = columns()
+    result, _, reward = columns()
     with result:
         _result(episode, view)
     with reward:

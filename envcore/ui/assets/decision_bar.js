@@ -127,7 +127,8 @@ class DecisionBar {
       this.waiting = [];
       this.deliver(entry);
     }
-    this.draw();
+    // After the action has left: repainting first would hold it back for a frame.
+    setTimeout(() => this.draw());
   }
 
   deliver({ choices, id }) {
