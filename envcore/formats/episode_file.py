@@ -41,6 +41,8 @@ def import_episodes(store: Store, sources: Iterable[Source]) -> tuple[EpisodeRep
     report, episode_ids = EpisodeReport(), []
     for source in sources:
         try:
+            if not source.size:
+                raise InvalidInputError("The file is empty.")
             with source.open() as stream, as_text(stream) as text:
                 for record in read_json(source, text):
                     if isinstance(record, Problem):

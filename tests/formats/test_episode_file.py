@@ -57,6 +57,10 @@ def test_an_unfinished_episode_travels_without_undecided_gold(desk, elsewhere):
     assert elsewhere.view(episode.id).status == "finished"
 
 
+def test_an_empty_file_says_so(desk):
+    assert "empty" in str(*load(desk, "").skipped.values())
+
+
 def test_a_cut_off_file_gives_its_whole_episodes(desk, elsewhere):
     report = load(elsewhere, file_of(desk, played(desk), played(desk))[:-100])
     assert (report.added, report.failed) == (1, True)
