@@ -9,6 +9,7 @@ from envcore.api.server import ApiRoutes, create_api
 from envcore.ui import shell
 from envcore.ui.components import PLOTLY_ROUTE
 from envcore.ui.context import desk
+from envcore.ui.labelling.deck_route import deck_route
 
 
 def main() -> None:
@@ -17,6 +18,8 @@ def main() -> None:
         st.Page("pages/home.py", title="Home", icon=":material/home:", default=True),
         st.Page("pages/play.py", title="Play", icon=":material/play_circle:"),
         st.Page("pages/replay.py", title="Replay", icon=":material/history:"),
+        st.Page("pages/label.py", title="Label", icon=":material/label:"),
+        st.Page("pages/review.py", title="Review", icon=":material/rule:"),
         st.Page("pages/library.py", title="Library", icon=":material/inventory_2:"),
     ]
     with shell.errors_explained():
@@ -28,6 +31,6 @@ play_starter_episodes(desk())
 # With a callable, even a deep link on a cold server goes through `main`.
 app = st.App(
     main,
-    routes=[ApiRoutes(create_api(desk())), PLOTLY_ROUTE],
+    routes=[ApiRoutes(create_api(desk())), PLOTLY_ROUTE, deck_route(desk())],
     middleware=[Middleware(SameSiteGuard)],
 )

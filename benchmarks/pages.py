@@ -47,8 +47,12 @@ LISTEN = """addEventListener("keydown", (event) => {
 
 
 def timed(page, key, step, has_chart=True):
+    return time_key(page, key, f"Step {step}, by", has_chart)
+
+
+def time_key(page, key, text, has_chart):
     page.wait_for_timeout(400)
-    page.evaluate(WATCH, [f"Step {step}, by", has_chart])
+    page.evaluate(WATCH, [text, has_chart])
     page.keyboard.press(key)
     return page.evaluate("window.timing")
 

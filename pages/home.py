@@ -22,7 +22,7 @@ show(
     )
 )
 
-with st.grid(len(registry.PACKAGES) + 2, border=True):
+with st.grid(len(registry.PACKAGES) + 3, border=True):
     for env in registry.environments():
         with st.container(height="stretch", vertical_alignment="distribute"):
             show(tag("div.title", env.title), tag("div.quiet", env.description))
@@ -30,6 +30,11 @@ with st.grid(len(registry.PACKAGES) + 2, border=True):
                 "Play now", key=f"play-{env.name}", type="primary", icon=":material/play_arrow:"
             ):
                 start(env.name)
+    with st.container(height="stretch", vertical_alignment="distribute"):
+        about = "Give gold labels by keyboard, alone or as a team."
+        show(tag("div.title", "Label"), tag("div.quiet", about))
+        if st.button("Start labelling", icon=":material/label:"):
+            st.switch_page("pages/label.py")
     with st.container(height="stretch", vertical_alignment="distribute"):
         about = "Step through any episode, find the mistake, and take over from there."
         show(tag("div.title", "Inspect"), tag("div.quiet", about))

@@ -1,12 +1,12 @@
 """Library: bring collections and episodes in, and take them out."""
 
-import re
-
 import streamlit as st
 
 from envcore import registry
+from envcore.ui import words
 from envcore.ui.context import desk, reported
 from envcore.ui.episodes import episode_downloads, episode_upload
+from envcore.ui.labelling.library import gold_downloads, label_upload
 from envcore.ui.markup import show, tag
 from envcore.ui.shell import once
 from envcore.ui.starting import start
@@ -22,8 +22,8 @@ def delete(env_name: str, name: str) -> None:
 
 st.header("Library", anchor=False)
 environments = registry.environments()
-*env_tabs, episodes_tab = st.tabs(
-    [*(env.title for env in environments), "Episodes"], key="tab", bind="query-params"
+*env_tabs, labels_tab, episodes_tab = st.tabs(
+    [*(env.title for env in environments), "Labels", "Episodes"], key="tab", bind="query-params"
 )
 
 for env, tab in zip(environments, env_tabs, strict=True):
@@ -47,7 +47,7 @@ for env, tab in zip(environments, env_tabs, strict=True):
                 st.download_button(
                     "Download",
                     write,
-                    re.sub(r"[^\w-]", "_", summary.name) + suffix,
+                    words.file_name(summary.name) + suffix,
                     key=f"download-{key}",
                     on_click="ignore",
                     icon=":material/download:",
@@ -60,6 +60,13 @@ for env, tab in zip(environments, env_tabs, strict=True):
                         on_click=delete,
                         args=(env.name, summary.name),
                     )
+
+with labels_tab:
+    upload, download = st.columns([4, 3], gap="large")
+    with upload:
+        label_upload()
+    with download:
+        gold_downloads()
 
 with episodes_tab:
     upload, download = st.columns([2, 1], gap="large")

@@ -1,10 +1,13 @@
 """Real server processes for tests and benchmarks."""
 
+import asyncio
 import os
 import socket
 import subprocess
 import sys
+import threading
 import time
+from contextlib import closing, suppress
 
 import httpx
 
@@ -58,3 +61,38 @@ class Server:
 
 def dashboard(folder, **env):
     return Server(folder, (*PLAYTHROUGH, "--port"), **env)
+
+
+class SlowProxy:
+    """Stands before one of our servers, and holds back all that it sends by `delay` seconds."""
+
+    def __init__(self, port, delay):
+        self.port, self.delay = port, delay
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{self.listener.getsockname()[1]}"
+        self.stopped = threading.Event()
+
+    async def run(self):
+        async with await asyncio.start_server(self.serve, sock=self.listener):
+            await asyncio.to_thread(self.stopped.wait)
+
+    async def serve(self, from_client, to_client):
+        with closing(to_client), suppress(OSError):
+            from_server, to_server = await asyncio.open_connection("127.0.0.1", self.port)
+            await asyncio.gather(
+                self.pass_on(from_client, to_server, 0),
+                self.pass_on(from_server, to_client, self.delay),
+            )
+
+    async def pass_on(self, reader, writer, delay):
+        with closing(writer):
+            while chunk := await reader.read(1 << 24):
+                await asyncio.sleep(delay)
+                writer.write(chunk)
+
+    def __enter__(self):
+        threading.Thread(target=asyncio.run, args=(self.run(),), daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        self.stopped.set()

@@ -10,6 +10,7 @@ from envcore.core.scenario import Scenario
 from envcore.core.world import World
 
 SOLVED = "solved"
+WRONG_ZONE = "wrong_zone"
 
 
 def call_findings(tool_name: str, error: ToolError | None) -> list[Finding]:
@@ -56,6 +57,10 @@ def task_findings(scenario: Scenario, world: World, outcome: str | None) -> Iter
             reason = "Earlier harm was undone."
         yield Finding(kind="harm", amount=change, reason=reason, mistake=change > 0)
 
+    # Only at the finish: any sooner, it would hint at the right time.
+    if outcome and (titles := judge(scenario, world).off_by_a_zone):
+        reason = f"“{titles[0]}” is off by the gap between two time zones."
+        yield Finding(kind=WRONG_ZONE, reason=reason, mistake=True)
     if after["checks"][-1]["holds"]:
         yield Finding(kind=SOLVED, reason="Every check holds, and nothing else was harmed.")
     elif outcome == "done":

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import islice
 from zoneinfo import ZoneInfo
 
 from envcore.calendar.goals import AccessGoal, Check, EventGoal, comparable, details
 from envcore.calendar.occurrences import Occurrence, is_cancelled, occurrences
-from envcore.calendar.times import ALL_TIME
+from envcore.calendar.times import ALL_TIME, DAY, local
 from envcore.core.data import Json, content_hash
 from envcore.core.scenario import Scenario
 from envcore.core.world import World
@@ -20,6 +21,8 @@ _COMPARED = 400
 class Judgement:
     checks: list[Check]
     harms: list[str]
+    off_by_a_zone: list[str]
+    """Titles of events that would be at the right time in another of the scenario's zones."""
 
 
 def judge(scenario: Scenario, world: World) -> Judgement:
@@ -31,18 +34,41 @@ def judge(scenario: Scenario, world: World) -> Judgement:
     lost, gained = _differences(before, world["events"], zone, me)
 
     checks: list[Check] = []
+    off_by_a_zone = []
     for goal in map(EventGoal.model_validate, scenario.hidden["events"]):
         replaced = [old for old in lost if old.event["id"] in goal.replaces]
         found = [new for new in gained if _serves(new.event, goal)]
         untouched = len(goal.replaces) - len(replaced)
         checks += goal.checks(world, found, touched=bool(replaced or found) and not untouched)
+        if _is_off_by_a_zone(goal, found, world, zone):
+            off_by_a_zone.append(goal.title)
         lost = [old for old in lost if old not in replaced]
         gained = [new for new in gained if new not in found]
     access = [AccessGoal.model_validate(goal) for goal in scenario.hidden["access"]]
     for wanted in access:
         checks += wanted.checks(world)
     harms = [*_event_harms(lost, gained), *_calendar_harms(scenario, world, access)]
-    return Judgement(checks, sorted(harms))
+    return Judgement(checks, sorted(harms), off_by_a_zone)
+
+
+def _is_off_by_a_zone(
+    goal: EventGoal, found: list[Occurrence], world: World, own: ZoneInfo
+) -> bool:
+    """Read in UTC or in a participant's zone, or with the clocks of a month before or after."""
+    if not goal.starts or not found:
+        return False
+    right = min(goal.starts)
+    error = abs(min(occurrence.start for occurrence in found) - right)
+    if not error:
+        return False
+    people = (world["users"][person] for person in goal.people or () if person in world["users"])
+    zones = {own, *(ZoneInfo(person["timezone"]) for person in people)}
+    offsets = {timedelta()} | {
+        local(right + days * DAY, zone).utcoffset() or timedelta()
+        for zone in zones
+        for days in (-30, 0, 30)
+    }
+    return any((one - other).total_seconds() == error for one in offsets for other in offsets)
 
 
 def _serves(event: Json, goal: EventGoal) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from envcore.calendar import actions, findings, players
+from envcore.calendar.failure_kinds import FAILURE_KINDS
 from envcore.calendar.failures import UNKNOWN_TOOL, ToolError, invalid
 from envcore.calendar.families import FAMILIES, generate
 from envcore.calendar.faults import raise_any_fault
@@ -58,6 +59,7 @@ class Scheduling(Environment):
     default_task = "book_meeting"
     open_task = SANDBOX
     options = CalendarOptions
+    failure_kinds = FAILURE_KINDS
     sample_action: ClassVar[Json] = actions.call("get_calendar_list")
     file_format = IcsFormat()
 

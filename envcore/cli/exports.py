@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 import typer
 
 from envcore import registry
-from envcore.cli.output import OutputPath, say, write_lines
+from envcore.cli.output import OutputPath, say, write_lines, write_table
 from envcore.core.errors import InvalidInputError
+from envcore.formats.table_files import TableFormat
 
 app = typer.Typer(help="Take data out.", no_args_is_help=True)
 
@@ -22,6 +23,26 @@ def mail(name: str, output: OutputPath = None) -> None:
     from envcore.store.store import Store
 
     write_lines(export_mail(Store(), name), output)
+
+
+@app.command()
+def gold(
+    name: str,
+    file_format: Annotated[
+        TableFormat | None, typer.Option("--format", help="By the output's suffix, or else jsonl.")
+    ] = None,
+    output: OutputPath = None,
+    version: Annotated[int | None, typer.Option(help="A published version.")] = None,
+) -> None:
+    """Write a mail collection's or a project's settled labels, with their provenance."""
+    from envcore.formats.gold import gold_table
+    from envcore.labels.projects import named
+    from envcore.store.store import Store
+
+    store = Store()
+    table = gold_table(store, named(store, name), version)
+    write_table(table, file_format, output)
+    say(f"Rows written: {len(table.rows):,}.", err=True)
 
 
 @app.command()

@@ -5,8 +5,8 @@ import sys
 import typer
 
 from envcore.cli import exports, imports, serve
-from envcore.cli.agreement import agreement
 from envcore.cli.evaluate import evaluate
+from envcore.cli.labels import agreement, publish
 from envcore.cli.output import say
 from envcore.cli.verify import verify
 from envcore.core.errors import PlaythroughError
@@ -18,6 +18,7 @@ app.command()(serve.mcp)
 app.command("eval")(evaluate)
 app.command()(verify)
 app.command()(agreement)
+app.command()(publish)
 app.add_typer(imports.app, name="import")
 app.add_typer(exports.app, name="export")
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -13,8 +14,10 @@ from rich.console import Console
 from rich.progress import Progress as ProgressBar
 
 from envcore.core.data import Json
+from envcore.core.errors import InvalidInputError
 from envcore.formats.report import Report
 from envcore.formats.sources import Progress
+from envcore.formats.table_files import TABLE_FORMATS, Table, TableFormat
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 OutputPath = Annotated[
@@ -40,6 +43,17 @@ def write_lines(lines: Iterable[str], path: Path | None) -> None:
     first = list(islice(lines, 1))
     with path.open("w", encoding="utf-8", newline="") as file:
         file.writelines(chain(first, lines))
+
+
+def write_table(table: Table, file_format: TableFormat | None, path: Path | None) -> None:
+    suffix = path.suffix[1:].lower() if path else ""
+    file_format = file_format or next((f for f in TABLE_FORMATS if f == suffix), "jsonl")
+    if path:
+        path.write_bytes(table.as_file(file_format))
+    elif file_format == "parquet" and sys.stdout.isatty():
+        raise InvalidInputError("Parquet is not text. Name a file with -o.")
+    else:
+        sys.stdout.buffer.write(table.as_file(file_format).removeprefix(BOM_UTF8))
 
 
 def finish_import(report: Report, *, as_json: bool) -> None:

@@ -8,6 +8,7 @@ from typing import ClassVar
 from envcore.core.data import Json, plain, quoted
 from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import InvalidInputError
+from envcore.core.failures import COMMON_FAILURES, FailureKind
 from envcore.core.files import FileFormat
 from envcore.core.rules import Finding, Rules, built_in_rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
@@ -50,6 +51,7 @@ class Environment(ABC):
     """For clients that cannot choose one, such as a desktop assistant."""
     options: ClassVar[type[ResetOptions]]
     sample_action: ClassVar[Json]
+    failure_kinds: ClassVar[Sequence[FailureKind]] = COMMON_FAILURES
     file_format: ClassVar[FileFormat | None] = None
     """Gives the environment `import` and `export` commands, and a form in the Library."""
 
@@ -111,6 +113,10 @@ class Environment(ABC):
     @abstractmethod
     def schemas(self) -> Json:
         """JSON schemas under `action`, `observation`, `reset_observation` and `grader`."""
+
+    def with_gold(self, scenario: Scenario, collection: Collection | None) -> Scenario:
+        """The scenario under the gold that `collection` has now, or under none."""
+        return scenario
 
     def catalogue(self) -> Json:
         """A public summary of the built-in data, for `/tasks`."""

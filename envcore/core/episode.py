@@ -15,6 +15,8 @@ Status = Literal["open", "finished", "stopped", "errored", "interrupted"]
 Origin = Literal["simulated", "live", "foreign"]
 
 ANONYMOUS = "anonymous"
+LABELLING = "label"
+"""The channel of an episode played as a label. No list shows it: annotators work blind."""
 
 
 def new_id() -> str:
@@ -92,7 +94,7 @@ class Header(Frozen):
     player: Name = ANONYMOUS
     owner: Name = ANONYMOUS
     channel: Name = "python"
-    """The way in: python, dashboard, http, websocket, mcp, agent or import."""
+    """The way in: python, dashboard, http, websocket, mcp, agent, import or label."""
     run_id: Name | None = None
     parent_id: Name | None = None
     fork_step: int | None = Field(default=None, ge=0, lt=2**31)

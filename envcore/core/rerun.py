@@ -1,4 +1,4 @@
-"""Verify, resume, fork and re-score: a log run or priced again, for any environment."""
+"""Verify, resume, fork, regrade and re-score: a log run or priced again, for any environment."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,6 +9,7 @@ from envcore.core.environment import Environment
 from envcore.core.episode import Episode, Header, Score, Step
 from envcore.core.errors import ConflictError, InvalidInputError, PlaythroughError
 from envcore.core.rules import Rules
+from envcore.core.scenario import Collection
 
 _COMPARED = (
     "index", "action", "reward", "components", "findings",
@@ -73,6 +74,20 @@ def fork(env: Environment, parent: Episode, count: int, header: Header) -> Engin
     header = header.model_copy(update={"parent_id": parent.id, "fork_step": count})
     engine.episode = engine.episode.model_copy(update={"header": header, "steps": inherited})
     return engine
+
+
+def regrade(env: Environment, episode: Episode, collection: Collection | None) -> Episode:
+    """The same actions against the gold that `collection` has now, or against none."""
+    if reason := why_not_runnable(episode):
+        raise ConflictError(reason)
+    scenario = env.with_gold(episode.scenario, collection)
+    engine = Engine(env, scenario, episode.rules, episode.header)
+    for step in episode.steps:
+        if engine.episode.is_open:
+            engine.step(step.action, step.by)
+    if engine.episode.is_open and not episode.is_open:
+        engine.stop("stopped" if episode.status == "finished" else episode.status)
+    return engine.episode
 
 
 def rescore(env: Environment, episode: Episode, rules: Rules) -> Episode:

@@ -67,6 +67,8 @@ class Scenario(Frozen):
     seed: Seed
     split: Split
     collection: Name | None = None
+    gold_version: int | None = None
+    """Which of the collection's published versions of gold it is graded by."""
     step_limit: int = Field(ge=1)
     brief: Json
     """What the player may know from the start."""
@@ -80,6 +82,8 @@ class Scenario(Frozen):
 
 class Collection(Protocol):
     """Items, such as emails, from which scenarios are dealt. Each has a key and a split."""
+
+    gold_version: int | None
 
     def sizes(self) -> Mapping[Split, int]:
         """How many items each split has. Empty splits are left out."""

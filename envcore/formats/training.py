@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from envcore import registry
 from envcore.core.data import Json
 from envcore.core.environment import Environment
-from envcore.core.episode import Episode
+from envcore.core.episode import LABELLING, Episode
 from envcore.core.tools import function_tools
+from envcore.labels.gold import gold_episode_ids
 from envcore.play.visibility import visible
 from envcore.store.store import Store
 
@@ -48,8 +49,12 @@ class TrainingExport:
                     yield self._line(env, episode, pair)
 
     def _episodes(self, episode_ids: Iterable[str]) -> Iterator[tuple[Environment, Episode]]:
+        """An episode that was played as a label counts only once it is settled as gold."""
+        gold = gold_episode_ids(self.store)
         for episode_id in episode_ids:
             episode = visible(self.store.episodes.get(episode_id))
+            if episode.header.channel == LABELLING and episode.id not in gold:
+                continue
             if episode.scenario.split == "test" and not self.include_test:
                 self.held_back_as_test += 1
             elif episode.result.success or not self.only_successful:

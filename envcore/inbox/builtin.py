@@ -14,6 +14,8 @@ _FOLDER = DATA / "inbox"
 
 
 class BuiltInMail:
+    gold_version: int | None = None
+
     def __init__(self) -> None:
         customers = _read("customers")
         self.by_split = {

@@ -53,7 +53,6 @@ def inbox_scenario(
     task: Task, emails: Sequence[Email], seed: int, collection: str | None
 ) -> Scenario:
     required = task.details["required_fields"]
-    graded = [email for email in emails if all(getattr(email, field) for field in required)]
     return Scenario(
         env="email",
         task_id=task.task_id,
@@ -70,12 +69,19 @@ def inbox_scenario(
         },
         world={"desk": {"inbox": {"position": 0, "tools_used": [], "history": []}}},
         hidden={
-            "gold": {
-                email.email_id: email.model_dump(include=set(Gold.model_fields)) for email in graded
-            },
+            "gold": gold_for(emails, required),
             "records": {kind: _distinct_records(emails, kind) for kind in RECORD_KINDS},
         },
     )
+
+
+def gold_for(emails: Sequence[Email], required: Sequence[str]) -> dict[str, Json]:
+    """An email is graded only if it has gold for every required field."""
+    return {
+        email.email_id: email.model_dump(include=set(Gold.model_fields))
+        for email in emails
+        if all(getattr(email, field) for field in required)
+    }
 
 
 def _distinct_records(emails: Sequence[Email], kind: str) -> list[Json]:

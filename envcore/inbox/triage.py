@@ -12,6 +12,7 @@ from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.world import World
 from envcore.inbox import findings, log, players, tool_calls
 from envcore.inbox.builtin import built_in_mail
+from envcore.inbox.failure_kinds import FAILURE_KINDS
 from envcore.inbox.heuristic import keyword_triage
 from envcore.inbox.models import (
     LABELS,
@@ -23,7 +24,7 @@ from envcore.inbox.models import (
     Observation,
     spoken,
 )
-from envcore.inbox.tasks import TASKS, deal, find_email, inbox_scenario
+from envcore.inbox.tasks import TASKS, deal, find_email, gold_for, inbox_scenario
 from envcore.inbox.tools import use_tool
 
 
@@ -35,6 +36,7 @@ class EmailTriage(Environment):
     tasks = TASKS
     default_task = open_task = 3
     options = EmailOptions
+    failure_kinds = FAILURE_KINDS
     sample_action: ClassVar[Json] = {
         "category": "support",
         "priority": "medium",
@@ -50,6 +52,13 @@ class EmailTriage(Environment):
         first = find_email(mail, options.email_id) if options.email_id else None
         emails = deal(mail, task.details["emails"], seed, options.split, first)
         return inbox_scenario(task, emails, seed, options.collection)
+
+    def with_gold(self, scenario: Scenario, collection: Collection | None) -> Scenario:
+        found = (collection and collection.find(e["email_id"]) for e in scenario.brief["emails"])
+        emails = [Email.model_validate(item) for item in found if item]
+        hidden = {**scenario.hidden, "gold": gold_for(emails, scenario.brief["required_fields"])}
+        version = collection.gold_version if collection else None
+        return scenario.model_copy(update={"hidden": hidden, "gold_version": version})
 
     def first_observation(self, scenario: Scenario, world: World) -> Json:
         return _observe(scenario, world["desk"]["inbox"], 0, None)
@@ -150,7 +159,10 @@ class EmailTriage(Environment):
         scenario = inbox_scenario(task, [email], 0, asked.collection)
         if not scenario.hidden["gold"]:
             fields = ", ".join(task.details["required_fields"])
-            raise InvalidInputError(f"Task {task.task_id} needs an email with gold for {fields}.")
+            raise InvalidInputError(
+                f"Task {task.task_id} needs an email with gold for {fields}. "
+                "Mail that is out for labelling has none until it is published."
+            )
         return Trial(scenario, self.rules(task, asked.rules), [asked.action])
 
     def schemas(self) -> Json:

@@ -1,1 +1,1 @@
-"""What annotators said, and how far they agree."""
+"""Labelling: the queue, what annotators said, how far they agree, and the gold that follows."""

@@ -1,12 +1,13 @@
-"""How far a mail collection's annotators agree, field by field."""
+"""How far a project's annotators agree, field by field."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
-from envcore.inbox.models import LABELS
+from envcore.labels.projects import choices, noun
 from envcore.labels.statistics import Ratings, Scale, cohens_kappa
-from envcore.store.labels import Standing
+from envcore.store.cases import Case
+from envcore.store.projects import Project
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class PairAgreement:
     annotators: tuple[str, str]
     items: int
     kappa: float | None
+    weighted_kappa: float | None
+    """With linear weights, for an ordinal field."""
     why_undefined: str | None
 
 
@@ -25,26 +28,35 @@ class FieldAgreement:
     alpha: float | None
     interval: tuple[float, float] | None
     raw_agreement: float | None
+    fleiss_kappa: float | None
+    """None too where items have different numbers of labels."""
     why_undefined: str | None
     pairs: list[PairAgreement]
     values: tuple[str, ...]
     confusion: list[list[int]]
 
 
-def agreement(standing: Standing) -> dict[str, FieldAgreement]:
-    return {field: _of_field(field, standing) for field in LABELS}
+def agreement(project: Project, cases: Iterable[Case]) -> dict[str, FieldAgreement]:
+    """Known-answer items are left out: everyone labels those, and they measure accuracy."""
+    labelled = [case.labels for case in cases if case.known is None]
+    found = {}
+    for field, values in choices(project).items():
+        by_item = [
+            {name: label.answers[field] for name, label in labels.items() if field in label.answers}
+            for labels in labelled
+        ]
+        found[field] = _of_field(field, values, by_item, noun(project))
+    return found
 
 
-def _of_field(field: str, standing: Standing) -> FieldAgreement:
-    by_item: dict[str, dict[str, str]] = {}
-    for (item, annotator), answers in standing.items():
-        if field in answers:
-            by_item.setdefault(item, {})[annotator] = answers[field]
-    ratings = Ratings((list(given.values()) for given in by_item.values()), LABELS[field])
+def _of_field(
+    field: str, values: tuple[str, ...], by_item: list[dict[str, str]], item: str
+) -> FieldAgreement:
+    ratings = Ratings((list(given.values()) for given in by_item), values)
     scale: Scale = "ordinal" if field == "priority" else "nominal"
     alpha, why_undefined = ratings.alpha(scale), None
     if not ratings.items:
-        why_undefined = f"No email has a {field} label from two annotators."
+        why_undefined = f"No {item} has {_article(field)} {field} label from two annotators."
     elif alpha is None:
         why_undefined = f"Only one {field} was ever given, so chance cannot be told from agreement."
     return FieldAgreement(
@@ -53,21 +65,29 @@ def _of_field(field: str, standing: Standing) -> FieldAgreement:
         alpha=alpha,
         interval=ratings.alpha_interval(scale),
         raw_agreement=ratings.raw_agreement(),
+        fleiss_kappa=ratings.fleiss_kappa(),
         why_undefined=why_undefined,
-        pairs=_pairs(by_item),
-        values=LABELS[field],
+        pairs=_pairs(by_item, values if scale == "ordinal" else None),
+        values=values,
         confusion=ratings.confusion(),
     )
 
 
-def _pairs(by_item: Mapping[str, Mapping[str, str]]) -> list[PairAgreement]:
+def _article(word: str) -> str:
+    return "an" if word[0] in "aeiou" else "a"
+
+
+def _pairs(
+    by_item: Iterable[Mapping[str, str]], order: tuple[str, ...] | None
+) -> list[PairAgreement]:
     shared: dict[tuple[str, str], list[tuple[str, str]]] = {}
-    for given in by_item.values():
+    for given in by_item:
         for first, second in combinations(sorted(given), 2):
             shared.setdefault((first, second), []).append((given[first], given[second]))
     pairs = []
     for names, values in sorted(shared.items()):
         kappa = cohens_kappa(values)
         why_undefined = "Both always gave the same one label." if kappa is None else None
-        pairs.append(PairAgreement(names, len(values), kappa, why_undefined))
+        weighted = cohens_kappa(values, order) if order else None
+        pairs.append(PairAgreement(names, len(values), kappa, weighted, why_undefined))
     return pairs

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-Scale = Literal["nominal", "ordinal"]
+Scale = Literal["nominal", "ordinal", "interval", "ratio"]
 Floats = NDArray[np.float64]
 
 _RESAMPLES = 1000
@@ -17,14 +17,15 @@ class Ratings:
     """The values given to each item, whoever gave them. Items with one value say nothing."""
 
     def __init__(self, items: Iterable[Sequence[Hashable]], values: Sequence[Hashable]) -> None:
-        """`values` are all that are possible, in order."""
+        """`values` are all that are possible, in order: numbers, for interval and ratio scales."""
+        self._values = values
         # Items with the same tally are interchangeable, so more of them cost no more work.
         tallies = Counter(tuple(map(given.count, values)) for given in items if len(given) > 1)
         self.items = tallies.total()
         self._weights = np.array([tallies[tally] for tally in sorted(tallies)], dtype=float)
         counts = np.array(sorted(tallies), dtype=float).reshape(-1, len(values))
         pairs = counts[:, :, None] * counts[:, None, :] - counts[:, :, None] * np.eye(len(values))
-        self._pairs = pairs
+        self._counts, self._pairs = counts, pairs
         self._coincidences = pairs / (counts.sum(axis=1) - 1)[:, None, None]
 
     def raw_agreement(self) -> float | None:
@@ -33,6 +34,14 @@ class Ratings:
             return None
         shares = np.trace(self._pairs, axis1=1, axis2=2) / self._pairs.sum(axis=(1, 2))
         return float(np.average(shares, weights=self._weights))
+
+    def fleiss_kappa(self) -> float | None:
+        """Defined only where every item has the same number of values."""
+        observed, totals = self.raw_agreement(), self._weights @ self._counts
+        if observed is None or np.ptp(self._counts.sum(axis=1)) or np.count_nonzero(totals) < 2:
+            return None
+        by_chance = ((totals / totals.sum()) ** 2).sum()
+        return float((observed - by_chance) / (1 - by_chance))
 
     def confusion(self) -> list[list[int]]:
         """For each two values, how many pairs of annotators gave them to one item."""
@@ -60,19 +69,30 @@ class Ratings:
         totals = coincidences.sum(axis=1)
         if np.count_nonzero(totals) < 2:
             return None
-        distances = 1 - np.eye(len(totals))
-        if scale == "ordinal":
-            ranks = totals.cumsum() - totals / 2
-            distances = np.subtract.outer(ranks, ranks) ** 2
+        distances = self._distances(totals, scale)
         expected = (np.outer(totals, totals) * distances).sum() / (totals.sum() - 1)
         return float(1 - (coincidences * distances).sum() / expected)
 
+    def _distances(self, totals: Floats, scale: Scale) -> Floats:
+        if scale == "nominal":
+            return 1 - np.eye(len(totals))
+        ranks = totals.cumsum() - totals / 2
+        places = ranks if scale == "ordinal" else np.array(self._values, dtype=float)
+        gaps: Floats = np.subtract.outer(places, places)
+        if scale == "ratio":
+            gaps = np.divide(gaps, np.add.outer(places, places), out=gaps, where=gaps != 0)
+        return gaps**2
 
-def cohens_kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
-    """Of two annotators' values for the items that both labelled."""
+
+def cohens_kappa(
+    pairs: Sequence[tuple[Hashable, Hashable]], order: Sequence[Hashable] | None = None
+) -> float | None:
+    """Of two annotators' values for the same items. With `order`, it has linear weights."""
+
+    def distance(one: Hashable, other: Hashable) -> int:
+        return abs(order.index(one) - order.index(other)) if order else int(one != other)
+
     first, second = (Counter(pair[side] for pair in pairs) for side in (0, 1))
-    by_chance, possible = sum(first[value] * second[value] for value in first), len(pairs) ** 2
-    if by_chance == possible:
-        return None
-    agreed = sum(one == other for one, other in pairs)
-    return (agreed * len(pairs) - by_chance) / (possible - by_chance)
+    by_chance = sum(first[a] * second[b] * distance(a, b) for a in first for b in second)
+    observed = sum(count * distance(*pair) for pair, count in Counter(pairs).items())
+    return 1 - observed * len(pairs) / by_chance if by_chance else None

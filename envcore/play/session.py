@@ -41,7 +41,10 @@ def new_engine(
         channel=channel,
         run_id=run_id,
     )
-    return Engine(env, env.scenario(task, seed, chosen, collection), rules, header)
+    scenario = env.scenario(task, seed, chosen, collection)
+    if collection:
+        scenario = scenario.model_copy(update={"gold_version": collection.gold_version})
+    return Engine(env, scenario, rules, header)
 
 
 class Session:

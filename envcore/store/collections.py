@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
@@ -12,7 +12,7 @@ from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
 from envcore.core.files import Item
 from envcore.core.scenario import Split
 from envcore.store.database import Database
-from envcore.store.tables import collections, items, labels
+from envcore.store.tables import cases, collections, gold, gold_versions, items, labels, projects
 
 Merge = Literal["added", "present", "labelled", "other_content", "other_gold"]
 """What adding an item came to. With the last two, the stored item stays as it was."""
@@ -27,24 +27,47 @@ class CollectionSummary:
     name: str
     size: int
     with_gold: int
+    gold_version: int | None
+    is_out_for_labelling: bool
 
 
-def collection_name(typed: str) -> str:
+def collection_name(typed: str, of: str = "collection") -> str:
     name = typed.strip()
     if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
-        raise InvalidInputError(f"A collection needs a name of 1 to {MAX_NAME_LENGTH} characters.")
+        raise InvalidInputError(f"A {of} needs a name of 1 to {MAX_NAME_LENGTH} characters.")
     if name.lower() == "built-in":
         raise InvalidInputError("That name is taken by the built-in data. Choose another.")
     return name
 
 
 class StoredCollection:
-    """Gives each item as one object: its content, its gold and its split."""
+    """Gives each item as one object: its content, its gold and its split.
 
-    def __init__(self, database: Database, number: int) -> None:
+    Published gold lies over what was imported. Items that are out for labelling come without any.
+    """
+
+    def __init__(self, database: Database, number: int, *, withholding: bool = True) -> None:
         self._database = database
         self.number = number
         self._belongs = items.c.collection == number
+        latest = (
+            sa.select(projects.c.settings, gold_versions.c.number, gold_versions.c.version)
+            .outerjoin_from(projects, gold_versions)
+            .where(projects.c.collection == number)
+            .order_by(gold_versions.c.version.desc())
+        )
+        with database.reading() as connection:
+            project = connection.execute(latest.limit(1)).first()
+        self.gold_version: int | None = project.version if project else None
+        self._withholds = bool(withholding and project and project.settings["is_open"])
+        in_version = gold.c.version == (project.number if project else None)
+        self._items = _ITEM.add_columns(gold.c.answers).outerjoin_from(
+            items, gold, in_version & (gold.c.key == items.c.key)
+        )
+
+    def with_all_gold(self) -> "StoredCollection":
+        """For a lead's exports, never for play."""
+        return StoredCollection(self._database, self.number, withholding=False)
 
     def sizes(self) -> dict[Split, int]:
         query = sa.select(items.c.split, sa.func.count()).where(self._belongs)
@@ -60,6 +83,12 @@ class StoredCollection:
         with self._database.reading() as connection:
             return set(connection.scalars(sa.select(items.c.key).where(self._belongs)))
 
+    def some(self, keys: Sequence[str]) -> dict[str, Item]:
+        """As they were imported."""
+        with self._database.reading() as connection:
+            rows = connection.execute(_ITEM.where(self._belongs, items.c.key.in_(keys)))
+            return {row.key: Item(*row[1:]) for row in rows}
+
     def find(self, key: str) -> Json | None:
         return next((item for _, item in self._read(items.c.key == key, 1)), None)
 
@@ -71,12 +100,18 @@ class StoredCollection:
             yield from (item for _, item in page)
 
     def _read(self, condition: sa.ColumnElement[bool], limit: int) -> list[tuple[int, Json]]:
-        query = _ITEM.where(self._belongs, condition).order_by(items.c.number).limit(limit)
+        query = self._items.where(self._belongs, condition).order_by(items.c.number).limit(limit)
         with self._database.reading() as connection:
             return [
-                (row.number, {**row.content, **(row.gold or {}), "split": row.split})
+                (row.number, {**row.content, **self._gold(row), "split": row.split})
                 for row in connection.execute(query)
             ]
+
+    def _gold(self, row: sa.Row[*tuple[Any, ...]]) -> Json:
+        if self._withholds and row.answers is None:
+            return {}
+        merged = {**(row.gold or {}), **(row.answers or {})}
+        return {field: value for field, value in merged.items() if value is not None}
 
 
 class Collections:
@@ -93,15 +128,32 @@ class Collections:
         return StoredCollection(self._database, numbers[name])
 
     def summaries(self, env: str) -> list[CollectionSummary]:
-        query = (
-            sa.select(collections.c.name, sa.func.count(), sa.func.count(items.c.gold))
-            .join_from(collections, items)
+        of_project = gold_versions.c.project == projects.c.number
+        latest = (
+            sa.select(sa.func.max(gold_versions.c.number)).where(of_project).correlate(projects)
+        )
+        listed = (
+            sa.select(collections.c.number, collections.c.name, projects.c.settings)
+            .add_columns(gold_versions.c.number.label("published"), gold_versions.c.version)
+            .outerjoin_from(collections, projects)
+            .outerjoin(gold_versions, gold_versions.c.number == latest.scalar_subquery())
             .where(collections.c.env == env)
-            .group_by(collections.c.name)
             .order_by(collections.c.name)
         )
+        found = []
         with self._database.reading() as connection:
-            return [CollectionSummary(*row) for row in connection.execute(query)]
+            for row in connection.execute(listed).all():
+                published = (gold.c.version == row.published) & (gold.c.key == items.c.key)
+                has_gold = items.c.gold.is_not(None) | gold.c.key.is_not(None)
+                counts = sa.select(sa.func.count(), sa.func.count().filter(has_gold))
+                size, with_gold = connection.execute(
+                    counts.outerjoin_from(items, gold, published).where(
+                        items.c.collection == row.number
+                    )
+                ).one()
+                is_out = bool(row.settings and row.settings["is_open"])
+                found.append(CollectionSummary(row.name, size, with_gold, row.version, is_out))
+        return found
 
     def merge(self, env: str, name: str, batch: Sequence[Item]) -> list[Merge]:
         """Add new items and fill in missing gold, in one transaction. Nothing is overwritten."""
@@ -124,11 +176,15 @@ class Collections:
             if added:
                 rows = [{**vars(item), "collection": number} for item in added.values()]
                 connection.execute(items.insert(), rows)
+                if project := connection.scalar(_project_of(number)):
+                    queued = [{"project": project, "key": key} for key in added]
+                    connection.execute(cases.insert(), queued)
         return results
 
     def delete(self, env: str, name: str) -> None:
         """Episodes that were played on it keep their own copies of its items."""
-        labelled = sa.exists().where(labels.c.collection == self.get(env, name).number)
+        project = _project_of(self.get(env, name).number).scalar_subquery()
+        labelled = sa.exists().where(labels.c.project == project)
         with self._database.writing() as connection:
             if connection.scalar(sa.select(labelled)):
                 raise ConflictError(f"{quoted(name)} has annotators' labels, so it is kept.")
@@ -141,6 +197,10 @@ class Collections:
         touch = collections.update().filter_by(env=env, name=name).values(updated_at=now())
         number: int = connection.execute(touch.returning(collections.c.number)).scalar_one()
         return number
+
+
+def _project_of(collection: int) -> sa.Select[int]:
+    return sa.select(projects.c.number).where(projects.c.collection == collection)
 
 
 def _merged(stored: Item | None, new: Item) -> tuple[Merge, Item]:

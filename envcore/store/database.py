@@ -60,6 +60,11 @@ class Database:
             return sqlite.insert(table).on_conflict_do_nothing()
         return postgresql.insert(table).on_conflict_do_nothing()
 
+    def insert_or_update(self, table: sa.Table, keys: list[str], updated: list[str]) -> sa.Insert:
+        insert = sqlite.insert(table) if self._is_sqlite else postgresql.insert(table)
+        values = {name: insert.excluded[name] for name in updated}
+        return insert.on_conflict_do_update(index_elements=keys, set_=values)
+
 
 def _engine(address: str) -> sa.Engine:
     try:

@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
+from typing import Literal
 
 import sqlalchemy as sa
 
 from envcore.core.data import quoted
+from envcore.core.episode import LABELLING
 from envcore.core.errors import NotFoundError
 from envcore.store.database import Database
 from envcore.store.tables import episodes
+
+_LISTED = episodes.c.channel != LABELLING
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Listings:
         self._database = database
 
     def recent(self, limit: int, *, skip: int = 0, parent_id: str | None = None) -> list[Summary]:
-        query = sa.select(*(episodes.c[field.name] for field in fields(Summary)))
+        query = sa.select(*(episodes.c[field.name] for field in fields(Summary))).where(_LISTED)
         if parent_id:
             query = query.where(episodes.c.parent_id == parent_id)
         with self._database.reading() as connection:
@@ -51,7 +55,9 @@ class Listings:
 
     def count(self) -> int:
         with self._database.reading() as connection:
-            return connection.execute(sa.select(sa.func.count(episodes.c.number))).scalar_one()
+            return connection.execute(
+                sa.select(sa.func.count(episodes.c.number)).where(_LISTED)
+            ).scalar_one()
 
     def ids(self, named: Sequence[str] | None = None) -> list[str]:
         """The named episodes, which must all exist; with none named, every one, oldest first."""
@@ -61,6 +67,23 @@ class Listings:
                 if connection.scalar(query.filter_by(id=episode_id)) is None:
                     raise NotFoundError(f"There is no episode {quoted(episode_id)}.")
             return list(dict.fromkeys(named or connection.scalars(query)))
+
+    def values(self, column: Literal["player", "run_id"], env: str) -> list[str]:
+        query = sa.select(episodes.c[column]).filter_by(env=env).where(_LISTED).distinct()
+        with self._database.reading() as connection:
+            return sorted(filter(None, connection.scalars(query)))
+
+    def played_by(self, player: str, env: str, run_id: str | None) -> list[str]:
+        """The newest first."""
+        query = sa.select(episodes.c.id).filter_by(player=player, env=env).where(_LISTED)
+        query = query.filter_by(run_id=run_id) if run_id else query
+        with self._database.reading() as connection:
+            return list(connection.scalars(query.order_by(episodes.c.number.desc())))
+
+    def on_collection(self, env: str, collection: str, limit: int) -> list[str]:
+        query = sa.select(episodes.c.id).filter_by(env=env, collection=collection).where(_LISTED)
+        with self._database.reading() as connection:
+            return list(connection.scalars(query.order_by(episodes.c.number.desc()).limit(limit)))
 
     def latest_id(self, env: str, owner: str, channel: str) -> str | None:
         query = sa.select(episodes.c.id).filter_by(env=env, owner=owner, channel=channel)
@@ -78,7 +101,7 @@ class Listings:
             sa.select(episodes.c.player, sa.func.count(), mean_score, success_rate)
             .filter_by(env=env, task_id=str(task_id), rules=rules, origin="simulated")
             .filter_by(collection=None, parent_id=None, assisted=False)
-            .where(episodes.c.score.is_not(None), episodes.c.channel != "import")
+            .where(episodes.c.score.is_not(None), episodes.c.channel != "import", _LISTED)
             .group_by(episodes.c.player)
             .order_by(mean_score.desc(), episodes.c.player)
         )

@@ -3,8 +3,9 @@
 from envcore.store.collections import Collections
 from envcore.store.database import Database, configured_url
 from envcore.store.episodes import Episodes
-from envcore.store.labels import Labels
+from envcore.store.gold import Gold
 from envcore.store.listings import Listings
+from envcore.store.projects import Projects
 from envcore.store.runs import Runs
 from envcore.store.sessions import Sessions
 
@@ -16,7 +17,8 @@ class Store:
         self.episodes = Episodes(self.database)
         self.listings = Listings(self.database)
         self.collections = Collections(self.database)
-        self.labels = Labels(self.database)
+        self.projects = Projects(self.database)
+        self.gold = Gold(self.database)
         self.runs = Runs(self.database)
         self.sessions = Sessions(self.database)
 

@@ -133,16 +133,111 @@ items = sa.Table(
     sa.Index("ix_items_order", "collection", "number"),
 )
 
+
+def _belongs_to(name: str, table: str, *, primary_key: bool = False) -> sa.Column[int]:
+    owner = sa.ForeignKey(f"{table}.number", ondelete="CASCADE")
+    return sa.Column(name, sa.Integer, owner, nullable=False, primary_key=primary_key)
+
+
+projects = sa.Table(
+    "projects",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("id", sa.Text, nullable=False, unique=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("env", sa.Text, nullable=False),
+    sa.Column("collection", sa.ForeignKey("collections.number", ondelete="CASCADE"), unique=True),
+    sa.Column("settings", _Json, nullable=False),
+    sa.Column("updated_at", UtcTime, nullable=False),
+    sa.UniqueConstraint("name", "kind", name="uq_projects_name"),
+)
+
+# A project's items. `is_full`, `state` and `dispute` follow from the claims and the labels.
+cases = sa.Table(
+    "cases",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    _belongs_to("project", "projects"),
+    sa.Column("key", sa.Text, nullable=False),
+    sa.Column("is_full", sa.Boolean, nullable=False, default=False),
+    sa.Column("state", sa.Text, nullable=False, default="open"),
+    sa.Column("dispute", sa.Double, nullable=False, default=0.0),
+    sa.Column("episode_id", sa.Text, index=True),
+    sa.Column("subject", _Json),
+    sa.Column("known", _Json),
+    sa.Column("suggestion", _Json),
+    sa.UniqueConstraint("project", "key", name="uq_cases_key"),
+    sa.Index("ix_cases_queue", "project", "is_full", "number"),
+    sa.Index("ix_cases_state", "project", "state", "dispute"),
+)
+
+annotators = sa.Table(
+    "annotators",
+    metadata,
+    _belongs_to("project", "projects", primary_key=True),
+    sa.Column("folded", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    # No case up to this number is free for them, so a claim never scans what they have done.
+    sa.Column("passed", sa.Integer, nullable=False, default=0),
+    sa.Column("dealt", sa.Integer, nullable=False, default=0),
+)
+
+claims = sa.Table(
+    "claims",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    _belongs_to("project", "projects"),
+    _belongs_to("item", "cases"),
+    sa.Column("annotator", sa.Text, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("expires_at", UtcTime),
+    sa.UniqueConstraint("item", "annotator", name="uq_claims_annotator"),
+    sa.Index("ix_claims_state", "project", "state", "annotator", "number"),
+)
+
+# Only ever appended to.
 labels = sa.Table(
     "labels",
     metadata,
     sa.Column("number", sa.Integer, primary_key=True),
-    # No cascade: people's work must not go with a collection.
-    sa.Column("collection", sa.ForeignKey("collections.number"), nullable=False),
-    sa.Column("item", sa.Text, nullable=False),
+    _belongs_to("project", "projects"),
+    _belongs_to("item", "cases"),
+    sa.Column("id", sa.Text, nullable=False, unique=True),
+    sa.Column("kind", sa.Text, nullable=False),
     sa.Column("annotator", sa.Text, nullable=False),
     sa.Column("given_by", sa.Text, nullable=False),
     sa.Column("at", UtcTime, nullable=False),
+    sa.Column("late", sa.Boolean, nullable=False),
+    sa.Column("ambiguous", sa.Boolean, nullable=False),
+    sa.Column("seconds", sa.Double),
+    sa.Column("episode_id", sa.Text, index=True),
     sa.Column("answers", _Json, nullable=False),
-    sa.Index("ix_labels_item", "collection", "item"),
+    sa.Column("suggestion", _Json),
+    sa.Column("note", sa.Text, nullable=False),
+    sa.Index("ix_labels_item", "item"),
+    sa.Index("ix_labels_project", "project", "number"),
+)
+
+gold_versions = sa.Table(
+    "gold_versions",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    _belongs_to("project", "projects"),
+    sa.Column("version", sa.Integer, nullable=False),
+    sa.Column("published_by", sa.Text, nullable=False),
+    sa.Column("published_at", UtcTime, nullable=False),
+    sa.Column("size", sa.Integer, nullable=False),
+    sa.Column("changed", sa.Integer, nullable=False),
+    sa.UniqueConstraint("project", "version", name="uq_gold_versions_version"),
+)
+
+# Each version is whole, not a difference from the last.
+gold = sa.Table(
+    "gold",
+    metadata,
+    _belongs_to("version", "gold_versions", primary_key=True),
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("answers", _Json, nullable=False),
+    sa.Column("provenance", _Json, nullable=False),
 )

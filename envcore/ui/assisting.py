@@ -26,16 +26,30 @@ def assistant(episode_id: str) -> Assistant:
 def controls(episode: Episode) -> None:
     helper = assistant(episode.id)
     agent = _agent_picker(helper)
-    for job, label, key in (
-        ("suggest", "Suggest", "U"),
-        ("step", "Let it take this step", "N"),
-    ):
-        arguments = (episode.id, job, agent)
-        st.button(label, on_click=_begin, args=arguments, shortcut=key, disabled=bool(helper.job))
+    suggest_button(episode, agent)
+    st.button(
+        "Let it take this step",
+        on_click=_begin,
+        args=(episode.id, "step", agent),
+        shortcut="N",
+        disabled=bool(helper.job),
+    )
     if helper.job:
         st.button("Pause", on_click=helper.pause, disabled=helper.is_pausing, width=105)
     else:
         st.button("Let it finish", on_click=_begin, args=(episode.id, "run", agent), width=105)
+
+
+def suggest_button(episode: Episode, agent: str) -> None:
+    is_busy = bool(assistant(episode.id).job)
+    arguments = (episode.id, "suggest", agent)
+    st.button("Suggest", on_click=_begin, args=arguments, shortcut="U", disabled=is_busy)
+
+
+def offered_agents() -> list[str]:
+    """The oracle is not on offer: it would show the answers."""
+    model = configured_model()
+    return ["heuristic", "random", *([f"llm:{model}"] if model and is_configured() else [])]
 
 
 def panel(episode: Episode, view: View) -> None:
@@ -77,10 +91,7 @@ def take_draft() -> Json | None:
 
 
 def _agent_picker(helper: Assistant) -> str:
-    """The oracle is not on offer: it would show the answers."""
-    model = configured_model()
-    models = [f"llm:{model}"] if model and is_configured() else []
-    names = list(dict.fromkeys(["heuristic", "random", *models, helper.agent_name or "heuristic"]))
+    names = list(dict.fromkeys([*offered_agents(), helper.agent_name or "heuristic"]))
     chosen = st.selectbox(
         "Agent",
         names,

@@ -19,7 +19,8 @@ def heading(episode: Episode) -> Html:
     scenario, header = episode.scenario, episode.header
     facts: list[Content] = [
         f"{header.player} · {scenario.collection or 'built-in'} · seed {scenario.seed}"
-        f" · {episode.rules.name} rules"
+        f" · {episode.rules.name} rules",
+        f" · gold version {scenario.gold_version}" if scenario.gold_version else None,
     ]
     if header.parent_id:
         number = (header.fork_step or 0) + 1

@@ -22,13 +22,18 @@ def toolbar(episode: Episode, view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         show(heading(episode))
         with once("toolbar"):
-            if st.button("Guidelines", icon=":material/menu_book:", type="tertiary", shortcut="G"):
-                _guidelines(view)
+            guidelines_button(view)
             if episode.is_open:
                 assisting.controls(episode)
                 with st.popover("Stop"):
                     st.caption("The episode is scored as it stands.")
                     st.button("End it here", on_click=_stop, args=(episode.id,), type="primary")
+
+
+def guidelines_button(view: View, own: str = "") -> None:
+    """`own` is a user's text, shown above the environment's."""
+    if st.button("Guidelines", icon=":material/menu_book:", type="tertiary", shortcut="G"):
+        _guidelines(view, own)
 
 
 def columns() -> Sequence[DeltaGenerator]:
@@ -101,7 +106,9 @@ def _result(episode: Episode, view: View) -> None:
 
 
 @st.dialog("Guidelines", width="medium", position="right")
-def _guidelines(view: View) -> None:
+def _guidelines(view: View, own: str) -> None:
+    if own:
+        show(tag("div.notice.accent.typed", own))
     st.markdown(view.guidelines())
 
 

@@ -12,6 +12,7 @@ from envcore.ui import charts, context, words
 from envcore.ui.components import chart, component
 from envcore.ui.episodes import heading
 from envcore.ui.frames import frames_near, last_position
+from envcore.ui.labelling.publishing import regrade_offer
 from envcore.ui.markup import Content, Tone, link, notice, show, tag
 from envcore.ui.starting import take_over
 from envcore.ui.views import View
@@ -37,6 +38,7 @@ def toolbar(episode: Episode, view: View) -> Json:
     with st.container(horizontal=True, vertical_alignment="center"):
         show(heading(episode))
         options = view.frame_options(episode)
+        regrade_offer(episode, view)
         verify = st.button("Verify", icon=":material/verified:", help="Run the actions again.")
         st.download_button(
             "Download",

@@ -34,6 +34,10 @@ def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
+def file_name(name: str) -> str:
+    return re.sub(r"[^\w-]", "_", name)
+
+
 def task_title(env_name: str, task_id: int | str) -> str:
     env = registry.environment(env_name)
     try:

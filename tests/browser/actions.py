@@ -1,5 +1,6 @@
 """What a person does on the pages."""
 
+import re
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
@@ -27,11 +28,32 @@ def open_inbox(page, desk, url="", **options):
     return episode.id
 
 
+def keys_for(labels):
+    return [KEYS[field][LABELS[field].index(label)].lower() for field, label in labels.items()]
+
+
 def choose(page, labels):
-    for field, label in labels.items():
-        page.keyboard.press(KEYS[field][LABELS[field].index(label)].lower())
+    for key in keys_for(labels):
+        page.keyboard.press(key)
 
 
 def decide(page, labels):
     choose(page, labels)
     page.keyboard.press("Enter")
+
+
+def pick(within, label, option):
+    """Choose in a select box, and wait until the page has taken it in."""
+    page = getattr(within, "page", within)
+    box = within.get_by_role("combobox", name=label)
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=re.compile(f"^{re.escape(option)}")).first.click()
+    if page.get_by_role("listbox").count():
+        within.locator(".pt-notice").first.click()
+    settle(page)
+
+
+def settle(page):
+    page.wait_for_timeout(300)
+    expect(page.locator(".stApp")).to_have_attribute("data-test-script-state", "notRunning")

@@ -1,4 +1,3 @@
-import re
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -8,7 +7,7 @@ from envcore.calendar.actions import call
 from envcore.calendar.times import local
 from envcore.calendar.tools import TOOLS
 from envcore.ui.words import sentence_case
-from tests.browser.actions import button, expect_step
+from tests.browser.actions import button, expect_step, pick, settle
 from tests.browser.test_library import HOSTILE
 from tests.calendar.sandbox import new_york
 from tests.calendar.test_ics import ics
@@ -19,23 +18,6 @@ def open_calendar(page, desk, **options):
     page.goto(f"/play?episode={episode.id}")
     expect(page.locator(".pt-day")).to_have_count(7)
     return episode
-
-
-def pick(within, label, option):
-    """Choose in a select box, and wait until the page has taken it in."""
-    page = getattr(within, "page", within)
-    box = within.get_by_role("combobox", name=label)
-    box.click()
-    box.fill(option)
-    page.get_by_role("option", name=re.compile(f"^{re.escape(option)}")).first.click()
-    if page.get_by_role("listbox").count():
-        within.locator(".pt-notice").first.click()
-    settle(page)
-
-
-def settle(page):
-    page.wait_for_timeout(300)
-    expect(page.locator(".stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def fill(panel, label, text):

@@ -8,7 +8,8 @@ from envcore.formats.mail.collection import import_mail
 from envcore.formats.mail.labels import import_labels
 from envcore.formats.sources import Source
 from envcore.labels.agreement import agreement
-from envcore.store import tables
+from envcore.labels.projects import named
+from envcore.store import ledger, tables
 
 CLEAN = (
     "email_id,annotator,category,priority\n"
@@ -25,8 +26,9 @@ def imported(store, content, name="labels.csv", **options):
     return import_labels(store, [Source.of_bytes(name, content.encode())], "mine", **options)
 
 
-def standing(store):
-    return store.labels.standing(store.collections.get("email", "mine").number)
+def labelled(store):
+    with ledger.reading(store.database, named(store, "mine")) as cases:
+        return list(cases.with_labels())
 
 
 def test_the_commands_import_and_measure(playthrough, tmp_path):
@@ -66,8 +68,8 @@ def test_a_file_as_people_save_it_has_the_same_labels(store, name, content):
 def test_a_revision_is_appended_and_the_latest_counts(store):
     imported(store, CLEAN)
     assert imported(store, "id,annotator,category\n2,Bo,sales\n", given_by="model").updated == 1
-    assert standing(store)["2", "Bo"] == {"category": "sales", "priority": "low"}
-    assert agreement(standing(store))["category"].alpha == 1
+    assert labelled(store)[1].labels["Bo"].answers == {"category": "sales", "priority": "low"}
+    assert agreement(named(store, "mine"), labelled(store))["category"].alpha == 1
     with store.database.reading() as connection:
         givers = connection.scalars(sa.select(tables.labels.c.given_by)).all()
     assert givers == ["person"] * 6 + ["model"]

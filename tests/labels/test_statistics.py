@@ -16,12 +16,15 @@ def rows(name):
 
 @needs_samples
 def test_krippendorffs_own_example():
-    ratings = Ratings(
-        [list(filter(None, row[1:])) for row in rows("krippendorff_2011.csv")], "12345"
-    )
-    assert [ratings.alpha("nominal"), ratings.alpha("ordinal")] == pytest.approx(
-        [0.743421, 0.815388], abs=1e-6
-    )
+    units = [[int(cell) for cell in row[1:] if cell] for row in rows("krippendorff_2011.csv")]
+    alphas = map(Ratings(units, range(1, 6)).alpha, ("nominal", "ordinal", "interval", "ratio"))
+    assert list(alphas) == pytest.approx([0.743421, 0.815388, 0.849107, 0.797403], abs=1e-6)
+
+
+@needs_samples
+def test_fleiss_own_example():
+    ratings = Ratings([row[1:] for row in rows("fleiss_1971_diagnoses.csv")], "12345")
+    assert ratings.fleiss_kappa() == pytest.approx(0.430245, abs=1e-6)
 
 
 @needs_samples
@@ -32,15 +35,15 @@ def test_the_anaesthetists():
             patients.setdefault(patient, {})[observer] = rating
     ratings = Ratings([list(given.values()) for given in patients.values()], "1234")
     kappa = cohens_kappa([(given["1"], given["2"]) for given in patients.values()])
-    found = [ratings.alpha("nominal"), ratings.alpha("ordinal"), kappa]
-    assert found == pytest.approx([0.584291, 0.811892, 0.540481], abs=1e-6)
+    found = [ratings.alpha("nominal"), ratings.alpha("ordinal"), ratings.fleiss_kappa(), kappa]
+    assert found == pytest.approx([0.584291, 0.811892, 0.582435, 0.540481], abs=1e-6)
 
 
 @needs_samples
 def test_the_sas_example():
-    assert cohens_kappa([row[1:] for row in rows("cohen_sas_pairs.csv")]) == pytest.approx(
-        0.484163, abs=1e-6
-    )
+    pairs = [tuple(row[1:]) for row in rows("cohen_sas_pairs.csv")]
+    found = [cohens_kappa(pairs), cohens_kappa(pairs, "123")]
+    assert found == pytest.approx([0.484163, 0.470120], abs=1e-6)
 
 
 def test_raw_agreement_and_confusion_count_pairs():

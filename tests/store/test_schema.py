@@ -24,10 +24,10 @@ def test_the_migrations_build_the_tables_that_queries_use(store):
 def test_a_store_of_an_earlier_schema_is_migrated_with_its_episodes(desk, store):
     episode = desk.step(desk.start("email", {"seed": 1}, "python").id, ANSWER)
     with store.database.writing() as connection:
+        for table in reversed(tables.metadata.sorted_tables):
+            if table.name not in ("documents", "episodes", "steps", "collections", "items"):
+                table.drop(connection)
         for statement in (
-            "DROP TABLE labels",
-            "DROP TABLE runs",
-            "DROP TABLE sessions",
             "ALTER TABLE episodes DROP COLUMN refused_at_end",
             "ALTER TABLE steps DROP COLUMN proposed_by",
             "UPDATE alembic_version SET version_num = '0001'",

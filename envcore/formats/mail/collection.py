@@ -44,5 +44,5 @@ def preview_mail(sources: Sequence[Source], options: ReadOptions) -> Preview:
 
 
 def export_mail(store: Store, name: str) -> Iterator[str]:
-    for item in store.collections.get(ENV, name):
+    for item in store.collections.get(ENV, name).with_all_gold():
         yield json.dumps({field: item.get(field, "") for field in _EXPORTED_ALWAYS} | item) + "\n"

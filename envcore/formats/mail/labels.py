@@ -13,7 +13,10 @@ from envcore.formats.records import read_records
 from envcore.formats.report import Record, Report
 from envcore.formats.sources import Source
 from envcore.inbox.models import LABELS
-from envcore.store.labels import Giver, Label
+from envcore.labels.projects import for_imported_labels
+from envcore.labels.queue import person, record_in
+from envcore.store import ledger
+from envcore.store.cases import Entry, Giver
 from envcore.store.store import Store
 
 _ANNOTATOR = ("annotator", "annotatorid", "annotatorname", "labeller", "labeler", "rater", "coder")
@@ -31,6 +34,7 @@ def import_labels(
     collection, report = store.collections.get(ENV, name), Report()
     known = collection.keys()
     answers: dict[tuple[str, str], Json] = {}
+    spellings: dict[str, str] = {}
     for source in sources:
         try:
             with source.open() as stream:
@@ -38,14 +42,30 @@ def import_labels(
                     if isinstance(row, Problem):
                         report.skip(source.name, row)
                     else:
-                        answers.setdefault(row[:2], {}).update(row[2])
+                        email_id, annotator, given = row
+                        annotator = spellings.setdefault(annotator.casefold(), annotator)
+                        answers.setdefault((email_id, annotator), {}).update(given)
         except (InvalidInputError, OSError, UnicodeError) as error:
             report.skip(source.name, Problem("", str(error), failure=True))
-    labels = [
-        Label(item, annotator, given_by, given) for (item, annotator), given in answers.items()
-    ]
-    report.added, report.updated = store.labels.append(collection.number, labels)
-    report.present = len(labels) - report.added - report.updated
+    if not answers:
+        return report
+    with ledger.writing(store.database, for_imported_labels(store, name)) as book:
+        standing = {
+            (case.key, annotator.casefold()): label.answers
+            for case in book.with_labels()
+            for annotator, label in case.labels.items()
+        }
+        entries = []
+        for (email_id, annotator), given in answers.items():
+            before = standing.get((email_id, annotator.casefold()))
+            if before is not None and given.items() <= before.items():
+                report.present += 1
+                continue
+            report.added += before is None
+            report.updated += before is not None
+            entry = Entry("label", annotator, (before or {}) | given, given_by=given_by)
+            entries.append((email_id, entry))
+        record_in(book, entries, imported=True)
     return report
 
 
@@ -90,4 +110,4 @@ def _row(record: Record, known: set[str]) -> tuple[str, str, Json] | Problem:
             return Problem(record.where, reason, quoted(raw[field]), failure=True)
     if not given:
         return Problem(record.where, f"It has none of {', '.join(LABELS)}.")
-    return email_id, annotator, given
+    return email_id, person(annotator), given

@@ -21,8 +21,9 @@ function setMarkup(node, markup) {
 }
 
 class Keys {
-  static SHOWN = { ArrowLeft: "←", ArrowRight: "→", " ": "Space" };
+  static SHOWN = { ArrowLeft: "←", ArrowRight: "→", " ": "Space", Backspace: "⌫" };
   presses = new Map();
+  yieldsToDialogs = true;
 
   // A button that changes something ignores a held key and the second click of a double click.
   button(label, key, press, { repeats = false, primary = false } = {}) {
@@ -48,7 +49,8 @@ class Keys {
     const typing = target.matches?.("input:not([type=range]), textarea, select");
     // Enter and Space belong to a control that was reached with Tab.
     const activates = ["Enter", " "].includes(event.key) && target.matches?.("button, a, summary");
-    if (typing || activates || document.querySelector('[role="dialog"]')) return;
+    const covered = this.yieldsToDialogs && document.querySelector('[role="dialog"]');
+    if (typing || activates || covered) return;
     event.preventDefault();
     event.stopPropagation();
     if (bound.button.disabled || (event.repeat && !bound.repeats)) return;

@@ -67,6 +67,10 @@ class View:
         """What was done in a step, and how it went."""
         return tag("div", self.env.describe(step.action))
 
+    def outcome(self, episode: Episode, step: Step) -> Content:
+        """What a step led to, without a word on whether it was right."""
+        return None
+
     def summary(self, episode: Episode) -> Content:
         """An episode that has ended, at a glance."""
         rows = (

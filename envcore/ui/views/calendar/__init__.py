@@ -60,6 +60,9 @@ class CalendarView(View):
     def feedback(self, episode: Episode, step: Step) -> Content:
         return sentences.call_in_words(episode, step)
 
+    def outcome(self, episode: Episode, step: Step) -> Content:
+        return sentences.call_in_words(episode, step)
+
     def verdict(self, episode: Episode) -> Content:
         return sentences.checklist(episode)
 

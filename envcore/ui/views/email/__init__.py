@@ -18,7 +18,7 @@ from envcore.ui.views.base import Move, View
 from envcore.ui.views.email import answers
 from envcore.ui.views.email.decision_bar import decision_bar
 from envcore.ui.views.email.importer import mail_importer
-from envcore.ui.views.email.mailbox import mailbox
+from envcore.ui.views.email.mailbox import mailbox, tool_result
 
 
 class EmailView(View):
@@ -45,6 +45,10 @@ class EmailView(View):
     def feedback(self, episode: Episode, step: Step) -> Content:
         return answers.beside_gold(episode, step)
 
+    def outcome(self, episode: Episode, step: Step) -> Content:
+        result = step.observation["tool_result"]
+        return tool_result(result) if result else None
+
     def summary(self, episode: Episode) -> Content:
         return answers.decisions(episode)
 
@@ -53,7 +57,9 @@ class EmailView(View):
 
     def describe_collection(self, summary: CollectionSummary) -> str:
         gold = f"{summary.with_gold:,} with gold" if summary.with_gold else "ungraded"
-        return f"{words.counted(summary.size, 'email')}, {gold}"
+        version = f" (version {summary.gold_version})" * bool(summary.gold_version)
+        out = ". Out for labelling: only published gold grades." * summary.is_out_for_labelling
+        return f"{words.counted(summary.size, 'email')}, {gold}{version}{out}"
 
     def collection_options(self, summary: CollectionSummary) -> Json:
         """The hardest task that the collection's labels can grade."""

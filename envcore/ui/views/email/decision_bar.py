@@ -18,6 +18,7 @@ _TOOLS = {
     "check_payment": ("payments", "P"),
     "get_user_history": ("history", "H"),
 }
+TOOL_KEYS = [{"value": tool, "label": label, "key": key} for tool, (label, key) in _TOOLS.items()]
 _KEY = "decision-bar"
 
 
@@ -27,31 +28,33 @@ def decision_bar(episode: Episode, move: Move, draft: Json | None) -> None:
             move(sent["episode"], sent["step"], sent["action"])
 
     count = len(episode.steps)
-    suggestions = suggested_inputs(episode.observation_after(count)["current_email"])
-    tools = [{"value": tool, "label": label, "key": key} for tool, (label, key) in _TOOLS.items()]
     data = {
         "episode": episode.id,
         "step": count,
         "draft": draft,
         "mailbox": mailbox(episode, count),
         "rows": [
-            *map(_label_row, episode.scenario.brief["required_fields"]),
-            {"field": "use_tool", "title": "Tool", "required": False, "options": tools},
+            *map(label_row, episode.scenario.brief["required_fields"]),
+            {"field": "use_tool", "title": "Tool", "required": False, "options": TOOL_KEYS},
         ],
-        "tools": {
-            tool: {"input": name, "suggested": value}
-            for tool, suggestion in suggestions.items()
-            for name, value in suggestion.items()
-        },
+        "tools": tool_inputs(episode.observation_after(count)["current_email"]),
     }
     component("decision_bar", tag("div", tag("div.world"), tag("div.bar")))(
         key=_KEY, data=data, on_move_change=on_move
     )
 
 
-def _label_row(field: str) -> Json:
+def label_row(field: str) -> Json:
     options = [
         {"value": value, "label": spoken(value), "key": key}
         for value, key in zip(LABELS[field], KEYS[field], strict=True)
     ]
     return {"field": field, "title": field.capitalize(), "required": True, "options": options}
+
+
+def tool_inputs(email: Json) -> Json:
+    return {
+        tool: {"input": name, "suggested": value}
+        for tool, suggestion in suggested_inputs(email).items()
+        for name, value in suggestion.items()
+    }

@@ -25,8 +25,8 @@ def mailbox(episode: Episode, count: int, *, with_next_step: bool = False) -> Ht
         for email_id, email in emails.items()
     )
     results = [step.observation["tool_result"] for step in steps_by_email.get(current, [])]
-    message = _message(emails[current], [result for result in results if result])
-    pane = tag("div.message", message, tabindex="0")
+    text = message(emails[current], [result for result in results if result])
+    pane = tag("div.message", text, tabindex="0")
     return tag(
         "div.mail.short" if with_next_step else "div.mail", tag("div.mail-list", items), pane
     )
@@ -50,7 +50,7 @@ def _list_item(email: Json, steps: list[Step], *, is_current: bool) -> Html:
     )
 
 
-def _message(email: Json, tool_results: list[Json]) -> Content:
+def message(email: Json, tool_results: list[Json]) -> Content:
     name, address = email["sender_name"], email["sender"]
     sender = f"{name} <{address}>" if name else address
     return (

@@ -1,17 +1,24 @@
-"""`playthrough agreement`."""
+"""`playthrough agreement` and `playthrough publish`."""
 
 from dataclasses import asdict
+from typing import Annotated
+
+import typer
 
 from envcore.cli.output import JsonFlag, print_json, say
 
 
 def agreement(name: str, as_json: JsonFlag = False) -> None:
-    """How far the annotators of a mail collection agree."""
+    """How far the annotators of a mail collection, or of a project, agree."""
     from envcore.labels.agreement import agreement as measure
+    from envcore.labels.projects import named, noun
+    from envcore.store import ledger
     from envcore.store.store import Store
 
     store = Store()
-    fields = measure(store.labels.standing(store.collections.get("email", name).number))
+    project = named(store, name)
+    with ledger.reading(store.database, project) as cases:
+        fields = measure(project, cases.with_labels())
     if as_json:
         print_json({"fields": {field: asdict(found) for field, found in fields.items()}})
         return
@@ -24,10 +31,25 @@ def agreement(name: str, as_json: JsonFlag = False) -> None:
         )
         say(
             f"{field}: {found.scale} alpha {found.alpha:.3f}{interval}, "
-            f"raw agreement {found.raw_agreement:.0%}, on {found.items:,} emails"
+            f"raw agreement {found.raw_agreement:.0%}, on {found.items:,} {noun(project)}s"
         )
         for pair in found.pairs:
             kappa = (
                 f"undefined. {pair.why_undefined}" if pair.kappa is None else f"{pair.kappa:.3f}"
             )
             say(f"  {' and '.join(pair.annotators)}, on {pair.items:,}: kappa {kappa}")
+
+
+def publish(
+    name: str, by: Annotated[str, typer.Option(help="Who publishes.")] = "command line"
+) -> None:
+    """Freeze the settled labels as a new version of gold, which grades new episodes."""
+    from envcore.labels import gold
+    from envcore.labels.projects import named
+    from envcore.store.store import Store
+
+    store = Store()
+    version = gold.publish(store, named(store, name), by)
+    say(
+        f"Published version {version.version}: {version.size:,} items, {version.changed:,} changed."
+    )

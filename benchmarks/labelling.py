@@ -1,0 +1,73 @@
+"""How soon the next item is painted, and whether claiming one slows in a large project."""
+
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.pages import LISTEN, floor_page, time_key, timed
+from envcore.labels.queue import Queue, record_in
+from envcore.store import ledger
+from envcore.store.cases import Entry
+from envcore.store.store import Store
+from tests.browser.actions import keys_for
+from tests.chromium import LAPTOP, launch
+from tests.labels.mail import label, mail_project
+from tests.servers import dashboard
+from tests.support import ANSWER
+
+ITEMS = 30
+CLAIMS = 200
+
+
+def painting(folder):
+    with dashboard(folder) as site, floor_page(folder) as floor, sync_playwright() as playwright:
+        page = launch(playwright).new_page(viewport=LAPTOP)
+        page.add_init_script(LISTEN)
+        page.goto(floor.url)
+        page.get_by_text("Step 0").wait_for()
+        reruns = [timed(page, "ArrowRight", n + 1, has_chart=False)[0] for n in range(ITEMS)]
+
+        project = mail_project(Store(site.db), 200)
+        page.goto(f"{site.url}/label?project={project.id}&annotator=Ana")
+        page.get_by_text("Mail 0.").wait_for()
+        *first_keys, last_key = keys_for(ANSWER)
+        items = []
+        for number in range(1, ITEMS + 1):
+            page.keyboard.type("".join(first_keys), delay=40)
+            items.append(time_key(page, last_key, f"Text {number}", has_chart=False)[0])
+    return median(reruns), median(items)
+
+
+def half_labelled(folder, size):
+    """By the one who then claims, which leaves them the most to pass over."""
+    store = Store(f"sqlite:///{folder}/{size}.db")
+    queue = Queue(store, mail_project(store, size))
+    with ledger.writing(store.database, queue.project) as book:
+        record_in(book, [(f"m{n}", Entry("label", "Ana", ANSWER)) for n in range(size // 2)])
+    return queue
+
+
+def claim(queue):
+    began = time.perf_counter()
+    (key,) = queue.hand("Ana", 1)
+    took = time.perf_counter() - began
+    label(queue, "Ana", key)
+    return took * 1000
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        rerun, item = painting(Path(folder))
+        queues = [half_labelled(folder, size) for size in (1000, 100_000)]
+        rounds = [list(map(claim, queues)) for _ in range(CLAIMS)]
+    small, large = map(median, zip(*rounds, strict=True))
+    print(f"one button {rerun:.0f} ms, next item {item:.0f} ms: {item / rerun:.2f}x. Target: 0.5x.")
+    print(f"claim from 1,000 {small:.2f} ms, from 100,000 {large:.2f} ms: ", end="")
+    print(f"{large / small:.2f}x. Target: 2x.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""A project's gold as a table: what was labelled, its labels, and where they came from."""
+
+from collections.abc import Iterator, Sequence
+
+from envcore.core.data import Json
+from envcore.formats.table_files import Table
+from envcore.inbox.models import LABELS
+from envcore.labels.gold import published, settled
+from envcore.labels.queue import Queue
+from envcore.store.cases import PAGE_SIZE
+from envcore.store.gold import GoldItem
+from envcore.store.projects import Project
+from envcore.store.store import Store
+
+_COLUMNS = {
+    "mail": ("email_id", "subject", "sender", "email_text", "split", *LABELS),
+    "scenarios": ("env", "task_id", "seed", "split", "options", "outcome", "episode_id", "actions"),
+    "steps": (
+        *("env", "source_episode_id", "step", "split", "agent", "agent_action"),
+        *("verdict", "failure", "action", "episode_id"),
+    ),
+}
+_PROVENANCE = (
+    *("gold_version", "settled_by", "settled_at", "decided_by", "decision_note"),
+    *("annotators", "given_by", "labels"),
+)
+
+
+def gold_table(store: Store, project: Project, version: int | None = None) -> Table:
+    """A published version, or all that is settled now.
+
+    There, `gold_version` is the latest for the rows that it has unchanged, and empty for the rest.
+    """
+    frozen = published(store, project, version)
+    items = settled(store, project) if version is None else frozen
+    number = version or len(store.gold.versions(project.number))
+    as_frozen = {item.key: item.answers for item in frozen}
+    rows = [
+        {**subject, **item.answers, **item.provenance}
+        | {"gold_version": number if as_frozen.get(item.key) == item.answers else None}
+        for start in range(0, len(items), PAGE_SIZE)
+        for item, subject in _with_subjects(store, project, items[start : start + PAGE_SIZE])
+    ]
+    return Table((*_COLUMNS[project.kind], *_PROVENANCE), rows)
+
+
+def _with_subjects(
+    store: Store, project: Project, items: Sequence[GoldItem]
+) -> Iterator[tuple[GoldItem, Json]]:
+    keys = [item.key for item in items]
+    if project.kind == "mail":
+        emails = store.collections.get(project.env, project.name).some(keys)
+        yield from ((i, {**emails[i.key].content, "split": emails[i.key].split}) for i in items)
+        return
+    cases = Queue(store, project).cases(keys)
+    for item in items:
+        subject = cases[item.key].subject or {}
+        episode = store.episodes.get(subject.get("episode_id") or item.answers["episode_id"])
+        facts: Json = {"env": project.env, "split": episode.scenario.split}
+        if project.kind == "scenarios":
+            facts |= {"task_id": str(subject["task_id"]), "seed": subject["seed"]}
+            facts |= {"options": subject, "actions": [step.action for step in episode.steps]}
+        else:
+            step = episode.steps[subject["step"]]
+            facts |= {"source_episode_id": episode.id, "step": step.index}
+            facts |= {"agent": episode.actor(step), "agent_action": step.action}
+        yield item, facts

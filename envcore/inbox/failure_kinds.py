@@ -1,0 +1,34 @@
+"""The ways in which triage goes wrong."""
+
+from envcore.core.episode import Episode
+from envcore.core.failures import COMMON_FAILURES, FailureKind, found
+from envcore.inbox.log import gold_of
+from envcore.inbox.models import LABELS
+
+
+def _skipped_look_up(episode: Episode) -> int | None:
+    for step in episode.steps:
+        if any(step.found(f"{field}_wrong") for field in LABELS) and not step.found("right_tool"):
+            gold = gold_of(episode.scenario, step)
+            if gold and gold["tool"]:
+                return step.index
+    return None
+
+
+FAILURE_KINDS = (
+    *(
+        FailureKind(f"wrong {field}", f"The {field} is not the gold's.", found(f"{field}_wrong"))
+        for field in LABELS
+    ),
+    FailureKind("urgent missed", "High-priority mail was marked lower.", found("urgent_missed")),
+    FailureKind("spam let through", "Spam was filed as real mail.", found("spam_let_through")),
+    FailureKind(
+        "real mail marked spam", "Real mail was filed as spam.", found("real_mail_marked_spam")
+    ),
+    FailureKind(
+        "skipped a needed look-up",
+        "Decided wrongly, without the tool that the email calls for.",
+        _skipped_look_up,
+    ),
+    *COMMON_FAILURES,
+)

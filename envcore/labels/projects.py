@@ -1,0 +1,152 @@
+"""Making and finding projects, and what each kind asks of an annotator."""
+
+import random
+from collections.abc import Sequence
+from itertools import islice
+
+from envcore import registry
+from envcore.core.data import Json, quoted
+from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError, TooLargeError
+from envcore.core.files import Item
+from envcore.core.rerun import why_not_runnable
+from envcore.inbox.builtin import built_in_mail
+from envcore.inbox.models import LABELS, Gold
+from envcore.play.session import new_engine
+from envcore.store.collections import collection_name
+from envcore.store.projects import NewCase, Project, Settings
+from envcore.store.store import Store
+
+MAIL = "email"
+PRACTICE = "practice mail"
+MAX_CASES = 100_000
+SOLVED, WRONG_SCENARIO = "solved", "wrong scenario"
+OTHER_FAILURE = "other"
+
+
+def choices(project: Project) -> dict[str, tuple[str, ...]]:
+    """The fields that agreement is measured on, with their values."""
+    if project.kind == "mail":
+        return LABELS
+    if project.kind == "scenarios":
+        return {"outcome": (SOLVED, WRONG_SCENARIO)}
+    kinds = (kind.name for kind in registry.environment(project.env).failure_kinds)
+    return {"verdict": ("right", "wrong"), "failure": (*kinds, OTHER_FAILURE)}
+
+
+def noun(project: Project) -> str:
+    return {"mail": "email", "scenarios": "scenario", "steps": "step"}[project.kind]
+
+
+def named(store: Store, name: str) -> Project:
+    """A mail collection's project has the collection's name."""
+    found = [project for project in store.projects.all() if project.name == name]
+    if found:
+        return min(found, key=lambda project: project.kind != "mail")
+    if any(summary.name == name for summary in store.collections.summaries(MAIL)):
+        return for_imported_labels(store, name)
+    known = ", ".join(project.name for project in store.projects.all())
+    advice = f"Choose from {known}." if known else "Nothing has been labelled."
+    raise NotFoundError(f"There is no mail collection or project {quoted(name)}. {advice}")
+
+
+def for_imported_labels(store: Store, name: str) -> Project:
+    """The collection's project. One made here has a closed queue, and asks for one label."""
+    collection = store.collections.get(MAIL, name)
+    settings = Settings(overlap=1, fields=tuple(LABELS), is_open=False)
+    return store.projects.of_collection(collection.number) or of_mail(store, name, settings)
+
+
+def of_mail(store: Store, name: str, settings: Settings, known_answers: int = 0) -> Project:
+    """`known_answers` of the emails that already have gold are given to every annotator."""
+    if not settings.fields or not set(settings.fields) <= LABELS.keys():
+        raise InvalidInputError(f"Ask for one or more of {', '.join(LABELS)}.")
+    collection = store.collections.get(MAIL, name)
+    graded = {
+        email["email_id"]: {field: email[field] for field in settings.fields}
+        for email in (collection if known_answers else ())
+        if email.keys() >= set(settings.fields)
+    }
+    if known_answers > len(graded):
+        raise InvalidInputError(
+            f"Known-answer items need gold for every label that is asked for, and "
+            f"{len(graded):,} of this collection's emails have it."
+        )
+    known = {key: graded[key] for key in random.Random(name).sample(list(graded), known_answers)}
+    return store.projects.add_for_collection(name, MAIL, collection.number, settings, known)
+
+
+def for_practice(store: Store) -> Project:
+    """On a copy of the built-in train split, so that the built-in gold stays as it is."""
+    gold_fields = set(Gold.model_fields)
+    copies = [
+        Item(
+            email["email_id"],
+            "train",
+            {k: v for k, v in email.items() if k not in gold_fields and k != "split"},
+            {k: v for k, v in email.items() if k in gold_fields and v is not None},
+        )
+        for email in built_in_mail().by_split["train"]
+    ]
+    store.collections.merge(MAIL, PRACTICE, copies)
+    existing = store.projects.of_collection(store.collections.get(MAIL, PRACTICE).number)
+    return existing or of_mail(store, PRACTICE, Settings(fields=tuple(LABELS)), known_answers=12)
+
+
+def of_scenarios(
+    store: Store,
+    name: str,
+    env: str,
+    tasks: Sequence[int | str],
+    seeds: range,
+    options: Json,
+    settings: Settings,
+) -> Project:
+    """A case for each task and seed. `options` are further reset options."""
+    if not tasks or not seeds:
+        raise InvalidInputError("Choose at least one task and one seed.")
+    _require_at_most(len(tasks) * len(seeds))
+    for task in tasks:
+        new_engine(env, {**options, "task_id": task, "seed": seeds[-1]}, store.collections.get, "-")
+    cases = [
+        NewCase(f"{task}/{seed}", {**options, "task_id": task, "seed": seed})
+        for seed in seeds
+        for task in tasks
+    ]
+    return store.projects.add(_new_name(store, name), "scenarios", env, settings, cases)
+
+
+def of_steps(
+    store: Store,
+    name: str,
+    env: str,
+    episode_ids: Sequence[str],
+    settings: Settings,
+    *,
+    limit: int,
+    only_mistakes: bool = False,
+) -> Project:
+    """The first `limit` steps of those episodes that have ended and can be forked."""
+    _require_at_most(limit)
+    steps = (
+        NewCase(f"{e.id}/{step.index}", {"episode_id": e.id, "step": step.index}, e.id)
+        for e in map(store.episodes.get, episode_ids)
+        if e.scenario.env == env and not e.is_open and not why_not_runnable(e)
+        for step in e.steps[e.header.fork_step or 0 :]
+        if step.has_mistake or not only_mistakes
+    )
+    if not (cases := list(islice(steps, limit))):
+        raise InvalidInputError("Those episodes have no such steps.")
+    return store.projects.add(_new_name(store, name), "steps", env, settings, cases)
+
+
+def _new_name(store: Store, typed: str) -> str:
+    name = collection_name(typed, "project")
+    taken = [project.name for project in store.projects.all()]
+    if name in taken + [summary.name for summary in store.collections.summaries(MAIL)]:
+        raise ConflictError(f"The name {quoted(name)} is taken. Choose another.")
+    return name
+
+
+def _require_at_most(count: int) -> None:
+    if count > MAX_CASES:
+        raise TooLargeError(f"Such a project has at most {MAX_CASES:,} items, not {count:,}.")

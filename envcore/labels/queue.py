@@ -1,0 +1,158 @@
+"""Handing out cases under leases, and taking in what people say about them."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from envcore.core.data import quoted, storable
+from envcore.core.episode import now
+from envcore.core.errors import InvalidInputError, NotFoundError
+from envcore.labels.settling import standing
+from envcore.store import ledger
+from envcore.store.cases import PAGE_SIZE, Case, ClaimState, Entry
+from envcore.store.ledger import Ledger
+from envcore.store.projects import Project, Settings
+from envcore.store.store import Store
+
+MAX_NAME_LENGTH = 60
+KNOWN_ANSWER_EVERY = 8
+# Nobody is dealt more than half of what is left, so that a small project is shared.
+_SMALLEST_SHARE = 3
+
+
+def person(typed: str) -> str:
+    name = " ".join(storable(typed).split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
+        raise InvalidInputError(f"A name has 1 to {MAX_NAME_LENGTH} characters.")
+    return name
+
+
+class Queue:
+    """Safe to use from many threads and processes at once."""
+
+    def __init__(self, store: Store, project: Project) -> None:
+        self._database, self.project = store.database, project
+
+    def hand(self, annotator: str, size: int) -> list[str]:
+        """Renew their leases, and deal more, up to `size`. Returns the keys that they hold."""
+        with ledger.writing(self._database, self.project) as book:
+            if not book.settings.is_open:
+                return []
+            name, until = book.enrol(person(annotator)), _lease_end(book)
+            held = book.renew(name, until)
+            if len(held) >= size:
+                return held
+            book.drop_expired()
+            free = book.free_cases(name, 2 * size)
+            share = min(size, max((len(held) + len(free)) // 2, _SMALLEST_SHARE))
+            _deal(book, name, free, max(share - len(held), 0), until)
+            return book.renew(name, until)
+
+    def record(self, entries: Sequence[tuple[str, Entry]]) -> list[Entry]:
+        """Log each entry once under its case's key, all or none. Returns those that were new."""
+        with ledger.writing(self._database, self.project) as book:
+            return record_in(book, entries)
+
+    def hand_back(self, annotator: str) -> None:
+        self._drop(annotator, "leased")
+
+    def bring_back_skipped(self, annotator: str) -> None:
+        self._drop(annotator, "skipped")
+
+    def cases(self, keys: Sequence[str]) -> dict[str, Case]:
+        with ledger.reading(self._database, self.project) as cases:
+            return cases.with_keys(keys)
+
+    def last_handled(self, annotator: str) -> Case | None:
+        with ledger.reading(self._database, self.project) as cases:
+            return next(iter(cases.last_handled(annotator, 1)), None)
+
+    def spelling(self, annotator: str) -> str:
+        with ledger.reading(self._database, self.project) as cases:
+            return cases.spelling(person(annotator))
+
+    def change_settings(self, settings: Settings) -> None:
+        with ledger.writing(self._database, self.project) as book:
+            overlap = book.settings.overlap
+            book.change_settings(settings)
+            if settings.overlap != overlap:
+                book.set_states(
+                    {case.number: standing(case, settings.overlap) for case in book.with_labels()}
+                )
+                book.requeue_all()
+
+    def _drop(self, annotator: str, state: ClaimState) -> None:
+        with ledger.writing(self._database, self.project) as book:
+            book.drop_claims(book.spelling(person(annotator)), state)
+
+
+def record_in(
+    book: Ledger, entries: Sequence[tuple[str, Entry]], *, imported: bool = False
+) -> list[Entry]:
+    """Imported labels were never dealt, so they count even beyond the overlap."""
+    names = {name: book.enrol(person(name)) for name in {entry.annotator for _, entry in entries}}
+    new = []
+    for start in range(0, len(entries), PAGE_SIZE):
+        batch = entries[start : start + PAGE_SIZE]
+        cases = book.with_keys([key for key, _ in batch])
+        held = book.claims_on([case.number for case in cases.values()])
+        seen = book.already_logged([entry.id for _, entry in batch])
+        logged, claimed = [], {}
+        for key, entry in batch:
+            if key not in cases:
+                raise NotFoundError(f"The project has no item {quoted(key)}.")
+            if entry.id in seen:
+                continue
+            seen.add(entry.id)
+            case, name = cases[key], names[entry.annotator]
+            claims = held[case.number]
+            others = sum(state != "skipped" for who, state in claims.items() if who != name)
+            has_room = (
+                imported
+                or claims.get(name, "skipped") != "skipped"
+                or case.known is not None
+                or others < book.settings.overlap
+            )
+            entry = replace(entry, annotator=name, late=entry.kind == "label" and not has_room)
+            if state := _claim_after(entry, has_room=has_room):
+                claims[name] = claimed[case.number, name] = state
+            case.log.append(entry)
+            logged.append((case.number, entry))
+        book.append(logged)
+        overlap = book.settings.overlap
+        book.set_states({case.number: standing(case, overlap) for case in cases.values()})
+        book.set_claims(claimed, _lease_end(book))
+        new += [entry for _, entry in logged]
+    return new
+
+
+def _claim_after(entry: Entry, *, has_room: bool) -> ClaimState | None:
+    if entry.kind not in ("label", "skip", "undo"):
+        return None
+    if entry.kind == "skip" or not has_room:
+        return "skipped"
+    return "labelled" if entry.kind == "label" else "leased"
+
+
+def _deal(book: Ledger, name: str, free: list[int], count: int, until: datetime) -> None:
+    """Known-answer cases come in between, at another place for each person."""
+    dealt, taken = book.dealt(name), free[:count]
+    known = book.known_cases(name, count)
+    offset = 1 + zlib.crc32(name.encode()) % (KNOWN_ANSWER_EVERY - 1)
+    numbers = []
+    for number in taken:
+        if known and dealt % KNOWN_ANSWER_EVERY == offset:
+            numbers.append(known.pop(0))
+            dealt += 1
+        numbers.append(number)
+        dealt += 1
+    if not free:
+        numbers = known
+    book.set_claims({(number, name): "leased" for number in numbers}, until)
+    if taken or not free:
+        book.advance(name, taken[-1] if taken else None, dealt)
+
+
+def _lease_end(book: Ledger) -> datetime:
+    return now() + timedelta(minutes=book.settings.lease_minutes)

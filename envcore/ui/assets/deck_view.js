@@ -1,0 +1,168 @@
+// Draws the deck. Every key goes to `deck.press` as a command.
+
+const div = (className, ...children) => element("div", { className }, ...children);
+const spoken = (value) => value.replaceAll("_", " ");
+
+class DeckView {
+  constructor(deck) {
+    this.deck = deck;
+    this.keys = new Keys();
+    // Streamlit opens a dialog while the server is away, and labelling must go on.
+    this.keys.yieldsToDialogs = false;
+    this.progress = element("span", { className: "pt-quiet" });
+    this.meter = div("");
+    this.status = element("span", { role: "status" });
+    this.item = div("");
+    this.found = div("");
+    this.pane = element("div", { className: "pt-message", tabIndex: 0 }, this.found, this.item);
+    this.aside = div("pt-aside");
+    this.bar = div("pt-bar");
+    this.hint = element("div", { className: "pt-quiet pt-clipped pt-hint" });
+    this.problem = element("div", { className: "pt-notice pt-warn", role: "alert" });
+    this.root = div(
+      `pt-deck pt-${deck.data.caller.role}-deck`,
+      div("pt-deck-head", div("pt-meter", this.meter), this.progress, this.status),
+      this.problem,
+      div("pt-card", this.pane, this.aside),
+      this.bar,
+      this.hint,
+    );
+  }
+
+  button(label, key, command, options) {
+    return this.keys.button(label, key, () => this.deck.press(command), options);
+  }
+
+  build(rows) {
+    const { data, settles } = this.deck;
+    this.keys.presses.clear();
+    this.options = [];
+    const line = (title, ...controls) => [
+      div("pt-field", title),
+      element("div", { className: "pt-row", role: "group", ariaLabel: title }, ...controls),
+    ];
+    const cells = rows.flatMap(({ field, title, options }) => {
+      const buttons = options.map(({ label, key, value }) => {
+        const button = this.button(label, key, ["choose", field, value]);
+        Object.assign(button.dataset, { field, value });
+        return button;
+      });
+      this.options.push(...buttons);
+      return line(title, ...buttons);
+    });
+    this.toolInput = this.input("Id to look up", 200, (text) => this.deck.lookUp(this.tool, text));
+    this.note = this.input("Note", data.noteLength, () => {});
+    this.note.onchange = () => this.deck.press(["note", this.note.value]);
+    const tools = data.tools.map(({ label, key, value }) => this.button(label, key, ["tool", value]));
+    const writeNote = this.keys.button("Note", "N", () => this.note.focus());
+    cells.push(...line(tools.length ? "Look up" : "", ...tools, this.toolInput, writeNote, this.note));
+
+    this.flag = this.button("Ambiguous", "U", ["flag"]);
+    this.flag.hidden = this.flag.disabled = settles;
+    this.accept = this.button("Take the suggestion", "Y", ["accept"]);
+    this.confirm = this.button("Confirm", "Enter", ["confirm"], { primary: true });
+    cells.push(...line(
+      "",
+      this.button("Undo", "Backspace", ["undo"]),
+      this.button("Back", "ArrowLeft", ["move", -1], { repeats: true }),
+      this.button("Next", "ArrowRight", ["move", 1], { repeats: true }),
+      this.button(settles ? "Leave out" : "Skip", "K", ["skip"]),
+      this.flag, this.accept, this.confirm,
+    ));
+    for (const [key, top] of [["ArrowDown", 80], ["ArrowUp", -80]]) {
+      this.keys.button("", key, () => this.pane.scrollBy({ top }), { repeats: true });
+    }
+    this.bar.replaceChildren(...cells);
+  }
+
+  input(label, maxLength, enter) {
+    const input = element("input", { className: "pt-input", ariaLabel: label, maxLength });
+    input.onkeydown = (event) => {
+      if (event.key === "Enter") enter(input.value);
+      if (event.key === "Enter" || event.key === "Escape") input.blur();
+    };
+    return input;
+  }
+
+  askForId(tool, { input, suggested }) {
+    this.tool = tool;
+    Object.assign(this.toolInput, { hidden: false, value: suggested, placeholder: spoken(input) });
+    if (!suggested) this.toolInput.focus();
+  }
+
+  draw() {
+    const { deck } = this;
+    const { card, rows } = deck;
+    const mark = deck.pile.mark();
+    if (this.rows !== JSON.stringify(rows)) this.build(rows);
+    this.rows = JSON.stringify(rows);
+    const key = card ? mark.key : "";
+    if (this.root.dataset.item !== key) {
+      this.root.dataset.item = key;
+      this.toolInput.hidden = true;
+      this.pane.scrollTop = 0;
+    }
+    if (card) setMarkup(this.item, card.markup);
+    else this.drawEmpty();
+    setMarkup(this.found, Object.values(card?.found ?? {}).join(""));
+    setMarkup(this.aside, card?.aside ?? "");
+
+    const answers = deck.answers();
+    const suggested = card?.suggestion?.action;
+    for (const button of this.options) {
+      const { field, value } = button.dataset;
+      button.ariaPressed = String(answers[field] === value);
+      button.classList.toggle("pt-suggested", suggested?.[field] === value);
+    }
+    this.flag.ariaPressed = String(mark.ambiguous);
+    this.accept.hidden = !suggested;
+    this.confirm.hidden = !card || (mark.status === "open" && !deck.isComplete());
+    this.confirm.lastChild.textContent = mark.status === "open" ? "Confirm" : "Carry on";
+    if (document.activeElement !== this.note) this.note.value = mark.note;
+    this.hint.textContent = this.hintFor(mark);
+    this.drawStatus();
+  }
+
+  drawEmpty() {
+    const { progress, isFinished, pile } = this.deck;
+    const ahead = pile.typedAhead.length;
+    const kept = ahead ? ` ${ahead} keys typed ahead will apply to it; ⌫ takes them back.` : "";
+    const text = isFinished ? (progress?.ending ?? "") : `Waiting for the next item…${kept}`;
+    const parts = [div(`pt-notice pt-${isFinished ? "good" : "neutral"}`, text)];
+    if (isFinished && progress?.skipped) {
+      const label = `Bring back the ${progress.skipped} that I skipped`;
+      parts.push(this.keys.button(label, null, () => this.deck.bringBack()));
+    }
+    this.item.markup = undefined;
+    this.item.replaceChildren(div("pt-stack pt-ending", ...parts));
+  }
+
+  hintFor(mark) {
+    const { pile, cards, card } = this.deck;
+    if (card && mark.status === "done") return "You have done this one. A key changes it at once.";
+    if (card && mark.status === "skipped") return "You passed over this one. You can still answer.";
+    if (card?.suggestionError) return card.suggestionError;
+    const last = pile.mark(pile.history.findLast(({ key }) => !pile.isOpen(key))?.key ?? null);
+    if (last.status === "open") return card ? "One key for each row, and the next item comes." : "";
+    const said = Object.values(last.answers).map(spoken).join(", ");
+    const title = cards.get(last.key)?.title;
+    return `Last: ${last.status === "done" ? said : "skipped"}${title ? ` — ${title}` : ""}`;
+  }
+
+  drawStatus() {
+    const { pile, progress, outage, problem, hasSaved } = this.deck;
+    const unsent = pile.outbox.marks.length;
+    let [tone, text] = hasSaved ? ["good", "✓ Saved"] : ["", ""];
+    if (unsent) [tone, text] = ["neutral", `Saving ${unsent}…`];
+    if (outage) [tone, text] = ["warn", unsent ? `${unsent} kept in this browser` : "Offline"];
+    Object.assign(this.status, { textContent: text, className: tone && `pt-chip pt-${tone}` });
+    this.problem.textContent = outage ? `${outage} Trying again.` : (problem ?? "");
+
+    const done = pile.order.slice(-60).map((key) => pile.mark(key));
+    const times = done.filter((mark) => mark.status === "done" && mark.seconds).map((m) => m.seconds);
+    const median = times.sort((one, other) => one - other)[times.length >> 1];
+    const pace = times.length >= 3 ? ` · ${median.toFixed(1)} s an item` : "";
+    this.progress.textContent = (progress?.text ?? "") + pace;
+    this.meter.style.width = `${(progress?.share ?? 0) * 100}%`;
+  }
+}

@@ -1,0 +1,144 @@
+"""What the deck shows for a case: to an annotator the email alone, to a lead every label too."""
+
+from collections.abc import Sequence
+
+from envcore.core.data import Json
+from envcore.inbox.models import Message, spoken
+from envcore.labels.marks import PICK, Role
+from envcore.labels.projects import choices, noun
+from envcore.labels.queue import Queue
+from envcore.labels.settling import unanimous
+from envcore.play.desk import Desk
+from envcore.store import ledger
+from envcore.store.cases import Case, Entry
+from envcore.store.projects import Project
+from envcore.store.store import Store
+from envcore.ui import words
+from envcore.ui.markup import Content, Html, chip, link, table, tag
+from envcore.ui.views import view_of
+from envcore.ui.views.email.decision_bar import tool_inputs
+from envcore.ui.views.email.mailbox import NO_SUBJECT, message
+
+_PICK_KEYS = "1234567890QWEASDFZXC"
+
+
+def cards(desk: Desk, queue: Queue, keys: Sequence[str], role: Role) -> dict[str, Json]:
+    project = queue.project
+    if not keys:
+        return {}
+    if project.kind != "mail":
+        return {key: _to_pick_from(desk, project, case) for key, case in queue.cases(keys).items()}
+    items = desk.store.collections.get(project.env, project.name).some(keys)
+    found = {key: _email(item.content) for key, item in items.items()}
+    for key, case in (queue.cases(keys) if role == "settle" else {}).items():
+        agreed = unanimous(list(case.labels.values()))
+        found[key] |= {"given": agreed, "aside": _side_by_side(project, case, agreed)}
+    return found
+
+
+def progress_line(store: Store, project: Project, who: str, role: Role) -> Json:
+    with ledger.reading(store.database, project) as cases:
+        states, mine = cases.states(), cases.tallies().get(who)
+    if role == "settle":
+        left = states.get("disputed", 0)
+        done = states.get("decided", 0) + states.get("left_out", 0)
+        return {
+            "text": f"{left:,} to settle · {done:,} decided",
+            "share": done / (done + left or 1),
+            "ending": "No disagreement is waiting. Publish under Gold.",
+            "skipped": 0,
+        }
+    left, total = states.get("open", 0), sum(states.values()) - states.get("known", 0)
+    ending = "Every item has its labels. Thank you."
+    if not project.settings.is_open:
+        ending = "This project's queue is closed."
+    elif left:
+        ending = (
+            f"Nothing is left for you. {words.counted(left, noun(project))} still open to others."
+        )
+    return {
+        "text": f"{mine.labelled if mine else 0:,} by you · {total - left:,} of {total:,} complete",
+        "share": (total - left) / (total or 1),
+        "ending": ending,
+        "skipped": mine.skipped if mine else 0,
+    }
+
+
+def _email(content: Json) -> Json:
+    shown = {field: content[field] for field in Message.model_fields if field in content}
+    email = Message.model_validate(shown).model_dump()
+    return {
+        "title": words.shortened(email["subject"] or email["email_text"] or NO_SUBJECT, 50),
+        "markup": tag("div", message(email, [])),
+        "tools": tool_inputs(email),
+    }
+
+
+def _side_by_side(project: Project, case: Case, agreed: Json) -> Html:
+    labels = case.labels
+    rows = [
+        (
+            field.capitalize(),
+            *(
+                tag("span.quiet" if field in agreed else "b.toned.warn", spoken(value or "–"))
+                for value in (label.answers.get(field) for label in labels.values())
+            ),
+        )
+        for field in choices(project)
+        if any(field in label.answers for label in labels.values())
+    ]
+    remarks = (
+        tag("div", tag("b", name), " ", remark)
+        for name, label in labels.items()
+        if (remark := _remarks(label))
+    )
+    return tag("div.stack", table(("", *labels), rows), remarks)
+
+
+def _remarks(label: Entry) -> list[Content]:
+    flags = (
+        (label.ambiguous, chip("flagged", "warn")),
+        (label.given_by == "model", chip("a model")),
+        (label.suggestion, chip("saw a suggestion")),
+        (label.note, label.note),
+    )
+    return [(content, " ") for holds, content in flags if holds]
+
+
+def _to_pick_from(desk: Desk, project: Project, case: Case) -> Json:
+    view, subject = view_of(project.env), case.subject or {}
+    about: Content
+    if project.kind == "steps":
+        episode = desk.view(subject["episode_id"])
+        step = episode.steps[subject["step"]]
+        title = f"Step {step.index + 1} by {episode.actor(step)}"
+        there = link("Open it in Replay", "replay", episode=episode.id, step=step.index + 1)
+        about = view.proposal(step.action), view.feedback(episode, step), tag("div", there)
+    else:
+        title = f"{words.task_title(project.env, subject['task_id'])}, seed {subject['seed']}"
+        played = next(label.episode_id for label in case.log if label.episode_id)
+        about = view.summary(desk.view(played))
+    options = [
+        {"value": name, "label": name, "key": key}
+        for name, key in zip(case.labels, _PICK_KEYS, strict=False)
+    ]
+    said = (_as_said(project, name, label) for name, label in case.labels.items())
+    return {
+        "title": title,
+        "markup": tag("div.stack", tag("div.subject", title), about),
+        "aside": tag("div.stack", said),
+        "rows": [{"field": PICK, "title": "Gold is", "options": options}],
+    }
+
+
+def _as_said(project: Project, name: str, label: Entry) -> Html:
+    said = ", ".join(label.answers[field] for field in choices(project) if field in label.answers)
+    action = label.answers.get("action")
+    return tag(
+        "div.notice.neutral",
+        tag("div", tag("b", name), f": {said} ", _remarks(label)),
+        tag("div", "Instead: ", view_of(project.env).proposal(action)) if action else None,
+        link("Replay their episode", "replay", episode=label.episode_id)
+        if label.episode_id
+        else None,
+    )

@@ -1,0 +1,143 @@
+"""What the deck asks of the server.
+
+It goes over plain HTTP, not through reruns, so that a label needs no live Streamlit session.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import Field
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+
+from envcore.agents import suggestions
+from envcore.core.data import Frozen, Json, parse_json, plain, validated
+from envcore.core.errors import InvalidInputError, NotFoundError, PlaythroughError, StoreError
+from envcore.core.scenario import Name
+from envcore.inbox.models import RECORD_KINDS, Tool
+from envcore.inbox.tasks import find_email
+from envcore.inbox.tools import INPUTS, use_tool
+from envcore.labels.marks import Mark, Role, entry_for, mark_of
+from envcore.labels.queue import Queue
+from envcore.play.desk import Desk
+from envcore.store import ledger
+from envcore.ui.labelling.cards import cards, progress_line
+from envcore.ui.views.email.mailbox import tool_result
+
+ADDRESS = "/labelling"
+HAND_SIZE = 20
+EARLIER_ITEMS = 500
+_MAX_BODY_BYTES = 1024 * 1024
+
+
+class Call(Frozen):
+    project: Name
+    who: Name
+    role: Role
+    marks: list[Json] = Field(default_factory=list, max_length=100)
+    is_first: bool = False
+    has: list[Name] = Field(default_factory=list)
+    """The keys of the cards that the browser has."""
+    wants: list[Name] = Field(default_factory=list, max_length=HAND_SIZE)
+    key: Name = "-"
+    tool: Tool = "lookup_order"
+    tool_input: str = Field(default="", max_length=200)
+
+
+class Dealer:
+    """Answers one call."""
+
+    def __init__(self, desk: Desk, call: Call) -> None:
+        self._desk, self._call = desk, call
+        self._project = desk.store.projects.get(call.project)
+        self._queue = Queue(desk.store, self._project)
+        self._who = self._queue.spelling(call.who)
+
+    def sync(self) -> Json:
+        """Store the marks, then say what is theirs to do."""
+        call, problems = self._call, self._record()
+        with ledger.reading(self._desk.store.database, self._project) as cases:
+            if call.role == "settle":
+                hand = [case.key for case in cases.most_disputed(HAND_SIZE)]
+                earlier = cases.last_decided(EARLIER_ITEMS) if call.is_first else []
+            else:
+                hand = self._queue.hand(self._who, HAND_SIZE)
+                earlier = cases.last_handled(self._who, EARLIER_ITEMS) if call.is_first else []
+        missing = [key for key in (*hand, *call.wants) if key not in call.has]
+        return {
+            "problems": problems,
+            "hand": hand,
+            "earlier": [mark_of(case, self._project, self._who, call.role) for case in earlier],
+            "cards": cards(self._desk, self._queue, missing, call.role),
+        }
+
+    def progress(self) -> Json:
+        return progress_line(self._desk.store, self._project, self._who, self._call.role)
+
+    def look_up(self) -> Json:
+        collection = self._desk.store.collections.get(self._project.env, self._project.name)
+        email, tool = find_email(collection, self._call.key), self._call.tool
+        records = {kind: getattr(email, kind) for kind in RECORD_KINDS}
+        result = use_tool(records, tool, {INPUTS[tool][0]: self._call.tool_input})
+        return {"markup": tool_result(result)}
+
+    def suggest(self) -> Json:
+        if (case := self._queue.cases([self._call.key]).get(self._call.key)) is None:
+            raise NotFoundError("The project has no such item.")
+        return suggestions.for_email(self._desk, self._project, case)
+
+    def bring_back(self) -> Json:
+        self._queue.bring_back_skipped(self._who)
+        return {}
+
+    def _record(self) -> list[str]:
+        """A mark that cannot be stored is named, and does not hold up the rest."""
+        sent, entries, problems = self._call.marks, [], []
+        cases = self._queue.cases([str(mark.get("key")) for mark in sent]) if sent else {}
+        for fields in sent:
+            try:
+                mark = validated(Mark, fields)
+                if mark.key not in cases:
+                    raise InvalidInputError("The project has no such item.")
+                entry = entry_for(mark, self._project, cases[mark.key], self._who, self._call.role)
+                entries.append((mark.key, entry))
+            except InvalidInputError as error:
+                problems.append(f"One was not stored. {error}")
+        if entries and any(entry.late for entry in self._queue.record(entries)):
+            problems.append(
+                "An item went to someone else while you were away. Your label is kept, uncounted."
+            )
+        return problems
+
+
+_OPERATIONS: dict[str, Callable[[Dealer], Json]] = {
+    operation.__name__: operation
+    for operation in (
+        Dealer.sync,
+        Dealer.progress,
+        Dealer.look_up,
+        Dealer.suggest,
+        Dealer.bring_back,
+    )
+}
+
+
+def deck_route(desk: Desk) -> Route:
+    def answer(operation: str, body: Any) -> Json:
+        if operation not in _OPERATIONS:
+            raise NotFoundError("There is no such operation.")
+        return _OPERATIONS[operation](Dealer(desk, validated(Call, plain(body))))
+
+    async def endpoint(request: Request) -> JSONResponse:
+        if not 0 < int(request.headers.get("content-length", 0)) <= _MAX_BODY_BYTES:
+            return JSONResponse({"detail": f"A body has 1 to {_MAX_BODY_BYTES:,} bytes."}, 413)
+        try:
+            body = parse_json(await request.body())
+            return JSONResponse(await run_in_threadpool(answer, request.path_params["name"], body))
+        except PlaythroughError as error:
+            status = 503 if isinstance(error, StoreError) else 422
+            return JSONResponse({"detail": plain(str(error))}, status)
+
+    return Route(ADDRESS + "/{name}", endpoint, methods=["POST"])

@@ -1,0 +1,161 @@
+"""A lead's forms: a new project, and a project's settings."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from envcore import registry
+from envcore.core.data import Json, validated
+from envcore.core.environment import Environment
+from envcore.core.errors import InvalidInputError, PlaythroughError
+from envcore.core.scenario import MAX_SEED, SPLITS
+from envcore.inbox.models import LABELS
+from envcore.labels import projects
+from envcore.labels.queue import Queue
+from envcore.store.projects import MAX_GUIDELINES_LENGTH, MAX_OVERLAP, Project, Settings
+from envcore.ui import assisting, context
+from envcore.ui.markup import link, notice
+from envcore.ui.shell import once
+from envcore.ui.views import view_of
+
+Maker = Callable[[Settings], Project]
+
+
+def new_project() -> None:
+    sources = {"Mail": _mail, "Scenarios": _scenarios, "An agent's steps": _steps}
+    source = st.segmented_control("What is labelled", list(sources), default="Mail", required=True)
+    if (make := sources[source]()) is None:
+        return
+    chosen = _settings(Settings(fields=tuple(LABELS) * (source == "Mail")), "new")
+    if once("create").button("Create the project", type="primary"):
+        try:
+            project = make(validated(Settings, chosen))
+        except PlaythroughError as error:
+            notice(str(error), tone="bad")
+        else:
+            st.switch_page("pages/review.py", query_params={"project": project.id})
+
+
+def settings_form(project: Project) -> None:
+    store = context.desk().store
+    about = "While it is open, its mail is graded in Play only by gold that has been published."
+    is_open = st.toggle("The queue is open", project.settings.is_open, help=about)
+    chosen = _settings(project.settings, project.id) | {"is_open": is_open}
+
+    def save() -> None:
+        with context.reported():
+            if project.kind == "mail" and not chosen["fields"]:
+                raise InvalidInputError("Ask for at least one label.")
+            Queue(store, project).change_settings(validated(Settings, chosen))
+            st.toast("Saved", icon=":material/check:")
+
+    with once("settings"):
+        st.button("Save", type="primary", on_click=save)
+        with st.popover("Delete", type="tertiary"):
+            st.caption("Only a project that nobody has worked on can be deleted.")
+            deletes = st.button("Delete the project")
+    if deletes:
+        store.projects.delete(project)
+        st.switch_page("pages/review.py")
+
+
+def _settings(now: Settings, key: str) -> Json:
+    chosen: Json = {}
+    if now.fields:
+        asked = st.pills(
+            "Ask for", list(LABELS), selection_mode="multi", default=now.fields, key=f"f-{key}"
+        )
+        chosen["fields"] = [field for field in LABELS if field in asked]
+    overlap, lease, agent = st.columns(3)
+    chosen["overlap"] = overlap.number_input(
+        "Labels for each item", 1, MAX_OVERLAP, now.overlap, help="Each by another person."
+    )
+    about = "An item returns to the queue when its annotator has been idle this long."
+    chosen["lease_minutes"] = lease.number_input(
+        "Lease, in minutes", 1, 24 * 60, now.lease_minutes, help=about
+    )
+    agents = list(dict.fromkeys(filter(None, (*assisting.offered_agents(), now.suggest))))
+    chosen["suggest"] = agent.selectbox(
+        "Show a suggestion by",
+        agents,
+        agents.index(now.suggest) if now.suggest else None,
+        placeholder="Nobody",
+        help="It speeds people up and sways them. Each label records that it was shown.",
+    )
+    chosen["guidelines"] = st.text_area(
+        "Guidelines",
+        now.guidelines,
+        max_chars=MAX_GUIDELINES_LENGTH,
+        placeholder="Plain text, shown above the environment's own guidelines.",
+    ).strip()
+    return chosen
+
+
+def _mail() -> Maker | None:
+    store = context.desk().store
+    taken = {project.name for project in store.projects.all() if project.kind == "mail"}
+    free = {s.name: s for s in store.collections.summaries(projects.MAIL) if s.name not in taken}
+    if not free:
+        reason = "Each collection has its project. " if taken else "There is no mail to label yet. "
+        notice(reason, link("Import some in the Library.", "library"))
+        return None
+    left, right = st.columns([2, 1])
+    name = left.selectbox("Collection", free)
+    known = right.number_input(
+        "Known-answer items",
+        0,
+        free[name].with_gold,
+        disabled=not free[name].with_gold,
+        help="Emails that already have gold, mixed into everyone's queue to measure accuracy.",
+    )
+    return lambda settings: projects.of_mail(store, name, settings, known)
+
+
+def _scenarios() -> Maker:
+    env, name = _environment_and_name(registry.WITHOUT_OWN_COMMANDS, "scenarios")
+    tasks = {task.name: task.task_id for task in env.graded_tasks}
+    picked = st.multiselect("Tasks", tasks, placeholder="All")
+    count, first, split = st.columns(3)
+    size = count.number_input("Seeds for each task", 1, 1000, 3)
+    start = first.number_input("First seed", 0, MAX_SEED - 1000, 0)
+    options = {"split": split.selectbox("Split", SPLITS)}
+    options |= view_of(env.name).reset_options(env.task(None))
+    return lambda settings: projects.of_scenarios(
+        context.desk().store,
+        name,
+        env.name,
+        [tasks[title] for title in picked or tasks],
+        range(start, start + size),
+        options,
+        settings,
+    )
+
+
+def _steps() -> Maker | None:
+    store = context.desk().store
+    env, name = _environment_and_name(list(registry.PACKAGES), "steps")
+    if not (players := store.listings.values("player", env.name)):
+        notice("Nobody has played this environment yet.")
+        return None
+    who, run, most = st.columns(3)
+    player = who.selectbox("Player", players)
+    runs = store.listings.values("run_id", env.name)
+    run_id = run.selectbox("Run", runs, None, placeholder="Any")
+    limit = most.number_input("At most this many steps", 1, projects.MAX_CASES, 100)
+    only_mistakes = st.checkbox("Only steps that the environment found a mistake in")
+    return lambda settings: projects.of_steps(
+        store,
+        name,
+        env.name,
+        store.listings.played_by(player, env.name, run_id),
+        settings,
+        limit=limit,
+        only_mistakes=only_mistakes,
+    )
+
+
+def _environment_and_name(names: list[str], noun: str) -> tuple[Environment, str]:
+    titles = {env.title: env for env in map(registry.environment, names)}
+    left, right = st.columns(2)
+    env = titles[left.selectbox("Environment", titles)]
+    return env, right.text_input("Project name", f"{env.title} {noun}", max_chars=100)

@@ -1,0 +1,142 @@
+"""Labelling an agent's step: right or wrong, how it failed, and the right action."""
+
+import time
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from envcore.agents import suggestions
+from envcore.agents.player import AgentError
+from envcore.core.data import Json
+from envcore.labels.corrections import Correction
+from envcore.labels.marks import MAX_NOTE_LENGTH
+from envcore.labels.projects import choices
+from envcore.labels.queue import Queue
+from envcore.ui import context, playing, provenance
+from envcore.ui.labelling import working
+from envcore.ui.markup import notice, show, tag
+from envcore.ui.shell import once
+from envcore.ui.views import View, view_of
+
+
+@dataclass
+class _Draft:
+    """What the annotator has said so far about the case in hand."""
+
+    key: str
+    is_wrong: bool = False
+    action: Json | None = None
+    tries: int = 0
+    began: float = field(default_factory=time.monotonic)
+
+
+def label_step(queue: Queue, who: str) -> None:
+    if (case := working.case_in_hand(queue, who)) is None:
+        return
+    work, view = Correction(context.desk(), queue, case, who), view_of(queue.project.env)
+    if getattr(st.session_state.get("correction"), "key", None) != case.key:
+        st.session_state["correction"] = _Draft(case.key)
+    draft: _Draft = st.session_state["correction"]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        working.case_heading(queue, who)
+        with once("toolbar"):
+            playing.guidelines_button(view, queue.project.settings.guidelines)
+            working.skip_button(queue, who, case)
+            working.undo_button(queue, who)
+            working.leave_button(queue, who)
+
+    def try_action(episode_id: str, expected: int, action: Json) -> None:
+        with context.reported():
+            work.trial(action)
+            draft.is_wrong, draft.action = True, action
+        draft.tries += 1
+
+    world, side = st.columns([7, 3], gap="medium")
+    with world:
+        before = work.before()
+        # Under a new id, the controls take a trial as answered and are ready for another.
+        header = before.header.model_copy(update={"id": f"{before.id}-{draft.tries}"})
+        view.play(before.model_copy(update={"header": header}), try_action, None)
+    with side:
+        _the_step(work, view)
+        (_correction_form if draft.is_wrong else _verdict_form)(work, view, draft)
+
+
+def _the_step(work: Correction, view: View) -> None:
+    label = tag("span.label", f"Step {work.index + 1}: {work.source.actor(work.step)} did this")
+    did = tag("div", view.proposal(work.step.action))
+    led_to = view.outcome(work.source, work.step)
+    show(
+        tag("div.notice.accent.stack.judged", label, did, provenance.thinking(work.step.by), led_to)
+    )
+    if work.queue.project.settings.suggest:
+        try:
+            found = suggestions.for_step(
+                work.desk, work.queue.project, work.case, work.fork().episode
+            )
+            notice(tag("div.label", f"{found['agent']} suggests"), view.proposal(found["action"]))
+        except AgentError as error:
+            notice(str(error), tone="warn")
+
+
+def _verdict_form(work: Correction, view: View, draft: _Draft) -> None:
+    def right() -> None:
+        with context.reported():
+            work.mark_right(st.session_state[f"note-{draft.key}"], time.monotonic() - draft.began)
+            _saved()
+
+    def wrong() -> None:
+        draft.is_wrong = True
+
+    with once("verdict"):
+        st.button("Right", on_click=right, shortcut="Y", key=f"right-{draft.key}", width=120)
+        st.button("Wrong", on_click=wrong, shortcut="N", width=120)
+    _note(draft)
+
+
+def _correction_form(work: Correction, view: View, draft: _Draft) -> None:
+    kinds = choices(work.queue.project)["failure"]
+    failure = st.selectbox("How did it fail?", kinds, None, key=f"failure-{draft.key}")
+    objections = ["none given"]
+    if draft.action is None:
+        notice("Now take the right action on the left. It is run on a fork.")
+    else:
+        step, objections = work.trial(draft.action)
+        verdict = "Not accepted. " if objections else "It ran on a fork. "
+        notice(
+            tag("div", tag("b", verdict), " ".join(objections)),
+            tag("div.judged", view.outcome(work.source, step) or view.proposal(step.action)),
+            tone="bad" if objections else "good",
+        )
+
+    def save() -> None:
+        with context.reported():
+            note, seconds = st.session_state[f"note-{draft.key}"], time.monotonic() - draft.began
+            work.mark_wrong(failure or "", draft.action or {}, note, seconds)
+            _saved()
+
+    def cancel() -> None:
+        draft.is_wrong, draft.action = False, None
+
+    with once("verdict"):
+        is_ready = failure and not objections
+        st.button(
+            "Save as wrong", on_click=save, type="primary", disabled=not is_ready, shortcut="Y"
+        )
+        st.button("Cancel", on_click=cancel, type="tertiary")
+    _note(draft)
+
+
+def _note(draft: _Draft) -> None:
+    st.text_input(
+        "Note",
+        key=f"note-{draft.key}",
+        max_chars=MAX_NOTE_LENGTH,
+        placeholder="A note, if you like",
+        label_visibility="collapsed",
+    )
+
+
+def _saved() -> None:
+    st.session_state.pop("correction", None)
+    st.toast("Saved", icon=":material/check:")

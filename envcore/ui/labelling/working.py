@@ -1,0 +1,81 @@
+"""What every kind of labelling has around it: the toolbar, and the case in hand."""
+
+import streamlit as st
+
+from envcore.labels.queue import Queue
+from envcore.store.cases import Case, Entry
+from envcore.ui import context
+from envcore.ui.labelling.cards import progress_line
+from envcore.ui.labelling.choosing import heading
+from envcore.ui.labelling.deck import deck
+from envcore.ui.markup import notice, show, tag
+from envcore.ui.views import view_of
+
+# A case's own controls keep their place in the URL, and the next case must not inherit it.
+_OURS = ("project", "annotator")
+
+
+def label_mail(queue: Queue, who: str) -> None:
+    project = queue.project
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show(heading(project, who))
+        leave_button(queue, who)
+    work, guide = st.columns([7, 3], gap="medium")
+    with work:
+        deck(project, who, "label")
+    with guide.container(key="guide"):
+        if project.settings.guidelines:
+            show(tag("div.notice.accent.typed", project.settings.guidelines))
+        st.markdown(view_of(project.env).guidelines(), anchors=False)
+
+
+def leave_button(queue: Queue, who: str) -> None:
+    about = "Hands the items that you hold back to the queue."
+    if st.button("Stop for now", type="tertiary", icon=":material/logout:", help=about):
+        queue.hand_back(who)
+        st.switch_page("pages/label.py")
+
+
+def case_in_hand(queue: Queue, who: str) -> Case | None:
+    """With none left, it says so."""
+    if keys := queue.hand(who, 1):
+        if st.session_state.setdefault("case", keys[0]) != keys[0]:
+            st.session_state["case"] = keys[0]
+            ours = {name: st.query_params[name] for name in _OURS}
+            st.switch_page("pages/label.py", query_params=ours)
+        return queue.cases(keys)[keys[0]]
+    progress = progress_line(context.desk().store, queue.project, who, "label")
+    show(heading(queue.project, who, progress["text"]))
+    notice(progress["ending"], tone="good")
+    with st.container(horizontal=True):
+        if progress["skipped"]:
+            label = f"Bring back the {progress['skipped']:,} that I skipped"
+            st.button(label, on_click=queue.bring_back_skipped, args=(who,))
+        undo_button(queue, who)
+    return None
+
+
+def case_heading(queue: Queue, who: str) -> None:
+    show(
+        heading(
+            queue.project,
+            who,
+            progress_line(context.desk().store, queue.project, who, "label")["text"],
+        )
+    )
+
+
+def skip_button(queue: Queue, who: str, case: Case) -> None:
+    st.button("Skip", on_click=_log, args=(queue, case.key, Entry("skip", who)), shortcut="K")
+
+
+def undo_button(queue: Queue, who: str) -> None:
+    last = queue.last_handled(who)
+    arguments = (queue, last.key if last else "", Entry("undo", who))
+    about = "Take back your last label or skip."
+    st.button("Undo", on_click=_log, args=arguments, disabled=not last, help=about, type="tertiary")
+
+
+def _log(queue: Queue, key: str, entry: Entry) -> None:
+    with context.reported():
+        queue.record([(key, entry)])

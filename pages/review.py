@@ -1,0 +1,48 @@
+"""Review: a lead's view of a project, from progress to published gold."""
+
+import streamlit as st
+
+from envcore.ui import context
+from envcore.ui.labelling import choosing, forms, publishing, quality
+from envcore.ui.labelling.deck import deck
+from envcore.ui.markup import show
+
+project = choosing.chosen_project()
+if not project:
+    st.header("Review", anchor=False)
+    listed, form = st.columns([2, 3], gap="large")
+    listed.subheader("Projects", anchor=False)
+    if not (projects := context.desk().store.projects.all()):
+        listed.caption("None yet. A project is a queue of things to label, and the gold from it.")
+    for found in projects:
+        with listed.container(border=True, horizontal=True, vertical_alignment="center"):
+            show(choosing.project_card(found))
+            if st.button("Open", key=f"open-{found.id}"):
+                st.switch_page("pages/review.py", query_params={"project": found.id})
+    with form:
+        st.subheader("New project", anchor=False)
+        forms.new_project()
+    st.stop()
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    show(choosing.heading(project))
+    lead = choosing.lead_name()
+
+names = ("Progress", "Agreement", "Settle", "Gold", "Settings")
+tabs = st.tabs(names, key="tab", bind="query-params", on_change="rerun")
+name, tab = next((name, tab) for name, tab in zip(names, tabs, strict=True) if tab.open)
+with tab:
+    match name:
+        case "Progress":
+            quality.progress(project)
+        case "Agreement":
+            quality.agreement_tables(project)
+        case "Settle":
+            deck(project, lead, "settle")
+        case "Gold":
+            with st.container(width=820):
+                publishing.versions(project, lead)
+                publishing.regrades(project)
+        case "Settings":
+            with st.container(width=820):
+                forms.settings_form(project)

@@ -1,0 +1,90 @@
+"""Labels that are run before they are accepted: whole scenarios, and corrected steps."""
+
+import json
+
+import pytest
+
+from envcore import InvalidInputError
+from envcore.calendar.actions import call
+from envcore.formats.gold import gold_table
+from envcore.formats.training import TrainingExport
+from envcore.labels import projects
+from envcore.labels.corrections import Correction
+from envcore.labels.demonstrations import Demonstration
+from envcore.labels.queue import Queue
+from envcore.store.projects import Settings
+from tests.support import ANSWER
+
+ALONE = Settings(overlap=1)
+
+
+def work_on(kind, desk, project):
+    queue = Queue(desk.store, project)
+    (key,) = queue.hand("Ana", 1)
+    return kind(desk, queue, queue.cases([key])[key], "Ana")
+
+
+def exported(store, kind):
+    return list(map(json.loads, getattr(TrainingExport(store), kind)(store.listings.ids())))
+
+
+@pytest.fixture
+def scenarios(store):
+    return projects.of_scenarios(store, "p", "calendar", ["three_zones"], range(2), {}, ALONE)
+
+
+def test_only_an_episode_that_passes_the_checks_becomes_gold(desk, store, scenarios):
+    work = work_on(Demonstration, desk, scenarios)
+    failed = desk.step(work.attempt().id, call("finish", outcome="done"))
+    with pytest.raises(InvalidInputError, match="checks"):
+        work.submit(failed)
+    episode = work.start_again()
+    for action in episode.scenario.hidden["solution"]:
+        episode = desk.step(episode.id, action)
+    assert exported(store, "sft") == []
+    work.submit(episode)
+
+    (row,) = gold_table(store, scenarios).rows
+    assert row["actions"] == [step.action for step in episode.steps]
+    assert [row["episode_id"] for row in exported(store, "sft")] == [episode.id]
+    assert store.listings.recent(9) == []
+
+
+def test_a_flagged_scenario_goes_to_the_lead(desk, scenarios):
+    work = work_on(Demonstration, desk, scenarios)
+    with pytest.raises(InvalidInputError, match="Say what"):
+        work.flag(work.attempt(), " ")
+    work.flag(work.attempt(), "No slot is free.")
+    assert work.queue.cases([work.case.key])[work.case.key].state == "disputed"
+
+
+def test_a_correction_is_run_on_a_fork_and_becomes_a_preference_pair(desk, store):
+    wrong = call("get_event", calendarId="primary", eventId="nothing")
+    source = desk.start("calendar", {"seed": 1, "player": "bot"}, "agent")
+    desk.step(source.id, wrong)
+    source = desk.stop(source.id)
+    project = projects.of_steps(store, "p", "calendar", [source.id], ALONE, limit=9)
+    work = work_on(Correction, desk, project)
+    for action, cause in (
+        (wrong, "the agent took"),
+        (call("list_events", nonsense=1), "validation"),
+    ):
+        with pytest.raises(InvalidInputError, match=cause):
+            work.mark_wrong("wrong order", action)
+    work.mark_wrong("wrong order", call("list_events", calendarId="primary"))
+
+    (pair,) = exported(store, "dpo")
+    names = [pair[side][0]["tool_calls"][0]["function"]["name"] for side in ("chosen", "rejected")]
+    assert (names, pair["proposed_by"]) == (["list_events", "get_event"], "bot")
+    assert gold_table(store, project).rows[0]["failure"] == "wrong order"
+    assert store.episodes.get(source.id) == source
+
+
+def test_an_email_step_is_judged_without_its_gold(desk, store):
+    source = desk.stop(desk.step(desk.start("email", {"seed": 1}, "agent").id, ANSWER).id)
+    project = projects.of_steps(store, "p", "email", [source.id], ALONE, limit=9)
+    work = work_on(Correction, desk, project)
+    assert source.steps[0].has_mistake
+    assert not work.step.has_mistake
+    for category in ("spam", "billing", "sales", "internal"):
+        assert work.trial(ANSWER | {"category": category})[1] == []
