@@ -18,6 +18,8 @@ def main() -> None:
         st.Page("pages/home.py", title="Home", icon=":material/home:", default=True),
         st.Page("pages/play.py", title="Play", icon=":material/play_circle:"),
         st.Page("pages/replay.py", title="Replay", icon=":material/history:"),
+        st.Page("pages/runs.py", title="Runs", icon=":material/monitoring:"),
+        st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
         st.Page("pages/label.py", title="Label", icon=":material/label:"),
         st.Page("pages/review.py", title="Review", icon=":material/rule:"),
         st.Page("pages/library.py", title="Library", icon=":material/inventory_2:"),

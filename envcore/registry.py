@@ -6,6 +6,7 @@ from importlib import import_module
 from envcore.core.environment import Environment
 from envcore.core.errors import NotFoundError
 from envcore.core.files import FileFormat
+from envcore.core.reading import LogReader
 
 PACKAGES = {"email": "envcore.inbox", "calendar": "envcore.calendar"}
 DEFAULT = "email"
@@ -19,6 +20,11 @@ def environment(name: str) -> Environment:
         raise NotFoundError(f"There is no environment {name!r}. Choose from {', '.join(PACKAGES)}.")
     found: Environment = import_module(PACKAGES[name]).environment
     return found
+
+
+def reader(name: str) -> LogReader:
+    """For a stored episode, whose environment need not be one that can be played here."""
+    return environment(name) if name in PACKAGES else LogReader()
 
 
 def environments() -> list[Environment]:

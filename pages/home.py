@@ -3,10 +3,13 @@
 import streamlit as st
 
 from envcore import registry
+from envcore.store.selection import Selection
 from envcore.ui import words
-from envcore.ui.context import desk
+from envcore.ui.context import desk, remember_player
+from envcore.ui.demo import start_demo
 from envcore.ui.episodes import episode_table
-from envcore.ui.markup import show, table, tag
+from envcore.ui.leaderboard import leaderboard
+from envcore.ui.markup import address_of, show, tag
 from envcore.ui.shell import once
 from envcore.ui.starting import start
 
@@ -14,13 +17,19 @@ listings = desk().store.listings
 recent = listings.recent(8)
 latest = next((episode for episode in recent if episode.step_count), None)
 
-st.title("Playthrough", anchor=False)
-show(
-    tag(
-        "div.lead",
-        "Play the same episodes as your agents, and see why each step earned its reward.",
+title, demo = st.columns([3, 2], vertical_alignment="bottom")
+with title:
+    st.title("Playthrough", anchor=False)
+    lead = "Play the same episodes as your agents, and see why each step earned its reward."
+    show(tag("div.lead", lead))
+with demo.container(horizontal=True, horizontal_alignment="right"):
+    known = st.session_state.get("player", "")
+    name = st.text_input(
+        "Your name", known, 60, placeholder="Your name", label_visibility="collapsed", width=170
     )
-)
+    if once("demo").button("You against the agent", type="primary", icon=":material/swords:"):
+        remember_player(name)
+        start_demo()
 
 with st.grid(len(registry.PACKAGES) + 3, border=True):
     for env in registry.environments():
@@ -49,20 +58,19 @@ with st.grid(len(registry.PACKAGES) + 3, border=True):
         if st.button("Open the Library", icon=":material/upload:"):
             st.switch_page("pages/library.py")
 
-left, right = st.columns([2, 1], gap="large")
+left, right = st.columns([3, 2], gap="large")
 with left:
     st.subheader("Recent episodes", anchor=False)
     show(episode_table(recent))
 with right:
     st.subheader("Leaderboard", anchor=False)
     tasks = {
-        words.task_title(env.name, task.task_id): (env.name, task.task_id, task.rules)
+        words.task_title(env.name, task.task_id): (env.name, str(task.task_id))
         for env in registry.environments()
-        for task in env.tasks
-        if task.graded
+        for task in env.graded_tasks
     }
     first = words.task_title(registry.DEFAULT, registry.environment(registry.DEFAULT).default_task)
-    title = st.selectbox(
+    chosen = st.selectbox(
         "Task",
         tasks,
         list(tasks).index(first),
@@ -70,18 +78,8 @@ with right:
         bind="query-params",
         label_visibility="collapsed",
     )
-    if standings := listings.leaderboard(*tasks[title]):
-        headings = ("Player", "Episodes", "Success", "Mean score")
-        rows = (
-            (
-                row.player,
-                f"{row.episodes:,}",
-                f"{row.success_rate:.0%}",
-                words.score(row.mean_score),
-            )
-            for row in standings[:10]
-        )
-        show(table(headings, rows, numeric=headings[1:]))
-        st.caption("Built-in data, any seed. Forks, assisted and imported episodes do not count.")
-    else:
-        st.caption("Nobody has finished this task yet. Play it to be the first.")
+    env_name, task_id = tasks[chosen]
+    leaderboard(
+        Selection(env_name, task_id),
+        lambda player: address_of("runs", env=env_name, task=task_id, player=player),
+    )

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from envcore.ui import assisting, context, playing
+from envcore.ui.demo import follow_demo
 from envcore.ui.markup import link, notice
 from envcore.ui.starting import choose_environment, start_form
 from envcore.ui.views import view_of
@@ -32,6 +33,7 @@ st.session_state.setdefault("player", episode.header.player)
 st.session_state["playing"] = episode.id
 view = view_of(episode.scenario.env)
 playing.toolbar(episode, view)
+follow_demo(episode)
 if episode.is_open:
     playing.board(episode.id, view, *playing.columns())
     if job:

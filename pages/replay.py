@@ -13,11 +13,9 @@ EPISODES_A_PAGE = 50
 episode_id = st.query_params.get("episode")
 if not episode_id:
     st.header("Replay", anchor=False)
-    listed, upload = st.columns([7, 3], gap="large")
-    with upload:
+    with st.expander("Open a log file", icon=":material/upload:"):
         episode_upload()
-        st.caption("Open an episode that was downloaded from another Playthrough.")
-    with listed:
+    with st.container():
         listings, rows = desk().store.listings, st.container()
         pages = max(1, -(-listings.count() // EPISODES_A_PAGE))
         page = st.pagination(pages, key="page", bind="query-params") if pages > 1 else 1

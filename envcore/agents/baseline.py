@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from statistics import fmean
 
@@ -11,9 +12,10 @@ from envcore.agents.batch import CHANNEL, Batch, Plan
 from envcore.agents.callables import BUILT_IN, BuiltInPlayer
 from envcore.agents.catalogue import full_name, players_of
 from envcore.agents.player import AgentError
-from envcore.core.data import Json, quoted
+from envcore.core.data import Json, content_hash, quoted
 from envcore.core.environment import SEEDS_A_TASK
-from envcore.core.errors import InvalidInputError
+from envcore.core.episode import Episode
+from envcore.core.errors import ConflictError, InvalidInputError
 from envcore.play.desk import Desk
 
 # A model's episodes cost money.
@@ -43,6 +45,16 @@ def play_starter_episodes(desk: Desk) -> None:
             for agent in ("random", "oracle", "heuristic"):
                 episode = desk.start(env.name, {"seed": seed, "player": agent}, CHANNEL)
                 play_on(desk, episode.id, BuiltInPlayer(agent))
+
+
+def play_alongside(desk: Desk, episode: Episode, agent: str) -> str:
+    """Have a built-in agent play the episode's task and seed, once. Returns its episode's id."""
+    episode_id, scenario = content_hash([episode.id, agent])[:32], episode.scenario
+    options = scenario.model_dump(include={"task_id", "seed", "split", "collection"})
+    options |= {"rules": episode.rules.name, "player": agent, "episode_id": episode_id}
+    with suppress(ConflictError):
+        desk.start(scenario.env, options, CHANNEL)
+    return play_on(desk, episode_id, BuiltInPlayer(agent)).id
 
 
 @cache

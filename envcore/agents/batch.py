@@ -58,7 +58,7 @@ class Batch:
     def create(cls, desk: Desk, plan: Plan) -> "Batch":
         # Options that are wrong are reported before there is a run.
         for index in (0, plan.episodes - 1):
-            new_engine(plan.env, plan.reset_options(index), desk.store.collections.get, CHANNEL)
+            new_engine(plan.env, plan.reset_options(index), desk.store, CHANNEL)
         run_id = new_id()[:12]
         desk.store.runs.add(run_id, plan.model_dump(mode="json"))
         return cls(desk, run_id)

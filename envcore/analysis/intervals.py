@@ -1,8 +1,8 @@
 """95% intervals for a mean score."""
 
 from collections.abc import Sequence
-from math import sqrt
-from statistics import NormalDist, fmean, stdev
+from math import fsum, sqrt
+from statistics import NormalDist, fmean
 
 _Z = NormalDist().inv_cdf(0.975)
 # Student's t for few degrees of freedom, where the series below is not yet close.
@@ -20,8 +20,27 @@ def mean_interval(scores: Sequence[float]) -> tuple[float, float] | None:
         centre = (mean + _Z**2 / (2 * count)) / shrink
         reach = _Z * sqrt(mean * (1 - mean) / count + _Z**2 / (4 * count**2)) / shrink
     else:
-        centre, reach = mean, _student(count - 1) * stdev(scores) / sqrt(count)
+        centre, reach = mean, _student_reach(scores)
     return max(min(centre - reach, mean), 0.0), min(max(centre + reach, mean), 1.0)
+
+
+def difference_interval(differences: Sequence[float]) -> tuple[float, float] | None:
+    """Of paired scores. Where each is a win, a loss or a tie, it is Bonett and Price's."""
+    count = len(differences)
+    if count < 2:
+        return None
+    if set(differences) <= {-1, 0, 1}:
+        won, lost = ((differences.count(side) + 1) / (count + 2) for side in (1, -1))
+        centre, reach = won - lost, _Z * sqrt((won + lost - (won - lost) ** 2) / (count + 2))
+    else:
+        centre, reach = fmean(differences), _student_reach(differences)
+    return max(centre - reach, -1.0), min(centre + reach, 1.0)
+
+
+def _student_reach(values: Sequence[float]) -> float:
+    count, mean = len(values), fmean(values)
+    variance = fsum((value - mean) ** 2 for value in values) / (count - 1)
+    return _student(count - 1) * sqrt(variance / count)
 
 
 def _student(freedom: int) -> float:

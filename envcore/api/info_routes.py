@@ -78,6 +78,6 @@ def info_routes(
     async def grader(request: Request) -> Response:
         """Score actions without starting an episode. The test split is refused."""
         body = await json_body(request)
-        return json_reply(await run_in_threadpool(grade, env, body, desk.store.collections.get))
+        return json_reply(await run_in_threadpool(grade, env, body, desk.store))
 
     return router

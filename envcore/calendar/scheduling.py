@@ -1,6 +1,6 @@
 """The calendar environment: each step is one tool call by the acting user."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from envcore.calendar import actions, findings, players
@@ -19,7 +19,8 @@ from envcore.core.data import Json, quoted, validated
 from envcore.core.environment import Agent, Environment, Outcome, Trial
 from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import ForbiddenError, InvalidInputError
-from envcore.core.rules import Rules
+from envcore.core.pricing import Earning, Tariff
+from envcore.core.reading import Mark
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.tools import LIST_TOOLS
 from envcore.core.world import World
@@ -112,8 +113,21 @@ class Scheduling(Environment):
         }
         return Outcome(observation, found, finished=outcome is not None)
 
-    def score(self, scenario: Scenario, rules: Rules, steps: Sequence[Step]) -> Score:
-        if not scenario.brief["graded"]:
+    def marks(self, episode: Episode) -> Iterator[Mark]:
+        if episode.scenario.brief["graded"]:
+            yield Mark("phrasing", episode.scenario.brief["phrasing"])
+        for step in episode.steps:
+            if failure := step.observation["failure"]:
+                yield Mark("error", failure["kind"].replace("_", " "), step.index)
+
+    def searchable_start(self, episode: Episode) -> object:
+        return episode.first_observation["task"]
+
+    def yardstick(self, scenario: Scenario) -> Json:
+        return {"graded": scenario.brief["graded"]}
+
+    def score(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> Score:
+        if not yardstick["graded"]:
             return Score()
         solved = bool(steps) and steps[-1].found(findings.SOLVED)
         return Score(score=float(solved), success=solved)
@@ -146,7 +160,7 @@ class Scheduling(Environment):
             raise InvalidInputError("seed is required: it says which scenario the actions are for.")
         calls = [action for action in asked.actions if action.get("type") != LIST_TOOLS]
         scenario = self.scenario(task, asked.seed or 0, asked, collection)
-        return Trial(scenario, self.rules(task, asked.rules, sparse=asked.sparse), calls)
+        return Trial(scenario, calls)
 
     def schemas(self) -> Json:
         return {

@@ -62,7 +62,7 @@ def evaluate(
     from envcore.agents.batch import Batch, Plan
     from envcore.agents.catalogue import full_name, players_of
     from envcore.agents.throttle import Throttle
-    from envcore.formats.hackathon import hackathon_lines
+    from envcore.formats.foreign.hackathon import hackathon_lines
     from envcore.play.desk import Desk
     from envcore.store.store import Store
 

@@ -1,13 +1,17 @@
 """`playthrough export`."""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from envcore import registry
-from envcore.cli.output import OutputPath, say, write_lines, write_table
+from envcore.cli.output import OutputPath, say, write_files, write_lines, write_table
 from envcore.core.errors import InvalidInputError
 from envcore.formats.table_files import TableFormat
+
+if TYPE_CHECKING:
+    from envcore.store.store import Store
 
 app = typer.Typer(help="Take data out.", no_args_is_help=True)
 
@@ -42,16 +46,21 @@ def gold(
     store = Store()
     table = gold_table(store, named(store, name), version)
     write_table(table, file_format, output)
-    say(f"Rows written: {len(table.rows):,}.", err=True)
+    say(f"Rows written: {len(list(table.rows)):,}.", err=True)
 
 
 @app.command()
 def episodes(
     ids: EpisodeIds = None,
     file_format: Annotated[
-        Literal["playthrough", "sft", "dpo"],
+        Literal["playthrough", "atif", "html", "csv", "parquet", "sft", "dpo"],
         typer.Option("--format", help="sft: conversations. dpo: pairs from corrections."),
     ] = "playthrough",
+    table: Annotated[
+        Literal["episodes", "steps", "components"] | None,
+        typer.Option(help="What a row is, in csv and parquet: steps by default."),
+    ] = None,
+    run: Annotated[str | None, typer.Option(metavar="RUN_ID", help="Only this run's.")] = None,
     output: OutputPath = None,
     include_test: Annotated[
         bool, typer.Option("--include-test", help="In sft and dpo too.")
@@ -60,18 +69,57 @@ def episodes(
         bool, typer.Option("--successful", help="Only these, in sft and dpo.")
     ] = False,
 ) -> None:
-    """Write episodes as JSONL. Unfinished ones go without their answers."""
+    """Write episodes. Unfinished ones go without their answers."""
     from envcore.formats.episode_file import export_episodes
-    from envcore.formats.training import TrainingExport
+    from envcore.formats.tidy import tidy_table
     from envcore.store.store import Store
 
+    if successful and file_format not in ("sft", "dpo"):
+        raise InvalidInputError("--successful goes with --format sft or dpo.")
+    if table and file_format not in ("csv", "parquet"):
+        raise InvalidInputError("--table goes with --format csv or parquet.")
+    if ids and run:
+        raise InvalidInputError("Name episodes or a run, not both.")
     store = Store()
-    episode_ids = store.listings.ids(ids)
-    if file_format == "playthrough":
-        if successful:
-            raise InvalidInputError("--successful goes with --format sft or dpo.")
-        write_lines(export_episodes(store, episode_ids), output)
-        return
+    episode_ids = store.runs.episode_ids(run) if run else store.listings.ids(ids)
+    match file_format:
+        case "playthrough":
+            write_lines(export_episodes(store, episode_ids), output)
+        case "csv" | "parquet":
+            write_table(tidy_table(store, episode_ids, table or "steps"), file_format, output)
+        case "atif" | "html":
+            _write_each(store, episode_ids, file_format, output)
+        case _:
+            _write_training(store, episode_ids, file_format, output, include_test, successful)
+
+
+def _write_each(store: "Store", episode_ids: list[str], kind: str, output: Path | None) -> None:
+    from envcore.formats.foreign.atif import atif_text
+    from envcore.play.visibility import visible
+    from envcore.ui.words import episode_file_name
+
+    write, suffix = atif_text, ".json"
+    if kind == "html":
+        from envcore.ui.offline import offline_page
+
+        if len(episode_ids) != 1 and not output:
+            raise InvalidInputError("A page replays one episode. Name one, or give -o a folder.")
+        write, suffix = offline_page, ".html"
+    shown = (visible(store.episodes.get(episode_id)) for episode_id in episode_ids)
+    files = ((episode_file_name(episode.id) + suffix, write(episode)) for episode in shown)
+    write_files(files, len(episode_ids), output)
+
+
+def _write_training(
+    store: "Store",
+    episode_ids: list[str],
+    file_format: str,
+    output: Path | None,
+    include_test: bool,
+    successful: bool,
+) -> None:
+    from envcore.formats.training import TrainingExport
+
     export = TrainingExport(store, include_test, successful)
     write_lines((export.sft if file_format == "sft" else export.dpo)(episode_ids), output)
     say(f"Rows written: {export.written:,}.", err=True)

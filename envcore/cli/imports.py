@@ -58,12 +58,12 @@ def labels(
 
 
 @app.command()
-def episodes(files: Files, as_json: JsonFlag = False) -> None:
-    """Import episodes that Playthrough exported."""
-    from envcore.formats.episode_file import import_episodes
+def episodes(files: Files, encoding: Encoding = None, as_json: JsonFlag = False) -> None:
+    """Import episode logs: ours, ATIF, OpenAI chat, OpenEnv results or hackathon output."""
+    from envcore.formats.episode_import import import_episodes
     from envcore.store.store import Store
 
-    report, _ = import_episodes(Store(), sources_at(files))
+    report, _ = import_episodes(Store(), sources_at(files), encoding)
     finish_import(report, as_json=as_json)
 
 

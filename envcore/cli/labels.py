@@ -46,10 +46,17 @@ def publish(
     """Freeze the settled labels as a new version of gold, which grades new episodes."""
     from envcore.labels import gold
     from envcore.labels.projects import named
+    from envcore.store import ledger
     from envcore.store.store import Store
 
     store = Store()
-    version = gold.publish(store, named(store, name), by)
-    say(
-        f"Published version {version.version}: {version.size:,} items, {version.changed:,} changed."
-    )
+    project = named(store, name)
+    version = gold.publish(store, project, by)
+    sizes = f"{version.size:,} items, {version.changed:,} changed"
+    say(f"Published version {version.version}: {sizes}.")
+    items = gold.published(store, project)
+    if alone := sum(item.provenance["settled_by"] == "one label" for item in items):
+        say(f"Resting on one label: {alone:,}.")
+    with ledger.reading(store.database, project) as cases:
+        if disputed := cases.states().get("disputed"):
+            say(f"Left out as disputed: {disputed:,}. Settle them on the Review page.")

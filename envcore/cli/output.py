@@ -4,7 +4,7 @@ import json
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
@@ -47,13 +47,32 @@ def write_lines(lines: Iterable[str], path: Path | None) -> None:
 
 def write_table(table: Table, file_format: TableFormat | None, path: Path | None) -> None:
     suffix = path.suffix[1:].lower() if path else ""
+    if not file_format and suffix not in (*TABLE_FORMATS, "", "json", "ndjson"):
+        raise InvalidInputError(
+            f"It cannot write .{suffix}. Choose from {', '.join(TABLE_FORMATS)}."
+        )
     file_format = file_format or next((f for f in TABLE_FORMATS if f == suffix), "jsonl")
-    if path:
-        path.write_bytes(table.as_file(file_format))
-    elif file_format == "parquet" and sys.stdout.isatty():
+    if file_format == "parquet" and not path and sys.stdout.isatty():
         raise InvalidInputError("Parquet is not text. Name a file with -o.")
-    else:
-        sys.stdout.buffer.write(table.as_file(file_format).removeprefix(BOM_UTF8))
+    chunks = table.chunks(file_format)
+    first = next(chunks, b"")
+    with path.open("wb") if path else nullcontext(sys.stdout.buffer) as file:
+        file.writelines(chain([first if path else first.removeprefix(BOM_UTF8)], chunks))
+
+
+def write_files(files: Iterable[tuple[str, str]], count: int, path: Path | None) -> None:
+    """For formats that hold one episode a file. Each comes as a name and its text."""
+    if path is None or (count == 1 and path.suffix and not path.is_dir()):
+        write_lines((text for _, text in files), path)
+        return
+    if path.suffix and not path.is_dir():
+        raise InvalidInputError(
+            f"This format has a file for each episode, and there are {count:,}. "
+            "Name one episode, or give -o a folder."
+        )
+    path.mkdir(parents=True, exist_ok=True)
+    for name, text in files:
+        write_lines([text], path / name)
 
 
 def finish_import(report: Report, *, as_json: bool) -> None:

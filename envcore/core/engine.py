@@ -6,6 +6,7 @@ from envcore.core.data import Json
 from envcore.core.environment import Environment
 from envcore.core.episode import Attribution, Episode, Header, Refusal, Status, Step
 from envcore.core.errors import ConflictError
+from envcore.core.pricing import Tariff
 from envcore.core.rules import FINISHED, STEP_LIMIT, Finding, Rules, sparse_balance, total
 from envcore.core.scenario import Scenario
 from envcore.core.world import World
@@ -104,7 +105,7 @@ def with_step(env: Environment, episode: Episode, step: Step) -> Episode:
     """The episode one step longer, with that step's findings priced under the episode's rules."""
     rules = episode.rules
     components = rules.price(episode.scenario.task_id, step.findings)
-    done = rules.ends(step.findings)
+    done = rules.ends(finding.kind for finding in step.findings)
     step = step.model_copy(
         update={"components": components, "reward": total(components), "done": done}
     )
@@ -122,5 +123,6 @@ def ended(env: Environment, episode: Episode, status: Status, reason: str | None
     """An episode that broke off through no fault of its player's gets no score."""
     update: Json = {"status": status, "end_reason": reason}
     if status in ("finished", "stopped"):
-        update["result"] = env.score(episode.scenario, episode.rules, episode.steps)
+        tariff = Tariff(episode.rules, episode.scenario.task_id)
+        update["result"] = env.score(env.yardstick(episode.scenario), tariff, episode.steps)
     return episode.model_copy(update=update)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from envcore.core.data import Json, plain, quoted
-from envcore.core.episode import Episode, Score, Step
+from envcore.core.episode import Episode, Score
 from envcore.core.errors import InvalidInputError
-from envcore.core.failures import COMMON_FAILURES, FailureKind
 from envcore.core.files import FileFormat
+from envcore.core.pricing import Earning, Tariff
+from envcore.core.reading import LogReader
 from envcore.core.rules import Finding, Rules, built_in_rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.world import World
@@ -33,15 +34,12 @@ class Trial:
     """Actions to score on a scenario, without starting an episode."""
 
     scenario: Scenario
-    rules: Rules
     actions: Sequence[Json]
 
 
-class Environment(ABC):
+class Environment(LogReader, ABC):
     """Stateless: all that an episode knows is in its scenario and its world."""
 
-    name: ClassVar[str]
-    title: ClassVar[str]
     description: ClassVar[str]
     version: ClassVar[int]
     """Raised whenever the same scenario and actions would give another log."""
@@ -51,7 +49,6 @@ class Environment(ABC):
     """For clients that cannot choose one, such as a desktop assistant."""
     options: ClassVar[type[ResetOptions]]
     sample_action: ClassVar[Json]
-    failure_kinds: ClassVar[Sequence[FailureKind]] = COMMON_FAILURES
     file_format: ClassVar[FileFormat | None] = None
     """Gives the environment `import` and `export` commands, and a form in the Library."""
 
@@ -73,16 +70,12 @@ class Environment(ABC):
         """Apply a parsed action. No clock, no global random state, no random ids."""
 
     @abstractmethod
-    def score(self, scenario: Scenario, rules: Rules, steps: Sequence[Step]) -> Score:
-        """Score an episode that ended after `steps`, from the log alone."""
+    def score(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> Score:
+        """Score an episode that ended after `steps`."""
 
     @abstractmethod
     def withhold(self, episode: Episode) -> Episode:
         """An unfinished episode without what its player may not know yet."""
-
-    @abstractmethod
-    def describe(self, action: Json) -> str:
-        """A logged action in a few words."""
 
     @abstractmethod
     def instructions(self, brief: Json) -> str:
@@ -91,10 +84,6 @@ class Environment(ABC):
     @abstractmethod
     def tools(self, brief: Json | None) -> list[Json]:
         """The actions as tools, for one scenario or for any. `parse` takes a call of each."""
-
-    @abstractmethod
-    def as_tool_call(self, action: Json) -> tuple[str, object]:
-        """A logged action as a tool's name and arguments."""
 
     @abstractmethod
     def oracle(self, scenario: Scenario) -> Agent: ...
@@ -120,14 +109,6 @@ class Environment(ABC):
 
     def catalogue(self) -> Json:
         """A public summary of the built-in data, for `/tasks`."""
-        return {}
-
-    def progress(self, episode: Episode) -> Json:
-        """What `/state` says beyond the facts common to all environments."""
-        return {}
-
-    def step_info(self, scenario: Scenario, step: Step) -> Json:
-        """What a reply's `info` and a log entry say beyond the components."""
         return {}
 
     def checked(self, scenario: Scenario, action: object) -> Json:
@@ -156,8 +137,19 @@ class Environment(ABC):
         known = ", ".join(str(task.task_id) for task in self.tasks)
         raise InvalidInputError(f"task_id should be one of {known}, not {quoted(task_id)}.")
 
-    def rules(self, task: Task, name: str | None = None, *, sparse: bool = False) -> Rules:
-        known = built_in_rules(self.name)
+    def task_name(self, task_id: int | str) -> str:
+        names = (task.name for task in self.tasks if str(task.task_id) == str(task_id))
+        return next(names, str(task_id))
+
+    def rules(
+        self,
+        task: Task,
+        name: str | None = None,
+        *,
+        sparse: bool = False,
+        saved: Mapping[str, Rules] | None = None,
+    ) -> Rules:
+        known = {**built_in_rules(self.name), **(saved or {})}
         rules = known.get((name or task.rules).strip().lower())
         if rules is None:
             choices = ", ".join(known)

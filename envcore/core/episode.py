@@ -15,6 +15,7 @@ Status = Literal["open", "finished", "stopped", "errored", "interrupted"]
 Origin = Literal["simulated", "live", "foreign"]
 
 ANONYMOUS = "anonymous"
+TOKEN_COUNTS = ("prompt_tokens", "completion_tokens")
 LABELLING = "label"
 """The channel of an episode played as a label. No list shows it: annotators work blind."""
 
@@ -138,6 +139,14 @@ class Episode(Frozen):
     def total_reward(self) -> float | None:
         rewards = [step.reward for step in self.steps if step.reward is not None]
         return rounded(sum(rewards)) if rewards else None
+
+    @property
+    def tokens(self) -> int | None:
+        """In and out, with those of refused attempts."""
+        refusals = [*self.refused_at_end, *(r for step in self.steps for r in step.by.refused)]
+        usages = [step.by.usage for step in self.steps] + [refusal.usage for refusal in refusals]
+        counts = [usage.get(name) for usage in usages if usage for name in TOKEN_COUNTS]
+        return sum(n for n in counts if isinstance(n, int) and 0 < n < 2**40) or None
 
     def actor(self, step: Step) -> str:
         return step.by.actor or self.header.player

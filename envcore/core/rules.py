@@ -58,30 +58,36 @@ class Rules(Frozen):
     sparse: bool = False
 
     def price(self, task_id: int | str, findings: Sequence[Finding]) -> tuple[Component, ...]:
-        priced = (self._component(str(task_id), finding) for finding in findings)
-        components = [component for component in priced if component]
-        if self.clamp:
+        components = [
+            Component(name=paid[0], value=paid[1], reason=found.reason)
+            for found in findings
+            if (paid := self.payment(str(task_id), found.kind, found.variant, found.amount))
+        ]
+        if self.clamp and (difference := self.clamping(earned := total(components))):
             low, high = self.clamp
-            earned = total(components)
-            if difference := rounded(min(max(earned, low), high) - earned):
-                reason = f"Holds the reward between {low:g} and {high:g}; it was {earned:g}."
-                components.append(Component(name=CLAMP, value=difference, reason=reason))
+            reason = f"Holds the reward between {low:g} and {high:g}; it was {earned:g}."
+            components.append(Component(name=CLAMP, value=difference, reason=reason))
         return tuple(components)
 
-    def ends(self, findings: Iterable[Finding]) -> bool:
-        endings = (FINISHED, STEP_LIMIT, *self.ends_episode)
-        return any(finding.kind in endings for finding in findings)
-
-    def _component(self, task: str, finding: Finding) -> Component | None:
+    def payment(
+        self, task: str, kind: str, variant: str | None, amount: float
+    ) -> tuple[str, float] | None:
+        """The component that a finding is paid under, and its value."""
         for price in self.prices:
-            if price.finding != finding.kind or (price.tasks and task not in price.tasks):
+            if price.finding != kind or (price.tasks and task not in price.tasks):
                 continue
             weight = self.weights.get(task, {}).get(price.weight) if price.weight else 1.0
-            scale = price.scale.get(finding.variant or "") if price.scale else 1.0
+            scale = price.scale.get(variant or "") if price.scale else 1.0
             if weight is not None and scale is not None:
-                value = rounded(price.value * weight * scale * finding.amount)
-                return Component(name=price.component, value=value, reason=finding.reason)
+                return price.component, rounded(price.value * weight * scale * amount)
         return None
+
+    def clamping(self, earned: float) -> float:
+        low, high = self.clamp or (earned, earned)
+        return rounded(min(max(earned, low), high) - earned)
+
+    def ends(self, kinds: Iterable[str]) -> bool:
+        return not {FINISHED, STEP_LIMIT, *self.ends_episode}.isdisjoint(kinds)
 
 
 def sparse_balance(earned: float, score: float | None, *, last: bool) -> Component:

@@ -1,13 +1,18 @@
 """Objects from JSON Lines, or from one JSON document, whatever the file is called."""
 
+import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 from envcore.core.data import parse_json
-from envcore.core.errors import InvalidInputError
+from envcore.core.errors import InvalidInputError, TooLargeError
 from envcore.core.files import Problem
 from envcore.formats.report import Record, garbled
 from envcore.formats.sources import MAX_DOCUMENT_BYTES, Source, is_garbled
+
+_COMMA = re.compile(r"\s*,\s*")
 
 
 def read_json(source: Source, text: IO[str]) -> Iterator[Record | Problem]:
@@ -19,7 +24,15 @@ def read_json(source: Source, text: IO[str]) -> Iterator[Record | Problem]:
             source.require_at_most(MAX_DOCUMENT_BYTES)
             content = text.read()
             document = parse_json(content) if first_lines else []
-        except InvalidInputError:
+        except TooLargeError:
+            if source.suffix == ".json":
+                raise
+            text.seek(0)
+        except InvalidInputError as error:
+            if whole := [] if is_garbled(content) else _leading_items(content):
+                yield from _document_records(whole)
+                yield Problem("", "The list breaks off.", str(error), failure=True)
+                return
             if source.suffix == ".json":
                 raise
             text.seek(0)
@@ -29,6 +42,18 @@ def read_json(source: Source, text: IO[str]) -> Iterator[Record | Problem]:
     for number, line in enumerate(text, start=1):
         if line.strip():
             yield _line_record(f"line {number}", line)
+
+
+def _leading_items(content: str) -> list[Any]:
+    """The whole objects at the start of a list that is cut off."""
+    items, decoder = [], json.JSONDecoder()
+    gap = re.match(r"\s*\[\s*(?=\{)", content)
+    with suppress(ValueError):
+        while gap:
+            item, end = decoder.raw_decode(content, gap.end())
+            items.append(item)
+            gap = _COMMA.match(content, end)
+    return items
 
 
 def _is_object(line: str) -> bool:

@@ -3,14 +3,16 @@
 import csv
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal, get_args
 
 from envcore.core.data import Json, storable
 
 TableFormat = Literal["jsonl", "csv", "parquet"]
 TABLE_FORMATS: tuple[TableFormat, ...] = get_args(TableFormat)
+_BATCH_SIZE = 5000
 
 
 @dataclass(frozen=True)
@@ -18,32 +20,49 @@ class Table:
     """In CSV and Parquet, a list or an object is JSON text, so that a column has one type."""
 
     columns: Sequence[str]
-    rows: Sequence[Json]
+    rows: Iterable[Json]
+
+    def cells(self) -> Iterator[list[object]]:
+        return ([row.get(name) for name in self.columns] for row in self.rows)
 
     def as_file(self, file_format: TableFormat) -> bytes:
+        return b"".join(self.chunks(file_format))
+
+    def chunks(self, file_format: TableFormat) -> Iterator[bytes]:
         return {"jsonl": self._jsonl, "csv": self._csv, "parquet": self._parquet}[file_format]()
 
-    def _jsonl(self) -> bytes:
-        objects = ({name: row.get(name) for name in self.columns} for row in self.rows)
-        lines = (json.dumps(fields, ensure_ascii=False) + "\n" for fields in objects)
-        return storable("".join(lines)).encode()
+    def _jsonl(self) -> Iterator[bytes]:
+        for cells in self.cells():
+            line = json.dumps(dict(zip(self.columns, cells, strict=True)), ensure_ascii=False)
+            yield storable(line).encode() + b"\n"
 
-    def _csv(self) -> bytes:
-        text = io.StringIO()
-        writer = csv.writer(text)
-        writer.writerow(self.columns)
-        writer.writerows([_inert(_flat(row.get(c))) for c in self.columns] for row in self.rows)
+    def _csv(self) -> Iterator[bytes]:
         # Without the mark, Excel reads the file in the machine's code page.
-        return text.getvalue().encode("utf-8-sig")
+        yield _csv_text([self.columns]).encode("utf-8-sig")
+        for batch in self._batches():
+            yield _csv_text(map(_inert, cells) for cells in batch).encode()
 
-    def _parquet(self) -> bytes:
+    def _parquet(self) -> Iterator[bytes]:
         import pyarrow as pa
         from pyarrow import parquet
 
-        columns = {name: [_flat(row.get(name)) for row in self.rows] for name in self.columns}
+        parts = [pa.table({name: [] for name in self.columns})] + [
+            pa.table(list(zip(*batch, strict=True)), list(self.columns))
+            for batch in self._batches()
+        ]
         file = io.BytesIO()
-        parquet.write_table(pa.table(columns), file)
-        return file.getvalue()
+        parquet.write_table(pa.concat_tables(parts, promote_options="permissive"), file)
+        yield file.getvalue()
+
+    def _batches(self) -> Iterator[list[list[object]]]:
+        rows = (list(map(_flat, cells)) for cells in self.cells())
+        while batch := list(islice(rows, _BATCH_SIZE)):
+            yield batch
+
+
+def _csv_text(rows: Iterable[Iterable[object]]) -> str:
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue()
 
 
 def _flat(value: object) -> object:

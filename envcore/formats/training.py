@@ -49,16 +49,18 @@ class TrainingExport:
                     yield self._line(env, episode, pair)
 
     def _episodes(self, episode_ids: Iterable[str]) -> Iterator[tuple[Environment, Episode]]:
-        """An episode that was played as a label counts only once it is settled as gold."""
+        """Not foreign logs. One that was played as a label counts once it is settled as gold."""
         gold = gold_episode_ids(self.store)
         for episode_id in episode_ids:
             episode = visible(self.store.episodes.get(episode_id))
+            if not isinstance(env := registry.reader(episode.scenario.env), Environment):
+                continue
             if episode.header.channel == LABELLING and episode.id not in gold:
                 continue
             if episode.scenario.split == "test" and not self.include_test:
                 self.held_back_as_test += 1
-            elif episode.result.success or not self.only_successful:
-                yield registry.environment(episode.scenario.env), episode
+            elif episode.result.success or episode.id in gold or not self.only_successful:
+                yield env, episode
 
     def _line(self, env: Environment, episode: Episode, row: Json) -> str:
         self.written += 1

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from envcore.core.data import Json
 from envcore.core.episode import Score, Step
+from envcore.core.pricing import Earning
 from envcore.core.rules import Finding, rounded
 from envcore.inbox.models import LABELS, spoken
 
@@ -47,7 +48,7 @@ def time_spent(step_count: int) -> Finding:
     return Finding(kind="time", amount=step_count, reason=reason)
 
 
-def mean_decision_reward(graded_emails: int, steps: Sequence[Step]) -> Score:
+def mean_decision_reward(graded_emails: int, steps: Sequence[Earning]) -> Score:
     """An undecided email counts 0, and an ungraded one does not count."""
     if not graded_emails:
         return Score()

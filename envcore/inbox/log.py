@@ -1,7 +1,10 @@
 """Reading an inbox episode's log, in the shapes that the email peer's clients know."""
 
+from collections.abc import Iterator
+
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
+from envcore.core.reading import Mark
 from envcore.core.scenario import Scenario
 from envcore.inbox.findings import DECIDED, UNGRADED, breakdown
 from envcore.inbox.models import LABELS, TOOLS, ObservedEmail
@@ -23,6 +26,16 @@ def gold_of(scenario: Scenario, step: Step) -> Json | None:
     """The gold that a step revealed by deciding its email."""
     gold: dict[str, Json] = scenario.hidden["gold"]
     return gold.get(email_of(scenario, step)["email_id"]) if step.found(DECIDED) else None
+
+
+def marks(episode: Episode) -> Iterator[Mark]:
+    scenario, fields = episode.scenario, episode.scenario.brief["required_fields"]
+    for step in episode.steps:
+        if gold := gold_of(scenario, step):
+            for field in fields:
+                yield Mark("confusion", f"{field}/{gold[field]}/{step.action[field]}", step.index)
+            if difficulty := email_of(scenario, step)["difficulty"]:
+                yield Mark("difficulty", difficulty, step.index, step.earned)
 
 
 def step_info(scenario: Scenario, step: Step) -> Json:

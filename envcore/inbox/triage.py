@@ -1,13 +1,15 @@
 """The email-triage environment: one email at a time, in a fixed order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from envcore.core.data import Json, validated
 from envcore.core.environment import Agent, Environment, Outcome, Trial
 from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import ForbiddenError, InvalidInputError
-from envcore.core.rules import Finding, Rules
+from envcore.core.pricing import Earning, Tariff
+from envcore.core.reading import Mark
+from envcore.core.rules import Finding
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.world import World
 from envcore.inbox import findings, log, players, tool_calls
@@ -109,8 +111,20 @@ class EmailTriage(Environment):
         observation = _observe(scenario, desk, index + 1, tool_result)
         return Outcome(observation, found, finished=position == len(emails))
 
-    def score(self, scenario: Scenario, rules: Rules, steps: Sequence[Step]) -> Score:
-        return findings.mean_decision_reward(len(scenario.hidden["gold"]), steps)
+    def yardstick(self, scenario: Scenario) -> Json:
+        return {"graded_emails": len(scenario.hidden["gold"])}
+
+    def score(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> Score:
+        return findings.mean_decision_reward(yardstick["graded_emails"], steps)
+
+    def marks(self, episode: Episode) -> Iterator[Mark]:
+        return log.marks(episode)
+
+    def searchable(self, scenario: Scenario, step: Step) -> object:
+        return log.email_of(scenario, step), step.observation["tool_result"]
+
+    def searchable_start(self, episode: Episode) -> object:
+        return None
 
     def withhold(self, episode: Episode) -> Episode:
         decided = episode.world_after(len(episode.steps)).get("answers", {})
@@ -163,7 +177,7 @@ class EmailTriage(Environment):
                 f"Task {task.task_id} needs an email with gold for {fields}. "
                 "Mail that is out for labelling has none until it is published."
             )
-        return Trial(scenario, self.rules(task, asked.rules), [asked.action])
+        return Trial(scenario, [asked.action])
 
     def schemas(self) -> Json:
         observation = Observation.model_json_schema()

@@ -53,7 +53,9 @@ class Correction:
         """What the action leads to on a fork, and why it cannot be accepted."""
         step = self.fork().step(action)
         objections = [finding.reason for finding in step.findings if finding.mistake]
-        if step.action == self.step.action:
+        # Leaving out a field that the task ignores changes nothing.
+        kinds, their_kinds = ({found.kind for found in s.findings} for s in (step, self.step))
+        if step.action.items() <= self.step.action.items() and kinds == their_kinds:
             objections = ["That is the action that the agent took."]
         return step, objections
 

@@ -101,7 +101,7 @@ def _gold(case: Case) -> GoldItem:
     if episode_id := (decision or labels[0]).episode_id:
         answers["episode_id"] = episode_id
     provenance = {
-        "settled_by": "decision" if decision else "agreement",
+        "settled_by": "decision" if decision else "agreement" if labels[1:] else "one label",
         "decided_by": decision and decision.annotator,
         "decision_note": (decision and decision.note) or None,
         "settled_at": (decision.at if decision else max(e.at for e in labels)).isoformat(),

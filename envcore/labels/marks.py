@@ -26,6 +26,8 @@ class Mark(Frozen):
     ambiguous: bool = False
     note: str = Field(default="", max_length=MAX_NOTE_LENGTH)
     saw_suggestion: bool = False
+    revises: bool = False
+    """Whether the browser knew of an earlier mark."""
     seconds: float | None = Field(default=None, ge=0)
 
 

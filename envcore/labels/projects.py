@@ -43,7 +43,7 @@ def named(store: Store, name: str) -> Project:
     if found:
         return min(found, key=lambda project: project.kind != "mail")
     if any(summary.name == name for summary in store.collections.summaries(MAIL)):
-        return for_imported_labels(store, name)
+        raise NotFoundError(f"The collection {quoted(name)} has no annotators' labels yet.")
     known = ", ".join(project.name for project in store.projects.all())
     advice = f"Choose from {known}." if known else "Nothing has been labelled."
     raise NotFoundError(f"There is no mail collection or project {quoted(name)}. {advice}")
@@ -106,7 +106,7 @@ def of_scenarios(
         raise InvalidInputError("Choose at least one task and one seed.")
     _require_at_most(len(tasks) * len(seeds))
     for task in tasks:
-        new_engine(env, {**options, "task_id": task, "seed": seeds[-1]}, store.collections.get, "-")
+        new_engine(env, {**options, "task_id": task, "seed": seeds[-1]}, store, "-")
     cases = [
         NewCase(f"{task}/{seed}", {**options, "task_id": task, "seed": seed})
         for seed in seeds

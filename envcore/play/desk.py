@@ -57,11 +57,13 @@ class Desk:
         run_id: str | None = None,
         replace: bool = False,
     ) -> Episode:
-        engine = new_engine(env, options, self.store.collections.get, channel, run_id)
+        engine = new_engine(env, options, self.store, channel, run_id)
         return self._add(engine, replace=replace)
 
     def fork(self, episode_id: str, count: int, player: str, channel: str) -> Episode:
         parent = self.episode(episode_id)
+        if reason := rerun.why_not_runnable(parent):
+            raise ConflictError(reason)
         header = validated(Header, {"player": player, "channel": channel})
         return self._add(rerun.fork(_env(parent), parent, count, header))
 
@@ -103,6 +105,8 @@ class Desk:
             stored = self.store.episodes.get(episode_id)
         except DamagedEpisodeError as error:
             return rerun.Verdict("diverged", str(error))
+        if reason := rerun.why_not_runnable(stored):
+            return rerun.Verdict("skipped", reason)
         return rerun.verify(_env(stored), stored)
 
     def _change(self, episode_id: str, change: Callable[[Session], Episode]) -> Episode:
@@ -110,6 +114,8 @@ class Desk:
         with held.lock:
             while True:
                 if held.session is None:
+                    if held.episode.header.origin == "foreign":
+                        raise ConflictError(rerun.why_not_runnable(held.episode))
                     engine = rerun.resume(_env(held.episode), held.episode)
                     held.session = Session(engine, self.store.episodes)
                 before = held.episode

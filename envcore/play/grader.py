@@ -1,18 +1,22 @@
 """Scoring actions without starting an episode."""
 
-from envcore.core.data import Json, plain
+from envcore.core.data import Json, plain, validated
 from envcore.core.engine import Engine
 from envcore.core.environment import Environment
 from envcore.core.errors import InvalidInputError
+from envcore.core.scenario import ResetOptions
 from envcore.play.reply import latest_reply
-from envcore.play.session import CollectionFinder, Session
+from envcore.play.session import Session
+from envcore.play.shelf import Shelf, find_rules
 
 
-def grade(env: Environment, request: Json, find_collection: CollectionFinder) -> Json:
+def grade(env: Environment, request: Json, shelf: Shelf) -> Json:
     request = plain(request)
     name = request.get("collection")
-    trial = env.trial(request, find_collection(env.name, name) if isinstance(name, str) else None)
-    session = Session(Engine(env, trial.scenario, trial.rules))
+    trial = env.trial(request, shelf.collection(env.name, name) if isinstance(name, str) else None)
+    task, asked = env.task(trial.scenario.task_id), _rule_options(request)
+    rules = find_rules(shelf, env, task, asked.rules, sparse=asked.sparse)
+    session = Session(Engine(env, trial.scenario, rules))
     for number, action in enumerate(trial.actions, start=1):
         if not session.episode.is_open:
             raise InvalidInputError(f"The episode ends before action {number}.")
@@ -27,3 +31,7 @@ def grade(env: Environment, request: Json, find_collection: CollectionFinder) ->
         for component in step.components
     ]
     return {"score": episode.result.score, "details": details}
+
+
+def _rule_options(request: Json) -> ResetOptions:
+    return validated(ResetOptions, {k: v for k, v in request.items() if k in ("rules", "sparse")})

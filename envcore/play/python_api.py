@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from envcore import registry
 from envcore.core.errors import ConflictError
+from envcore.core.rules import Rules
 from envcore.core.scenario import Collection
 from envcore.play.reply import Reply, asks_for_tools, latest_reply, stop_reply, tools_reply
 from envcore.play.session import Session, new_engine
@@ -15,17 +16,33 @@ if TYPE_CHECKING:
     from envcore.store.store import Store
 
 
+class _LazyShelf:
+    @cached_property
+    def store(self) -> "Store":
+        # Imported late, so that playing in memory loads no database.
+        from envcore.store.store import Store
+
+        return Store()
+
+    def collection(self, env: str, name: str) -> Collection:
+        return self.store.collection(env, name)
+
+    def rules(self, env: str) -> dict[str, Rules]:
+        return self.store.rules(env)
+
+
 class Env:
     """Plays one episode at a time. Get one from `make`."""
 
     def __init__(self, name: str, *, store: bool = False) -> None:
         self.name = registry.environment(name).name
-        self._stored_in = self._store.episodes if store else None
+        self._shelf = _LazyShelf()
+        self._stored_in = self._shelf.store.episodes if store else None
         self._session: Session | None = None
 
     def reset(self, **options: Any) -> Reply:
         """Start an episode, with the options of `POST /reset`."""
-        engine = new_engine(self.name, options, self._collection, "python")
+        engine = new_engine(self.name, options, self._shelf, "python")
         if self._stored_in:
             self._stored_in.add(engine.episode)
         self._session = Session(engine, self._stored_in)
@@ -45,16 +62,6 @@ class Env:
     def stop(self) -> Reply:
         """End the episode where it stands, and score it."""
         return _detached(stop_reply(self._playing().stop()))
-
-    @cached_property
-    def _store(self) -> "Store":
-        # Imported late, so that playing in memory loads no database.
-        from envcore.store.store import Store
-
-        return Store()
-
-    def _collection(self, env: str, name: str) -> Collection:
-        return self._store.collections.get(env, name)
 
     def _playing(self) -> Session:
         if self._session is None:

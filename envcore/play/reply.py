@@ -30,7 +30,7 @@ def latest_reply(episode: Episode) -> Reply:
         return Reply(episode.id, episode.first_observation, None, False, {})
     step = episode.steps[-1]
     info = {
-        **registry.environment(episode.scenario.env).step_info(episode.scenario, step),
+        **registry.reader(episode.scenario.env).step_info(episode.scenario, step),
         "components": [dict(component) for component in step.components],
         **(dict(episode.result) if step.done else {}),
         **({"truncated": True} if step.found(STEP_LIMIT) else {}),
@@ -75,12 +75,12 @@ def state(episode: Episode) -> Json:
         "done": not episode.is_open,
         "total_reward": episode.total_reward,
         **dict(episode.result),
-        **registry.environment(scenario.env).progress(episode),
+        **registry.reader(scenario.env).progress(episode),
     }
 
 
 def episode_log(episode: Episode) -> Json:
-    env, log = registry.environment(episode.scenario.env), state(episode)
+    env, log = registry.reader(episode.scenario.env), state(episode)
     own_entries = log.get("episode_history") or [{}] * len(episode.steps)
     log["episode_history"] = [
         {

@@ -44,9 +44,7 @@ class Seat:
 
     def check_options(self) -> None:
         """Raise now what the first episode would raise when it starts."""
-        new_engine(
-            self.env.name, self.first_options(), self.desk.store.collections.get, self.channel
-        )
+        new_engine(self.env.name, self.first_options(), self.desk.store, self.channel)
 
     def playing(self) -> str:
         if (episode_id := self.episode_id) is None:

@@ -1,7 +1,6 @@
 """Starting, stepping and stopping one episode, with or without a store behind it."""
 
 import secrets
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,13 +9,10 @@ from envcore.core.data import plain, validated
 from envcore.core.engine import Engine, Recorder, require_open
 from envcore.core.episode import ANONYMOUS, Attribution, Episode, Header, Refusal, Status, new_id
 from envcore.core.errors import ConflictError, InvalidInputError
-from envcore.core.scenario import Collection
+from envcore.play.shelf import Shelf, find_rules
 
 if TYPE_CHECKING:
     from envcore.store.episodes import Episodes
-
-CollectionFinder = Callable[[str, str], Collection]
-"""From an environment's name and a collection's name."""
 
 # Short enough to read out and type again.
 _DRAWN_SEEDS = 1_000_000
@@ -25,16 +21,16 @@ _DRAWN_SEEDS = 1_000_000
 def new_engine(
     env_name: str,
     options: object,
-    find_collection: CollectionFinder,
+    shelf: Shelf,
     channel: str,
     run_id: str | None = None,
 ) -> Engine:
     env = registry.environment(env_name)
     chosen = validated(env.options, plain(options))
     task = env.task(chosen.task_id)
-    rules = env.rules(task, chosen.rules, sparse=chosen.sparse)
+    rules = find_rules(shelf, env, task, chosen.rules, sparse=chosen.sparse)
     seed = secrets.randbelow(_DRAWN_SEEDS) if chosen.seed is None else chosen.seed
-    collection = find_collection(env_name, chosen.collection) if chosen.collection else None
+    collection = shelf.collection(env_name, chosen.collection) if chosen.collection else None
     header = Header(
         id=chosen.episode_id or new_id(),
         player=chosen.player or ANONYMOUS,

@@ -37,6 +37,7 @@ class Database:
                 # Refused only while another process holds the file, which then switches it.
                 with suppress(sa.exc.OperationalError):
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+        self.was_upgraded = not current
         if not current:
             with self.writing() as connection:
                 schema.upgrade(connection)

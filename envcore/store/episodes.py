@@ -1,12 +1,27 @@
 """Writing and reading whole episodes."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+
 import sqlalchemy as sa
 
 from envcore.core.data import Json, content_hash, quoted, validated
 from envcore.core.episode import Attribution, Episode, Header, Step
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError, StoreError
 from envcore.store.database import Database
-from envcore.store.tables import documents, episodes, steps
+from envcore.store.indexing import index_of
+from envcore.store.tables import (
+    cases,
+    documents,
+    episodes,
+    extracts,
+    labels,
+    notes,
+    results,
+    steps,
+    tags,
+    tallies,
+)
 
 _BY_ID = episodes.c.id == sa.bindparam("episode_id")
 _PROGRESS = sa.select(episodes.c.step_count, episodes.c.status).where(_BY_ID)
@@ -14,9 +29,10 @@ _PROGRESS = sa.select(episodes.c.step_count, episodes.c.status).where(_BY_ID)
 _ADVANCE = (
     episodes.update()
     .where(_BY_ID, episodes.c.status == "open", episodes.c.step_count == sa.bindparam("known"))
-    .returning(episodes.c.number)
+    .returning(episodes.c.number, episodes.c.scenario_hash)
 )
 _ADD_STEPS = steps.insert()
+_DELETED_AT_ONCE = 200
 
 
 class DamagedEpisodeError(StoreError):
@@ -33,7 +49,7 @@ class Episodes:
         scenario, rules = episode.scenario, episode.rules
         bodies = [scenario.model_dump(mode="json"), rules.model_dump(mode="json")]
         stored = [{"hash": content_hash(body), "body": body} for body in bodies]
-        row = {
+        row: Json = {
             **dict(episode.header),
             **_progress_row(episode),
             "engine_version": episode.engine_version,
@@ -47,6 +63,7 @@ class Episodes:
             "collection": scenario.collection,
             "rules": rules.name,
         }
+        index = index_of(episode)
         with self._database.writing() as connection:
             if replace:
                 connection.execute(episodes.delete().where(episodes.c.id == episode.id))
@@ -56,22 +73,65 @@ class Episodes:
                 raise ConflictError(f"episode_id {quoted(episode.id)} is taken. Choose another.")
             if episode.steps:
                 connection.execute(_ADD_STEPS, [_step_row(number, step) for step in episode.steps])
+            if index:
+                index.write(connection, number, row["scenario_hash"])
 
     def advance(self, episode: Episode, known_steps: int) -> None:
         """Store the episode's status and the steps after the first `known_steps`."""
         values = {"episode_id": episode.id, "known": known_steps, **_progress_row(episode)}
+        index = index_of(episode)
         with self._database.writing() as connection:
-            number = connection.scalar(_ADVANCE, values)
-            if number is None:
+            if (row := connection.execute(_ADVANCE, values).first()) is None:
                 raise ConflictError("Someone else moved this episode on. Read its state and retry.")
             if new := episode.steps[known_steps:]:
-                connection.execute(_ADD_STEPS, [_step_row(number, step) for step in new])
+                connection.execute(_ADD_STEPS, [_step_row(row.number, step) for step in new])
+            if index:
+                index.write(connection, *row)
 
     def reopen(self, episode_id: str) -> None:
         """Let an errored episode go on from its last step."""
         errored = episodes.update().filter_by(id=episode_id, status="errored")
+        reopened = errored.values(status="open", end_reason=None).returning(episodes.c.number)
         with self._database.writing() as connection:
-            connection.execute(errored.values(status="open", end_reason=None))
+            number = connection.scalar(reopened)
+            for table in (results, extracts, tallies):
+                connection.execute(table.delete().filter_by(episode=number))
+
+    def index_all(self) -> None:
+        """For episodes that ended under a schema without the index."""
+        query = sa.select(episodes.c.id, episodes.c.number, episodes.c.scenario_hash)
+        query = query.where(episodes.c.number.not_in(sa.select(results.c.episode)))
+        with self._database.reading() as connection:
+            missing = connection.execute(query.where(episodes.c.status != "open")).all()
+        for episode_id, number, scenario_hash in missing:
+            with suppress(DamagedEpisodeError):
+                if index := index_of(self.get(episode_id)):
+                    with self._database.writing() as connection:
+                        index.write(connection, number, scenario_hash)
+
+    def delete(self, episode_ids: Sequence[str]) -> int:
+        """Returns how many went. Those that a labelling project refers to are kept."""
+        unlabelled = [
+            ~sa.exists().where(table.c.episode_id == episodes.c.id) for table in (cases, labels)
+        ]
+        unused = [
+            ~sa.exists().where(column == documents.c.hash)
+            for column in (episodes.c.scenario_hash, episodes.c.rules_hash)
+        ]
+        deleted = 0
+        for start in range(0, len(episode_ids), _DELETED_AT_ONCE):
+            named = episodes.c.id.in_(episode_ids[start : start + _DELETED_AT_ONCE])
+            delete = episodes.delete().where(named, *unlabelled)
+            with self._database.writing() as connection:
+                gone = connection.execute(delete.returning(episodes.c.id, episodes.c.scenario_hash))
+                hashes = {row.id: row.scenario_hash for row in gone}
+                for table in (tags, notes):
+                    connection.execute(table.delete().where(table.c.episode_id.in_(hashes)))
+                # A scenario may hold someone's mail.
+                theirs = documents.c.hash.in_(hashes.values())
+                connection.execute(documents.delete().where(theirs, *unused))
+            deleted += len(hashes)
+        return deleted
 
     def is_current(self, episode: Episode) -> bool:
         with self._database.reading() as connection:

@@ -31,14 +31,10 @@ class Summary:
     parent_id: str | None
     fork_step: int | None
     started_at: datetime
+    origin: str
 
 
-@dataclass(frozen=True)
-class Standing:
-    player: str
-    episodes: int
-    mean_score: float
-    success_rate: float
+_SUMMARIES = sa.select(*(episodes.c[field.name] for field in fields(Summary)))
 
 
 class Listings:
@@ -46,12 +42,24 @@ class Listings:
         self._database = database
 
     def recent(self, limit: int, *, skip: int = 0, parent_id: str | None = None) -> list[Summary]:
-        query = sa.select(*(episodes.c[field.name] for field in fields(Summary))).where(_LISTED)
+        query = _SUMMARIES.where(_LISTED)
         if parent_id:
             query = query.where(episodes.c.parent_id == parent_id)
         with self._database.reading() as connection:
             newest = query.order_by(episodes.c.number.desc()).offset(skip).limit(limit)
             return [Summary(*row) for row in connection.execute(newest)]
+
+    def named(self, episode_ids: Sequence[str]) -> list[Summary]:
+        """In the order given. Ids that are not stored are passed over."""
+        with self._database.reading() as connection:
+            rows = connection.execute(_SUMMARIES.where(episodes.c.id.in_(episode_ids)))
+            found = {row.id: Summary(*row) for row in rows}
+        return [found[episode_id] for episode_id in episode_ids if episode_id in found]
+
+    def seeds_played(self, player: str, env: str, task_id: int | str) -> set[int]:
+        query = sa.select(episodes.c.seed).filter_by(player=player, env=env, task_id=str(task_id))
+        with self._database.reading() as connection:
+            return set(connection.scalars(query.distinct()))
 
     def count(self) -> int:
         with self._database.reading() as connection:
@@ -92,18 +100,3 @@ class Listings:
                 query.order_by(episodes.c.number.desc()).limit(1)
             )
         return latest
-
-    def leaderboard(self, env: str, task_id: int | str, rules: str) -> list[Standing]:
-        """Scores earned here on the built-in data. Forks and assisted episodes never rank."""
-        mean_score = sa.func.avg(episodes.c.score)
-        success_rate = sa.func.avg(sa.case((episodes.c.success, 1.0), else_=0.0))
-        query = (
-            sa.select(episodes.c.player, sa.func.count(), mean_score, success_rate)
-            .filter_by(env=env, task_id=str(task_id), rules=rules, origin="simulated")
-            .filter_by(collection=None, parent_id=None, assisted=False)
-            .where(episodes.c.score.is_not(None), episodes.c.channel != "import", _LISTED)
-            .group_by(episodes.c.player)
-            .order_by(mean_score.desc(), episodes.c.player)
-        )
-        with self._database.reading() as connection:
-            return [Standing(*row) for row in connection.execute(query)]

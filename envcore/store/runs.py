@@ -37,6 +37,18 @@ class Runs:
             raise NotFoundError(f"There is no run {quoted(run_id)}.")
         return plan
 
+    def plans(self) -> dict[str, Json]:
+        """The newest first."""
+        query = sa.select(runs.c.id, runs.c.plan).order_by(runs.c.started_at.desc())
+        with self._database.reading() as connection:
+            return {row.id: row.plan for row in connection.execute(query)}
+
+    def episode_ids(self, run_id: str) -> list[str]:
+        found = [episode.id for episode in self.episodes(run_id)]
+        if not found:
+            self.plan(run_id)
+        return found
+
     def episodes(self, run_id: str) -> list[RunEpisode]:
         query = sa.select(*(episodes.c[field.name] for field in fields(RunEpisode)))
         with self._database.reading() as connection:

@@ -1,12 +1,16 @@
 """One handle on everything that is stored."""
 
-from envcore.store.collections import Collections
+from envcore.core.rules import Rules
+from envcore.store.collections import Collections, StoredCollection
 from envcore.store.database import Database, configured_url
 from envcore.store.episodes import Episodes
 from envcore.store.gold import Gold
 from envcore.store.listings import Listings
 from envcore.store.projects import Projects
+from envcore.store.remarks import Remarks
+from envcore.store.results import Results
 from envcore.store.runs import Runs
+from envcore.store.saved_rules import SavedRules
 from envcore.store.sessions import Sessions
 
 
@@ -21,6 +25,17 @@ class Store:
         self.gold = Gold(self.database)
         self.runs = Runs(self.database)
         self.sessions = Sessions(self.database)
+        self.results = Results(self.database)
+        self.remarks = Remarks(self.database)
+        self.saved_rules = SavedRules(self.database)
+        if self.database.was_upgraded:
+            self.episodes.index_all()
+
+    def collection(self, env: str, name: str) -> StoredCollection:
+        return self.collections.get(env, name)
+
+    def rules(self, env: str) -> dict[str, Rules]:
+        return self.saved_rules.of(env)
 
     def close(self) -> None:
         self.database.engine.dispose()

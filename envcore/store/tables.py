@@ -21,6 +21,12 @@ class UtcTime(sa.TypeDecorator[datetime]):
 metadata = sa.MetaData()
 _Json = sa.JSON(none_as_null=True)
 
+
+def _belongs_to(name: str, table: str, *, primary_key: bool = False) -> sa.Column[int]:
+    owner = sa.ForeignKey(f"{table}.number", ondelete="CASCADE")
+    return sa.Column(name, sa.Integer, owner, nullable=False, primary_key=primary_key)
+
+
 # Scenarios and rules, once per content hash.
 documents = sa.Table(
     "documents",
@@ -44,8 +50,8 @@ episodes = sa.Table(
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("started_at", UtcTime, nullable=False),
     sa.Column("engine_version", sa.Integer, nullable=False),
-    sa.Column("scenario_hash", sa.String(64), sa.ForeignKey("documents.hash"), nullable=False),
-    sa.Column("rules_hash", sa.String(64), sa.ForeignKey("documents.hash"), nullable=False),
+    sa.Column("scenario_hash", sa.ForeignKey("documents.hash"), nullable=False, index=True),
+    sa.Column("rules_hash", sa.ForeignKey("documents.hash"), nullable=False, index=True),
     sa.Column("first_observation", _Json, nullable=False),
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("end_reason", sa.Text),
@@ -87,6 +93,74 @@ steps = sa.Table(
     sa.Column("observation", _Json, nullable=False),
     sa.Column("changes", _Json, nullable=False),
     sa.Column("snapshot", _Json),
+)
+
+# These three follow from an ended episode's log. They are narrow, because Runs scans them.
+results = sa.Table(
+    "results",
+    metadata,
+    _belongs_to("episode", "episodes", primary_key=True),
+    sa.Column("env", sa.Text, nullable=False),
+    sa.Column("task_id", sa.Text, nullable=False),
+    sa.Column("split", sa.Text, nullable=False),
+    sa.Column("collection", sa.Text),
+    sa.Column("player", sa.Text, nullable=False),
+    sa.Column("run_id", sa.Text),
+    sa.Column("rules", sa.Text, nullable=False),
+    sa.Column("outcome", sa.Text, nullable=False),
+    sa.Column("started_at", UtcTime, nullable=False),
+    sa.Column("score", sa.Double),
+    sa.Column("total_reward", sa.Double),
+    sa.Column("step_count", sa.Integer, nullable=False),
+    sa.Column("tokens", sa.BigInteger),
+    sa.Column("is_ranked", sa.Boolean, nullable=False),
+    sa.Column("scenario_key", sa.BigInteger, nullable=False),
+    sa.Column("rules_key", sa.BigInteger, nullable=False),
+)
+
+tallies = sa.Table(
+    "tallies",
+    metadata,
+    _belongs_to("episode", "episodes", primary_key=True),
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("step", sa.Integer, nullable=False),
+    sa.Column("total", sa.Double, nullable=False),
+    sa.Column("times", sa.Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+extracts = sa.Table(
+    "extracts",
+    metadata,
+    _belongs_to("episode", "episodes", primary_key=True),
+    sa.Column("is_sparse", sa.Boolean, nullable=False),
+    sa.Column("yardstick", _Json, nullable=False),
+    sa.Column("findings", sa.Text, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+)
+
+# By id, so that they outlast a later copy of an episode being imported over it.
+tags = sa.Table(
+    "tags",
+    metadata,
+    sa.Column("episode_id", sa.Text, primary_key=True),
+    sa.Column("tag", sa.Text, primary_key=True),
+)
+
+notes = sa.Table(
+    "notes",
+    metadata,
+    sa.Column("episode_id", sa.Text, primary_key=True),
+    sa.Column("note", sa.Text, nullable=False),
+)
+
+saved_rules = sa.Table(
+    "saved_rules",
+    metadata,
+    sa.Column("env", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("body", _Json, nullable=False),
 )
 
 runs = sa.Table(
@@ -132,12 +206,6 @@ items = sa.Table(
     sa.Index("ix_items_split", "collection", "split", "number"),
     sa.Index("ix_items_order", "collection", "number"),
 )
-
-
-def _belongs_to(name: str, table: str, *, primary_key: bool = False) -> sa.Column[int]:
-    owner = sa.ForeignKey(f"{table}.number", ondelete="CASCADE")
-    return sa.Column(name, sa.Integer, owner, nullable=False, primary_key=primary_key)
-
 
 projects = sa.Table(
     "projects",

@@ -8,17 +8,22 @@ from itertools import accumulate
 
 from envcore import registry
 from envcore.core.data import Json
-from envcore.core.episode import Step
+from envcore.core.episode import Episode, Step
 from envcore.core.rules import CLAMP, SPARSE, built_in_rules
-from envcore.ui.words import number, signed
+from envcore.ui.markup import address_of
+from envcore.ui.words import number, shortened, signed
 
 _COOL = ("#3b82f6", "#14b8a6", "#8b5cf6", "#22a55b", "#0ea5e9", "#84a929")
 _WARM = ("#e5484d", "#f97316", "#d6409f", "#b4532a", "#d9a013")
 _BOOKKEEPING = {CLAMP: "rgba(140,150,170,0.28)", SPARSE: "rgba(110,130,175,0.28)"}
 _TOTAL = "#7a8399"
+SIDES = ("#6a63ee", "#e08a1e")
+"""For two things that are compared."""
+_MOST_BARS = 120
+_FEWEST_SLOTS = 3
 _ROW_HEIGHT = 23
 # Automatic margins make Plotly draw a chart twice.
-_FIXED_AXIS = {"automargin": False, "fixedrange": True}
+FIXED_AXIS = {"automargin": False, "fixedrange": True}
 
 
 @cache
@@ -49,7 +54,7 @@ def waterfall(step: Step) -> Json:
         "y": list(range(len(parts) + 1)),
         "x": [*values, reward],
         "base": [0.0, *ends[:-1], 0.0],
-        "marker": _marker([*(colour(part.name) for part in parts), _TOTAL], [*values, reward]),
+        "marker": hatched([*(colour(part.name) for part in parts), _TOTAL], [*values, reward]),
         "text": [*map(signed, values), number(reward)],
         "textposition": "outside",
         "cliponaxis": False,
@@ -61,17 +66,17 @@ def waterfall(step: Step) -> Json:
         "height": _ROW_HEIGHT * len(names) + 4,
         "margin": {"l": min(12 + 6 * max(map(len, names)), 150), "r": 0, "t": 2, "b": 2},
         "xaxis": {
-            **_FIXED_AXIS,
+            **FIXED_AXIS,
             "range": [low - room, high + room],
             "showticklabels": False,
             "showgrid": False,
             "zeroline": True,
         },
         "yaxis": {
-            **_FIXED_AXIS,
+            **FIXED_AXIS,
             "range": [len(parts) + 0.5, -0.5],
             "tickvals": bars["y"],
-            "ticktext": list(map(_literal, names)),
+            "ticktext": list(map(literal, names)),
             "showgrid": False,
             "zeroline": False,
         },
@@ -82,30 +87,33 @@ def waterfall(step: Step) -> Json:
     return {"data": [bars], "layout": layout}
 
 
-def timeline(steps: Sequence[Step]) -> Json:
-    """Components stacked for each step, and the running total."""
-    paid: dict[str, dict[int, float]] = {}
+def timeline(steps: Sequence[Step]) -> Json | None:
+    """Components stacked for each step, and the running total. In a long log a bar sums several."""
+    if not any(step.components for step in steps):
+        return None
+    span = -(-len(steps) // _MOST_BARS)
+    paid: dict[str, dict[float, float]] = {}
     for step in steps:
+        middle = step.index // span * span + (span + 1) / 2
         for part in step.components:
             by_step = paid.setdefault(part.name, {})
-            by_step[step.index + 1] = by_step.get(step.index + 1, 0.0) + part.value
+            by_step[middle] = by_step.get(middle, 0.0) + part.value
     bars = [
         {
             "type": "bar",
-            "name": _literal(name),
+            "name": literal(name),
             "x": list(by_step),
             "y": list(by_step.values()),
-            "marker": _marker(colour(name), list(by_step.values())),
-            "hovertemplate": "step %{x}: %{y:+.3f}",
+            "marker": hatched(colour(name), list(by_step.values())),
+            "width": 0.55 * span,
+            "hovertemplate": f"{'step' if span == 1 else 'around step'} %{{x:.0f}}: %{{y:+.3f}}",
         }
         for name, by_step in paid.items()
     ]
     running = {
         "type": "scatter",
         "name": "total so far",
-        "x": [step.index + 1 for step in steps],
-        "y": list(accumulate(step.reward or 0.0 for step in steps)),
-        "mode": "lines+markers",
+        **_running_total(steps),
         "line": {"color": _TOTAL, "width": 2},
         "hovertemplate": "after step %{x}: %{y:.3f}",
     }
@@ -113,14 +121,13 @@ def timeline(steps: Sequence[Step]) -> Json:
         "height": 240,
         "margin": {"l": 40, "r": 4, "t": 4, "b": 72, "autoexpand": False},
         "barmode": "relative",
-        "bargap": 0.45,
         "xaxis": {
-            **_FIXED_AXIS,
-            "range": [0.5, len(steps) + 0.5],
+            **FIXED_AXIS,
+            "range": [0.5, max(len(steps), _FEWEST_SLOTS) + 0.5],
             "dtick": max(1, len(steps) // 10),
             "tickprefix": "step ",
         },
-        "yaxis": {**_FIXED_AXIS, "zeroline": True},
+        "yaxis": {**FIXED_AXIS, "zeroline": True},
         "legend": {
             "font": {"size": 11},
             "traceorder": "normal",
@@ -132,12 +139,52 @@ def timeline(steps: Sequence[Step]) -> Json:
     return {"data": [*bars, running], "layout": layout}
 
 
-def _marker(colours: str | list[str], values: Sequence[float]) -> Json:
+def reward_curves(pair: Sequence[Episode], divergence: int | None) -> Json:
+    lines = []
+    for episode, side, tint, dash in zip(pair, "AB", SIDES, ("solid", "dash"), strict=True):
+        curve = _running_total(episode.steps)
+        lines.append(
+            {
+                "type": "scatter",
+                "name": literal(f"{side}: {shortened(episode.header.player, 30)}"),
+                **curve,
+                "line": {"color": tint, "width": 2.5, "dash": dash},
+                "customdata": [
+                    address_of("replay", episode=episode.id, step=n) for n in curve["x"]
+                ],
+                "hovertemplate": "after step %{x}: %{y:.3f}",
+            }
+        )
+    longest = max(len(episode.steps) for episode in pair)
+    ends = {"x0": (divergence or 0) + 1, "x1": (divergence or 0) + 1, "y0": 0, "y1": 1}
+    mark = {"type": "line", "yref": "paper", **ends, "line": {"color": _TOTAL, "dash": "dot"}}
+    layout = {
+        "height": 190,
+        "margin": {"l": 48, "r": 20, "t": 26, "b": 22},
+        "xaxis": {**FIXED_AXIS, "dtick": max(1, longest // 8), "tickprefix": "step "},
+        "yaxis": {**FIXED_AXIS, "rangemode": "tozero", "title": {"text": "total reward"}},
+        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+        "shapes": [mark] * (divergence is not None),
+    }
+    return {"data": lines, "layout": layout}
+
+
+def _running_total(steps: Sequence[Step]) -> Json:
+    """A step whose reward was not recorded gets no point."""
+    known = [step for step in steps if step.reward is not None]
+    totals = accumulate(step.reward or 0.0 for step in known)
+    points = list(zip((step.index + 1 for step in known), totals, strict=True))
+    points = points[:: -max(len(points) // _MOST_BARS, 1)][::-1]
+    mode = "lines+markers" if len(points) < _MOST_BARS else "lines"
+    return {"x": [x for x, _ in points], "y": [y for _, y in points], "mode": mode}
+
+
+def hatched(colours: str | list[str], values: Sequence[float]) -> Json:
     shapes = ["/" if value < 0 else "" for value in values]
     pattern = {"shape": shapes, "fillmode": "overlay", "size": 5, "solidity": 0.2}
     return {"color": colours, "pattern": pattern}
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     """Plotly reads some HTML in labels."""
     return escape(text, quote=False)

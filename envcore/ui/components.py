@@ -16,6 +16,7 @@ from starlette.routing import Route
 from streamlit.components.v2.types import ComponentRenderer
 
 from envcore.core.data import Json
+from envcore.ui.markup import tag
 
 ASSETS = Path(__file__).parent / "assets"
 _PLOTLY = f"/assets/plotly-{version('plotly')}.js"
@@ -44,3 +45,9 @@ def component(name: str, html: str, *helpers: str) -> ComponentRenderer:
 def chart(figure: Json | None, description: str) -> Json:
     """What `showChart` in plot.js takes."""
     return {"figure": figure, "description": description, "library": _PLOTLY}
+
+
+def linked_chart(figure: Json, description: str) -> None:
+    """A chart whose points lead to the addresses in their `customdata`."""
+    draw = component("linked_chart", tag("div.plot.linked"), "plot")
+    draw(key=f"chart-{description}", data=chart(figure, description))

@@ -11,6 +11,7 @@ import streamlit as st
 from envcore.core.errors import PlaythroughError
 from envcore.play.desk import Desk
 from envcore.store.store import Store
+from envcore.ui.markup import notice
 
 CHANNEL = "dashboard"
 GUEST = "guest"
@@ -29,13 +30,15 @@ def remember_player(name: str) -> None:
     st.session_state["player"] = name.strip()
 
 
-def local_time(moment: datetime) -> str:
-    zone: tzinfo
+def zone() -> tzinfo:
     try:
-        zone = ZoneInfo(st.context.timezone or "UTC")
+        return ZoneInfo(st.context.timezone or "UTC")
     except (LookupError, ValueError):
-        zone = UTC
-    local = moment.astimezone(zone)
+        return UTC
+
+
+def local_time(moment: datetime) -> str:
+    local = moment.astimezone(zone())
     return f"{local.day} {local:%b, %H:%M}"
 
 
@@ -46,6 +49,15 @@ def reported() -> Iterator[None]:
         yield
     except PlaythroughError as error:
         st.session_state["error"] = str(error)
+
+
+@contextmanager
+def noticed() -> Iterator[None]:
+    """An error is shown in place, and the rest of the page is still drawn."""
+    try:
+        yield
+    except PlaythroughError as error:
+        notice(str(error), tone="bad")
 
 
 def has_error() -> bool:

@@ -1,18 +1,22 @@
 """Episodes as headings and lists, and their uploads and downloads."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 import streamlit as st
 
 from envcore.core.episode import Episode
-from envcore.formats.episode_file import export_episodes, import_episodes
+from envcore.formats.episode_file import export_episodes
+from envcore.formats.episode_import import import_episodes
 from envcore.formats.training import TrainingExport
 from envcore.store.listings import Summary
+from envcore.store.remarks import Remark
 from envcore.ui import words
 from envcore.ui.context import desk, local_time
 from envcore.ui.imports import show_report, uploaded_sources
-from envcore.ui.markup import Content, Html, Tone, chip, link, table, tag
+from envcore.ui.markup import Content, Html, Tone, chip, link, show, table, tag
+
+_IMPORTS_LISTED = 20
 
 
 def heading(episode: Episode) -> Html:
@@ -22,6 +26,8 @@ def heading(episode: Episode) -> Html:
         f" · {episode.rules.name} rules",
         f" · gold version {scenario.gold_version}" if scenario.gold_version else None,
     ]
+    if header.origin == "foreign":
+        facts = [f"{header.player} · from {scenario.brief.get('format', 'another tool')}"]
     if header.parent_id:
         number = (header.fork_step or 0) + 1
         parent = link("its parent", "replay", episode=header.parent_id, step=number)
@@ -34,26 +40,42 @@ def heading(episode: Episode) -> Html:
     return tag("div", tag("div.row", title, marks), tag("div.quiet.clipped", facts))
 
 
-def episode_table(summaries: Sequence[Summary]) -> Html:
-    rows = (
-        (
-            link(words.task_title(row.env, row.task_id), "replay", episode=row.id),
+def episode_table(
+    summaries: Sequence[Summary],
+    steps: Mapping[str, int] | None = None,
+    remarks: Mapping[str, Remark] | None = None,
+) -> Html:
+    """With `steps`, each episode opens at the step with that index."""
+
+    def cells(row: Summary) -> tuple[Content, ...]:
+        title, remark = (
+            words.task_title(row.env, row.task_id),
+            (remarks or {}).get(row.id, Remark()),
+        )
+        at = {"step": steps[row.id] + 1} if steps else {}
+        data = f"{row.collection or 'built-in'}, seed {row.seed}"
+        return (
+            link(f"{title}, step {at['step']}" if at else title, "replay", episode=row.id, **at),
             row.player,
-            tag("span.quiet", f"{row.collection or 'built-in'}, seed {row.seed}"),
-            str(row.step_count),
+            tag("span.quiet", "–" if row.origin == "foreign" else data),
+            f"{row.step_count:,}",
             words.score(row.score),
-            _marks(row.status, bool(row.parent_id), row.assisted),
+            (
+                _marks(row.status, bool(row.parent_id), row.assisted),
+                [chip(text, "accent") for text in remark.tags],
+                tag("span.quiet", words.shortened(remark.note, 60)),
+            ),
             tag("span.quiet", local_time(row.started_at)),
         )
-        for row in summaries
-    )
+
     headings = ("Episode", "Player", "Data", "Steps", "Score", "", "Started")
-    return table(headings, rows, numeric=("Steps", "Score"))
+    return table(headings, map(cells, summaries), numeric=("Steps", "Score"))
 
 
 def episode_upload() -> None:
     """Import the uploaded episode files. A single episode opens at once."""
-    files = st.file_uploader("Episode files", ["jsonl", "json"], accept_multiple_files=True)
+    files = st.file_uploader("Episode logs", accept_multiple_files=True)
+    st.caption("Ours, ATIF, OpenAI chat, OpenEnv results, `/episode_log` or hackathon output.")
     if not files:
         return
     with st.spinner("Importing episodes…"):
@@ -64,6 +86,8 @@ def episode_upload() -> None:
     if len(episode_ids) == 1 and not report.failed:
         st.switch_page("pages/replay.py", query_params={"episode": episode_ids[0]})
     show_report(report)
+    if episode_ids:
+        show(episode_table(desk().store.listings.named(episode_ids[:_IMPORTS_LISTED])))
 
 
 def episode_downloads() -> None:
@@ -81,6 +105,7 @@ def episode_downloads() -> None:
     st.subheader("Take them out", anchor=False)
     st.caption("One self-contained line an episode. Unfinished ones go without their answers.")
     offer("All episodes", "episodes", partial(export_episodes, store))
+    show(tag("div.quiet", link("Runs", "runs", tab="episodes"), " has CSV and Parquet tables."))
     st.subheader("For training", anchor=False)
     st.caption("In TRL's shapes: a conversation for each episode, or a pair for each correction.")
     export = TrainingExport(

@@ -4,11 +4,23 @@ import json
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode
+from envcore.core.failures import failures_of
 from envcore.ui import provenance, rewards
-from envcore.ui.markup import Content, tag
+from envcore.ui.markup import Content, chip, tag
 from envcore.ui.views import View
 
 _REACH = 10
+PLAYER = tag(
+    "div",
+    tag("div.transport"),
+    tag(
+        "div.stage",
+        tag(
+            "div", tag("div.world"), tag("div.timeline", tag("div.plot"), tag("div.timeline-mark"))
+        ),
+        tag("div.details"),
+    ),
+)
 
 
 def last_position(episode: Episode) -> int:
@@ -16,17 +28,30 @@ def last_position(episode: Episode) -> int:
     return len(episode.steps) + (episode.status != "finished" or not episode.steps)
 
 
+def outline(episode: Episode) -> Json:
+    return {
+        "episode": episode.id,
+        "steps": len(episode.steps),
+        "last": last_position(episode),
+        "mistakes": [step.index + 1 for step in episode.steps if step.has_mistake],
+    }
+
+
 def frames_near(
     episode: Episode, position: int, view: View, options: Json, footer: Content
 ) -> dict[int, Json]:
     last = last_position(episode)
     position = min(max(position, 1), last)
+    near = range(max(position - _REACH, 1), min(position + _REACH, last) + 1)
+    return {number: frame(episode, number, view, options, footer) for number in near}
+
+
+def frame(
+    episode: Episode, position: int, view: View, options: Json, footer: Content = None
+) -> Json:
     return {
-        number: {
-            "world": tag("div", view.frame(episode, number, options)),
-            "details": tag("div.stack", _details(episode, number, view), footer),
-        }
-        for number in range(max(position - _REACH, 1), min(position + _REACH, last) + 1)
+        "world": tag("div", view.frame(episode, position, options)),
+        "details": tag("div.stack", _details(episode, position, view), footer),
     }
 
 
@@ -37,16 +62,24 @@ def _details(episode: Episode, position: int, view: View) -> Content:
         ending = tag(
             "div.notice.neutral", "The episode ended before this step. ", episode.end_reason
         )
-        return ending, provenance.refusals(episode.refused_at_end), view.verdict(episode)
+        refusals = provenance.refusals(episode.refused_at_end)
+        return ending, _failures(episode, position, view), refusals, view.verdict(episode)
     step = episode.steps[position - 1]
     raw = json.dumps(
         step.model_dump(mode="json", exclude={"snapshot"}), indent=2, ensure_ascii=False
     )
     return (
         rewards.headline(episode, step),
+        _failures(episode, position, view),
         view.feedback(episode, step),
         rewards.reasons(step),
         provenance.of_step(view.env, step),
         view.verdict(episode) if step.done else None,
         tag("details.raw", tag("summary", "This step as JSON"), tag("pre", raw)),
     )
+
+
+def _failures(episode: Episode, position: int, view: View) -> Content:
+    firsts = failures_of(episode, view.env.failure_kinds)
+    names = [name for name, index in firsts.items() if index + 1 == position]
+    return tag("div.row", (chip(name, "bad") for name in names)) if names else None

@@ -43,13 +43,17 @@ def chip(text: str, tone: Tone = "neutral") -> Html:
 
 
 def link(text: str, page: str, **query: str | int) -> Html:
-    return tag("a.link", text, href=f"{page}?{urlencode(query)}")
+    return tag("a.link", text, href=address_of(page, **query))
+
+
+def address_of(page: str, **query: str | int) -> str:
+    return f"{page}?{urlencode(query)}"
 
 
 def table(
     headings: Sequence[str], rows: Iterable[Sequence[Content]], numeric: Sequence[str] = ()
 ) -> Html:
-    styles = [".number" if heading in numeric else "" for heading in headings]
+    styles = [".number" if heading and heading in numeric else "" for heading in headings]
 
     def row(cell: str, contents: Sequence[Content]) -> Html:
         return tag("tr", (tag(cell + s, c) for s, c in zip(styles, contents, strict=True)))

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from envcore.core.environment import Environment
 from envcore.core.episode import Attribution, Refusal, Step
+from envcore.core.reading import LogReader
 from envcore.ui import words
 from envcore.ui.markup import Content, tag
 
@@ -12,7 +12,7 @@ from envcore.ui.markup import Content, tag
 _NOTICEABLE_MS = 50
 
 
-def of_step(env: Environment, step: Step) -> Content:
+def of_step(env: LogReader, step: Step) -> Content:
     by = step.by
     proposal: Content = None
     if by.proposed_action == step.action:

@@ -7,11 +7,10 @@ import streamlit as st
 from envcore.core.data import Json, content_hash
 from envcore.core.episode import Episode
 from envcore.core.rerun import Verdict, why_not_runnable
-from envcore.formats.episode_file import export_episodes
-from envcore.ui import charts, context, words
+from envcore.ui import address, charts, context, keeping, words
 from envcore.ui.components import chart, component
 from envcore.ui.episodes import heading
-from envcore.ui.frames import frames_near, last_position
+from envcore.ui.frames import PLAYER, frames_near, outline
 from envcore.ui.labelling.publishing import regrade_offer
 from envcore.ui.markup import Content, Tone, link, notice, show, tag
 from envcore.ui.starting import take_over
@@ -19,64 +18,60 @@ from envcore.ui.views import View
 
 _VERDICT_TONES: dict[str, Tone] = {"verified": "good", "diverged": "bad", "skipped": "warn"}
 _FORKS_LISTED = 8
-_PLAYER = tag(
-    "div",
-    tag("div.transport"),
-    tag(
-        "div.stage",
-        tag(
-            "div", tag("div.world"), tag("div.timeline", tag("div.plot"), tag("div.timeline-mark"))
-        ),
-        tag("div.details"),
-    ),
-)
 
 
 def toolbar(episode: Episode, view: View) -> Json:
     """Returns the view's own display options."""
-    desk = context.desk()
-    with st.container(horizontal=True, vertical_alignment="center"):
+    desk, verify = context.desk(), False
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         show(heading(episode))
+        if is_presenting():
+            leave = address.changed("replay", {"present": None})
+            st.html(tag("a.link.presenting", "Leave", href=leave), width="content")
+            return view.first_options(episode)
         options = view.frame_options(episode)
         regrade_offer(episode, view)
-        verify = st.button("Verify", icon=":material/verified:", help="Run the actions again.")
-        st.download_button(
-            "Download",
-            lambda: "".join(export_episodes(desk.store, [episode.id])),
-            f"episode-{re.sub(r'[^A-Za-z0-9-]', '_', episode.id[:12])}.jsonl",
-            "application/jsonl",
-            on_click="ignore",
-            icon=":material/download:",
-        )
         resumable = episode.is_open and episode.header.channel == context.CHANNEL
         if resumable and st.button("Continue playing", icon=":material/play_arrow:"):
             st.switch_page("pages/play.py", query_params={"episode": episode.id})
+        if episode.header.origin != "foreign":
+            verify = st.button("Verify", icon=":material/verified:", help="Run the actions again.")
+        if st.button("Compare", icon=":material/compare_arrows:"):
+            st.switch_page("pages/compare.py", query_params={"b": episode.id})
+        about = "Large type and autoplay, for a projector."
+        st.button("Present", on_click=address.go, args=({"present": 1},), help=about)
+        keeping.remarks(episode)
+        keeping.downloads(episode, view)
     with st.empty():
         if verify:
             _show_verdict(episode, desk.verify(episode.id))
     return options
 
 
+def is_presenting() -> bool:
+    return "present" in st.query_params
+
+
 def player(episode: Episode, view: View, options: Json) -> None:
     asked = st.session_state.get("player-view", {}).get("frames_near")
     in_url = re.fullmatch(r"[0-9]{1,9}", st.query_params.get("step", ""))
     position = asked or (int(in_url[0]) if in_url else 1)
-    has_rewards = any(step.components for step in episode.steps)
-    figure = charts.timeline(episode.steps) if has_rewards else None
+    # Frames of another edition are out of date.
+    edition = content_hash([episode.id, len(episode.steps), episode.status, options])
+    if st.session_state.get("outline", ("",))[0] != edition:
+        about = "Reward components of each step, with the running total"
+        timeline = chart(charts.timeline(episode.steps), about)
+        st.session_state["outline"] = edition, {**outline(episode), "chart": timeline}
     data = {
-        "episode": episode.id,
-        # Frames of another edition are out of date.
-        "edition": content_hash([episode.id, len(episode.steps), episode.status, options]),
-        "steps": len(episode.steps),
-        "last": last_position(episode),
-        "mistakes": [step.index + 1 for step in episode.steps if step.has_mistake],
+        **st.session_state["outline"][1],
+        "edition": edition,
+        "presents": is_presenting(),
         "obstacle": why_not_runnable(context.desk().episode(episode.id)),
-        "chart": chart(figure, "Reward components of each step, with the running total"),
         "frames": frames_near(episode, position, view, options, _forks(episode)),
         # Each request gets data that differs, and so an update, even if its frames do not.
         "asked": asked,
     }
-    result = component("player", _PLAYER, "plot")(
+    result = component("player", PLAYER, "plot", "transport")(
         key="player-view",
         data=data,
         on_frames_near_change=lambda: None,
@@ -109,7 +104,8 @@ def _forks(episode: Episode) -> Content:
         tag(
             "div.quiet",
             link(f"Fork at step {(fork.fork_step or 0) + 1}", "replay", episode=fork.id),
-            f" by {fork.player}, score {words.score(fork.score)}",
+            f" by {fork.player}, score {words.score(fork.score)}. ",
+            link("Compare", "compare", a=episode.id, b=fork.id),
         )
         for fork in forks
     ]

@@ -9,7 +9,10 @@ from envcore.ui.markup import Html, tag
 
 def headline(episode: Episode, step: Step) -> Html:
     who = tag("span.label.clipped", f"Step {step.index + 1}, by {episode.actor(step)}")
-    return tag("div.reward", who, tag("b", tag("span.quiet", "reward "), words.number(step.reward)))
+    paid = tag("span.quiet", "reward "), words.number(step.reward)
+    if step.reward is None:
+        paid = tag("span.quiet", "no reward recorded"), ""
+    return tag("div.reward", who, tag("b", paid))
 
 
 def reasons(step: Step) -> Html:

@@ -16,7 +16,7 @@ from envcore.ui.markup import link, notice
 def dress_page() -> None:
     st.set_page_config(page_title="Playthrough", page_icon=asset("icon.svg"), layout="wide")
     st.logo(asset("icon.svg"))
-    st.html(f"<style>{_styles()}</style>")
+    st.html(f"<style>{styles()}</style>")
     st.container(key="unseen").html(
         f"<script>{asset('page.js')}</script>", unsafe_allow_javascript=True
     )
@@ -43,5 +43,5 @@ def once(key: str) -> DeltaGenerator:
 
 
 @cache
-def _styles() -> str:
+def styles() -> str:
     return "".join(asset(file.name) for file in sorted(ASSETS.glob("*.css")))

@@ -62,7 +62,7 @@ def start_form(env: Environment) -> None:
     with st.expander("More options"):
         left, right = st.columns(2)
         options["split"] = left.selectbox("Split", SPLITS, index=None, placeholder="train")
-        rules = built_in_rules(env.name)
+        rules = [*built_in_rules(env.name), *context.desk().store.saved_rules.of(env.name)]
         options["rules"] = right.selectbox("Rules", rules, index=None, placeholder=task.rules)
         options |= view_of(env.name).reset_options(task)
     known = st.session_state.get("player", "")

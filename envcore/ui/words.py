@@ -3,7 +3,7 @@
 import re
 
 from envcore import registry
-from envcore.core.errors import InvalidInputError
+from envcore.core.data import content_hash
 
 
 def number(value: float | None) -> str:
@@ -11,6 +11,11 @@ def number(value: float | None) -> str:
     if value is None:
         return "–"
     return f"{value:z.3f}".removesuffix("0").replace("-", "−")
+
+
+def figure(value: float | None) -> str:
+    """Always three decimals, for columns that are compared."""
+    return "–" if value is None else f"{value:z.3f}".replace("-", "−")
 
 
 def score(value: float | None) -> str:
@@ -38,9 +43,12 @@ def file_name(name: str) -> str:
     return re.sub(r"[^\w-]", "_", name)
 
 
+def episode_file_name(episode_id: str) -> str:
+    """Without a suffix. An id that a client chose may be long, or hold anything."""
+    is_ours = re.fullmatch("[0-9a-f]{32}", episode_id)
+    return f"episode-{(episode_id if is_ours else content_hash(episode_id))[:12]}"
+
+
 def task_title(env_name: str, task_id: int | str) -> str:
-    env = registry.environment(env_name)
-    try:
-        return f"{env.title}: {env.task(task_id).name}"
-    except InvalidInputError:
-        return f"{env.title}: {task_id}"
+    reader = registry.reader(env_name)
+    return f"{reader.title}: {reader.task_name(task_id)}"

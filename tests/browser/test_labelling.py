@@ -7,10 +7,12 @@ from playwright.sync_api import expect
 
 from envcore.inbox.models import LABELS
 from envcore.labels import gold, projects
+from envcore.labels.queue import Queue
 from envcore.store import ledger
+from envcore.store.cases import Entry
 from envcore.store.projects import Settings
 from envcore.store.store import Store
-from tests.browser.actions import button, choose, in_url, keys_for, pick, settle
+from tests.browser.actions import button, choose, decide, in_url, keys_for, pick, settle
 from tests.browser.test_library import HOSTILE
 from tests.labels.mail import mail_project
 from tests.servers import SlowProxy, dashboard
@@ -92,7 +94,7 @@ def test_from_unlabelled_mail_to_a_graded_agent_and_an_export(new_page, site, tm
     lead.get_by_role("tab", name="Settle").click()
     expect(lead.locator(".pt-aside")).to_contain_text("AnaBoCategoryspamsales")
     expect(lead.locator(".pt-body")).to_have_text(HOSTILE)
-    choose(lead, {"category": "sales"})
+    decide(lead, SPAM | {"category": "sales"})
     expect_saved(lead)
     lead.get_by_role("tab", name="Gold").click()
     button(lead, "Publish version 1").click()
@@ -132,6 +134,14 @@ def test_undo_revise_skip_flag_note_look_up_and_take_a_suggestion(page, site_des
     button(page, "Take the suggestion").click()
     expect_item(page, "m4")
     expect_saved(page)
+    Queue(site_desk.store, project).record([("m4", Entry("label", "Ana", SPAM))])
+    choose(page, ANSWER)
+    expect(page.get_by_text("done in another tab")).to_be_visible()
+    page.keyboard.type("nunsent")
+    button(page, "Stop for now").click()
+    expect(page.get_by_label("Your name")).to_be_visible()
+    with ledger.reading(site_desk.store.database, project) as stored:
+        assert stored.tallies()["Ana"].leased == 0
 
     cases = logged(site_desk.store, project)
     first, flagged, suggested = (cases[key].labels["Ana"] for key in ("m0", "m2", "m3"))
@@ -178,8 +188,9 @@ def test_mark_an_agents_step_right_and_correct_the_next(page, site_desk):
     choose(page, SPAM)
     page.keyboard.press("Enter")
     expect(page.get_by_text("It ran on a fork.")).to_be_visible()
-    pick(page, "How did it fail?", "wrong category")
-    button(page, "Save as wrong").click()
+    page.get_by_text("wrong category").click()
+    expect(button(page, "Save as wrong")).to_be_enabled()
+    page.keyboard.press("y")
     expect(page.get_by_text("Every item has its labels")).to_be_visible()
     right, wrong = (item.answers for item in gold.settled(site_desk.store, project))
     assert right == {"verdict": "right"}

@@ -64,8 +64,9 @@ def test_a_downloaded_log_can_be_uploaded_and_verify_finds_the_doctored_step(
     page, site_desk, tmp_path
 ):
     page.goto(f"/replay?episode={finished(site_desk).id}")
+    button(page, "Download").click()
     with page.expect_download() as download:
-        button(page, "Download").first.click()
+        button(page, "Episode file").click()
     log = json.loads(download.value.path().read_text())
     log["header"]["id"] = "doctored"
     log["steps"][3]["reward"] += 0.25

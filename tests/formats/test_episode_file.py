@@ -3,7 +3,8 @@ import json
 import pytest
 
 from envcore import ConflictError
-from envcore.formats.episode_file import export_episodes, import_episodes
+from envcore.formats.episode_file import export_episodes
+from envcore.formats.episode_import import import_episodes
 from envcore.formats.sources import Source
 from envcore.inbox.builtin import built_in_mail
 from envcore.play.desk import Desk

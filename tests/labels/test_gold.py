@@ -55,7 +55,7 @@ def test_mail_that_is_out_for_labelling_shows_no_gold_in_play_or_the_grader(desk
     assert "secret" not in episode.model_dump_json()
     request = {"collection": "mine", "email_id": "m0", "task_id": 1, "action": SALES}
     with pytest.raises(InvalidInputError, match="out for labelling"):
-        grade(registry.environment("email"), request, store.collections.get)
+        grade(registry.environment("email"), request, store)
 
     queue.change_settings(queue.project.settings.model_copy(update={"is_open": False}))
     oracles = desk.start("email", {"collection": "mine"}, "agent")

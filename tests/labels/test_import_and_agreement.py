@@ -91,3 +91,16 @@ def test_a_bad_row_is_named_and_loses_no_other(store, row, cause):
     report = imported(store, f"{CLEAN}{row}\n")
     assert (report.added, report.skipped_count) == (6, 1)
     assert cause in str(*report.skipped.values())
+
+
+def test_a_flag_and_a_note_are_kept_and_one_label_is_not_called_agreement(store, playthrough):
+    assert "no annotators' labels" in playthrough("agreement", "mine").stderr
+    assert store.projects.all() == []
+    rows = "id,annotator,category,Note,Ambiguous\n1,Ana,spam,unsure,TRUE\n2,Ana,spam,,no\n"
+    assert (imported(store, rows).added, imported(store, rows).present) == (2, 2)
+    flagged = labelled(store)[0]
+    assert (flagged.state, flagged.labels["Ana"].note) == ("disputed", "unsure")
+    said = playthrough("publish", "mine").stdout
+    assert "one label: 1" in said
+    assert "disputed: 1" in said
+    assert "cannot write .xlsx" in playthrough("export", "gold", "mine", "-o", "g.xlsx").stderr

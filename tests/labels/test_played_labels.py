@@ -88,3 +88,10 @@ def test_an_email_step_is_judged_without_its_gold(desk, store):
     assert not work.step.has_mistake
     for category in ("spam", "billing", "sales", "internal"):
         assert work.trial(ANSWER | {"category": category})[1] == []
+
+
+def test_leaving_out_fields_that_the_task_ignores_is_no_correction(desk, store):
+    source = desk.stop(desk.step(desk.start("email", {"task_id": 1}, "agent").id, ANSWER).id)
+    project = projects.of_steps(store, "p", "email", [source.id], ALONE, limit=9)
+    with pytest.raises(InvalidInputError, match="the agent took"):
+        work_on(Correction, desk, project).mark_wrong("other", {"category": ANSWER["category"]})

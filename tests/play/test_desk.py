@@ -8,6 +8,7 @@ from envcore import ConflictError
 from envcore.core.errors import StoreError
 from envcore.play.desk import Desk
 from envcore.store import tables
+from envcore.store.selection import Selection
 from envcore.store.store import Store
 from tests.support import ANSWER, take_steps
 
@@ -118,8 +119,8 @@ def test_forks_and_assisted_episodes_are_never_ranked(desk):
     take_steps(desk, start(desk, player="Helped"), "oracle", expected=0)
     desk.stop(desk.fork(own.id, 4, "Forker", "python").id)
     start(desk, player="Unfinished")
-    (standing,) = desk.store.listings.leaderboard("email", 3, "classic")
-    assert (standing.player, standing.mean_score) == ("oracle", own.result.score)
+    (standing,) = desk.store.results.tries(Selection("email"))
+    assert (standing.player, standing.score) == ("oracle", own.result.score)
 
 
 def test_python_records_only_when_asked(tmp_path):

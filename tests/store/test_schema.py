@@ -10,6 +10,7 @@ from alembic.script import ScriptDirectory
 
 from envcore.core.errors import StoreError
 from envcore.store import schema, tables
+from envcore.store.selection import Selection
 from envcore.store.store import Store
 from tests.support import ANSWER
 
@@ -22,18 +23,21 @@ def test_the_migrations_build_the_tables_that_queries_use(store):
 
 
 def test_a_store_of_an_earlier_schema_is_migrated_with_its_episodes(desk, store):
-    episode = desk.step(desk.start("email", {"seed": 1}, "python").id, ANSWER)
+    episode = desk.stop(desk.step(desk.start("email", {"seed": 1}, "python").id, ANSWER).id)
     with store.database.writing() as connection:
         for table in reversed(tables.metadata.sorted_tables):
             if table.name not in ("documents", "episodes", "steps", "collections", "items"):
                 table.drop(connection)
         for statement in (
+            "DROP INDEX ix_episodes_scenario_hash",
+            "DROP INDEX ix_episodes_rules_hash",
             "ALTER TABLE episodes DROP COLUMN refused_at_end",
             "ALTER TABLE steps DROP COLUMN proposed_by",
             "UPDATE alembic_version SET version_num = '0001'",
         ):
             connection.exec_driver_sql(statement)
     assert Store().episodes.get(episode.id) == episode
+    assert list(Store().results.newest(Selection(), None)) == [episode.id]
 
 
 def test_a_store_from_a_newer_release_is_refused_and_left_untouched(tmp_path, playthrough):

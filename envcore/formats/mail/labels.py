@@ -20,6 +20,9 @@ from envcore.store.cases import Entry, Giver
 from envcore.store.store import Store
 
 _ANNOTATOR = ("annotator", "annotatorid", "annotatorname", "labeller", "labeler", "rater", "coder")
+_FLAGS = dict.fromkeys(("true", "yes", "y", "x", "1"), True) | dict.fromkeys(
+    ("false", "no", "n", "0"), False
+)
 _COLUMNS = ColumnMatcher({})
 
 
@@ -51,7 +54,11 @@ def import_labels(
         return report
     with ledger.writing(store.database, for_imported_labels(store, name)) as book:
         standing = {
-            (case.key, annotator.casefold()): label.answers
+            (case.key, annotator.casefold()): {
+                **label.answers,
+                "note": label.note,
+                "ambiguous": label.ambiguous,
+            }
             for case in book.with_labels()
             for annotator, label in case.labels.items()
         }
@@ -63,7 +70,9 @@ def import_labels(
                 continue
             report.added += before is None
             report.updated += before is not None
-            entry = Entry("label", annotator, (before or {}) | given, given_by=given_by)
+            said = (before or {}) | given
+            ambiguous, note = said.pop("ambiguous", False), said.pop("note", "")
+            entry = Entry("label", annotator, said, ambiguous, note, given_by=given_by)
             entries.append((email_id, entry))
         record_in(book, entries, imported=True)
     return report
@@ -101,13 +110,21 @@ def _row(record: Record, known: set[str]) -> tuple[str, str, Json] | Problem:
         return Problem(
             record.where, "No email in the collection has its id.", quoted(email_id), failure=True
         )
-    given = {}
+    given: Json = {}
     for field, choices in LABELS.items():
         if (label := chosen_label(raw, field)) in choices:
             given[field] = label
         elif label:
             reason = f"The {field} is not one of {', '.join(choices)}."
             return Problem(record.where, reason, quoted(raw[field]), failure=True)
-    if not given:
+    raw |= {"ambiguous": names.get("ambiguous"), "note": names.get("note", names.get("notes"))}
+    if flag := text_of(raw, "ambiguous").strip().lower():
+        if flag not in _FLAGS:
+            reason = "Ambiguous is neither true nor false."
+            return Problem(record.where, reason, quoted(flag), failure=True)
+        given["ambiguous"] = _FLAGS[flag]
+    if not given.keys() & LABELS.keys() and not given.get("ambiguous"):
         return Problem(record.where, f"It has none of {', '.join(LABELS)}.")
+    if note := text_of(raw, "note").strip():
+        given["note"] = note
     return email_id, person(annotator), given

@@ -95,7 +95,8 @@ class Deck {
     const answers = { ...before, ...chosen };
     const isWhole = (some) => this.rows.every((row) => some[row.field]);
     if (status !== "done") {
-      if (isWhole(answers) && !isWhole(before)) this.finish({ answers });
+      // A lead starts with some rows filled in, so only Enter can tell that they have finished.
+      if (isWhole(answers) && !isWhole(before) && !this.settles) this.finish({ answers });
       else this.pile.change({ answers, status: "open" });
     } else if (JSON.stringify(answers) !== JSON.stringify(before)) {
       this.pile.change({ answers, ...this.seen() });
@@ -154,15 +155,18 @@ class Deck {
     this.isSyncing = true;
     const marks = pile.outbox.marks.slice(0, MARKS_A_CALL);
     const wants = this.missingCards();
+    const leaves = this.isLeaving || !this.isOnShow;
     try {
       // What was done earlier is asked for once, when everything has been handed in.
       const is_first = this.isFirst && marks.length === pile.outbox.marks.length;
-      const reply = await this.call("sync", { marks, is_first, wants, has: [...cards.keys()] });
+      const reply = await this.call("sync", { marks, is_first, wants, leaves, has: [...cards.keys()] });
       pile.outbox.acknowledge(marks.length);
       this.outage = undefined;
       if (marks.length) this.hasSaved = !reply.problems.length;
       this.problem = reply.problems[0] ?? this.problem;
-      if (is_first || !this.isFirst) this.receive(reply, wants);
+      if (leaves && this.isLeaving && !pile.outbox.marks.length) return location.assign("label");
+      if (!leaves && (is_first || !this.isFirst)) this.receive(reply, wants);
+      if (this.isLeaving) this.syncIn(0);
     } catch (error) {
       this.outage = error.message;
       this.syncIn(RETRY_MS);
@@ -223,6 +227,12 @@ class Deck {
       this.problem = error.message;
     }
     this.view.draw();
+  }
+
+  // Through `sync`, so that no call that is still under way deals the items again.
+  leave() {
+    this.isLeaving = true;
+    this.syncIn(0);
   }
 
   async bringBack() {

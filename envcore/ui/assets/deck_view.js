@@ -19,9 +19,12 @@ class DeckView {
     this.bar = div("pt-bar");
     this.hint = element("div", { className: "pt-quiet pt-clipped pt-hint" });
     this.problem = element("div", { className: "pt-notice pt-warn", role: "alert" });
+    const leave = this.keys.button("Stop for now", null, () => deck.leave());
+    Object.assign(leave, { hidden: deck.settles, title: "Hands the items that you hold back to the queue." });
+    window.addEventListener("pagehide", () => document.activeElement === this.note && this.note.onchange());
     this.root = div(
       `pt-deck pt-${deck.data.caller.role}-deck`,
-      div("pt-deck-head", div("pt-meter", this.meter), this.progress, this.status),
+      div("pt-deck-head", div("pt-meter", this.meter), this.progress, this.status, leave),
       this.problem,
       div("pt-card", this.pane, this.aside),
       this.bar,
@@ -143,7 +146,8 @@ class DeckView {
     if (card && mark.status === "skipped") return "You passed over this one. You can still answer.";
     if (card?.suggestionError) return card.suggestionError;
     const last = pile.mark(pile.history.findLast(({ key }) => !pile.isOpen(key))?.key ?? null);
-    if (last.status === "open") return card ? "One key for each row, and the next item comes." : "";
+    const how = this.deck.settles ? "Choose where they differ, then press Enter." : "One key for each row, and the next item comes.";
+    if (last.status === "open") return card ? how : "";
     const said = Object.values(last.answers).map(spoken).join(", ");
     const title = cards.get(last.key)?.title;
     return `Last: ${last.status === "done" ? said : "skipped"}${title ? ` — ${title}` : ""}`;

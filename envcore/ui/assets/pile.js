@@ -54,7 +54,7 @@ class Pile {
   }
 
   put(mark) {
-    if (mark.status !== "open" || !this.isOpen(mark.key)) this.outbox.add(mark);
+    if (mark.status !== "open" || !this.isOpen(mark.key)) this.outbox.add({ ...mark, revises: !this.isOpen(mark.key) });
     this.marks.set(mark.key, mark);
   }
 

@@ -41,7 +41,16 @@ async function draw(plot) {
   if (!plot.isConnected || !plot.clientWidth || drawing === plot.drawing) return;
   plot.drawing = drawing;
   const [traces, fresh] = JSON.parse(drawing);
-  Plotly.react(plot, traces, fresh, { displayModeBar: false, staticPlot: fresh.hovermode === false });
+  await Plotly.react(plot, traces, fresh, { displayModeBar: false, staticPlot: fresh.hovermode === false });
+  plot.removeAllListeners?.("plotly_click");
+  plot.on?.("plotly_click", followPoint);
+}
+
+// A point's `customdata` is the address that it leads to.
+function followPoint({ points: [{ customdata }] }) {
+  if (!customdata) return;
+  history.pushState({}, "", customdata);
+  dispatchEvent(new PopStateEvent("popstate"));
 }
 
 // With no figure yet, this only loads Plotly, so that the first one is quick too.

@@ -100,7 +100,7 @@ def _remarks(label: Entry) -> list[Content]:
         (label.ambiguous, chip("flagged", "warn")),
         (label.given_by == "model", chip("a model")),
         (label.suggestion, chip("saw a suggestion")),
-        (label.note, label.note),
+        (label.note, tag("q", label.note)),
     )
     return [(content, " ") for holds, content in flags if holds]
 
@@ -113,11 +113,16 @@ def _to_pick_from(desk: Desk, project: Project, case: Case) -> Json:
         step = episode.steps[subject["step"]]
         title = f"Step {step.index + 1} by {episode.actor(step)}"
         there = link("Open it in Replay", "replay", episode=episode.id, step=step.index + 1)
-        about = view.proposal(step.action), view.feedback(episode, step), tag("div", there)
+        world = view.frame(episode, step.index + 1, view.first_options(episode))
+        about = view.proposal(step.action), view.feedback(episode, step), tag("div", there), world
     else:
         title = f"{words.task_title(project.env, subject['task_id'])}, seed {subject['seed']}"
-        played = next(label.episode_id for label in case.log if label.episode_id)
-        about = view.summary(desk.view(played))
+        solved_first = sorted(case.labels.values(), key=lambda label: label.ambiguous)
+        about = [
+            (tag("span.label", f"Played by {label.annotator}"), view.summary(desk.view(played)))
+            for label in solved_first
+            if (played := label.episode_id)
+        ]
     options = [
         {"value": name, "label": name, "key": key}
         for name, key in zip(case.labels, _PICK_KEYS, strict=False)

@@ -23,12 +23,14 @@ from envcore.labels.marks import Mark, Role, entry_for, mark_of
 from envcore.labels.queue import Queue
 from envcore.play.desk import Desk
 from envcore.store import ledger
+from envcore.store.cases import Case, Entry
 from envcore.ui.labelling.cards import cards, progress_line
 from envcore.ui.views.email.mailbox import tool_result
 
 ADDRESS = "/labelling"
 HAND_SIZE = 20
 EARLIER_ITEMS = 500
+_DONE_ELSEWHERE = "That item had been done in another tab. The answer from this one now counts."
 _MAX_BODY_BYTES = 1024 * 1024
 
 
@@ -38,6 +40,7 @@ class Call(Frozen):
     role: Role
     marks: list[Json] = Field(default_factory=list, max_length=100)
     is_first: bool = False
+    leaves: bool = False
     has: list[Name] = Field(default_factory=list)
     """The keys of the cards that the browser has."""
     wants: list[Name] = Field(default_factory=list, max_length=HAND_SIZE)
@@ -58,6 +61,10 @@ class Dealer:
     def sync(self) -> Json:
         """Store the marks, then say what is theirs to do."""
         call, problems = self._call, self._record()
+        if call.leaves:
+            if call.role == "label":
+                self._queue.hand_back(self._who)
+            return {"problems": problems}
         with ledger.reading(self._desk.store.database, self._project) as cases:
             if call.role == "settle":
                 hand = [case.key for case in cases.most_disputed(HAND_SIZE)]
@@ -94,7 +101,8 @@ class Dealer:
 
     def _record(self) -> list[str]:
         """A mark that cannot be stored is named, and does not hold up the rest."""
-        sent, entries, problems = self._call.marks, [], []
+        sent, problems = self._call.marks, []
+        entries: list[tuple[str, Entry]] = []
         cases = self._queue.cases([str(mark.get("key")) for mark in sent]) if sent else {}
         for fields in sent:
             try:
@@ -102,6 +110,10 @@ class Dealer:
                 if mark.key not in cases:
                     raise InvalidInputError("The project has no such item.")
                 entry = entry_for(mark, self._project, cases[mark.key], self._who, self._call.role)
+                if all(key != mark.key for key, _ in entries) and self._replaces_unseen(
+                    mark, cases
+                ):
+                    problems.append(_DONE_ELSEWHERE)
                 entries.append((mark.key, entry))
             except InvalidInputError as error:
                 problems.append(f"One was not stored. {error}")
@@ -110,6 +122,12 @@ class Dealer:
                 "An item went to someone else while you were away. Your label is kept, uncounted."
             )
         return problems
+
+    def _replaces_unseen(self, mark: Mark, cases: dict[str, Case]) -> bool:
+        case = cases[mark.key]
+        standing = case.labels.get(self._who) if self._call.role == "label" else case.decision
+        is_resent = any(entry.id == mark.id for entry in case.log)
+        return standing is not None and not mark.revises and not is_resent
 
 
 _OPERATIONS: dict[str, Callable[[Dealer], Json]] = {

@@ -53,10 +53,10 @@ def settings_form(project: Project) -> None:
         st.button("Save", type="primary", on_click=save)
         with st.popover("Delete", type="tertiary"):
             st.caption("Only a project that nobody has worked on can be deleted.")
-            deletes = st.button("Delete the project")
-    if deletes:
-        store.projects.delete(project)
-        st.switch_page("pages/review.py")
+            if st.button("Delete the project"):
+                with context.noticed():
+                    store.projects.delete(project)
+                    st.switch_page("pages/review.py")
 
 
 def _settings(now: Settings, key: str) -> Json:

@@ -91,7 +91,8 @@ def regrades(project: Project) -> None:
         episode = store.episodes.get(episode_id)
         if collection := gold.newer_gold(store, episode):
             result = gold.regrade(episode, collection)
-            title = f"{episode.header.player}, seed {episode.scenario.seed}"
+            task = words.task_title(project.env, episode.scenario.task_id)
+            title = f"{task}, seed {episode.scenario.seed}, by {episode.header.player}"
             scores = (words.score(e.result.score) for e in (episode, result.after))
             there = link(title, "replay", episode=episode.id, regrade=1)
             rows.append((there, f"{len(result.changed_steps):,}", *scores))
@@ -114,8 +115,9 @@ def regrade_offer(episode: Episode, view: View) -> None:
 @st.dialog("Regraded", width="medium", position="right")
 def _changes(result: gold.Regrade, view: View) -> None:
     before, after = result.before, result.after
+    old_score = "ungraded" if before.result.score is None else words.score(before.result.score)
     notice(
-        tag("b", f"Score {words.score(before.result.score)} → {words.score(after.result.score)}"),
+        tag("b", f"Score {old_score} → {words.score(after.result.score)}"),
         f" under version {after.scenario.gold_version} of the gold. ",
         "The stored episode is unchanged.",
         tone="accent",

@@ -66,7 +66,9 @@ def agreement_tables(project: Project) -> None:
     show(table(headings, rows, numeric=headings[1:5]))
     st.caption(
         "Krippendorff's alpha, over items with two or more labels: 1 is full agreement and 0 is "
-        "chance. For priority it is ordinal, so low against high is worse than low against medium."
+        "chance."
+        + " For priority, low against high is worse than low against medium."
+        * ("priority" in asked)
     )
     if not (measured := [field for field, found in asked.items() if found.items]):
         return
@@ -99,7 +101,7 @@ def _person_row(one: Person) -> tuple[Content, ...]:
     counts = (one.tally.labelled, one.tally.leased, one.tally.skipped, one.flagged)
     known = "–"
     if one.known_answers:
-        known = f"{one.known_right / one.known_answers:.0%} of {one.known_answers:,}"
+        known = f"{one.known_right / one.known_answers:.0%} of {one.known_answers:,} labels"
     return (
         (one.name, " ", chip("a model") if one.is_model else None),
         *(f"{count:,}" for count in (*counts, one.saw_suggestion)),
@@ -121,8 +123,8 @@ def _field_row(field: str, found: FieldAgreement) -> tuple[Content, ...]:
         field.capitalize(),
         f"{found.items:,}",
         "–" if found.raw_agreement is None else f"{found.raw_agreement:.0%}",
-        _figure(found.alpha),
-        " to ".join(map(_figure, found.interval)) if found.interval else interval,
+        words.figure(found.alpha),
+        " to ".join(map(words.figure, found.interval)) if found.interval else interval,
         reading,
     )
 
@@ -149,14 +151,12 @@ def _pairs(found: FieldAgreement) -> Html:
         (
             " and ".join(pair.annotators),
             f"{pair.items:,}",
-            tag("span.quiet", pair.why_undefined) if pair.kappa is None else _figure(pair.kappa),
-            *[_figure(pair.weighted_kappa)] * is_ordinal,
+            tag("span.quiet", pair.why_undefined)
+            if pair.kappa is None
+            else words.figure(pair.kappa),
+            *[words.figure(pair.weighted_kappa)] * is_ordinal,
         )
         for pair in found.pairs
     )
     headings = ("Annotators", "Shared", "Kappa", *["Weighted"] * is_ordinal)
     return tag("div.scrolls", table(headings, rows, numeric=headings[1:]))
-
-
-def _figure(value: float | None) -> str:
-    return words.score(None) if value is None else f"{value:z.3f}".replace("-", "−")

@@ -84,7 +84,7 @@ def _try_again(work: Demonstration) -> None:
 def _submit(work: Demonstration, episode: Episode) -> None:
     with context.reported():
         work.submit(episode)
-        st.toast("Saved", icon=":material/check:")
+        working.note_saved()
 
 
 @st.fragment(run_every=_RENEWAL)

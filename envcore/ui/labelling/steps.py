@@ -1,7 +1,9 @@
 """Labelling an agent's step: right or wrong, how it failed, and the right action."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import streamlit as st
 
@@ -12,7 +14,7 @@ from envcore.labels.corrections import Correction
 from envcore.labels.marks import MAX_NOTE_LENGTH
 from envcore.labels.projects import choices
 from envcore.labels.queue import Queue
-from envcore.ui import context, playing, provenance
+from envcore.ui import context, playing, provenance, words
 from envcore.ui.labelling import working
 from envcore.ui.markup import notice, show, tag
 from envcore.ui.shell import once
@@ -27,6 +29,7 @@ class _Draft:
     is_wrong: bool = False
     action: Json | None = None
     tries: int = 0
+    is_saved: bool = False
     began: float = field(default_factory=time.monotonic)
 
 
@@ -69,6 +72,10 @@ def _the_step(work: Correction, view: View) -> None:
     show(
         tag("div.notice.accent.stack.judged", label, did, provenance.thinking(work.step.by), led_to)
     )
+    if earlier := work.before().steps:
+        lines = (tag("li", view.in_a_line(work.source, step)) for step in earlier)
+        summary = tag("summary", words.counted(len(earlier), "earlier step"))
+        show(tag("details.raw", summary, tag("ol.judged", lines)))
     if work.queue.project.settings.suggest:
         try:
             found = suggestions.for_step(
@@ -81,9 +88,7 @@ def _the_step(work: Correction, view: View) -> None:
 
 def _verdict_form(work: Correction, view: View, draft: _Draft) -> None:
     def right() -> None:
-        with context.reported():
-            work.mark_right(st.session_state[f"note-{draft.key}"], time.monotonic() - draft.began)
-            _saved()
+        _save(draft, work.mark_right)
 
     def wrong() -> None:
         draft.is_wrong = True
@@ -96,7 +101,7 @@ def _verdict_form(work: Correction, view: View, draft: _Draft) -> None:
 
 def _correction_form(work: Correction, view: View, draft: _Draft) -> None:
     kinds = choices(work.queue.project)["failure"]
-    failure = st.selectbox("How did it fail?", kinds, None, key=f"failure-{draft.key}")
+    failure = st.pills("How did it fail?", kinds, key=f"failure-{draft.key}")
     objections = ["none given"]
     if draft.action is None:
         notice("Now take the right action on the left. It is run on a fork.")
@@ -110,10 +115,7 @@ def _correction_form(work: Correction, view: View, draft: _Draft) -> None:
         )
 
     def save() -> None:
-        with context.reported():
-            note, seconds = st.session_state[f"note-{draft.key}"], time.monotonic() - draft.began
-            work.mark_wrong(failure or "", draft.action or {}, note, seconds)
-            _saved()
+        _save(draft, partial(work.mark_wrong, failure or "", draft.action or {}))
 
     def cancel() -> None:
         draft.is_wrong, draft.action = False, None
@@ -137,6 +139,12 @@ def _note(draft: _Draft) -> None:
     )
 
 
-def _saved() -> None:
-    st.session_state.pop("correction", None)
-    st.toast("Saved", icon=":material/check:")
+def _save(draft: _Draft, mark: Callable[[str, float], None]) -> None:
+    """A second press can arrive before the page has moved on."""
+    if draft.is_saved:
+        return
+    with context.reported():
+        mark(st.session_state.get(f"note-{draft.key}", ""), time.monotonic() - draft.began)
+        draft.is_saved = True
+        st.session_state.pop("correction", None)
+        working.note_saved()

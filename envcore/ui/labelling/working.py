@@ -8,7 +8,7 @@ from envcore.ui import context
 from envcore.ui.labelling.cards import progress_line
 from envcore.ui.labelling.choosing import heading
 from envcore.ui.labelling.deck import deck
-from envcore.ui.markup import notice, show, tag
+from envcore.ui.markup import chip, notice, show, tag
 from envcore.ui.views import view_of
 
 # A case's own controls keep their place in the URL, and the next case must not inherit it.
@@ -17,9 +17,7 @@ _OURS = ("project", "annotator")
 
 def label_mail(queue: Queue, who: str) -> None:
     project = queue.project
-    with st.container(horizontal=True, vertical_alignment="center"):
-        show(heading(project, who))
-        leave_button(queue, who)
+    show(heading(project, who))
     work, guide = st.columns([7, 3], gap="medium")
     with work:
         deck(project, who, "label")
@@ -56,13 +54,13 @@ def case_in_hand(queue: Queue, who: str) -> Case | None:
 
 
 def case_heading(queue: Queue, who: str) -> None:
-    show(
-        heading(
-            queue.project,
-            who,
-            progress_line(context.desk().store, queue.project, who, "label")["text"],
-        )
-    )
+    progress = progress_line(context.desk().store, queue.project, who, "label")["text"]
+    saved = chip("✓ Saved", "good") if st.session_state.get("has_saved") else None
+    show(tag("div.row", heading(queue.project, who, progress), saved))
+
+
+def note_saved() -> None:
+    st.session_state["has_saved"] = True
 
 
 def skip_button(queue: Queue, who: str, case: Case) -> None:

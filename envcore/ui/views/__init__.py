@@ -4,6 +4,7 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
+from envcore import registry
 from envcore.ui.views.base import View
 
 __all__ = ["View", "view_of"]
@@ -12,5 +13,6 @@ __all__ = ["View", "view_of"]
 @cache
 def view_of(env: str) -> View:
     module = f"{__name__}.{env}"
-    view: View = import_module(module).view if find_spec(module) else View(env)
+    has_own = env in registry.PACKAGES and find_spec(module)
+    view: View = import_module(module).view if has_own else View(env)
     return view

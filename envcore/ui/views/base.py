@@ -7,12 +7,14 @@ import streamlit as st
 
 from envcore import registry
 from envcore.core.data import Json, parse_json
+from envcore.core.environment import Environment
 from envcore.core.episode import Episode, Step
 from envcore.core.scenario import Task
 from envcore.store.collections import CollectionSummary
 from envcore.ui import context, words
 from envcore.ui.imports import file_importer
-from envcore.ui.markup import Content, table, tag
+from envcore.ui.markup import Content, show, table, tag
+from envcore.ui.views import readable
 
 Move = Callable[[str, int, Json], None]
 """Takes a step, given the episode's id, the step count that it is meant for, and the action."""
@@ -22,7 +24,11 @@ class View:
     """Every episode that a view is handed has been through `visible`."""
 
     def __init__(self, env: str) -> None:
-        self.env = registry.environment(env)
+        self.env = registry.reader(env)
+
+    @property
+    def _playable(self) -> Environment:
+        return registry.environment(self.env.name)
 
     def guidelines(self) -> str:
         """Markdown of our own."""
@@ -39,9 +45,9 @@ class View:
     def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
         """Draw the world of an open episode, and the means to act, filled in with any `draft`."""
         count = len(episode.steps)
-        st.json(episode.observation_after(count))
+        show(readable.observation(episode.observation_after(count)))
         if draft or "typed-action" not in st.session_state:
-            st.session_state["typed-action"] = json.dumps(draft or self.env.sample_action)
+            st.session_state["typed-action"] = json.dumps(draft or self._playable.sample_action)
         st.text_area("Action", key="typed-action")
 
         def submit() -> None:
@@ -54,10 +60,19 @@ class View:
         """Draw Replay's inputs for how the world is shown, and return their values."""
         return {}
 
+    def first_options(self, episode: Episode) -> Json:
+        """What `frame_options` gives before anyone touches it."""
+        return {}
+
     def frame(self, episode: Episode, position: int, options: Json) -> Content:
         """The world at step number `position`, which may be one past the last."""
-        observation = episode.observation_after(min(position, len(episode.steps)))
-        return tag("div.raw", tag("pre", json.dumps(observation, indent=2, ensure_ascii=False)))
+        return readable.exchange(episode, position)
+
+    def in_a_line(self, episode: Episode, step: Step) -> Content:
+        return words.shortened(self.env.describe(step.action), 200)
+
+    def downloads(self, episode: Episode) -> None:
+        """Draw buttons for the world in the environment's own formats."""
 
     def proposal(self, action: Json) -> Content:
         """An action that has not been taken yet, in enough detail to judge it."""
@@ -65,7 +80,7 @@ class View:
 
     def feedback(self, episode: Episode, step: Step) -> Content:
         """What was done in a step, and how it went."""
-        return tag("div", self.env.describe(step.action))
+        return [tag("div.notice.bad", found.reason) for found in step.findings if found.mistake]
 
     def outcome(self, episode: Episode, step: Step) -> Content:
         """What a step led to, without a word on whether it was right."""
@@ -86,11 +101,11 @@ class View:
 
     def verdict(self, episode: Episode) -> Content:
         """Why an episode that has ended got its score, where the steps do not show it."""
-        return None
+        return readable.facts(episode)
 
     def importer(self) -> None:
         """Draw the Library's form for bringing in a collection."""
-        if self.env.file_format:
+        if self._playable.file_format:
             file_importer(self.env.name)
 
     def export(self, collection: str) -> tuple[str, Callable[[], str]]:

@@ -50,9 +50,13 @@ class CalendarView(View):
         return sentences.proposed_call(action)
 
     def frame_options(self, episode: Episode) -> Json:
-        zone = controls.zone_switch(episode)
+        return {"zone": controls.zone_switch(episode).key}
+
+    def first_options(self, episode: Episode) -> Json:
+        return {"zone": episode.scenario.brief["timeZone"]}
+
+    def downloads(self, episode: Episode) -> None:
         controls.ics_download(episode)
-        return {"zone": zone.key}
 
     def frame(self, episode: Episode, position: int, options: Json) -> Content:
         return step_frame(episode, position, ZoneInfo(options["zone"]))

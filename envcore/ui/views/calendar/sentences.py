@@ -33,6 +33,9 @@ def request(episode: Episode) -> Html:
 def call_in_words(episode: Episode, step: Step) -> Content:
     observation = step.observation
     status = chip(observation["status"], _STATUS_TONES[observation["status"]])
+    if observation["tool_name"] == "finish" and not observation["failure"]:
+        # Any finish is a call that succeeds, which says nothing of the task.
+        status = chip("ends the episode")
     title = tag("div.row", tag("b", words.sentence_case(observation["tool_name"])), status)
     if failure := observation["failure"]:
         message = tag("div", observation["error"]["message"])

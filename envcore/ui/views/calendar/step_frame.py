@@ -15,6 +15,7 @@ from envcore.ui.views.calendar.grid import Week, week_grid
 from envcore.ui.views.calendar.sentences import request
 
 _MOST_CALENDARS = 5
+_CALLS_RECALLED = 50
 
 
 def step_frame(episode: Episode, position: int, zone: ZoneInfo) -> Content:
@@ -25,7 +26,8 @@ def step_frame(episode: Episode, position: int, zone: ZoneInfo) -> Content:
     week = Week.around(day or date.fromisoformat(episode.scenario.brief["week"]), zone)
 
     # The calendars that the request or the calls so far have named.
-    named = episode.scenario.brief["task"] + json.dumps([s.action for s in episode.steps[:count]])
+    calls = [step.action for step in episode.steps[max(count - _CALLS_RECALLED, 0) : count]]
+    named = episode.scenario.brief["task"] + json.dumps(calls)
     readable = dict.fromkeys([*readable_calendars(after, me), *readable_calendars(before, me)])
     shown = [key for key in readable if key == me or key in named][:_MOST_CALENDARS]
     old, new = (agenda(world, me, shown, week.span, zone) for world in (before, after))

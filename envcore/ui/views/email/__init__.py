@@ -8,6 +8,7 @@ from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.formats.mail.collection import export_mail
 from envcore.inbox.builtin import guidelines
+from envcore.inbox.log import email_of
 from envcore.inbox.tasks import TASKS
 from envcore.store.collections import CollectionSummary
 from envcore.store.store import Store
@@ -44,6 +45,10 @@ class EmailView(View):
 
     def feedback(self, episode: Episode, step: Step) -> Content:
         return answers.beside_gold(episode, step)
+
+    def in_a_line(self, episode: Episode, step: Step) -> Content:
+        subject = words.shortened(email_of(episode.scenario, step)["subject"], 30)
+        return tag("span.quiet", subject, " → "), self.env.describe(step.action)
 
     def outcome(self, episode: Episode, step: Step) -> Content:
         result = step.observation["tool_result"]

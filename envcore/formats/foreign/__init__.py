@@ -1,0 +1,1 @@
+"""Logs recorded by other tools, one file a format."""

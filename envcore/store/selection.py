@@ -1,0 +1,63 @@
+"""Which ended episodes a question is about."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from envcore.store.tables import episodes, results, tags, tallies
+
+OUTCOMES = ("success", "failure", "ungraded", "errored")
+_COLUMNS = ("env", "task_id", "split", "player", "run_id", "rules", "outcome")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Each part that is given narrows it."""
+
+    env: str | None = None
+    task_id: str | None = None
+    split: str | None = None
+    player: str | None = None
+    run_id: str | None = None
+    rules: str | None = None
+    outcome: str | None = None
+    tag: str | None = None
+    since: datetime | None = None
+    before: datetime | None = None
+    marks: tuple[tuple[str, str], ...] = ()
+    """The kind and name of tallies that they have, such as ("failure", "gave up")."""
+    among: tuple[int, ...] | None = None
+    """The numbers of the episodes that a search found."""
+    scenario_of: str | None = None
+    """An episode whose scenario they share."""
+    last_number: int | None = None
+
+    def up_to(self, number: int) -> "Selection":
+        return replace(self, last_number=number)
+
+    def conditions(self) -> list[sa.ColumnElement[bool]]:
+        given = {name: getattr(self, name) for name in _COLUMNS}
+        found = [results.c[name] == value for name, value in given.items() if value is not None]
+        if self.since:
+            found.append(results.c.started_at >= self.since)
+        if self.before:
+            found.append(results.c.started_at < self.before)
+        if self.among is not None:
+            found.append(results.c.episode.in_(self.among))
+        if self.last_number is not None:
+            found.append(results.c.episode <= self.last_number)
+        if self.scenario_of is not None:
+            model, its = episodes.alias(), results.alias()
+            key = sa.select(its.c.scenario_key).join_from(its, model)
+            key = key.where(model.c.id == self.scenario_of)
+            found.append(results.c.scenario_key == key.scalar_subquery())
+        if self.tag is not None:
+            tagged = episodes.alias()
+            numbers = sa.select(tagged.c.number).join(tags, tags.c.episode_id == tagged.c.id)
+            found.append(results.c.episode.in_(numbers.where(tags.c.tag == self.tag)))
+        for kind, name in self.marks:
+            tally = tallies.alias()
+            is_it = tally.c.episode == results.c.episode, tally.c.kind == kind, tally.c.name == name
+            found.append(sa.exists().where(*is_it))
+        return found

@@ -1,0 +1,3 @@
+export default function ({ parentElement, data }) {
+  showChart(parentElement.querySelector(".pt-plot"), data);
+}

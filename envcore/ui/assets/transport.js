@@ -1,0 +1,96 @@
+// Steps through frames, in Replay and in the page that replays an episode offline.
+
+const AUTOPLAY_MS = 2000;
+
+class Transport {
+  constructor(root) {
+    const keys = (this.keys = new Keys());
+    const repeats = { repeats: true };
+    this.part = (name) => root.querySelector(`.pt-${name}`);
+    this.slider = element("input", { type: "range", min: 1, ariaLabel: "Step" });
+    this.slider.oninput = () => this.go(Number(this.slider.value));
+    this.counter = element("output", {});
+    this.back = keys.button("Back", "ArrowLeft", () => this.go(this.position - 1), repeats);
+    this.next = keys.button("Next", "ArrowRight", () => this.go(this.position + 1), repeats);
+    this.autoplay = keys.button("Autoplay", " ", () => this.toggleAutoplay());
+    this.autoplay.style.width = "8.6rem";
+    this.mistake = keys.button("Next mistake", "M", () => this.goToMistake(), repeats);
+    this.part("transport").append(this.back, this.autoplay, this.next, this.slider, this.counter, this.mistake);
+    this.part("timeline").onclick = (event) => this.goToClickedStep(event);
+  }
+
+  // What follows from `data` and is the same at every position.
+  describe() {
+    const { last, mistakes, chart } = this.data;
+    this.slider.max = last;
+    this.mistake.disabled = !mistakes.length;
+    this.mistake.lastChild.textContent = mistakes.length ? "Next mistake" : "No mistakes";
+    showChart(this.part("plot"), chart);
+  }
+
+  go(wanted) {
+    const { last } = this.data;
+    const position = (this.position = Math.min(Math.max(wanted, 1), last));
+    this.slider.value = position;
+    this.counter.textContent = `step ${position} of ${last}`;
+    this.back.disabled = position === 1;
+    this.next.disabled = position === last;
+    if (position === last) this.pause();
+    this.showFrame();
+    this.markTimeline();
+  }
+
+  showFrame() {
+    const frame = this.frames[this.position];
+    this.part("stage").style.opacity = frame ? "" : 0.5;
+    if (!frame) return;
+    const wasOpen = this.part("raw")?.open;
+    setMarkup(this.part("world"), frame.world);
+    setMarkup(this.part("details"), frame.details);
+    if (wasOpen) this.part("raw")?.setAttribute("open", "");
+  }
+
+  get slots() {
+    return this.data.chart.figure.layout.xaxis.range[1] - 0.5;
+  }
+
+  // A band over the chart, so that stepping never redraws it.
+  markTimeline() {
+    const { steps, chart } = this.data;
+    const mark = this.part("timeline-mark");
+    mark.hidden = !chart.figure || this.position > steps;
+    if (mark.hidden) return;
+    const { l, r, t, b } = chart.figure.layout.margin;
+    const width = `(100% - ${l + r}px) / ${this.slots}`;
+    const left = `calc(${l}px + ${width} * ${this.position - 1})`;
+    Object.assign(mark.style, { left, width: `max(2px, ${width})`, top: `${t}px`, bottom: `${b}px` });
+  }
+
+  goToClickedStep(event) {
+    const { l, r, b } = this.data.chart.figure.layout.margin;
+    const box = this.part("timeline").getBoundingClientRect();
+    const share = (event.clientX - box.left - l) / (box.width - l - r);
+    if (event.clientY < box.bottom - b) this.go(Math.ceil(share * this.slots));
+  }
+
+  goToMistake() {
+    const { mistakes } = this.data;
+    this.go(mistakes.find((step) => step > this.position) ?? mistakes[0]);
+  }
+
+  toggleAutoplay() {
+    if (this.timer) return this.pause();
+    this.timer = setInterval(() => {
+      if (this.slider.isConnected) this.go(this.position + 1);
+      else this.pause();
+    }, this.data.presents ? 2 * AUTOPLAY_MS : AUTOPLAY_MS);
+    this.autoplay.lastChild.textContent = "Pause";
+    if (this.position === this.data.last) this.go(1);
+  }
+
+  pause() {
+    clearInterval(this.timer);
+    this.timer = undefined;
+    this.autoplay.lastChild.textContent = "Autoplay";
+  }
+}

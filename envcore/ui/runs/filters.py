@@ -1,0 +1,161 @@
+"""The Runs page's filters, which live in the URL."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+
+import streamlit as st
+
+from envcore import registry
+from envcore.core.data import Json, storable
+from envcore.store.results import MAX_FOUND
+from envcore.store.selection import OUTCOMES, Selection
+from envcore.ui import address, context, words
+from envcore.ui.markup import show, tag
+
+PAGE = "runs"
+_ALL = (
+    *("task", "split", "player", "run", "outcome", "failure", "tag", "from", "to"),
+    *("search", "having", "page"),
+)
+
+
+def episodes_address(**changes: str | None) -> str:
+    """The list of the episodes on show, narrowed further."""
+    return address.changed(PAGE, {**changes, "tab": "episodes", "page": None})
+
+
+def run_title(run_id: str, plan: Json | None) -> str:
+    if plan is None:
+        return run_id
+    size = words.counted(plan["episodes"] * plan["repeats"], "episode")
+    return f"{plan['agent']}, {size} ({run_id[:6]})"
+
+
+def chosen() -> Selection:
+    """Draw the filters, and return what they select."""
+    store = context.desk().store
+    present = store.results.combinations("env", "task_id", "split", "player", "run_id")
+    names = dict.fromkeys([*registry.PACKAGES, *sorted({row[0] for row in present})])
+    titles = {name: registry.reader(name).title for name in names}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        env = address.tabs(PAGE, "env", titles, dict.fromkeys(_ALL))
+        text = _search_box()
+    reader, plans = registry.reader(env), store.runs.plans()
+    tasks, splits, players, runs = (
+        sorted({row[column] for row in present if row[0] == env and row[column]})
+        for column in range(1, 5)
+    )
+    options = {
+        "task": {task: reader.task_name(task) for task in tasks},
+        "split": _plain(splits),
+        "player": _plain(players),
+        "run": {run: run_title(run, plans.get(run)) for run in (*plans, *runs) if run in runs},
+        "outcome": _plain(list(OUTCOMES)),
+        "failure": _plain([kind.name for kind in reader.failure_kinds]),
+        "tag": _plain(store.remarks.all_tags()),
+    }
+    *boxes, dates = st.columns([4, 3, 4, 5, 3.5, 5, 3, 6.4], gap="xsmall")
+    picked = {}
+    for box, (name, values) in zip(boxes, options.items(), strict=True):
+        with box:
+            label = "Failure kind" if name == "failure" else name.capitalize()
+            picked[name] = address.choice(label, name, values, drops=["page"], is_filter=True)
+    with dates:
+        since, before = _period()
+    kind, _, having = st.query_params.get("having", "").partition(":")
+    marks = [("failure", picked["failure"] or ""), (kind, having)]
+    selection = Selection(
+        env,
+        task_id=picked["task"],
+        split=picked["split"],
+        player=picked["player"],
+        run_id=picked["run"],
+        outcome=picked["outcome"],
+        tag=picked["tag"],
+        since=since,
+        before=before,
+        marks=tuple(mark for mark in marks if mark[1]),
+    )
+    if text:
+        with st.spinner("Searching…"):
+            selection = replace(selection, among=_found(selection, text, store.results.edition()))
+    return selection
+
+
+def summary(selection: Selection) -> int:
+    """Say what is selected, and return how many episodes that is."""
+    (group,) = context.desk().store.results.groups(selection)
+    facts = [tag("b", words.counted(group.episodes, "episode"))]
+    if group.mean_score is not None:
+        success = "" if group.success_rate is None else f", {group.success_rate:.0%} successful"
+        facts.append(tag("span.quiet", f"mean score {words.score(group.mean_score)}{success}"))
+    if len(selection.among or ()) == MAX_FOUND:
+        facts.append(tag("span.chip.warn", f"only the newest {MAX_FOUND:,} matches"))
+    if having := st.query_params.get("having"):
+        without = address.changed(PAGE, {"having": None, "page": None})
+        facts.append(tag("a.link.chip.accent", f"{_in_words(having)} ✕", href=without))
+    if any(name in st.query_params for name in _ALL):
+        cleared = address.changed(PAGE, dict.fromkeys(_ALL))
+        facts.append(tag("a.link", "Clear filters", href=cleared))
+    show(tag("div.row.selected", facts))
+    return group.episodes
+
+
+def search_text() -> str:
+    return storable(st.query_params.get("search", "")).strip()
+
+
+@lru_cache(maxsize=16)
+def _found(selection: Selection, text: str, edition: object) -> tuple[int, ...]:
+    return context.desk().store.results.search(selection, text)
+
+
+def _search_box() -> str:
+    key = f"search={search_text()}"
+    st.text_input(
+        "Search",
+        search_text(),
+        key=key,
+        max_chars=200,
+        on_change=lambda: address.go(
+            {"search": st.session_state[key], "tab": "episodes", "page": None}
+        ),
+        placeholder="Search the text of steps",
+        icon=":material/search:",
+        label_visibility="collapsed",
+        width=340,
+    )
+    return search_text()
+
+
+def _period() -> tuple[datetime | None, datetime | None]:
+    days: list[date] = []
+    with suppress(KeyError, ValueError):
+        days = sorted(date.fromisoformat(st.query_params[end]) for end in ("from", "to"))
+    days = [day for day in days if 1970 < day.year < 9000]
+    key = f"dates={days}"
+
+    def choose() -> None:
+        # Half a range is still being picked.
+        if len(ends := st.session_state[key]) != 1:
+            first, last = map(str, ends) if ends else (None, None)
+            address.go({"from": first, "to": last, "page": None})
+
+    st.date_input("Dates", [*days], key=key, on_change=choose, label_visibility="collapsed")
+    if not days:
+        return None, None
+    since, last = (datetime.combine(day, time(), context.zone()) for day in (days[0], days[-1]))
+    return since, last + timedelta(days=1)
+
+
+def _in_words(having: str) -> str:
+    kind, _, name = having.replace("_", " ").partition(":")
+    if kind == "confusion" and name.count("/") == 2:
+        return "{}: gold {}, answered {}".format(*name.split("/"))
+    return f"{kind}: {name}"
+
+
+def _plain(values: list[str]) -> dict[str, str]:
+    return {value: value for value in values}

@@ -1,0 +1,76 @@
+"""The selected episodes, each leading to the step that got it selected."""
+
+import streamlit as st
+
+from envcore.formats.table_files import TableFormat
+from envcore.formats.tidy import Unit, tidy_table
+from envcore.store.remarks import MAX_TAG_LENGTH
+from envcore.store.selection import Selection
+from envcore.ui import address, context, words
+from envcore.ui.episodes import episode_table
+from envcore.ui.markup import show, tag
+from envcore.ui.runs.filters import PAGE, search_text
+
+_A_PAGE = 40
+
+
+def listing(selection: Selection, count: int) -> None:
+    store, last = context.desk().store, -(-count // _A_PAGE)
+    asked = st.query_params.get("page", "")
+    page = min(int(asked), last) if asked.isdecimal() and len(asked) < 10 and int(asked) else 1
+    steps = store.results.newest(selection, _A_PAGE, (page - 1) * _A_PAGE)
+    episode_ids = list(steps)
+    if text := search_text():
+        steps = store.results.first_mentions(episode_ids, text)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        turns = (
+            tag("a.link", label, href=address.changed(PAGE, {"page": to}))
+            for label, to in (("← Newer", page - 1), ("Older →", page + 1))
+            if 1 <= to <= last
+        )
+        show(tag("div.row", tag("span.quiet", f"Page {page:,} of {last:,}"), turns))
+        _bulk_actions(selection, count)
+    pointed = steps if text or selection.marks else None
+    show(episode_table(store.listings.named(episode_ids), pointed, store.remarks.on(episode_ids)))
+
+
+def _bulk_actions(selection: Selection, count: int) -> None:
+    store, these = context.desk().store, words.counted(count, "episode")
+    # What has ended since the page was drawn is not what was asked about.
+    shown = selection.up_to(store.results.edition()[0])
+
+    def every_id() -> list[str]:
+        return list(store.results.newest(shown, None))[::-1]
+
+    def add_tag() -> None:
+        with context.reported():
+            store.remarks.tag(every_id(), st.session_state["new-tag"])
+
+    def delete() -> None:
+        with context.reported():
+            episode_ids = every_id()
+            kept = len(episode_ids) - store.episodes.delete(episode_ids)
+            st.toast(
+                f"Deleted {len(episode_ids) - kept:,}."
+                + f" {kept:,} have labels, and stay." * bool(kept)
+            )
+
+    def offer(unit: Unit, file_format: TableFormat) -> None:
+        st.download_button(
+            f"{unit.capitalize()}, {'CSV' if file_format == 'csv' else 'Parquet'}",
+            lambda: tidy_table(store, every_id(), unit).as_file(file_format),
+            f"{unit}.{file_format}",
+            on_click="ignore",
+            type="tertiary",
+        )
+
+    with st.popover("Download", icon=":material/download:"):
+        for unit in ("episodes", "steps", "components"):
+            offer(unit, "csv")
+            offer(unit, "parquet")
+    with st.popover("Tag", icon=":material/sell:"), st.form("tag-all", border=False):
+        st.text_input("Tag", key="new-tag", max_chars=MAX_TAG_LENGTH)
+        st.form_submit_button(f"Tag {these}", on_click=add_tag, type="primary")
+    with st.popover("Delete", icon=":material/delete:", key=f"delete-{count}"):
+        st.caption("This cannot be undone.")
+        st.button(f"Delete {these}", on_click=delete, type="primary")

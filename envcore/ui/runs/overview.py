@@ -1,0 +1,70 @@
+"""Runs at a glance: how they fail, who leads, and the runs themselves."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from envcore import registry
+from envcore.store.results import Count
+from envcore.store.selection import Selection
+from envcore.ui import address, context, words
+from envcore.ui.leaderboard import leaderboard
+from envcore.ui.markup import Content, link, show, table, tag
+from envcore.ui.runs.filters import PAGE, episodes_address, run_title
+
+_RUNS_SHOWN = 12
+
+
+def overview(selection: Selection) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("How they fail", anchor=False)
+        _failure_kinds(selection)
+    with right:
+        st.subheader("Leaderboard", anchor=False)
+        # Choosing episodes by how they went, and then ranking them, would mislead.
+        fair = replace(selection, outcome=None, marks=(), among=None)
+        leaderboard(fair, lambda player: episodes_address(player=player))
+        _runs(selection)
+
+
+def _failure_kinds(selection: Selection) -> None:
+    if not (counts := context.desk().store.results.counts(selection, "failure")):
+        st.caption("No failure of a known kind is among these episodes.")
+        return
+    kinds = registry.reader(selection.env or "").failure_kinds
+    about = {kind.name: kind.description for kind in kinds}
+
+    def bar(count: Count) -> Content:
+        share = tag(
+            "div.meter", tag("div", style=f"width:{count.episodes / counts[0].episodes:.1%}")
+        )
+        name = tag(
+            "span", words.sentence_case(count.name), " ", tag("small", about.get(count.name))
+        )
+        there = episodes_address(failure=count.name)
+        return tag("a.link.bar-row", name, tag("b", f"{count.episodes:,}"), share, href=there)
+
+    show(tag("div.failures", map(bar, counts)))
+    st.caption("Failed episodes. One can fail in several ways.")
+
+
+def _runs(selection: Selection) -> None:
+    store = context.desk().store
+    groups = [group for group in store.results.groups(selection, "run_id") if group.key[0]]
+    if not groups:
+        return
+    plans = store.runs.plans()
+    rows = (
+        (
+            tag("a.link", run_title(run, plans.get(run)), href=address.changed(PAGE, {"run": run})),
+            words.score(group.mean_score),
+            "–" if group.success_rate is None else f"{group.success_rate:.0%}",
+            tag("span.quiet", context.local_time(group.latest) if group.latest else None),
+            link("Compare", "compare", of="runs", run_b=run),
+        )
+        for group in sorted(groups, key=lambda group: str(group.latest), reverse=True)[:_RUNS_SHOWN]
+        for run in group.key
+    )
+    st.subheader("Runs", anchor=False)
+    show(table(("Run", "Score", "Success", "Last played", ""), rows, ("Score", "Success")))

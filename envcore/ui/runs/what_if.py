@@ -1,0 +1,127 @@
+"""The selected episodes under other reward rules."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from envcore import registry
+from envcore.analysis.what_if import Move, Repriced, disagreements, moves, reprice
+from envcore.core.environment import Environment
+from envcore.core.rules import Rules, built_in_rules
+from envcore.store.selection import Selection
+from envcore.ui import context, words
+from envcore.ui.markup import Content, chip, link, notice, show, table, tag
+from envcore.ui.runs.rules_editor import edited
+
+_EXAMPLES = 100
+_PLAYERS_SHOWN = 20
+
+
+def what_if(selection: Selection) -> None:
+    store = context.desk().store
+    if not isinstance(env := registry.reader(selection.env or ""), Environment):
+        notice("These logs hold rewards, but not the findings that other rules would price.")
+        return
+    known = {**built_in_rules(env.name), **store.saved_rules.of(env.name)}
+    groups = sorted(store.results.groups(selection, "rules"), key=lambda group: -group.episodes)
+    used = [group.key[0] for group in groups]
+    editor, effect = st.columns([9, 16], gap="large")
+    with editor.container(key="rules-editor"):
+        left, right = st.columns(2, gap="xsmall")
+        played = left.selectbox("Episodes played under", used, key="played", bind="query-params")
+        names = sorted(known, key=lambda name: name != played)
+        base = known[right.selectbox("Start from", names, key="base", bind="query-params")]
+        selection = replace(selection, rules=played)
+        tasks = [group.key[0] for group in store.results.groups(selection, "task_id")]
+        rules = edited(env, base, tasks)
+        _save(env, rules)
+    with effect, st.spinner("Pricing…"):
+        episodes = reprice(env, rules, store.results.to_price(selection))
+        _ranking(episodes)
+        _paid_for_nothing(episodes)
+        overpaid, underpaid = disagreements(episodes)
+        about = "They earned at least as much as the median success in their task."
+        _examples(env, "High return, but failed", about, overpaid)
+        about = "They earned no more than the median failure in their task."
+        _examples(env, "Low return, but succeeded", about, underpaid)
+
+
+def _save(env: Environment, rules: Rules) -> None:
+    with st.form("save-rules", border=False):
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+            name = st.text_input("Keep these rules as", max_chars=60, placeholder="A name")
+            if not st.form_submit_button("Save"):
+                return
+        with context.noticed():
+            about = {"description": f"The {rules.name} rules, changed in a what-if."}
+            saved = context.desk().store.saved_rules.add(
+                env.name, name, rules.model_copy(update=about)
+            )
+            notice(
+                "Saved. Reset takes them as ",
+                tag("code", f'rules="{saved.name}"'),
+                ".",
+                tone="good",
+            )
+
+
+def _ranking(episodes: Sequence[Repriced]) -> None:
+    def row(move: Move) -> tuple[Content, ...]:
+        gained = move.places[0] - move.places[1]
+        arrow = chip(f"▲ {gained}", "good") if gained > 0 else chip(f"▼ {-gained}", "bad")
+        return (
+            (str(move.places[1]), " ", arrow if gained else None),
+            move.player,
+            f"{move.episodes:,}",
+            _change(*move.returns),
+            _change(*move.scores),
+        )
+
+    headings = ("", "Player", "Episodes", "Mean return", "Mean score")
+    show(
+        tag(
+            "div.what-if", table(headings, map(row, moves(episodes)[:_PLAYERS_SHOWN]), headings[2:])
+        )
+    )
+    steps = words.counted(sum(episode.steps for episode in episodes), "step")
+    st.caption(
+        f"{steps} priced again; nothing stored changes. A return is the sum of an episode's "
+        "rewards. Players are ordered by it, over whatever each of them played."
+    )
+
+
+def _change(old: float | None, new: float | None) -> Content:
+    before, after = words.figure(old), words.figure(new)
+    return (tag("span.quiet", f"{before} → ") if before != after else None), tag("b", after)
+
+
+def _paid_for_nothing(episodes: Sequence[Repriced]) -> None:
+    if (worst := max(episodes, key=lambda e: e.paid_for_nothing, default=None)) is None:
+        return
+    if worst.paid_for_nothing:
+        count = sum(bool(episode.paid_for_nothing) for episode in episodes)
+        notice(
+            tag("b", "These rules pay for steps that change nothing, such as reads. "),
+            f"An agent can repeat them up to the step limit. {words.counted(count, 'episode')} "
+            "gained so, ",
+            link("one of them", "replay", episode=worst.id),
+            f" {words.signed(worst.paid_for_nothing)}.",
+            tone="warn",
+        )
+
+
+def _examples(env: Environment, title: str, about: str, episodes: Sequence[Repriced]) -> None:
+    st.subheader(f"{title}: {len(episodes):,}" if episodes else f"{title}: none", anchor=False)
+    if episodes:
+        rows = (
+            (
+                link(env.task_name(episode.task_id), "replay", episode=episode.id),
+                episode.player,
+                f"{episode.steps:,}",
+                words.number(episode.new_return),
+            )
+            for episode in episodes[:_EXAMPLES]
+        )
+        listed = table(("Episode", "Player", "Steps", "Return"), rows, ("Steps", "Return"))
+        show(tag("div.quiet", about), tag("div.scrolls.dense", listed, tabindex="0"))

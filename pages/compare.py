@@ -1,0 +1,11 @@
+"""Compare: two episodes step by step, or two runs scenario by scenario."""
+
+from envcore.ui import address
+from envcore.ui.comparing.episodes import compare_episodes
+from envcore.ui.comparing.runs import compare_runs
+
+kinds = {"episodes": "Two episodes", "runs": "Two runs"}
+if address.tabs("compare", "of", kinds) == "runs":
+    compare_runs()
+else:
+    compare_episodes()

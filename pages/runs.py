@@ -1,0 +1,40 @@
+"""Runs: filter, search and chart ended episodes, try other rewards on them, or play more."""
+
+import streamlit as st
+
+from envcore.ui import address
+from envcore.ui.markup import notice, tag
+from envcore.ui.runs import filters
+from envcore.ui.runs.breakdowns import breakdowns
+from envcore.ui.runs.launching import new_run
+from envcore.ui.runs.listing import listing
+from envcore.ui.runs.overview import overview
+from envcore.ui.runs.what_if import what_if
+
+TABS = {
+    "overview": "Overview",
+    "episodes": "Episodes",
+    "charts": "Charts",
+    "what-if": "Reward what-if",
+    "new": "New run",
+}
+
+selection = filters.chosen()
+with st.container(horizontal=True, vertical_alignment="center"):
+    tab = address.tabs(filters.PAGE, "tab", TABS)
+    count = filters.summary(selection)
+
+with st.container(key=f"tab-{tab}"):
+    if tab == "new":
+        new_run(selection.env or "")
+    elif not count:
+        start = tag("a.link", "start a run", href=address.changed(filters.PAGE, {"tab": "new"}))
+        notice("No ended episode matches. Clear the filters, or ", start, ".")
+    elif tab == "overview":
+        overview(selection)
+    elif tab == "episodes":
+        listing(selection, count)
+    elif tab == "charts":
+        breakdowns(selection, count)
+    else:
+        what_if(selection)

@@ -1,0 +1,87 @@
+from datetime import timedelta
+
+import pytest
+import sqlalchemy as sa
+
+from envcore import NotFoundError
+from envcore.core.episode import Attribution, now
+from envcore.labels import projects
+from envcore.store import tables
+from envcore.store.projects import Settings
+from envcore.store.remarks import Remark
+from envcore.store.selection import Selection
+from tests.support import ANSWER, take_steps
+
+
+def played(desk, agent, **options):
+    started = desk.start("email", {"seed": 1, "player": agent, **options}, "agent")
+    return take_steps(desk, started.id, agent, 0)
+
+
+def test_each_filter_narrows_and_open_episodes_are_never_selected(desk, store):
+    good, bad = played(desk, "oracle", task_id=1), played(desk, "random", split="test")
+    desk.step(desk.start("email", {}, "python").id, ANSWER)
+    store.remarks.tag([bad.id], "  Look  Here ")
+    wanted = {
+        Selection(): [bad, good],
+        Selection(task_id="1"): [good],
+        Selection(split="test"): [bad],
+        Selection(player="oracle"): [good],
+        Selection(outcome="failure"): [bad],
+        Selection(tag="look here"): [bad],
+        Selection(marks=(("failure", "wrong category"),)): [bad],
+        Selection(scenario_of=good.id): [good],
+        Selection(since=bad.header.started_at): [bad],
+        Selection(before=now() - timedelta(days=1)): [],
+    }
+    for selection, episodes in wanted.items():
+        assert list(store.results.newest(selection, None)) == [e.id for e in episodes], selection
+
+
+def test_the_tallies_add_up_to_the_logs(desk, store):
+    episodes = [played(desk, "heuristic", seed=seed) for seed in range(4)]
+    components = store.results.counts(Selection(), "component")
+    assert sum(c.total for c in components) == pytest.approx(sum(e.total_reward for e in episodes))
+    cells = [(*c.name.split("/"), c.times) for c in store.results.counts(Selection(), "confusion")]
+    right = sum(n for field, gold, answer, n in cells if field == "action" and gold == answer)
+    assert right == sum(step.found("action_right") for e in episodes for step in e.steps)
+
+
+def test_search_finds_values_in_any_case_and_points_to_their_step(desk, store):
+    played(desk, "oracle", seed=2)
+    episode = desk.start("email", {"seed": 1}, "python")
+    desk.step(episode.id, ANSWER)
+    desk.step(episode.id, ANSWER, by=Attribution(reasoning="An ÜBER\nsure 100% call"))
+    desk.step(episode.id, ANSWER)
+    desk.stop(episode.id)
+    third = episode.scenario.brief["emails"][2]["email_text"][-40:]
+    for text, step in (("über sure", 1), ("100% c", 1), (third, 2)):
+        assert len(store.results.search(Selection(), text)) == 1
+        assert store.results.first_mentions([episode.id], text) == {episode.id: step}
+    for text in ("email_text", "über%call"):
+        assert store.results.search(Selection(), text) == ()
+
+
+def test_an_errored_episode_that_goes_on_is_counted_once(desk, store):
+    episode = desk.stop(desk.start("email", {}, "agent").id, "errored", "No answer.")
+    assert store.results.groups(Selection(), "outcome")[0].key == ("errored",)
+    store.episodes.reopen(episode.id)
+    take_steps(desk, episode.id, "oracle", 0)
+    assert [group.key for group in store.results.groups(Selection(), "outcome")] == [("success",)]
+
+
+def test_deleting_leaves_nothing_behind_and_spares_what_labels_rest_on(desk, store):
+    gone, labelled = played(desk, "oracle"), played(desk, "random", seed=2)
+    twin = played(desk, "random", seed=2)
+    store.remarks.replace(gone.id, Remark(["a"], "A note."))
+    projects.of_steps(store, "p", "email", [labelled.id], Settings(), limit=1)
+    assert store.episodes.delete([gone.id, labelled.id, twin.id]) == 2
+    with pytest.raises(NotFoundError):
+        desk.episode(gone.id)
+    assert desk.verify(labelled.id).outcome == "verified"
+    with store.database.reading() as connection:
+        left = [
+            connection.scalar(sa.select(sa.func.count()).select_from(table))
+            for table in (tables.documents, tables.results, tables.tags, tables.notes)
+        ]
+    assert left == [2, 1, 0, 0]
