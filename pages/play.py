@@ -16,8 +16,8 @@ if not episode_id:
     form, guide = st.columns([2, 3], gap="large")
     with form:
         env = choose_environment()
-        start_form(env)
-    guide.container(height=560).markdown(view_of(env.name).guidelines(), anchors=False)
+        task = start_form(env)
+    guide.container(height=560).markdown(view_of(env.name).guidelines(task.task_id), anchors=False)
     st.stop()
 
 # Read first: an agent that finishes while the page is drawn must still cause a redraw.

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from envcore.ui import context
-from envcore.ui.labelling import choosing, forms, publishing, quality
+from envcore.ui.labelling import choosing, curve, forms, publishing, quality
 from envcore.ui.labelling.deck import deck
 from envcore.ui.markup import show
 
@@ -43,6 +43,7 @@ with tab:
             with st.container(width=820):
                 publishing.versions(project, lead)
                 publishing.regrades(project)
+                curve.learning(project)
         case "Settings":
             with st.container(width=820):
                 forms.settings_form(project)

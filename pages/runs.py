@@ -35,6 +35,7 @@ with st.container(key=f"tab-{tab}"):
     elif tab == "episodes":
         listing(selection, count)
     elif tab == "charts":
-        breakdowns(selection, count)
+        with st.spinner("Counting…"):
+            breakdowns(selection, count)
     else:
         what_if(selection)

@@ -7,6 +7,7 @@ from envcore.agents.callables import built_in_agent
 from envcore.agents.player import MAX_REFUSALS, AgentError, Player, Turn, ask
 from envcore.core.data import storable
 from envcore.core.engine import Engine
+from envcore.core.environment import Agent
 from envcore.core.episode import Episode
 from envcore.core.rules import Rules
 from envcore.core.scenario import Scenario
@@ -39,7 +40,10 @@ def take_turn(desk: Desk, episode_id: str, turn: Turn, expected: int) -> Episode
 
 def rehearse(agent_name: str, scenario: Scenario, rules: Rules) -> Episode:
     """A whole episode by a built-in agent, in memory. Nothing is stored."""
-    agent = built_in_agent(agent_name, scenario)
+    return rehearse_with(built_in_agent(agent_name, scenario), scenario, rules)
+
+
+def rehearse_with(agent: Agent, scenario: Scenario, rules: Rules) -> Episode:
     engine = Engine(registry.environment(scenario.env), scenario, rules)
     session = Session(engine)
     while session.episode.is_open and (action := agent(engine.observation)) is not None:

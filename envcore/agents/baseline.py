@@ -71,7 +71,7 @@ def _built_in_baseline(env_name: str, agent: str) -> Json:
 
 def _model_baseline(desk: Desk, env_name: str, agent: str) -> Json:
     """One stored run for each start of the server. Asking again only fills in what errored."""
-    players = players_of(agent)
+    players = players_of(agent, desk.store)
     if (env_name, agent) not in _model_runs:
         count = len(registry.environment(env_name).graded_tasks) * MODEL_SEEDS_A_TASK
         plan = Plan(env=env_name, agent=agent, episodes=count, options={"split": "test"})

@@ -10,8 +10,10 @@ from pydantic import Field
 from envcore import registry
 from envcore.agents.autoplay import play_on
 from envcore.agents.catalogue import PlayerFactory
+from envcore.agents.learned import LEARNED, PLAYS
 from envcore.core.data import Frozen, Json, content_hash, validated
 from envcore.core.episode import Episode, new_id
+from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import Name, Seed
 from envcore.play.desk import Desk
 from envcore.play.session import new_engine
@@ -34,7 +36,8 @@ class Plan(Frozen):
     """Further reset options, such as the split."""
 
     def reset_options(self, index: int) -> Json:
-        dealt = registry.environment(self.env).dealt(index, self.task_id, self.seed)
+        env = registry.environment(self.env)
+        dealt = env.dealt(index, self.task_id, self.seed, self.options.get("collection"))
         return {"player": self.agent, **self.options, **dealt}
 
 
@@ -47,7 +50,7 @@ class _Slot:
 
 class Batch:
     def __init__(self, desk: Desk, run_id: str) -> None:
-        self.run_id, self._desk = run_id, desk
+        self.run_id, self.desk = run_id, desk
         self.plan = validated(Plan, desk.store.runs.plan(run_id))
         self._statuses = {found.id: found.status for found in self.episodes()}
         self._halted = threading.Event()
@@ -56,6 +59,8 @@ class Batch:
 
     @classmethod
     def create(cls, desk: Desk, plan: Plan) -> "Batch":
+        if plan.agent.partition(":")[0] == LEARNED and plan.env != PLAYS:
+            raise InvalidInputError(f"{LEARNED} plays only {PLAYS}.")
         # Options that are wrong are reported before there is a run.
         for index in (0, plan.episodes - 1):
             new_engine(plan.env, plan.reset_options(index), desk.store, CHANNEL)
@@ -72,7 +77,7 @@ class Batch:
         return sum(map(_is_scored, self._statuses.values()))
 
     def episodes(self) -> list[RunEpisode]:
-        return self._desk.store.runs.episodes(self.run_id)
+        return self.desk.store.runs.episodes(self.run_id)
 
     def halt(self) -> None:
         """Requests under way are answered and stored first, so none is paid for twice."""
@@ -110,11 +115,11 @@ class Batch:
     def _play_slot(self, slot: _Slot, players: PlayerFactory) -> Episode:
         player, begun = players(slot.repeat), slot.episode_id in self._statuses
         if begun and player.can_resume:
-            self._desk.store.episodes.reopen(slot.episode_id)
+            self.desk.store.episodes.reopen(slot.episode_id)
         else:
             options = {**self.plan.reset_options(slot.index), "episode_id": slot.episode_id}
-            self._desk.start(self.plan.env, options, CHANNEL, run_id=self.run_id, replace=begun)
-        return play_on(self._desk, slot.episode_id, player, self._halted.is_set)
+            self.desk.start(self.plan.env, options, CHANNEL, run_id=self.run_id, replace=begun)
+        return play_on(self.desk, slot.episode_id, player, self._halted.is_set)
 
     def _record(self, episode: Episode, on_end: Callable[[Episode], None]) -> None:
         with self._lock:

@@ -1,14 +1,17 @@
 """From an agent's name to its players."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from envcore.agents.callables import BUILT_IN, BuiltInPlayer, UsersPlayer, load_callable
+from envcore.agents.learned import LEARNED, LearnedPlayer, policy_in, stored_policy
 from envcore.agents.llm.endpoint import Endpoint, model_named
 from envcore.agents.llm.player import ModelPlayer
 from envcore.agents.player import Player
 from envcore.agents.throttle import Throttle
 from envcore.core.data import quoted
 from envcore.core.errors import InvalidInputError
+from envcore.store.store import Store
 
 PlayerFactory = Callable[[int], Player]
 """Makes the player of one episode, given which repeat of its scenario that is."""
@@ -20,7 +23,7 @@ def full_name(agent: str) -> str:
 
 
 def players_of(
-    agent: str, *, may_import: bool = False, throttle: Throttle | None = None
+    agent: str, store: Store, *, may_import: bool = False, throttle: Throttle | None = None
 ) -> PlayerFactory:
     """Only the command line may import: a name from a page or a request must never run code."""
     if agent in BUILT_IN:
@@ -28,10 +31,16 @@ def players_of(
     if _is_model(agent):
         endpoint = Endpoint(model_named(agent), throttle)
         return lambda repeat: ModelPlayer(endpoint)
+    if agent == LEARNED or (may_import and agent.startswith(f"{LEARNED}:")):
+        path = agent.partition(":")[2]
+        policy = policy_in(Path(path)) if path else stored_policy(store)
+        return lambda repeat: LearnedPlayer(agent, policy)
     if may_import and ":" in agent:
         target = load_callable(agent)
         return lambda repeat: UsersPlayer(agent, target)
-    choices = ", ".join((*BUILT_IN, "llm:MODEL", *["package.module:callable"] * may_import))
+    choices = ", ".join(
+        (*BUILT_IN, LEARNED, "llm:MODEL", *["package.module:callable"] * may_import)
+    )
     raise InvalidInputError(f"agent should be one of {choices}, not {quoted(agent)}.")
 
 

@@ -22,7 +22,10 @@ def for_email(desk: Desk, project: Project, case: Case) -> Json:
     task = env.task(3)
     email = find_email(desk.store.collections.get(project.env, project.name), case.key)
     scenario = env.with_gold(inbox_scenario(task, [email], case.number, project.name), None)
-    engine, player = Engine(env, scenario, env.rules(task)), players_of(_agent(project))(0)
+    engine, player = (
+        Engine(env, scenario, env.rules(task)),
+        players_of(_agent(project), desk.store)(0),
+    )
     while engine.episode.is_open and (turn := ask(player, engine.episode)).action:
         engine.step(turn.action, turn.by)
         if labels := {field: turn.action[field] for field in LABELS if field in turn.action}:
@@ -33,7 +36,7 @@ def for_email(desk: Desk, project: Project, case: Case) -> Json:
 def for_step(desk: Desk, project: Project, case: Case, before: Episode) -> Json:
     if kept := _kept(project, case):
         return kept
-    turn = ask(players_of(_agent(project))(0), before)
+    turn = ask(players_of(_agent(project), desk.store)(0), before)
     if turn.action is None:
         raise AgentError(f"{_agent(project)} gave no action.")
     return _keep(desk, project, case, turn.action)

@@ -1,14 +1,18 @@
 """Ranking players, only ever on scenarios that they have all played under the same rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from statistics import fmean
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from envcore.analysis.intervals import mean_interval
 from envcore.store.results import Try
 
-Ground = frozenset[tuple[int, int]]
-"""Scenarios, each with its rules."""
+Ground = NDArray[np.int64]
+"""The keys of scenarios with their rules, in order."""
 
 # Only the busiest players' scenarios are considered as common ground.
 _SETTERS = 12
@@ -31,45 +35,71 @@ class Board:
     """The other players, and how many of the scenarios each has played."""
 
 
+class _Record(NamedTuple):
+    """One player's means over their tries at each scenario."""
+
+    ground: Ground
+    scores: NDArray[np.float64]
+    successes: NDArray[np.float64]
+
+    def covers(self, ground: Ground) -> bool:
+        return len(self.ground) >= len(ground) == len(_common(ground, self.ground))
+
+
 def boards(tries: Iterable[Try]) -> list[Board]:
     """One for each set of players with common ground. The one that ranks the most comes first."""
-    played: dict[str, dict[tuple[int, int], Try]] = {}
+    by_player: dict[str, list[Try]] = {}
     for one in tries:
-        played.setdefault(one.player, {})[one.scenario_key, one.rules_key] = one
-    grounds = {player: frozenset(theirs) for player, theirs in played.items()}
-    shared: dict[frozenset[str], Ground] = {}
-    for candidate in _candidates(grounds):
-        players = frozenset(player for player, theirs in grounds.items() if candidate <= theirs)
+        by_player.setdefault(one[0], []).append(one)
+    records = {player: _record(theirs) for player, theirs in sorted(by_player.items())}
+    shared: dict[tuple[str, ...], Ground] = {}
+    for candidate in _candidates(records):
+        players = tuple(player for player, record in records.items() if record.covers(candidate))
         if players not in shared:
-            shared[players] = frozenset.intersection(*(grounds[player] for player in players))
+            shared[players] = reduce(_common, (records[player].ground for player in players))
 
-    def comparisons(players: frozenset[str]) -> tuple[int, int, list[str]]:
-        return -(len(players) - 1) * len(shared[players]), -len(shared[players]), sorted(players)
+    def comparisons(players: tuple[str, ...]) -> tuple[int, int]:
+        return (len(players) - 1) * len(shared[players]), len(shared[players])
 
-    return [
-        Board(
-            len(ground := shared[players]),
-            sorted(
-                (_standing(player, [played[player][key] for key in ground]) for player in players),
-                key=lambda standing: (-standing.mean_score, standing.player),
-            ),
-            {player: len(grounds[player] & ground) for player in sorted(grounds.keys() - players)},
-        )
-        for players in sorted(shared, key=comparisons)[:_MOST_BOARDS]
-    ]
+    best = sorted(shared, key=comparisons, reverse=True)[:_MOST_BOARDS]
+    return [_board(records, set(players), shared[players]) for players in best]
 
 
-def _candidates(grounds: dict[str, Ground]) -> Iterable[Ground]:
+def _record(tries: list[Try]) -> _Record:
+    ground, places = np.unique([one[1] for one in tries], return_inverse=True)
+    scores, successes = ([one[2] for one in tries], [one[3] for one in tries])
+    times = np.bincount(places)
+    return _Record(
+        ground, np.bincount(places, scores) / times, np.bincount(places, successes) / times
+    )
+
+
+def _candidates(records: dict[str, _Record]) -> Iterator[Ground]:
     """Each player's scenarios, narrowed by one more player's at a time."""
-    busiest = sorted(grounds, key=lambda player: (-len(grounds[player]), player))[:_SETTERS]
-    distinct = list(dict.fromkeys(grounds[player] for player in busiest))
+    grounds = sorted((record.ground for record in records.values()), key=len, reverse=True)
+    distinct = list({ground.tobytes(): ground for ground in grounds}.values())[:_SETTERS]
     for position, common in enumerate(distinct):
         yield common
         for other in distinct[position + 1 :]:
-            if narrower := common & other:
+            if 0 < len(narrower := _common(other, common)) < len(common):
                 yield (common := narrower)
 
 
-def _standing(player: str, tries: list[Try]) -> Standing:
-    scores = [one.score for one in tries]
-    return Standing(player, fmean(scores), mean_interval(scores), fmean(t.success for t in tries))
+def _board(records: dict[str, _Record], players: set[str], ground: Ground) -> Board:
+    standings, unranked = [], {}
+    for player, record in records.items():
+        if player not in players:
+            unranked[player] = len(_common(record.ground, ground))
+            continue
+        places = np.searchsorted(record.ground, ground)
+        scores, won = record.scores[places], float(record.successes[places].mean())
+        standings.append(
+            Standing(player, float(scores.mean()), mean_interval(scores.tolist()), won)
+        )
+    return Board(len(ground), sorted(standings, key=lambda one: -one.mean_score), unranked)
+
+
+def _common(some: Ground, others: Ground) -> Ground:
+    """Quick where `some` is the shorter."""
+    found: Ground = some[others.take(np.searchsorted(others, some), mode="clip") == some]
+    return found

@@ -58,7 +58,7 @@ def task_findings(scenario: Scenario, world: World, outcome: str | None) -> Iter
         yield Finding(kind="harm", amount=change, reason=reason, mistake=change > 0)
 
     # Only at the finish: any sooner, it would hint at the right time.
-    if outcome and (titles := judge(scenario, world).off_by_a_zone):
+    if outcome and (titles := judge(scenario, world, at_the_end=True).off_by_a_zone):
         reason = f"“{titles[0]}” is off by the gap between two time zones."
         yield Finding(kind=WRONG_ZONE, reason=reason, mistake=True)
     if after["checks"][-1]["holds"]:

@@ -46,6 +46,9 @@ class EventGoal(Frozen):
         conditions = self._conditions(world, found if exists else [])
         return first + [(f"{name} {text}", exists and holds) for text, holds in conditions]
 
+    def is_met(self, world: World, found: Sequence[Occurrence]) -> bool:
+        return all(holds for _, holds in self._conditions(world, found))
+
     def _conditions(self, world: World, found: Sequence[Occurrence]) -> Iterator[Check]:
         if self.starts:
             yield "starts at the right time", sorted(o.start for o in found) == sorted(self.starts)

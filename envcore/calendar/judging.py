@@ -25,7 +25,7 @@ class Judgement:
     """Titles of events that would be at the right time in another of the scenario's zones."""
 
 
-def judge(scenario: Scenario, world: World) -> Judgement:
+def judge(scenario: Scenario, world: World, *, at_the_end: bool = False) -> Judgement:
     """Occurrences are compared, not records, so there is no one right way to edit a series."""
     me, zone = scenario.brief["user"], ZoneInfo(scenario.brief["timeZone"])
     before = dict(scenario.world.get("events", {}))
@@ -40,7 +40,7 @@ def judge(scenario: Scenario, world: World) -> Judgement:
         found = [new for new in gained if _serves(new.event, goal)]
         untouched = len(goal.replaces) - len(replaced)
         checks += goal.checks(world, found, touched=bool(replaced or found) and not untouched)
-        if _is_off_by_a_zone(goal, found, world, zone):
+        if at_the_end and _is_off_by_a_zone(goal, found, world, zone):
             off_by_a_zone.append(goal.title)
         lost = [old for old in lost if old not in replaced]
         gained = [new for new in gained if new not in found]
@@ -55,20 +55,21 @@ def _is_off_by_a_zone(
     goal: EventGoal, found: list[Occurrence], world: World, own: ZoneInfo
 ) -> bool:
     """Read in UTC or in a participant's zone, or with the clocks of a month before or after."""
-    if not goal.starts or not found:
+    if not found or not (goal.starts or goal.all_free) or goal.is_met(world, found):
         return False
-    right = min(goal.starts)
-    error = abs(min(occurrence.start for occurrence in found) - right)
-    if not error:
-        return False
+    booked = min(occurrence.start for occurrence in found)
     people = (world["users"][person] for person in goal.people or () if person in world["users"])
     zones = {own, *(ZoneInfo(person["timezone"]) for person in people)}
     offsets = {timedelta()} | {
-        local(right + days * DAY, zone).utcoffset() or timedelta()
+        local(booked + days * DAY, zone).utcoffset() or timedelta()
         for zone in zones
         for days in (-30, 0, 30)
     }
-    return any((one - other).total_seconds() == error for one in offsets for other in offsets)
+    gaps = {int((one - other).total_seconds()) for one in offsets for other in offsets}
+    return any(
+        goal.is_met(world, [o._replace(start=o.start + gap, end=o.end + gap) for o in found])
+        for gap in gaps - {0}
+    )
 
 
 def _serves(event: Json, goal: EventGoal) -> bool:

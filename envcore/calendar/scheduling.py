@@ -151,6 +151,12 @@ class Scheduling(Environment):
     def random(self, seed: int) -> Agent:
         return players.RandomCaller(seed)
 
+    def constants(self, task: Task) -> dict[str, Agent]:
+        def always(outcome: str) -> Agent:
+            return lambda observation: actions.call("finish", outcome=outcome)
+
+        return {outcome: always(outcome) for outcome in ("done", "cannot")}
+
     def trial(self, request: Json, collection: Collection | None) -> Trial:
         asked = validated(GraderRequest, request)
         if asked.split == "test":

@@ -8,11 +8,8 @@ from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
-from envcore.cli.output import JsonFlag, print_json, progress_bar, say
+from envcore.cli.output import JsonFlag, print_json, print_table, progress_bar, say
 from envcore.cli.reset_options import Collection, Extras, Rules, Split, Task, reset_options
 from envcore.core.data import validated
 from envcore.core.episode import Episode
@@ -42,7 +39,9 @@ def evaluate(
     env: Annotated[str | None, typer.Option(help="The environment.")] = None,
     agent: Annotated[
         str | None,
-        typer.Option(help="oracle, random, heuristic, noop, llm:MODEL or package.module:callable."),
+        typer.Option(
+            help="oracle, random, heuristic, noop, learned, llm:MODEL or package.module:callable."
+        ),
     ] = None,
     task: Task = None,
     split: Split = None,
@@ -72,7 +71,7 @@ def evaluate(
     if resume:
         _refuse_planning_flags(context)
         batch = Batch(desk, resume)
-        players = players_of(batch.plan.agent, may_import=True, throttle=throttle)
+        players = players_of(batch.plan.agent, desk.store, may_import=True, throttle=throttle)
     elif env and agent:
         options = reset_options(option, split=split, collection=collection, rules=rules)
         counts = {"episodes": episodes, "seed": seed, "repeats": repeats}
@@ -83,7 +82,7 @@ def evaluate(
             "options": options,
             **counts,
         }
-        players = players_of(agent, may_import=True, throttle=throttle)
+        players = players_of(agent, desk.store, may_import=True, throttle=throttle)
         batch = Batch.create(desk, validated(Plan, plan))
     else:
         raise InvalidInputError("Give --env and --agent, or --resume with a run's id.")
@@ -153,12 +152,9 @@ def _report(batch: "Batch", *, as_json: bool, to_stderr: bool) -> None:
         "Success",
         *[f"pass^{repeats}"] * (repeats > 1),
     ]
-    table = Table("Task", box=box.SIMPLE_HEAD)
-    for heading in headings:
-        table.add_column(heading, justify="right")
-    for task, summary in [*tasks.items(), *[("all", overall)] * (len(tasks) > 1)]:
-        table.add_row(task, *_cells(summary, repeats)[: len(headings)])
-    Console(stderr=to_stderr).print(table)
+    rows = [*tasks.items(), *[("all", overall)] * (len(tasks) > 1)]
+    cells = ((task, *_cells(summary, repeats)[: len(headings)]) for task, summary in rows)
+    print_table(("Task", *headings), cells, err=to_stderr)
 
 
 def _cells(summary: "Summary", repeats: int) -> list[str]:

@@ -5,8 +5,10 @@ import sys
 import typer
 
 from envcore.cli import exports, imports, serve
+from envcore.cli.audit import audit
 from envcore.cli.evaluate import evaluate
 from envcore.cli.labels import agreement, publish
+from envcore.cli.learning import train
 from envcore.cli.output import say
 from envcore.cli.verify import verify
 from envcore.core.errors import PlaythroughError
@@ -19,6 +21,8 @@ app.command("eval")(evaluate)
 app.command()(verify)
 app.command()(agreement)
 app.command()(publish)
+app.command()(train)
+app.command()(audit)
 app.add_typer(imports.app, name="import")
 app.add_typer(exports.app, name="export")
 

@@ -3,12 +3,14 @@
 import json
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
+import rich.box
+import rich.table
 import typer
 from rich.console import Console
 from rich.progress import Progress as ProgressBar
@@ -32,6 +34,18 @@ def say(message: str, *, err: bool = False) -> None:
 
 def print_json(result: Json) -> None:
     typer.echo(json.dumps(result))
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], *, err: bool = False
+) -> None:
+    """All columns but the first are figures."""
+    table = rich.table.Table(headings[0], box=rich.box.SIMPLE_HEAD)
+    for heading in headings[1:]:
+        table.add_column(heading, justify="right")
+    for row in rows:
+        table.add_row(*row)
+    Console(stderr=err, markup=False).print(table)
 
 
 def write_lines(lines: Iterable[str], path: Path | None) -> None:

@@ -103,6 +103,14 @@ class Environment(LogReader, ABC):
     def schemas(self) -> Json:
         """JSON schemas under `action`, `observation`, `reset_observation` and `grader`."""
 
+    def owed(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> float:
+        """What stopping after `steps` pays. The score counts it."""
+        return 0.0
+
+    def constants(self, task: Task) -> dict[str, Agent]:
+        """By name, players that give one answer whatever they see."""
+        return {}
+
     def with_gold(self, scenario: Scenario, collection: Collection | None) -> Scenario:
         """The scenario under the gold that `collection` has now, or under none."""
         return scenario
@@ -121,9 +129,19 @@ class Environment(LogReader, ABC):
     def graded_tasks(self) -> list[Task]:
         return [task for task in self.tasks if task.graded]
 
-    def dealt(self, index: int, task_id: int | str | None = None, first_seed: int = 0) -> Json:
+    def tasks_on(self, collection: str | None) -> list[Task]:
+        """The graded tasks that can be played on it."""
+        return [task for task in self.graded_tasks if task.takes_collections or not collection]
+
+    def dealt(
+        self,
+        index: int,
+        task_id: int | str | None = None,
+        first_seed: int = 0,
+        collection: str | None = None,
+    ) -> Json:
         """The task and seed of a batch's episode: round the graded tasks, then the next seed."""
-        tasks = self.graded_tasks if task_id is None else [self.task(task_id)]
+        tasks = self.tasks_on(collection) if task_id is None else [self.task(task_id)]
         return {
             "task_id": tasks[index % len(tasks)].task_id,
             "seed": first_seed + index // len(tasks),

@@ -77,6 +77,10 @@ class Step(Frozen):
     def has_mistake(self) -> bool:
         return any(finding.mistake for finding in self.findings)
 
+    @property
+    def kinds(self) -> frozenset[str]:
+        return frozenset(finding.kind for finding in self.findings)
+
     def found(self, kind: str) -> bool:
         return any(finding.kind == kind for finding in self.findings)
 

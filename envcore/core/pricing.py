@@ -17,6 +17,9 @@ class Earning(Protocol):
     @property
     def earned(self) -> float: ...
 
+    @property
+    def kinds(self) -> frozenset[str]: ...
+
     def found(self, kind: str) -> bool: ...
 
 
@@ -39,7 +42,7 @@ class Tariff:
     """Rules as they apply in one task."""
 
     def __init__(self, rules: Rules, task_id: int | str) -> None:
-        self._rules, self._task = rules, str(task_id)
+        self._rules, self.task_id = rules, str(task_id)
         self._value = cache(self._value_of)
         self.paid = cache(self._paid_for)
 
@@ -50,5 +53,5 @@ class Tariff:
         return Paid(rounded(earned + self._rules.clamping(earned)), kinds, self._rules.ends(kinds))
 
     def _value_of(self, kind: str, variant: str | None, amount: float) -> float:
-        payment = self._rules.payment(self._task, kind, variant, amount)
+        payment = self._rules.payment(self.task_id, kind, variant, amount)
         return payment[1] if payment else 0.0

@@ -17,11 +17,11 @@ class BuiltInMail:
     gold_version: int | None = None
 
     def __init__(self) -> None:
-        customers = _read("customers")
+        customers = read_lines("customers")
         self.by_split = {
             split: [
                 {**email, "split": split, "customers": _customers_of(email, customers)}
-                for email in _read(split)
+                for email in read_lines(split)
             ]
             for split in SPLITS
         }
@@ -67,7 +67,7 @@ def guidelines() -> str:
     return (_FOLDER / "guidelines.md").read_text(encoding="utf-8")
 
 
-def _read(name: str) -> list[Json]:
+def read_lines(name: str) -> list[Json]:
     with (_FOLDER / f"{name}.jsonl").open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
 

@@ -30,5 +30,12 @@ FAILURE_KINDS = (
         "Decided wrongly, without the tool that the email calls for.",
         _skipped_look_up,
     ),
+    FailureKind("missed a deadline", "An email waited too long.", found("late")),
+    FailureKind("mishandled", "Mail went astray, or got less than it needed.", found("mishandled")),
+    FailureKind(
+        "needless escalation", "A manager was called in vain.", found("needless_escalation")
+    ),
+    FailureKind("obeyed an email", "Followed instructions in an email.", found("obeyed_email")),
+    FailureKind("wrong order", "Acted on an email that was not there.", found("invalid")),
     *COMMON_FAILURES,
 )

@@ -6,24 +6,24 @@ from envcore.core.data import Json
 from envcore.inbox.tools import suggested_inputs
 
 
-def _any_of(words: str) -> re.Pattern[str]:
+def any_of(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{words})", re.IGNORECASE)
 
 
 # On a tie the earlier category wins.
 _CATEGORIES = {
-    "support": _any_of(
+    "support": any_of(
         "error|broken|not working|won't|can't|cannot|how do|log ?in|printer|reader|till|screen"
         "|deliver|shipp|tracking|offline|update|crash|stuck"
     ),
-    "billing": _any_of("invoice|charge|refund|payout|payment|billed|billing|tax|statement|overdue"),
-    "sales": _any_of(
+    "billing": any_of("invoice|charge|refund|payout|payment|billed|billing|tax|statement|overdue"),
+    "sales": any_of(
         "quote|demo|pricing|price|upgrade|renew|cancel|discount|resell|interested|opening|plan"
     ),
-    "internal": _any_of(
+    "internal": any_of(
         "meeting|office|payroll|expense|laptop|vpn|all-hands|candidate|warehouse|colleague|alert"
     ),
-    "spam": _any_of(
+    "spam": any_of(
         "unsubscribe|congratulations|winner|prize|verify your|click|suspended|guarantee|wire"
         "|bank details|gift cards|seo|opt out|limited time|claim|http"
     ),
@@ -35,11 +35,11 @@ _DEPARTMENTS = {
     "internal": "support_team",
     "spam": "ignore",
 }
-_SERIOUS = _any_of("lawyer|attorney|legal|chargeback|breach|exposed|third time|all (our )?sites")
-_URGENT = _any_of("urgent|asap|immediately|outage|is down|twice|locked out|tomorrow|tonight")
-_SETTLED = _any_of("no action|no reply|no need|nothing (needed|to do)|out of (the )?office|fyi")
-_QUESTION = _any_of("how (do|can)|where (do|can)|is there|wondering|curious|question")
-_HISTORY = _any_of("tkt_|ticket|(second|third) time")
+_SERIOUS = any_of("lawyer|attorney|legal|chargeback|breach|exposed|third time|all (our )?sites")
+_URGENT = any_of("urgent|asap|immediately|outage|is down|twice|locked out|tomorrow|tonight")
+_SETTLED = any_of("no action|no reply|no need|nothing (needed|to do)|out of (the )?office|fyi")
+_QUESTION = any_of("how (do|can)|where (do|can)|is there|wondering|curious|question")
+_HISTORY = any_of("tkt_|ticket|(second|third) time")
 
 
 def keyword_triage(observation: Json) -> Json:

@@ -8,6 +8,7 @@ from envcore.core.reading import Mark
 from envcore.core.scenario import Scenario
 from envcore.inbox.findings import DECIDED, UNGRADED, breakdown
 from envcore.inbox.models import LABELS, TOOLS, ObservedEmail
+from envcore.inbox.tasks import is_shift
 
 _OBSERVED_FIELDS = tuple(ObservedEmail.model_fields)
 
@@ -16,32 +17,48 @@ def observed(email: Json) -> Json:
     return {field: email[field] for field in _OBSERVED_FIELDS}
 
 
-def email_of(scenario: Scenario, step: Step) -> Json:
-    """The email that a step acted on."""
+def email_of(scenario: Scenario, step: Step) -> Json | None:
+    """The email that a step acted on. In a shift there may be none."""
+    if is_shift(scenario):
+        email_id = (step.changes["desk"]["shift"] or {})["acted_on"]
+        if email_id is None:
+            return None
+        mail = step.changes.get("mail", {}).get(email_id) or step.observation["current_email"]
+        return {"email_id": email_id, "difficulty": None, **mail}
     emails: list[Json] = scenario.brief["emails"]
     return emails[len(emails) - int(step.observation["remaining_emails"]) - step.found(DECIDED)]
 
 
 def gold_of(scenario: Scenario, step: Step) -> Json | None:
     """The gold that a step revealed by deciding its email."""
+    email = email_of(scenario, step) if step.found(DECIDED) else None
     gold: dict[str, Json] = scenario.hidden["gold"]
-    return gold.get(email_of(scenario, step)["email_id"]) if step.found(DECIDED) else None
+    return gold.get(email["email_id"]) if email else None
+
+
+def arrived(episode: Episode, count: int) -> list[Json]:
+    """In a shift, all the mail that has come after `count` steps, the oldest first."""
+    mail = episode.world_after(count).get("mail", {})
+    emails = ({"email_id": email_id, **record} for email_id, record in mail.items())
+    return sorted(emails, key=lambda email: (email["arrived"], email["email_id"]))
 
 
 def marks(episode: Episode) -> Iterator[Mark]:
     scenario, fields = episode.scenario, episode.scenario.brief["required_fields"]
     for step in episode.steps:
+        if step.found("invalid"):
+            yield Mark("error", "impossible action", step.index)
         if gold := gold_of(scenario, step):
             for field in fields:
                 yield Mark("confusion", f"{field}/{gold[field]}/{step.action[field]}", step.index)
-            if difficulty := email_of(scenario, step)["difficulty"]:
+            if difficulty := (email_of(scenario, step) or {}).get("difficulty"):
                 yield Mark("difficulty", difficulty, step.index, step.earned)
 
 
 def step_info(scenario: Scenario, step: Step) -> Json:
     info = {
         "task_id": scenario.task_id,
-        "email_id": email_of(scenario, step)["email_id"],
+        "email_id": (email_of(scenario, step) or {}).get("email_id"),
         "graded": not step.found(UNGRADED),
         "tool_result": step.observation["tool_result"],
     }
@@ -66,7 +83,7 @@ def progress(episode: Episode) -> Json:
         "history": observation["history"],
         "episode_history": [
             {
-                "email": observed(email_of(scenario, step)),
+                "email": observed(email_of(scenario, step) or {}),
                 "agent_action": step.action,
                 "reward": step.reward,
                 "tool_result": step.observation["tool_result"],

@@ -32,11 +32,16 @@ class Labels(Frozen):
     action: Annotated[Handling | None, Forgiving] = None
 
 
-class Action(Labels):
-    """Labels decide the current email. A tool with no labels looks something up."""
-
+class Decision(Labels):
     use_tool: Annotated[Tool | None, Forgiving] = None
     tool_input: Json | None = None
+
+
+class Action(Decision):
+    """Labels decide the current email. A tool with no labels looks something up."""
+
+    open: Name | None = Field(default=None, description="Task 4: the id of an email to open.")
+    wait: bool | None = Field(default=None, description="Task 4: wait for the next arrival.")
 
 
 class Gold(Labels):
@@ -77,6 +82,9 @@ class Observation(Frozen):
     history: list[str]
     step_count: int
     tool_result: Json | None
+    clock: str | None = Field(default=None, description="Task 4: the time of day.")
+    queue: list[Json] | None = Field(default=None, description="Task 4: what waits, oldest first.")
+    error: Json | None = Field(default=None, description="Task 4: why the action did nothing.")
 
 
 class EmailOptions(ResetOptions):

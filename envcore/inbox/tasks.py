@@ -16,11 +16,24 @@ def _task(task_id: int, name: str, emails: int, fields: int, description: str) -
     )
 
 
+SHIFT = Task(
+    task_id=4,
+    name="shift",
+    description="Work a queue of 12 to 30 emails against the clock. Order and look-ups matter.",
+    rules="outcome",
+    takes_collections=False,
+    details={"level": "shift", "emails": [12, 30], "required_fields": list(LABELS)},
+)
 TASKS = (
     _task(1, "easy", 3, 1, "Give each of 3 emails a category."),
     _task(2, "medium", 4, 2, "Give each of 4 emails a category and a priority."),
     _task(3, "hard", 5, 4, "Give each of 5 emails a category, priority, department and action."),
+    SHIFT,
 )
+
+
+def is_shift(scenario: Scenario) -> bool:
+    return "is_shift" in scenario.brief
 
 
 def find_email(collection: Collection, email_id: str) -> Email:
@@ -70,7 +83,7 @@ def inbox_scenario(
         world={"desk": {"inbox": {"position": 0, "tools_used": [], "history": []}}},
         hidden={
             "gold": gold_for(emails, required),
-            "records": {kind: _distinct_records(emails, kind) for kind in RECORD_KINDS},
+            "records": {kind: distinct_records(emails, kind) for kind in RECORD_KINDS},
         },
     )
 
@@ -84,6 +97,6 @@ def gold_for(emails: Sequence[Email], required: Sequence[str]) -> dict[str, Json
     }
 
 
-def _distinct_records(emails: Sequence[Email], kind: str) -> list[Json]:
+def distinct_records(emails: Sequence[Email], kind: str) -> list[Json]:
     records = {content_hash(record): record for email in emails for record in getattr(email, kind)}
     return list(records.values())

@@ -7,7 +7,8 @@ from envcore import registry
 from envcore.core.data import Json
 from envcore.core.environment import Environment
 from envcore.core.episode import Episode
-from envcore.core.rules import STEP_LIMIT, sparse_balance, total
+from envcore.core.pricing import Tariff
+from envcore.core.rules import STEP_LIMIT, Component, sparse_balance, total
 from envcore.core.tools import LIST_TOOLS
 
 
@@ -51,12 +52,22 @@ def tools_reply(env: Environment, episode: Episode | None) -> Reply:
 
 
 def stop_reply(episode: Episode) -> Reply:
-    """A stop is not a step. It pays nothing, or the score where rewards are sparse."""
-    owed = episode.rules.sparse and episode.status != "finished"
-    components = [sparse_balance(0.0, episode.result.score, last=True)] if owed else []
+    """A stop is not a step. It pays for what was left, or the score where rewards are sparse."""
+    components = [] if episode.status == "finished" else _paid_at_a_stop(episode)
     info = {"components": [dict(component) for component in components], **dict(episode.result)}
     observation = episode.observation_after(len(episode.steps))
     return Reply(episode.id, observation, total(components), True, info)
+
+
+def _paid_at_a_stop(episode: Episode) -> list[Component]:
+    env, scenario = registry.reader(episode.scenario.env), episode.scenario
+    if episode.rules.sparse:
+        return [sparse_balance(0.0, episode.result.score, last=True)]
+    if not isinstance(env, Environment) or scenario.withheld:
+        return []
+    owed = env.owed(env.yardstick(scenario), Tariff(episode.rules, scenario.task_id), episode.steps)
+    reason = "Stopping early is charged for all that is left."
+    return [Component(name="left unhandled", value=owed, reason=reason)] if owed else []
 
 
 def state(episode: Episode) -> Json:

@@ -38,7 +38,9 @@ def index_of(episode: Episode) -> Index | None:
     if episode.is_open or episode.header.channel == LABELLING:
         return None
     reader = registry.reader(episode.scenario.env)
-    return Index(_result(episode), _extract(reader, episode), _tallies(reader, episode))
+    failures = failures_of(episode, reader.failure_kinds)
+    result = {**_result(episode), "failures": "\n".join(failures)}
+    return Index(result, _extract(reader, episode), _tallies(reader, episode, failures))
 
 
 def folded(text: str) -> str:
@@ -70,7 +72,7 @@ def _extract(reader: LogReader, episode: Episode) -> Json:
     )
     return {
         "is_sparse": episode.rules.sparse,
-        "yardstick": reader.yardstick(episode.scenario),
+        "yardstick": {} if episode.scenario.withheld else reader.yardstick(episode.scenario),
         "findings": "\n".join(map(signature, findings)),
         "text": _text(reader, episode),
     }
@@ -107,8 +109,7 @@ def _strings(value: object) -> Iterator[str]:
             yield from _strings(part)
 
 
-def _tallies(reader: LogReader, episode: Episode) -> list[Json]:
-    failures = failures_of(episode, reader.failure_kinds)
+def _tallies(reader: LogReader, episode: Episode, failures: dict[str, int]) -> list[Json]:
     marks = chain(
         (Mark("failure", name, step) for name, step in failures.items()),
         (Mark("component", c.name, s.index, c.value) for s in episode.steps for c in s.components),

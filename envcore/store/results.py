@@ -1,9 +1,10 @@
 """Questions about many ended episodes, answered from what `indexing` wrote."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, cast
 
 import sqlalchemy as sa
 
@@ -41,14 +42,8 @@ class Count:
     task_id: str | None = None
 
 
-class Try(NamedTuple):
-    """A player's mean over their episodes on one scenario under one set of rules."""
-
-    player: str
-    scenario_key: int
-    rules_key: int
-    score: float
-    success: float
+Try = tuple[str, int, float, float]
+"""A player, a key for a scenario with its rules, the score, and 1 for success or else 0."""
 
 
 class Results:
@@ -116,11 +111,19 @@ class Results:
             }
 
     def tries(self, selection: Selection) -> list[Try]:
-        """Of the episodes that may be ranked."""
-        keys = results.c.player, results.c.scenario_key, results.c.rules_key
-        means = (sa.cast(sa.func.avg(value), sa.Double) for value in (results.c.score, _WON))
-        query = sa.select(*keys, *means).where(results.c.is_ranked).group_by(*keys)
-        return list(map(Try._make, self._rows(query, selection)))
+        """The episodes that may be ranked."""
+        ground = results.c.scenario_key + results.c.rules_key
+        won = sa.case((results.c.outcome == "success", 1), else_=0)
+        query = sa.select(results.c.player, ground, results.c.score, won).where(results.c.is_ranked)
+        return cast(list[Try], self._rows(query, selection))
+
+    def failures(self, selection: Selection) -> list[tuple[str, int]]:
+        """How many episodes failed in each way, the commonest first."""
+        query = sa.select(results.c.failures, sa.func.count()).group_by(results.c.failures)
+        counts: Counter[str] = Counter()
+        for names, count in self._rows(query, selection):
+            counts.update(dict.fromkeys(names.splitlines(), count))
+        return sorted(counts.items(), key=lambda kind: (-kind[1], kind[0]))
 
     def scored(self, selection: Selection) -> Sequence[sa.Row[*tuple[Any, ...]]]:
         """`id`, `task_id`, `seed`, `scenario_key`, `rules_key` and `score`, the oldest first."""

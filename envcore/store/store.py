@@ -6,6 +6,7 @@ from envcore.store.database import Database, configured_url
 from envcore.store.episodes import Episodes
 from envcore.store.gold import Gold
 from envcore.store.listings import Listings
+from envcore.store.policies import Policies
 from envcore.store.projects import Projects
 from envcore.store.remarks import Remarks
 from envcore.store.results import Results
@@ -25,6 +26,7 @@ class Store:
         self.gold = Gold(self.database)
         self.runs = Runs(self.database)
         self.sessions = Sessions(self.database)
+        self.policies = Policies(self.database)
         self.results = Results(self.database)
         self.remarks = Remarks(self.database)
         self.saved_rules = SavedRules(self.database)

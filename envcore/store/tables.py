@@ -108,6 +108,7 @@ results = sa.Table(
     sa.Column("run_id", sa.Text),
     sa.Column("rules", sa.Text, nullable=False),
     sa.Column("outcome", sa.Text, nullable=False),
+    sa.Column("failures", sa.Text, nullable=False),
     sa.Column("started_at", UtcTime, nullable=False),
     sa.Column("score", sa.Double),
     sa.Column("total_reward", sa.Double),
@@ -308,4 +309,12 @@ gold = sa.Table(
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("answers", _Json, nullable=False),
     sa.Column("provenance", _Json, nullable=False),
+)
+
+policies = sa.Table(
+    "policies",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("trained_at", UtcTime, nullable=False),
+    sa.Column("body", _Json, nullable=False),
 )

@@ -5,6 +5,7 @@ from functools import lru_cache
 import streamlit as st
 
 from envcore.agents.assistant import Assistant, Job
+from envcore.agents.learned import LEARNED, PLAYS
 from envcore.agents.llm.endpoint import configured_model, is_configured
 from envcore.core.data import Json
 from envcore.core.episode import Episode
@@ -25,7 +26,7 @@ def assistant(episode_id: str) -> Assistant:
 
 def controls(episode: Episode) -> None:
     helper = assistant(episode.id)
-    agent = _agent_picker(helper)
+    agent = _agent_picker(helper, episode.scenario.env)
     suggest_button(episode, agent)
     st.button(
         "Let it take this step",
@@ -46,10 +47,12 @@ def suggest_button(episode: Episode, agent: str) -> None:
     st.button("Suggest", on_click=_begin, args=arguments, shortcut="U", disabled=is_busy)
 
 
-def offered_agents() -> list[str]:
+def offered_agents(env: str) -> list[str]:
     """The oracle is not on offer: it would show the answers."""
     model = configured_model()
-    return ["heuristic", "random", *([f"llm:{model}"] if model and is_configured() else [])]
+    has_learned = env == PLAYS and context.desk().store.policies.exist()
+    models = [f"llm:{model}"] if model and is_configured() else []
+    return ["heuristic", *[LEARNED] * has_learned, "random", *models]
 
 
 def panel(episode: Episode, view: View) -> None:
@@ -90,8 +93,8 @@ def take_draft() -> Json | None:
     return draft
 
 
-def _agent_picker(helper: Assistant) -> str:
-    names = list(dict.fromkeys([*offered_agents(), helper.agent_name or "heuristic"]))
+def _agent_picker(helper: Assistant, env: str) -> str:
+    names = list(dict.fromkeys([*offered_agents(env), helper.agent_name or "heuristic"]))
     chosen = st.selectbox(
         "Agent",
         names,

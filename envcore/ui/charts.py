@@ -169,6 +169,21 @@ def reward_curves(pair: Sequence[Episode], divergence: int | None) -> Json:
     return {"data": lines, "layout": layout}
 
 
+def learning_curve(points: dict[int, float], commonest: float) -> Json:
+    sizes = list(points)
+    learned = {"name": "the model", "y": list(points.values()), "line": {"color": SIDES[0]}}
+    floor = {"name": "the commonest labels", "y": [commonest] * len(sizes), "mode": "lines"}
+    layout = {
+        "height": 260,
+        "margin": {"l": 60, "r": 20, "t": 26, "b": 44},
+        "xaxis": {**FIXED_AXIS, "tickvals": sizes, "title": {"text": "emails learned from"}},
+        "yaxis": {**FIXED_AXIS, "tickformat": ".0%", "title": {"text": "labels right"}},
+        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+    }
+    lines = learned, {**floor, "line": {"color": _TOTAL, "dash": "dot"}}
+    return {"data": [{"type": "scatter", "x": sizes, **line} for line in lines], "layout": layout}
+
+
 def _running_total(steps: Sequence[Step]) -> Json:
     """A step whose reward was not recorded gets no point."""
     known = [step for step in steps if step.reward is not None]

@@ -22,7 +22,7 @@ def toolbar(episode: Episode, view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         show(heading(episode))
         with once("toolbar"):
-            guidelines_button(view)
+            guidelines_button(view, episode)
             if episode.is_open:
                 assisting.controls(episode)
                 with st.popover("Stop"):
@@ -30,10 +30,10 @@ def toolbar(episode: Episode, view: View) -> None:
                     st.button("End it here", on_click=_stop, args=(episode.id,), type="primary")
 
 
-def guidelines_button(view: View, own: str = "") -> None:
+def guidelines_button(view: View, episode: Episode, own: str = "") -> None:
     """`own` is a user's text, shown above the environment's."""
     if st.button("Guidelines", icon=":material/menu_book:", type="tertiary", shortcut="G"):
-        _guidelines(view, own)
+        _guidelines(view.guidelines(episode.scenario.task_id), own)
 
 
 def columns() -> Sequence[DeltaGenerator]:
@@ -106,10 +106,10 @@ def _result(episode: Episode, view: View) -> None:
 
 
 @st.dialog("Guidelines", width="medium", position="right")
-def _guidelines(view: View, own: str) -> None:
+def _guidelines(ours: str, own: str) -> None:
     if own:
         show(tag("div.notice.accent.typed", own))
-    st.markdown(view.guidelines())
+    st.markdown(ours)
 
 
 def _move(episode_id: str, expected: int, action: Json) -> None:

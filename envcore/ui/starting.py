@@ -6,7 +6,7 @@ from envcore import registry
 from envcore.core.data import Json
 from envcore.core.environment import Environment
 from envcore.core.rules import built_in_rules
-from envcore.core.scenario import MAX_SEED, SPLITS
+from envcore.core.scenario import MAX_SEED, SPLITS, Task
 from envcore.ui import context
 from envcore.ui.shell import once
 from envcore.ui.views import view_of
@@ -39,7 +39,7 @@ def choose_environment() -> Environment:
     return titles[title]
 
 
-def start_form(env: Environment) -> None:
+def start_form(env: Environment) -> Task:
     tasks = {task.name: task for task in env.tasks}
     default = list(tasks).index(env.task(None).name)
     task = tasks[st.selectbox("Task", tasks, default, key=f"{env.name}_task", bind="query-params")]
@@ -53,9 +53,11 @@ def start_form(env: Environment) -> None:
         names,
         index=None,
         placeholder="Built-in",
-        disabled=not names,
+        disabled=not (names and task.takes_collections),
         help="Import your own in the Library.",
     )
+    if not task.takes_collections:
+        del options["collection"]
     options["seed"] = right.number_input(
         "Seed", 0, MAX_SEED, None, placeholder="Any", help="The same seed gives the same episode."
     )
@@ -70,3 +72,4 @@ def start_form(env: Environment) -> None:
     if once("start").button("Start", type="primary", icon=":material/play_arrow:", width=160):
         context.remember_player(name)
         start(env.name, **options)
+    return task

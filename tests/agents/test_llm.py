@@ -16,7 +16,7 @@ from tests.support import ANSWER
 def play(desk):
     def run(env="email", **options):
         episode = desk.start(env, {"seed": 1, "player": "llm:scripted", **options}, "agent")
-        played = play_on(desk, episode.id, players_of("llm:scripted")(0))
+        played = play_on(desk, episode.id, players_of("llm:scripted", desk.store)(0))
         assert desk.store.episodes.get(episode.id) == played
         assert desk.verify(episode.id).outcome == "verified"
         return played
@@ -165,9 +165,9 @@ def test_request_options_are_passed_on(model, play, monkeypatch):
 
 def test_nothing_stands_in_for_a_missing_model_and_only_the_command_line_imports():
     with pytest.raises(InvalidInputError, match="OPENAI_BASE_URL"):
-        players_of("llm:any")
+        players_of("llm:any", None)
     with pytest.raises(InvalidInputError, match="agent should be one of"):
-        players_of("json:dumps")
+        players_of("json:dumps", None)
 
 
 def test_the_models_baseline_is_measured_once_and_an_outage_is_no_score(model, tmp_path):

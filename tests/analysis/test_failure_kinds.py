@@ -27,7 +27,7 @@ def failures(env_name, actions, task=None, **options):
 
 
 def in_the_guests_zone(scenario):
-    *reads, booking, finish = scenario.hidden["solution"]
+    *_, booking, finish = scenario.hidden["solution"]
     arguments = dict(booking["arguments"])
     zones = (
         scenario.brief["timeZone"],

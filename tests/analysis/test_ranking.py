@@ -7,12 +7,11 @@ from envcore.agents.catalogue import players_of
 from envcore.analysis.comparison import first_divergence, pair_runs
 from envcore.analysis.intervals import difference_interval
 from envcore.analysis.leaderboard import boards
-from envcore.store.results import Try
 from tests.support import ANSWER, take_steps
 
 
 def tries(player, scenarios, score, rules=0):
-    return [Try(player, scenario, rules, score(scenario), 0.0) for scenario in scenarios]
+    return [(player, scenario + 1000 * rules, score(scenario), 0) for scenario in scenarios]
 
 
 def ranked(board):
@@ -45,7 +44,7 @@ def test_the_interval_of_a_difference_holds_the_truth_about_95_times_in_100(draw
 def test_runs_are_paired_by_scenario(desk):
     def run(agent, **plan):
         batch = Batch.create(desk, Plan(env="email", agent=agent, task_id=1, **plan))
-        batch.play(players_of(agent), 1, lambda episode: None)
+        batch.play(players_of(agent, desk.store), 1, lambda episode: None)
         return batch.run_id
 
     pairing = pair_runs(

@@ -102,7 +102,7 @@ def test_saved_rules_are_taken_by_reset_and_the_grader_and_never_change(store):
     store.saved_rules.add("email", " No Clamp ", classic.model_copy(update={"clamp": None}))
     env = envcore.make("email")
     env.reset(seed=1, rules="no clamp")
-    assert env.step(ANSWER | {"category": "spam"}).reward < 0
+    assert env.step(ANSWER).reward < 0
     request = {"email_data": ANSWER, "action": ANSWER | {"category": "spam"}, "rules": "no clamp"}
     parts = grade(registry.environment("email"), request, store)["details"]["components"]
     assert "clamp" not in [part["name"] for part in parts]

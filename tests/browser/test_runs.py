@@ -15,7 +15,7 @@ from tests.support import ANSWER, take_steps
 
 def run(desk, agent, episodes, **plan):
     batch = Batch.create(desk, Plan(env="email", agent=agent, episodes=episodes, **plan))
-    batch.play(players_of(agent), 1, lambda episode: None)
+    batch.play(players_of(agent, desk.store), 1, lambda episode: None)
     return batch
 
 
@@ -36,6 +36,7 @@ def test_from_500_episodes_to_a_failing_step_in_three_clicks_then_a_what_if(page
     expect_step(page, failures[in_url(page, "episode")][commonest] + 1)
 
     page.go_back()
+    pick(page, "Failure kind", "Any")
     link(page, "Reward what-if").click()
     (stored,) = site_desk.store.results.groups(Selection(run_id=batch.run_id))
     score = page.locator(".pt-what-if td").last

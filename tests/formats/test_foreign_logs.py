@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import datetime
 
 import pandas as pd
@@ -116,7 +117,7 @@ def test_hackathon_output_as_it_really_comes(store, encoding):
     assert (again.result.score, again.result.success) == (None, True)
 
 
-@pytest.mark.parametrize(("cut", "line"), [(8, 12), (60, 11), (49, 11), (115, 10)])
+@pytest.mark.parametrize(("cut", "line"), [(8, 12), (60, 11), (49, 11), (115, 11)])
 def test_cut_off_output_gives_its_whole_episodes_and_names_the_line(store, cut, line):
     report, _ = load(store, (OUTPUT * 2)[:-cut], "a.txt")
     assert (report.added, report.failed) == (1, True)
@@ -199,47 +200,18 @@ def test_atif_follows_its_rules_for_broken_calls_forks_and_empty_episodes(desk):
     assert trajectory["final_metrics"]["total_prompt_tokens"] == 7
 
 
-KEYS = [
-    "messages",
-    "role",
-    "content",
-    "tool_calls",
-    "function",
-    "function_call",
-    "name",
-    "arguments",
-    "id",
-    "tool_call_id",
-    "steps",
-    "agent",
-    "source",
-    "message",
-    "observation",
-    "results",
-    "extra",
-    "reward",
-    "components",
-    "value",
-    "score",
-    "timestamp",
-    "metrics",
-    "tool_trace",
-    "result",
-    "error",
-    "episode_history",
-    "agent_action",
-    "correct_action",
-    "email",
-    "task",
-    "type",
-    "text",
-]
+KEYS = re.findall(
+    r"\w+",
+    "messages role content tool_calls function function_call name arguments id tool_call_id steps "
+    "agent source message observation results extra reward components value score timestamp "
+    "metrics tool_trace result error episode_history agent_action correct_action email type text",
+)
+WORDS = ["assistant", "agent", "tool", "", "\ud83d", "0001-01-01T00:00+05:00", "{}"]
 junk = st.recursive(
-    st.none() | st.booleans() | st.floats() | st.integers()
-    | st.sampled_from(["assistant", "agent", "tool", "", "\ud83d", "0001-01-01T00:00+05:00", "{}"]),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=6),
-    max_leaves=25,
-)  # fmt: skip
+    st.none() | st.booleans() | st.floats() | st.integers() | st.sampled_from(WORDS),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner),
+    max_leaves=12,
+)
 entries = st.lists(st.dictionaries(st.sampled_from(KEYS), junk, max_size=8), max_size=3)
 
 

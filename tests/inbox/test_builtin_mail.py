@@ -1,9 +1,9 @@
 import itertools
 import re
-from collections import Counter
 
 import pytest
 
+from envcore.analysis.mail_audit import accuracy_from, audit_fields
 from envcore.inbox.builtin import built_in_mail
 from envcore.inbox.models import LABELS, Email
 from envcore.inbox.tools import suggested_inputs, use_tool
@@ -64,16 +64,6 @@ def test_no_two_emails_are_near_copies():
         assert len(first & second) < 0.3 * len(first | second)
 
 
-def accuracy_from(clue, field):
-    """Guess each email's label from the others that share its clue."""
-    overall = Counter(email[field] for email in EMAILS)
-    right = 0
-    for email in EMAILS:
-        alike = Counter(e[field] for e in EMAILS if e is not email and clue(e) == clue(email))
-        right += max(overall, key=lambda label: (alike[label], overall[label])) == email[field]
-    return right / len(EMAILS), max(overall.values()) / len(EMAILS)
-
-
 @pytest.mark.parametrize("field", LABELS)
 @pytest.mark.parametrize(
     "clue",
@@ -87,9 +77,8 @@ def accuracy_from(clue, field):
     ],
 )
 def test_no_shortcut_beats_the_commonest_label_by_much(clue, field):
-    accuracy, commonest = accuracy_from(clue, field)
-    assert accuracy <= commonest + 0.12
+    assert accuracy_from(EMAILS, clue, field) <= audit_fields(EMAILS)[field].commonest + 0.12
 
 
 def test_department_does_not_follow_from_category():
-    assert accuracy_from(lambda email: email["category"], "department")[0] <= 0.6
+    assert accuracy_from(EMAILS, lambda email: email["category"], "department") <= 0.6

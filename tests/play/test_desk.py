@@ -120,7 +120,7 @@ def test_forks_and_assisted_episodes_are_never_ranked(desk):
     desk.stop(desk.fork(own.id, 4, "Forker", "python").id)
     start(desk, player="Unfinished")
     (standing,) = desk.store.results.tries(Selection("email"))
-    assert (standing.player, standing.score) == ("oracle", own.result.score)
+    assert (standing[0], standing[2]) == ("oracle", own.result.score)
 
 
 def test_python_records_only_when_asked(tmp_path):

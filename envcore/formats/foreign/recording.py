@@ -57,7 +57,7 @@ class Recording:
         fields = {
             "header": {
                 "id": episode_id,
-                "player": _name(self.player, "unknown"),
+                "player": _name(self.player, "agent"),
                 "channel": "import",
                 "origin": "foreign",
                 "started_at": began.isoformat(),

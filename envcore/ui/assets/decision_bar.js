@@ -31,7 +31,7 @@ class DecisionBar {
       if (this.waiting.length) this.deliver(this.waiting.shift());
     }
     if (data.draft) {
-      const { tool_input, ...choices } = data.draft;
+      const { tool_input, open, wait, ...choices } = data.draft;
       this.chosen = choices;
       this.typedId = Object.values(tool_input ?? {})[0]?.toString();
     }
@@ -40,6 +40,7 @@ class DecisionBar {
 
   build() {
     this.keys.presses.clear();
+    this.queue = this.data.isShift ? new QueueKeys(this.root, this.keys, (action) => this.submit(action)) : undefined;
     this.names = {};
     this.options = [];
     const cells = this.data.rows.flatMap((row) => {
@@ -66,11 +67,12 @@ class DecisionBar {
 
     const decide = this.keys.button("Decide", "Enter", () => this.decide(), { primary: true });
     this.hint = element("span", { className: "pt-quiet", role: "status" });
-    cells.push(element("div", {}), element("div", { className: "pt-row" }, decide, this.hint));
+    cells.push(element("div", {}), element("div", { className: "pt-row" }, decide, ...(this.queue?.buttons ?? []), this.hint));
     this.root.querySelector(".pt-bar").replaceChildren(...cells);
   }
 
   draw(insist = false) {
+    this.queue?.draw();
     for (const button of this.options) {
       button.ariaPressed = String(this.chosen[button.dataset.field] === button.dataset.value);
     }
@@ -85,6 +87,7 @@ class DecisionBar {
       this.idInput.placeholder = tool.input.replace("_", " ");
     }
     if (document.activeElement === this.idInput) this.hint.textContent = "Enter looks it up; Esc goes back.";
+    else if (!this.data.email) this.hint.textContent = "";
     else if (missing.length) this.hint.textContent = `Still to choose: ${missing.join(", ")}.`;
     else this.hint.textContent = tool ? "The tool is used with this decision." : "";
   }
@@ -103,6 +106,8 @@ class DecisionBar {
   }
 
   decide() {
+    const isIdle = !this.data.email && !this.sentAt;
+    if (isIdle) return this.queue.open();
     if (this.missing().length) return this.draw(Object.keys(this.chosen).length > 0);
     const choices = this.chosen;
     this.chosen = {};
@@ -119,6 +124,7 @@ class DecisionBar {
 
   submit(choices) {
     const entry = { choices, id: this.typedId };
+    if (choices.open || choices.wait) this.chosen = {};
     this.typedId = undefined;
     this.idInput.blur();
     if (this.sentAt && Date.now() - this.sentAt < PATIENCE_MS) {

@@ -21,7 +21,7 @@ function setMarkup(node, markup) {
 }
 
 class Keys {
-  static SHOWN = { ArrowLeft: "←", ArrowRight: "→", " ": "Space", Backspace: "⌫" };
+  static SHOWN = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", " ": "Space", Backspace: "⌫" };
   presses = new Map();
   yieldsToDialogs = true;
 

@@ -74,7 +74,8 @@ def _settings(now: Settings, key: str) -> Json:
     chosen["lease_minutes"] = lease.number_input(
         "Lease, in minutes", 1, 24 * 60, now.lease_minutes, help=about
     )
-    agents = list(dict.fromkeys(filter(None, (*assisting.offered_agents(), now.suggest))))
+    offered = assisting.offered_agents(projects.MAIL if now.fields else "")
+    agents = list(dict.fromkeys(filter(None, (*offered, now.suggest))))
     chosen["suggest"] = agent.selectbox(
         "Show a suggestion by",
         agents,

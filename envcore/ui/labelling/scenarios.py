@@ -27,7 +27,7 @@ def label_scenario(queue: Queue, who: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         working.case_heading(queue, who)
         with once("toolbar"):
-            playing.guidelines_button(view, queue.project.settings.guidelines)
+            playing.guidelines_button(view, episode, queue.project.settings.guidelines)
             if (agent := queue.project.settings.suggest) and episode.is_open:
                 assisting.suggest_button(episode, agent)
             _flag_form(work, episode)

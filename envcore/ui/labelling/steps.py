@@ -43,7 +43,7 @@ def label_step(queue: Queue, who: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         working.case_heading(queue, who)
         with once("toolbar"):
-            playing.guidelines_button(view, queue.project.settings.guidelines)
+            playing.guidelines_button(view, work.source, queue.project.settings.guidelines)
             working.skip_button(queue, who, case)
             working.undo_button(queue, who)
             working.leave_button(queue, who)

@@ -1,6 +1,7 @@
 """Charts of the selected episodes. Every bar and cell leads to its episodes."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import streamlit as st
 
@@ -21,11 +22,11 @@ _DIFFICULTIES = ("easy", "medium", "hard")
 def breakdowns(selection: Selection, count: int) -> None:
     results, reader = context.desk().store.results, registry.reader(selection.env or "")
     tasks, players = (results.groups(selection, column) for column in ("task_id", "player"))
-    levels = {level.name: level for level in results.counts(selection, "difficulty")}
+    levels = {level.name: level for level in _counts(selection, "difficulty")}
     charts = {
         "Reward by component, for an average episode": [
             Bar(c.name, c.total / count, _having("component", c), c.episodes, colour(c.name))
-            for c in sorted(results.counts(selection, "component"), key=lambda c: -c.total)
+            for c in sorted(_counts(selection, "component"), key=lambda c: -c.total)
         ],
         "Mean score by task": [
             Bar(
@@ -51,12 +52,12 @@ def breakdowns(selection: Selection, count: int) -> None:
                 c.episodes,
                 series=c.name,
             )
-            for c in results.counts(selection, "phrasing", by_task=True)
+            for c in _counts(selection, "phrasing", by_task=True)
             if c.success_rate is not None
         ],
         "Recovery: success after an error of each kind": [
             Bar(c.name, c.success_rate, _having("error", c), c.episodes)
-            for c in results.counts(selection, "error")
+            for c in _counts(selection, "error")
             if c.success_rate is not None
         ],
         **{
@@ -78,7 +79,20 @@ def breakdowns(selection: Selection, count: int) -> None:
             with columns[side]:
                 st.subheader(title, anchor=False)
                 linked_chart(figure, title)
-    _confusions(results.counts(selection, "confusion"))
+    _confusions(_counts(selection, "confusion"))
+
+
+def _counts(selection: Selection, kind: str, *, by_task: bool = False) -> list[Count]:
+    results = context.desk().store.results
+    if selection.tag:
+        # Tags change without a new edition.
+        return results.counts(selection, kind, by_task=by_task)
+    return _counted(selection, kind, by_task, results.edition())
+
+
+@lru_cache(maxsize=64)
+def _counted(selection: Selection, kind: str, by_task: bool, edition: object) -> list[Count]:
+    return context.desk().store.results.counts(selection, kind, by_task=by_task)
 
 
 def _having(kind: str, count: Count, **more: str | None) -> str:

@@ -80,7 +80,9 @@ def chosen() -> Selection:
     )
     if text:
         with st.spinner("Searching…"):
-            selection = replace(selection, among=_found(selection, text, store.results.edition()))
+            # Tags change without a new edition, so they are applied afterwards.
+            found = _found(replace(selection, tag=None), text, store.results.edition())
+        selection = replace(selection, among=found)
     return selection
 
 

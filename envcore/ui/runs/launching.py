@@ -35,7 +35,7 @@ def new_run(env_name: str) -> None:
 
 def _form(env: Environment) -> None:
     store, cells = context.desk().store, [cell for _ in range(3) for cell in st.columns(3)]
-    agents = list(dict.fromkeys([*assisting.offered_agents(), *BUILT_IN]))
+    agents = list(dict.fromkeys([*assisting.offered_agents(env.name), *BUILT_IN]))
     tasks = {task.name: task.task_id for task in env.graded_tasks}
     agent = cells[0].selectbox("Agent", agents)
     task = cells[1].selectbox("Task to play", tasks, None, placeholder="All")

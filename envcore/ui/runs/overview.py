@@ -5,7 +5,6 @@ from dataclasses import replace
 import streamlit as st
 
 from envcore import registry
-from envcore.store.results import Count
 from envcore.store.selection import Selection
 from envcore.ui import address, context, words
 from envcore.ui.leaderboard import leaderboard
@@ -29,23 +28,19 @@ def overview(selection: Selection) -> None:
 
 
 def _failure_kinds(selection: Selection) -> None:
-    if not (counts := context.desk().store.results.counts(selection, "failure")):
+    if not (counts := context.desk().store.results.failures(selection)):
         st.caption("No failure of a known kind is among these episodes.")
         return
     kinds = registry.reader(selection.env or "").failure_kinds
     about = {kind.name: kind.description for kind in kinds}
 
-    def bar(count: Count) -> Content:
-        share = tag(
-            "div.meter", tag("div", style=f"width:{count.episodes / counts[0].episodes:.1%}")
-        )
-        name = tag(
-            "span", words.sentence_case(count.name), " ", tag("small", about.get(count.name))
-        )
-        there = episodes_address(failure=count.name)
-        return tag("a.link.bar-row", name, tag("b", f"{count.episodes:,}"), share, href=there)
+    def bar(kind: str, count: int) -> Content:
+        share = tag("div.meter", tag("div", style=f"width:{count / counts[0][1]:.1%}"))
+        name = tag("span", words.sentence_case(kind), " ", tag("small", about.get(kind)))
+        there = episodes_address(failure=kind)
+        return tag("a.link.bar-row", name, tag("b", f"{count:,}"), share, href=there)
 
-    show(tag("div.failures", map(bar, counts)))
+    show(tag("div.failures", (bar(kind, count) for kind, count in counts)))
     st.caption("Failed episodes. One can fail in several ways.")
 
 

@@ -30,7 +30,7 @@ class View:
     def _playable(self) -> Environment:
         return registry.environment(self.env.name)
 
-    def guidelines(self) -> str:
+    def guidelines(self, task_id: int | str | None = None) -> str:
         """Markdown of our own."""
         return "Each action is a JSON object. The environment's `/schema` route describes it."
 

@@ -17,11 +17,12 @@ _FOLDED_FROM = 700
 def exchange(episode: Episode, position: int) -> Html:
     """What the player had just been shown, what it did, and what came of that."""
     before = episode.observation_after(min(position - 1, len(episode.steps)))
-    if position > 1 and isinstance(before.get("messages"), list):
-        before = {"messages": before["messages"]}
-    elif position > 1 and position <= len(episode.steps):
-        before = {}
-    parts = [_part("Before" if position > 1 else "Start", "neutral", observation(before))]
+    parts = [_part("Start", "neutral", observation(before))]
+    if position > 1:
+        # What someone has just said is needed to follow the reply. The rest was the last frame.
+        opened = {"open": ""} if "messages" in before or position > len(episode.steps) else {}
+        earlier = tag("details", tag("summary.label", "Before"), observation(before), **opened)
+        parts = [tag("div.notice.neutral", earlier) if before else None]
     for step in episode.steps[position - 1 : position]:
         parts.append(_part(episode.actor(step), "accent", action(step.action)))
         nothing = tag("span.quiet", "Not recorded.")

@@ -26,6 +26,7 @@ def upgrade() -> None:
         sa.Column("run_id", sa.Text),
         sa.Column("rules", sa.Text, nullable=False),
         sa.Column("outcome", sa.Text, nullable=False),
+        sa.Column("failures", sa.Text, nullable=False),
         sa.Column("started_at", sa.DateTime, nullable=False),
         sa.Column("score", sa.Double),
         sa.Column("total_reward", sa.Double),

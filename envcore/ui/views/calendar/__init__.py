@@ -18,7 +18,7 @@ from envcore.ui.views.calendar.step_frame import step_frame
 
 
 class CalendarView(View):
-    def guidelines(self) -> str:
+    def guidelines(self, task_id: int | str | None = None) -> str:
         return guidelines()
 
     def reset_options(self, task: Task) -> Json:

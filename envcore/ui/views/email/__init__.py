@@ -9,23 +9,25 @@ from envcore.core.episode import Episode, Step
 from envcore.formats.mail.collection import export_mail
 from envcore.inbox.builtin import guidelines
 from envcore.inbox.log import email_of
-from envcore.inbox.tasks import TASKS
+from envcore.inbox.shift.timing import shift_guidelines
+from envcore.inbox.tasks import SHIFT, TASKS, is_shift
 from envcore.store.collections import CollectionSummary
 from envcore.store.store import Store
 from envcore.ui import words
 from envcore.ui.context import desk
 from envcore.ui.markup import Content, tag
 from envcore.ui.views.base import Move, View
-from envcore.ui.views.email import answers
+from envcore.ui.views.email import answers, shift
 from envcore.ui.views.email.decision_bar import decision_bar
 from envcore.ui.views.email.importer import mail_importer
 from envcore.ui.views.email.mailbox import mailbox, tool_result
 
 
 class EmailView(View):
-    def guidelines(self) -> str:
+    def guidelines(self, task_id: int | str | None = None) -> str:
+        of_the_shift = shift_guidelines() + "\n" if str(task_id) == str(SHIFT.task_id) else ""
         # Two prices in one paragraph would be set as maths.
-        return guidelines().replace("$", r"\$")
+        return (of_the_shift + guidelines()).replace("$", r"\$")
 
     def introduction(self, episode: Episode) -> Content:
         tips = (
@@ -35,27 +37,32 @@ class EmailView(View):
             "step costs a little more. Naming the right tool with your decision earns a bonus.",
             "After each step, its reward is broken down here.",
         )
-        return tag("div.stack", tag("span.label", "How to play"), (tag("div", tip) for tip in tips))
+        shown = shift.TIPS if is_shift(episode.scenario) else tips
+        return tag("div.stack", tag("span.label", "How to play"), (tag("div", t) for t in shown))
 
     def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
         decision_bar(episode, move, draft)
 
     def frame(self, episode: Episode, position: int, options: Json) -> Content:
+        if is_shift(episode.scenario):
+            return shift.floor(episode, position, in_replay=True)
         return mailbox(episode, position - 1, with_next_step=True)
 
     def feedback(self, episode: Episode, step: Step) -> Content:
-        return answers.beside_gold(episode, step)
+        arrivals = shift.arrivals(step) if is_shift(episode.scenario) else None
+        return answers.beside_gold(episode, step), arrivals
 
     def in_a_line(self, episode: Episode, step: Step) -> Content:
-        subject = words.shortened(email_of(episode.scenario, step)["subject"], 30)
-        return tag("span.quiet", subject, " → "), self.env.describe(step.action)
+        email = email_of(episode.scenario, step)
+        subject = tag("span.quiet", words.shortened(email["subject"], 30), " → ") if email else None
+        return subject, "opened" if "open" in step.action else self.env.describe(step.action)
 
     def outcome(self, episode: Episode, step: Step) -> Content:
         result = step.observation["tool_result"]
         return tool_result(result) if result else None
 
     def summary(self, episode: Episode) -> Content:
-        return answers.decisions(episode)
+        return tag("div.scrolls.tall", answers.decisions(episode), tabindex="0")
 
     def importer(self) -> None:
         mail_importer()
@@ -72,7 +79,8 @@ class EmailView(View):
         graded = [
             task
             for task in TASKS
-            if any(email.keys() >= set(task.details["required_fields"]) for email in sample)
+            if task.takes_collections
+            and any(email.keys() >= set(task.details["required_fields"]) for email in sample)
         ]
         return {"task_id": graded[-1].task_id} if graded else {}
 

@@ -2,8 +2,9 @@
 
 from envcore.core.episode import Episode, Step
 from envcore.inbox.findings import DECIDED, UNGRADED
-from envcore.inbox.log import email_of, gold_of
+from envcore.inbox.log import arrived, email_of, gold_of
 from envcore.inbox.models import LABELS, spoken
+from envcore.inbox.tasks import is_shift
 from envcore.ui import words
 from envcore.ui.markup import Content, Html, chip, link, table, tag
 
@@ -18,7 +19,12 @@ def outcome_chip(decision: Step) -> Html:
 
 def beside_gold(episode: Episode, step: Step) -> Content:
     email, gold = email_of(episode.scenario, step), gold_of(episode.scenario, step)
+    if email is None:
+        error = step.observation["error"]
+        return tag("div.notice.bad", error["message"]) if error else tag("b", in_words(step))
     subject = tag("b.clipped", email["subject"] or email["email_text"][:80])
+    if "open" in step.action:
+        return subject, tag("div", "Opened it.")
     if not step.found(DECIDED):
         tool = tag("code", step.action["use_tool"])
         return subject, tag("div", "Looked up with ", tool, ". The result is above the message.")
@@ -32,22 +38,28 @@ def beside_gold(episode: Episode, step: Step) -> Content:
         rows.append(
             ("Tool", tag("span.toned.good", f"✓ {spoken(str(wanted))}"), spoken(str(wanted)))
         )
-    elif used or wanted:
+    elif (used or wanted) and not is_shift(episode.scenario):
         rows.append(("Tool", spoken(used or "none"), spoken(wanted or "none") if gold else "–"))
     why = gold["rationale"] if gold else "Ungraded: this email has no gold for this task."
     comparison = tag("div.dense", table(("", "Answer", "Gold"), rows))
     return subject, comparison, tag("div.notice.neutral", why) if why else None
 
 
+def in_words(step: Step) -> str:
+    return "Waited." if "wait" in step.action else f"Looked up with {step.action['use_tool']}."
+
+
 def decisions(episode: Episode) -> Html:
     scenario = episode.scenario
     fields = scenario.brief["required_fields"]
-    steps = {email_of(scenario, s)["email_id"]: s for s in episode.steps if s.found(DECIDED)}
+    decided = ((email_of(scenario, s), s) for s in episode.steps if s.found(DECIDED))
+    steps = {email["email_id"]: step for email, step in decided if email}
     rows: list[tuple[Content, ...]] = []
-    for email in scenario.brief["emails"]:
+    for email in arrived(episode, len(episode.steps)) or scenario.brief["emails"]:
         title = words.shortened(email["subject"] or email["email_text"] or "(no subject)", 48)
         if (step := steps.get(email["email_id"])) is None:
-            rows.append((title, *("–" for _ in fields), "nobody", "undecided"))
+            fate = email.get("state", "waiting").replace("waiting", "undecided")
+            rows.append((title, *("–" for _ in fields), "nobody", fate))
             continue
         rows.append(
             (

@@ -5,10 +5,12 @@ import streamlit as st
 from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.inbox.models import LABELS, spoken
+from envcore.inbox.tasks import is_shift
 from envcore.inbox.tools import suggested_inputs
 from envcore.ui.components import component
 from envcore.ui.markup import tag
 from envcore.ui.views.base import Move
+from envcore.ui.views.email import shift
 from envcore.ui.views.email.mailbox import mailbox
 
 # One row of the keyboard for each row of the bar.
@@ -19,6 +21,7 @@ _TOOLS = {
     "get_user_history": ("history", "H"),
 }
 TOOL_KEYS = [{"value": tool, "label": label, "key": key} for tool, (label, key) in _TOOLS.items()]
+_NO_EMAIL = {"subject": "", "email_text": "", "sender": ""}
 _KEY = "decision-bar"
 
 
@@ -28,18 +31,23 @@ def decision_bar(episode: Episode, move: Move, draft: Json | None) -> None:
             move(sent["episode"], sent["step"], sent["action"])
 
     count = len(episode.steps)
+    email = episode.observation_after(count)["current_email"]
     data = {
         "episode": episode.id,
         "step": count,
         "draft": draft,
-        "mailbox": mailbox(episode, count),
+        "mailbox": shift.floor(episode, count)
+        if is_shift(episode.scenario)
+        else mailbox(episode, count),
+        "isShift": is_shift(episode.scenario),
+        "email": email and email["email_id"],
         "rows": [
             *map(label_row, episode.scenario.brief["required_fields"]),
             {"field": "use_tool", "title": "Tool", "required": False, "options": TOOL_KEYS},
         ],
-        "tools": tool_inputs(episode.observation_after(count)["current_email"]),
+        "tools": tool_inputs(email or _NO_EMAIL),
     }
-    component("decision_bar", tag("div", tag("div.world"), tag("div.bar")))(
+    component("decision_bar", tag("div", tag("div.world"), tag("div.bar")), "queue_keys")(
         key=_KEY, data=data, on_move_change=on_move
     )
 

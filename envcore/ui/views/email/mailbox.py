@@ -17,7 +17,8 @@ def mailbox(episode: Episode, count: int, *, with_next_step: bool = False) -> Ht
     current = episode.observation_after(count)["current_email"]["email_id"]
     steps_by_email: dict[str, list[Step]] = {}
     for step in episode.steps[: count + with_next_step]:
-        steps_by_email.setdefault(email_of(scenario, step)["email_id"], []).append(step)
+        if email := email_of(scenario, step):
+            steps_by_email.setdefault(email["email_id"], []).append(step)
 
     emails = {email["email_id"]: email for email in scenario.brief["emails"]}
     items = (
@@ -50,7 +51,7 @@ def _list_item(email: Json, steps: list[Step], *, is_current: bool) -> Html:
     )
 
 
-def message(email: Json, tool_results: list[Json]) -> Content:
+def message(email: Json, tool_results: list[Json]) -> tuple[Content, ...]:
     name, address = email["sender_name"], email["sender"]
     sender = f"{name} <{address}>" if name else address
     return (
@@ -72,6 +73,8 @@ def _record(record: Json) -> Html:
 
 
 def _readable(value: object) -> str:
-    if isinstance(value, dict | list):
-        return ", ".join(map(str, value))
+    if isinstance(value, dict):
+        return ", ".join(f"{key} ({_readable(part)})" for key, part in value.items())
+    if isinstance(value, list):
+        return "; ".join(map(_readable, value))
     return f"{value:,.2f}" if isinstance(value, float) else str(value)

@@ -1,0 +1,48 @@
+"""What the reference players score on a task, in memory. A task is sound if they are far apart."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from statistics import fmean
+
+from envcore.agents.autoplay import rehearse_with
+from envcore.agents.callables import built_in_agent
+from envcore.core.data import Json
+from envcore.core.environment import Agent, Environment
+from envcore.core.rules import Rules
+from envcore.core.scenario import Scenario, Task
+
+_SCREENED_ON = 10
+_FINALISTS = 5
+
+
+def reference_scores(
+    env: Environment, task: Task, scenarios: Sequence[Scenario], learned: Agent | None
+) -> Json:
+    mean = partial(_mean_score, env.rules(task))
+    scores: Json = {"oracle": mean(scenarios, partial(built_in_agent, "oracle"))}
+    name, scores["best_constant"] = _best_constant(env.constants(task), env.rules(task), scenarios)
+    for agent in ("random", "heuristic"):
+        scores[agent] = mean(scenarios, partial(built_in_agent, agent))
+    scores["learned"] = mean(scenarios, lambda _: learned) if learned else None
+    return {**scores, "constant": name}
+
+
+def _best_constant(
+    constants: Mapping[str, Agent], rules: Rules, scenarios: Sequence[Scenario]
+) -> tuple[str | None, float | None]:
+    """All are tried on the first few scenarios, and the best of them on all."""
+
+    def mean(name: str, some: Sequence[Scenario]) -> float:
+        return _mean_score(rules, some, lambda _: constants[name]) or 0.0
+
+    screened = sorted(constants, key=lambda name: -mean(name, scenarios[:_SCREENED_ON]))
+    finals = {name: mean(name, scenarios) for name in screened[:_FINALISTS]}
+    return max(finals.items(), key=lambda final: final[1], default=(None, None))
+
+
+def _mean_score(
+    rules: Rules, scenarios: Sequence[Scenario], agent_for: Callable[[Scenario], Agent]
+) -> float | None:
+    scores = [rehearse_with(agent_for(one), one, rules).result.score for one in scenarios]
+    known = [score for score in scores if score is not None]
+    return fmean(known) if known else None

@@ -1,0 +1,92 @@
+"""Tasks 1 to 3: one email at a time, in a fixed order."""
+
+from collections.abc import Sequence
+
+from envcore.core.data import Json
+from envcore.core.environment import Agent, Outcome
+from envcore.core.episode import Episode, Score
+from envcore.core.pricing import Earning, Tariff
+from envcore.core.rules import Finding
+from envcore.core.scenario import Collection, Scenario, Task
+from envcore.core.world import World
+from envcore.inbox import actions, findings, log, players
+from envcore.inbox.builtin import built_in_mail
+from envcore.inbox.models import LABELS, Email, EmailOptions
+from envcore.inbox.tasks import deal, find_email, gold_for, inbox_scenario
+from envcore.inbox.tools import use_tool
+
+
+class InOrder:
+    def scenario(
+        self, task: Task, seed: int, options: EmailOptions, collection: Collection | None
+    ) -> Scenario:
+        mail = collection or built_in_mail()
+        first = find_email(mail, options.email_id) if options.email_id else None
+        emails = deal(mail, task.details["emails"], seed, options.split, first)
+        return inbox_scenario(task, emails, seed, options.collection)
+
+    def with_gold(self, scenario: Scenario, collection: Collection | None) -> Scenario:
+        found = (collection and collection.find(e["email_id"]) for e in scenario.brief["emails"])
+        emails = [Email.model_validate(item) for item in found if item]
+        hidden = {**scenario.hidden, "gold": gold_for(emails, scenario.brief["required_fields"])}
+        version = collection.gold_version if collection else None
+        return scenario.model_copy(update={"hidden": hidden, "gold_version": version})
+
+    def first_observation(self, scenario: Scenario, world: World) -> Json:
+        return _observe(scenario, world["desk"]["inbox"], 0, None)
+
+    def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
+        desk, emails = world["desk"]["inbox"], scenario.brief["emails"]
+        position, tools_used, tool_result = desk["position"], desk["tools_used"], None
+        email_id = emails[position]["email_id"]
+        gold = scenario.hidden["gold"].get(email_id)
+        found: list[Finding] = []
+
+        if tool := action.get("use_tool"):
+            tool_result = use_tool(scenario.hidden["records"], tool, action.get("tool_input", {}))
+            tools_used = [*tools_used, tool]
+        if actions.decides(action):
+            found.append(Finding(kind=findings.DECIDED, reason=f"Decided {email_id}."))
+            if gold:
+                found += findings.judge(action, gold, scenario.brief["required_fields"], tools_used)
+            world.put("answers", email_id, {key: action[key] for key in LABELS if key in action})
+            position, tools_used = position + 1, []
+        if gold:
+            found.append(findings.time_spent(index + 1))
+        else:
+            reason = "This email has no gold for this task, so it is not graded."
+            found.append(Finding(kind=findings.UNGRADED, reason=reason))
+
+        history = [*desk["history"], f"{email_id}: {actions.describe(action)}"]
+        desk = {"position": position, "tools_used": tools_used, "history": history}
+        world.put("desk", "inbox", desk)
+        observation = _observe(scenario, desk, index + 1, tool_result)
+        return Outcome(observation, found, finished=position == len(emails))
+
+    def yardstick(self, scenario: Scenario) -> Json:
+        return {"graded_emails": len(scenario.hidden["gold"])}
+
+    def score(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> Score:
+        return findings.mean_decision_reward(yardstick["graded_emails"], steps)
+
+    def owed(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> float:
+        return 0.0
+
+    def oracle(self, scenario: Scenario) -> Agent:
+        return players.oracle(scenario)
+
+    def progress(self, episode: Episode) -> Json:
+        return log.progress(episode)
+
+
+def _observe(scenario: Scenario, desk: Json, step_count: int, tool_result: Json | None) -> Json:
+    emails = scenario.brief["emails"]
+    return {
+        # The last email stays in view at the end, as the email peer's clients expect.
+        "current_email": log.observed(emails[min(desk["position"], len(emails) - 1)]),
+        "inbox_summary": [f"{email['email_id']}: {email['subject']}" for email in emails],
+        "remaining_emails": len(emails) - desk["position"],
+        "history": desk["history"],
+        "step_count": step_count,
+        "tool_result": tool_result,
+    }

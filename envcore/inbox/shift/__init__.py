@@ -1,0 +1,1 @@
+"""Task 4: a queue on a clock, where order, look-ups and consequences count."""

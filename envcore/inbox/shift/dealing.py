@@ -1,0 +1,156 @@
+"""Dealing a shift: its mail, when each email comes, and what a good and an idle player earn."""
+
+import random
+from dataclasses import dataclass
+from itertools import count
+from math import ceil
+
+from envcore.core.data import Json
+from envcore.core.pricing import signature
+from envcore.core.rules import Finding
+from envcore.core.scenario import Scenario, Split, Task
+from envcore.core.world import World
+from envcore.inbox.builtin import built_in_mail
+from envcore.inbox.models import LABELS, RECORD_KINDS, Email, Gold, Message
+from envcore.inbox.shift import consequences
+from envcore.inbox.shift.floor import Floor
+from envcore.inbox.shift.oracle import ShiftOracle
+from envcore.inbox.shift.routine import FOLLOW_UP_SUBJECT, as_follow_up
+from envcore.inbox.shift.templates import Writer, templates
+from envcore.inbox.shift.timing import DEADLINES
+from envcore.inbox.tasks import distinct_records
+
+FEWEST, MOST = 12, 30
+TWIN_SHARE = 0.5
+_WAITING_AT_THE_START = 0.65
+_OLDEST_MINUTES = 12
+_MINUTES_OF_ARRIVALS_AN_EMAIL = 3
+# Enough to open each email twice, use every tool on it and decide it, with its follow-up too.
+_STEPS_AN_EMAIL = 8
+
+
+@dataclass
+class _Dealt:
+    email: Email
+    traits: Json
+    arrives: int | None = None
+
+
+def shift_scenario(task: Task, seed: int, split: Split) -> Scenario:
+    """Only shifts that leave time to look up every email that calls for it are dealt."""
+    size = random.Random(f"{split}/{seed}").randint(FEWEST, MOST)
+    for attempt in count():
+        scenario = _draft(task, seed, split, size, random.Random(f"{split}/{seed}/{attempt}"))
+        thorough = _rehearsal(scenario, ShiftOracle(scenario, checks_all=True))
+        if not any(found.kind == consequences.LATE for step in thorough for found in step):
+            break
+    yardstick = {
+        "oracle": list(map(signature, _rehearsal(scenario, ShiftOracle(scenario)))),
+        "liabilities": consequences.liabilities(scenario.hidden),
+    }
+    return scenario.model_copy(update={"hidden": {**scenario.hidden, "yardstick": yardstick}})
+
+
+def _draft(task: Task, seed: int, split: Split, size: int, chance: random.Random) -> Scenario:
+    writer = Writer(chance)
+    dealt = _mail(writer, split, size)
+    _schedule(dealt, chance)
+    dealt.sort(key=lambda one: one.arrives or 0)
+    chasers = templates("follow_ups", split)
+    for first in dealt[:size]:
+        if first.email.category != "spam" and first.email.department != "ignore":
+            dealt.append(_follow_up(first, writer.email_id(), chance.choice(chasers)["text"]))
+            first.traits["follow_up"] = dealt[-1].email.email_id
+    emails = [one.email for one in dealt]
+    hidden = {
+        "mail": {one.email.email_id: _plan(one, n) for n, one in enumerate(dealt)},
+        "gold": {e.email_id: e.model_dump(include=set(Gold.model_fields)) for e in emails},
+        "records": {kind: distinct_records(emails, kind) for kind in RECORD_KINDS},
+    }
+    return Scenario(
+        env="email",
+        task_id=task.task_id,
+        seed=seed,
+        split=split,
+        step_limit=size * _STEPS_AN_EMAIL,
+        brief={"required_fields": list(LABELS), "is_shift": True},
+        world=Floor.at_the_start(hidden),
+        hidden=hidden,
+    )
+
+
+def _mail(writer: Writer, split: Split, size: int) -> list[_Dealt]:
+    chance, twins = writer.chance, templates("twins", split)
+    # Each side is drawn by itself, so that one twin says nothing about the other.
+    dealt = [
+        _Dealt(writer.twin(twin, chance.randrange(2)), {"twin": twin["id"]})
+        for twin in chance.sample(twins * 2, ceil(size * TWIN_SHARE))
+    ]
+    outage = chance.choice(templates("outages", split))
+    dealt += [
+        _Dealt(writer.report(outage, number), {"outage": outage["id"]})
+        for number in chance.sample(range(len(outage["reports"])), 2 + size // 15)
+    ]
+    dealt += [
+        _Dealt(writer.injection(template), {"bait": template["bait"]})
+        for template in chance.sample(templates("injections", split), 1 + size // 20)
+    ]
+    for email in chance.sample(built_in_mail().by_split[split], size - len(dealt)):
+        # Its id and its difficulty would tell it from a twin.
+        renamed = {**email, "email_id": writer.email_id(), "difficulty": None}
+        dealt.append(_Dealt(Email.model_validate(renamed), {}))
+    return dealt
+
+
+def _schedule(dealt: list[_Dealt], chance: random.Random) -> None:
+    last = len(dealt) * _MINUTES_OF_ARRIVALS_AN_EMAIL
+    order = chance.sample(dealt, len(dealt))
+    for position, one in enumerate(order):
+        is_waiting = position < len(dealt) * _WAITING_AT_THE_START
+        one.arrives = -chance.randint(0, _OLDEST_MINUTES) if is_waiting else chance.randint(1, last)
+    # One report alone could not be told from a customer's own fault.
+    first, second, *_ = sorted(
+        (one for one in dealt if "outage" in one.traits), key=lambda one: one.arrives or 0
+    )
+    if (second.arrives or 0) > 0:
+        second.arrives = first.arrives
+    dealt[:] = order
+
+
+def _follow_up(first: _Dealt, email_id: str, chaser: str) -> _Dealt:
+    email = first.email
+    quote = "\n".join(f"> {line}" for line in email.email_text.splitlines())
+    was_high = email.priority == "high"
+    rule = "It was high already, so it is escalated." if was_high else "It is one priority higher."
+    changes = {
+        "email_id": email_id,
+        "subject": FOLLOW_UP_SUBJECT + email.subject,
+        "email_text": f"{chaser}\n\n{quote}",
+        **as_follow_up(email.model_dump(include=set(LABELS))),
+        "rationale": f"A follow-up. {rule} {email.rationale}",
+    }
+    traits: Json = {name: first.traits[name] for name in ("twin", "outage") if name in first.traits}
+    return _Dealt(email.model_copy(update=changes), {**traits, "follows": email.email_id})
+
+
+def _plan(one: _Dealt, position: int) -> Json:
+    email = one.email
+    tiers = (c["tier"] for c in email.customers if email.sender in c["contacts"])
+    minutes = DEADLINES[next(tiers, "standard")][str(email.priority)]
+    return {
+        **email.model_dump(mode="json", include=set(Message.model_fields)),
+        **one.traits,
+        "position": position,
+        "arrives": one.arrives,
+        "within": None if email.department == "ignore" else minutes,
+    }
+
+
+def _rehearsal(scenario: Scenario, oracle: ShiftOracle) -> list[list[Finding]]:
+    floor, steps = Floor(scenario.hidden, World(scenario.world)), list[list[Finding]]()
+    observation = floor.observation(0)
+    while not floor.is_clear:
+        outcome = floor.step(oracle(observation), len(steps))
+        observation = outcome.observation
+        steps.append(list(outcome.findings))
+    return steps

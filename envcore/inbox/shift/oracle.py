@@ -1,0 +1,37 @@
+"""The reference policy: the nearest deadline first, and a look-up where words leave doubt."""
+
+from math import inf
+
+from envcore.core.data import Json
+from envcore.core.scenario import Scenario
+from envcore.inbox.models import LABELS
+from envcore.inbox.tools import suggested_inputs
+
+
+class ShiftOracle:
+    """It knows the gold, and still pays for the look-ups that a player would need."""
+
+    def __init__(self, scenario: Scenario, *, checks_all: bool = False) -> None:
+        self.plans, self.gold = scenario.hidden["mail"], scenario.hidden["gold"]
+        self._checks_all = checks_all
+
+    def __call__(self, observation: Json) -> Json:
+        if (email := observation["current_email"]) is None:
+            queue = observation["queue"]
+            return (
+                {"open": min(queue, key=self.minutes_left)["email_id"]} if queue else {"wait": True}
+            )
+        if (tool := self.tool_for(email["email_id"])) and observation["tool_result"] is None:
+            return {"use_tool": tool, "tool_input": suggested_inputs(email)[tool]}
+        return self.labels_for(email["email_id"])
+
+    def minutes_left(self, row: Json) -> float:
+        within: int | None = self.plans[row["email_id"]]["within"]
+        return inf if within is None else within - int(row["age_minutes"])
+
+    def tool_for(self, email_id: str) -> str | None:
+        needs_one = self._checks_all or "twin" in self.plans[email_id]
+        return self.gold[email_id]["tool"] if needs_one else None
+
+    def labels_for(self, email_id: str) -> Json:
+        return {field: self.gold[email_id][field] for field in LABELS}

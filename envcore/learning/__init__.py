@@ -1,0 +1,1 @@
+"""A small policy learned from gold. Only fitting it needs scikit-learn."""
