@@ -26,14 +26,15 @@ def floor(episode: Episode, count: int, *, in_replay: bool = False) -> Html:
     shown_id = (email_of(episode.scenario, step) or {}).get("email_id") if step else desk["open"]
     waiting = [email for email in mail if email["state"] == "waiting"]
     done = sorted((e for e in mail if e["state"] != "waiting"), key=lambda email: -email["step"])
-    just_done = [email for email in done if email["email_id"] == shown_id]
+    shown = next((email for email in mail if email["email_id"] == shown_id), None)
+    # Replay's list does not scroll by itself, so the email on show comes first.
+    listed = sorted((*waiting, *done), key=lambda email: in_replay and email is not shown)
     rows = (
         _row(episode, email, desk["clock"], count, is_shown=email["email_id"] == shown_id)
-        for email in (*just_done, *waiting, *(e for e in done if e not in just_done))
+        for email in listed
     )
     counts = tag("span.quiet", f"{len(waiting)} waiting, {len(done)} done")
     clock = tag("div.clock", tag("b", time_of_day(desk["clock"])), counts)
-    shown = next((email for email in mail if email["email_id"] == shown_id), None)
     pane = _pane(episode, shown, in_replay=in_replay) if shown else _nothing_open(waiting)
     parts = tag("div.mail-list", clock, rows, tabindex="0"), tag("div.message", pane, tabindex="0")
     return tag(f"div.mail.shift.{'short' * in_replay}", parts)
@@ -102,11 +103,8 @@ def _pane(episode: Episode, email: Json, *, in_replay: bool) -> Content:
 
 
 def _ladder(minute: int) -> str:
-    steps = (
-        f"{time_of_day(minute + within)} ({time_of_day(minute + DEADLINES['key'][name])}) if {name}"
-        for name, within in DEADLINES["standard"].items()
-    )
-    return f"Due (key account): {', '.join(steps)}."
+    times = (f"{time_of_day(minute + n)} if {name}" for name, n in DEADLINES["standard"].items())
+    return f"Due {', '.join(times)}; sooner for a key account."
 
 
 def _cause(episode: Episode, email: Json, in_replay: bool) -> Content:
