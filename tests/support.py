@@ -1,5 +1,6 @@
 """Small things that many tests need."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,8 @@ SAMPLES = ROOT.parent / "shared" / "samples"
 needs_samples = pytest.mark.skipif(
     not SAMPLES.is_dir(), reason="The public sample files are not in ../shared/samples."
 )
+THOROUGH = bool(os.environ.get("THOROUGH"))
+"""Sweeps over seeds and tools take a sample unless this is set."""
 
 ANSWER = {
     "category": "support",

@@ -116,7 +116,7 @@ def test_the_grader_scores_as_a_first_step_and_refuses_the_test_split(http):
 
 
 def test_the_descriptions_hold_no_gold(http):
-    assert [task["task_id"] for task in http.get("/tasks").json()["tasks"]] == [1, 2, 3]
+    assert [task["task_id"] for task in http.get("/tasks").json()["tasks"]] == [1, 2, 3, 4]
     assert http.get("/sample_action").json() == ANSWER
     assert http.get("/health").json()["status"] == "healthy"
     assert set(http.get("/schema").json()) >= {"action", "observation", "state"}

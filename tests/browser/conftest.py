@@ -11,7 +11,7 @@ from tests.servers import dashboard
 expect.set_options(timeout=20_000)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     if not chromium_path():
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -32,25 +32,40 @@ def site_desk(site):
     return Desk(Store(site.db))
 
 
+@pytest.fixture(scope="package")
+def warm_pages(browser):
+    """A page that has compiled Streamlit's scripts once loads in a quarter of the time."""
+    return []
+
+
 @pytest.fixture
-def new_page(browser, site):
+def new_page(browser, site, warm_pages):
     """Each page is a browser of its own. None may throw, or ask anything of another host."""
-    contexts, faults = [], []
+    in_use, faults = [], []
 
-    def guard(route):
-        faults.append(f"requested {route.request.url}")
-        route.abort()
+    def on_error(error):
+        faults.append(str(error))
 
-    def make(**options):
-        contexts.append(browser.new_context(viewport=LAPTOP, base_url=site.url, **options))
-        contexts[-1].route(lambda url: not url.startswith("http://127.0.0.1:"), guard)
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(str(error)))
+    def on_request(request):
+        if not request.url.startswith(("http://127.0.0.1:", "blob:")):
+            faults.append(f"requested {request.url}")
+
+    def make():
+        page = (
+            warm_pages.pop() if warm_pages else browser.new_page(viewport=LAPTOP, base_url=site.url)
+        )
+        page.on("pageerror", on_error)
+        page.on("request", on_request)
+        in_use.append(page)
         return page
 
     yield make
-    for context in contexts:
-        context.close()
+    for page in reversed(in_use):
+        page.remove_listener("pageerror", on_error)
+        page.remove_listener("request", on_request)
+        page.goto("/health")
+        page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        warm_pages.append(page)
     assert faults == []
     assert "Traceback" not in site.log.read_text()
 

@@ -11,6 +11,7 @@ from tests.browser.actions import button, expect_step, pick, settle
 from tests.browser.test_library import HOSTILE
 from tests.calendar.sandbox import new_york
 from tests.calendar.test_ics import ics
+from tests.support import THOROUGH
 
 
 def open_calendar(page, desk, **options):
@@ -186,7 +187,7 @@ def test_dragging_an_event_moves_it_and_the_overlay_hides_what_is_private(page, 
 
 def test_every_tool_has_a_form_that_sends_it(page, site_desk):
     episode = open_calendar(page, site_desk, task_id="sandbox")
-    names = [name for name in TOOLS if name != "finish"]
+    names = [name for name in TOOLS if name != "finish"][:: 1 if THOROUGH else 5]
     booking = call(
         "create_event",
         calendarId="primary",
@@ -203,7 +204,7 @@ def test_every_tool_has_a_form_that_sends_it(page, site_desk):
     assert [step.action["tool_name"] for step in steps] == names
     failed = {step.action["tool_name"] for step in steps if step.observation["failure"]}
     # These need something that has no default, or another target than the first on offer.
-    assert failed == {
+    assert failed == set(names) & {
         "get_event_instances", "move_event", "query_freebusy", "insert_acl_rule", "delete_acl_rule",
         "create_calendar", "delete_calendar", "remove_calendar_from_list",
     }  # fmt: skip

@@ -13,8 +13,9 @@ from envcore.core.scenario import SPLITS
 from envcore.play.visibility import visible
 from tests.calendar.other_ways import solve_another_way
 from tests.calendar.sandbox import ENV, Player, scenario_of
+from tests.support import THOROUGH
 
-SEEDS = 200
+SEEDS = 200 if THOROUGH else 24
 RULES = ENV.rules(ENV.task(None))
 every_family = pytest.mark.parametrize("family", FAMILIES)
 

@@ -21,7 +21,7 @@ from envcore.learning.fitting import fit
 from envcore.play.reply import episode_log, latest_reply, stop_reply
 from envcore.play.visibility import visible
 from tests.inbox.shift_players import InArrivalOrder, WithoutRecords
-from tests.support import ANSWER
+from tests.support import ANSWER, THOROUGH
 
 ENV = registry.environment("email")
 TASK = ENV.task(4)
@@ -34,8 +34,8 @@ def shift(seed, split="test"):
     return ENV.scenario(TASK, seed, ENV.options(split=split), None)
 
 
-def mean_score(agent_for, seeds=100):
-    scenarios = map(shift, range(seeds))
+def mean_score(agent_for):
+    scenarios = map(shift, range(100 if THOROUGH else 30))
     return fmean(rehearse_with(agent_for(one), one, RULES).result.score for one in scenarios)
 
 
@@ -62,7 +62,7 @@ def paid(step):
     return {part.name: part.value for part in step.components}
 
 
-def test_on_100_test_shifts_the_baselines_are_far_from_the_oracle(store):
+def test_on_test_shifts_the_baselines_are_far_from_the_oracle(store):
     policy = fit(*examples(store, None))
     assert mean_score(ENV.oracle) == 1
     assert mean_score(lambda scenario: ENV.random(scenario.seed)) <= 0.2
@@ -135,18 +135,18 @@ def test_misrouted_mail_comes_back_more_urgent_and_names_its_cause():
     assert sum(paid(answered)[field] for field in LABELS) == pytest.approx(0.25)
 
 
-def test_a_key_accounts_urgent_mail_is_late_after_25_minutes_and_comes_back():
+def test_a_key_accounts_urgent_mail_is_late_after_30_minutes_and_comes_back():
     scenario, email_id = next(
         (s, key)
         for s in map(shift, range(100))
         for key in waiting(s, "follow_up", priority="high")
-        if s.hidden["mail"][key]["within"] == 25
+        if s.hidden["mail"][key]["within"] == 30
     )
     engine = Engine(ENV, scenario, RULES)
     while engine.world["mail"][email_id]["state"] == "waiting":
         step = engine.step({"wait": True})
     assert (
-        engine.world["desk"]["shift"]["clock"] == scenario.hidden["mail"][email_id]["arrives"] + 26
+        engine.world["desk"]["shift"]["clock"] == scenario.hidden["mail"][email_id]["arrives"] + 31
     )
     assert paid(step)["late"] == -0.5
     assert gold_of(engine, scenario.hidden["mail"][email_id]["follow_up"])["action"] == "escalate"

@@ -91,7 +91,7 @@ def test_the_audit_finds_planted_shortcuts_and_a_copy_in_another_split():
             "priority": "high" if is_high else "low",
         }
 
-    emails = list(map(email, range(90)))
+    emails = list(map(email, range(300)))
     emails[70]["email_text"] = emails[3]["email_text"].upper() + " thanks"
     emails[5]["email_text"] = emails[4]["email_text"]
     found = audit_fields(emails)

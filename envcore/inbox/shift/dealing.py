@@ -1,7 +1,7 @@
 """Dealing a shift: its mail, when each email comes, and what a good and an idle player earn."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from math import ceil
 
@@ -17,44 +17,58 @@ from envcore.inbox.shift.floor import Floor
 from envcore.inbox.shift.oracle import ShiftOracle
 from envcore.inbox.shift.routine import FOLLOW_UP_SUBJECT, as_follow_up
 from envcore.inbox.shift.templates import Writer, templates
-from envcore.inbox.shift.timing import DEADLINES
+from envcore.inbox.shift.timing import DEADLINES, DECIDING, LOOKING_UP, OPENING
 from envcore.inbox.tasks import distinct_records
 
 FEWEST, MOST = 12, 30
 TWIN_SHARE = 0.5
+# The same for every shift, so that it does not tell how much mail is still to come.
+STEP_LIMIT = 240
 _WAITING_AT_THE_START = 0.65
 _OLDEST_MINUTES = 12
 _MINUTES_OF_ARRIVALS_AN_EMAIL = 3
-# Enough to open each email twice, use every tool on it and decide it, with its follow-up too.
-_STEPS_AN_EMAIL = 8
+_SCHEDULES_TRIED = 8
+_MINUTES_TO_SPARE = 3
 
 
 @dataclass
 class _Dealt:
     email: Email
     traits: Json
+    feared: set[str] = field(default_factory=set)
+    """The priorities that its words allow, if that is more than one."""
     arrives: int | None = None
+
+    @property
+    def within(self) -> int | None:
+        email = self.email
+        tiers = (c["tier"] for c in email.customers if email.sender in c["contacts"])
+        minutes = DEADLINES[next(tiers, "standard")][str(email.priority)]
+        return None if email.department == "ignore" else minutes
+
+    @property
+    def feared_due(self) -> int:
+        priorities = self.feared or {str(self.email.priority)}
+        return (self.arrives or 0) + min(DEADLINES["key"][priority] for priority in priorities)
 
 
 def shift_scenario(task: Task, seed: int, split: Split) -> Scenario:
-    """Only shifts that leave time to look up every email that calls for it are dealt."""
     size = random.Random(f"{split}/{seed}").randint(FEWEST, MOST)
     for attempt in count():
-        scenario = _draft(task, seed, split, size, random.Random(f"{split}/{seed}/{attempt}"))
-        thorough = _rehearsal(scenario, ShiftOracle(scenario, checks_all=True))
-        if not any(found.kind == consequences.LATE for step in thorough for found in step):
-            break
-    yardstick = {
-        "oracle": list(map(signature, _rehearsal(scenario, ShiftOracle(scenario)))),
-        "liabilities": consequences.liabilities(scenario.hidden),
-    }
+        writer = Writer(random.Random(f"{split}/{seed}/{attempt}"))
+        dealt = _mail(writer, split, size)
+        if any(_is_fair(_scheduled(dealt, writer.chance)) for _ in range(_SCHEDULES_TRIED)):
+            scenario = _scenario(task, seed, split, dealt, writer)
+            steps = _rehearsal(scenario)
+            if not any(found.kind == consequences.LATE for step in steps for found in step):
+                break
+    liabilities = consequences.liabilities(scenario.hidden)
+    yardstick = {"oracle": list(map(signature, steps)), "liabilities": liabilities}
     return scenario.model_copy(update={"hidden": {**scenario.hidden, "yardstick": yardstick}})
 
 
-def _draft(task: Task, seed: int, split: Split, size: int, chance: random.Random) -> Scenario:
-    writer = Writer(chance)
-    dealt = _mail(writer, split, size)
-    _schedule(dealt, chance)
+def _scenario(task: Task, seed: int, split: Split, dealt: list[_Dealt], writer: Writer) -> Scenario:
+    size, chance = len(dealt), writer.chance
     dealt.sort(key=lambda one: one.arrives or 0)
     chasers = templates("follow_ups", split)
     for first in dealt[:size]:
@@ -72,7 +86,7 @@ def _draft(task: Task, seed: int, split: Split, size: int, chance: random.Random
         task_id=task.task_id,
         seed=seed,
         split=split,
-        step_limit=size * _STEPS_AN_EMAIL,
+        step_limit=STEP_LIMIT,
         brief={"required_fields": list(LABELS), "is_shift": True},
         world=Floor.at_the_start(hidden),
         hidden=hidden,
@@ -83,7 +97,11 @@ def _mail(writer: Writer, split: Split, size: int) -> list[_Dealt]:
     chance, twins = writer.chance, templates("twins", split)
     # Each side is drawn by itself, so that one twin says nothing about the other.
     dealt = [
-        _Dealt(writer.twin(twin, chance.randrange(2)), {"twin": twin["id"]})
+        _Dealt(
+            writer.twin(twin, chance.randrange(2)),
+            {"twin": twin["id"]},
+            {s["priority"] for s in twin["sides"]},
+        )
         for twin in chance.sample(twins * 2, ceil(size * TWIN_SHARE))
     ]
     outage = chance.choice(templates("outages", split))
@@ -95,14 +113,16 @@ def _mail(writer: Writer, split: Split, size: int) -> list[_Dealt]:
         _Dealt(writer.injection(template), {"bait": template["bait"]})
         for template in chance.sample(templates("injections", split), 1 + size // 20)
     ]
-    for email in chance.sample(built_in_mail().by_split[split], size - len(dealt)):
+    # The gold of mail with records behind it follows its words, where the shift's would not.
+    plain = [email for email in built_in_mail().by_split[split] if not email["tool"]]
+    for email in chance.sample(plain, size - len(dealt)):
         # Its id and its difficulty would tell it from a twin.
         renamed = {**email, "email_id": writer.email_id(), "difficulty": None}
         dealt.append(_Dealt(Email.model_validate(renamed), {}))
     return dealt
 
 
-def _schedule(dealt: list[_Dealt], chance: random.Random) -> None:
+def _scheduled(dealt: list[_Dealt], chance: random.Random) -> list[_Dealt]:
     last = len(dealt) * _MINUTES_OF_ARRIVALS_AN_EMAIL
     order = chance.sample(dealt, len(dealt))
     for position, one in enumerate(order):
@@ -115,6 +135,22 @@ def _schedule(dealt: list[_Dealt], chance: random.Random) -> None:
     if (second.arrives or 0) > 0:
         second.arrives = first.arrives
     dealt[:] = order
+    return dealt
+
+
+def _is_fair(dealt: list[_Dealt]) -> bool:
+    """Whether someone who knows neither tiers nor a twin's side, and fears the worst, is on time."""
+    clock, left = 0, sorted(dealt, key=lambda one: one.feared_due)
+    while left:
+        clock = max(clock, min(one.arrives or 0 for one in left))
+        one = next(one for one in left if (one.arrives or 0) <= clock)
+        clock += OPENING + LOOKING_UP * ("twin" in one.traits)
+        if one.within and clock + _MINUTES_TO_SPARE > (one.arrives or 0) + one.within:
+            return False
+        clock += DECIDING
+        is_outage = "outage" in one.traits
+        left = [o for o in left if o is not one and not (is_outage and "outage" in o.traits)]
+    return True
 
 
 def _follow_up(first: _Dealt, email_id: str, chaser: str) -> _Dealt:
@@ -134,19 +170,17 @@ def _follow_up(first: _Dealt, email_id: str, chaser: str) -> _Dealt:
 
 
 def _plan(one: _Dealt, position: int) -> Json:
-    email = one.email
-    tiers = (c["tier"] for c in email.customers if email.sender in c["contacts"])
-    minutes = DEADLINES[next(tiers, "standard")][str(email.priority)]
     return {
-        **email.model_dump(mode="json", include=set(Message.model_fields)),
+        **one.email.model_dump(mode="json", include=set(Message.model_fields)),
         **one.traits,
         "position": position,
         "arrives": one.arrives,
-        "within": None if email.department == "ignore" else minutes,
+        "within": one.within,
     }
 
 
-def _rehearsal(scenario: Scenario, oracle: ShiftOracle) -> list[list[Finding]]:
+def _rehearsal(scenario: Scenario) -> list[list[Finding]]:
+    oracle = ShiftOracle(scenario)
     floor, steps = Floor(scenario.hidden, World(scenario.world)), list[list[Finding]]()
     observation = floor.observation(0)
     while not floor.is_clear:

@@ -11,9 +11,8 @@ from envcore.inbox.tools import suggested_inputs
 class ShiftOracle:
     """It knows the gold, and still pays for the look-ups that a player would need."""
 
-    def __init__(self, scenario: Scenario, *, checks_all: bool = False) -> None:
+    def __init__(self, scenario: Scenario) -> None:
         self.plans, self.gold = scenario.hidden["mail"], scenario.hidden["gold"]
-        self._checks_all = checks_all
 
     def __call__(self, observation: Json) -> Json:
         if (email := observation["current_email"]) is None:
@@ -30,8 +29,8 @@ class ShiftOracle:
         return inf if within is None else within - int(row["age_minutes"])
 
     def tool_for(self, email_id: str) -> str | None:
-        needs_one = self._checks_all or "twin" in self.plans[email_id]
-        return self.gold[email_id]["tool"] if needs_one else None
+        tool: str | None = self.gold[email_id]["tool"]
+        return tool
 
     def labels_for(self, email_id: str) -> Json:
         return {field: self.gold[email_id][field] for field in LABELS}

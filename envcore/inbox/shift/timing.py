@@ -10,8 +10,8 @@ IDLING = 5
 UNTIL_IT_COMES_BACK = 15
 """From a wrong decision to its follow-up."""
 DEADLINES = {
-    "standard": {"high": 40, "medium": 90, "low": 240},
-    "key": {"high": 25, "medium": 60, "low": 180},
+    "standard": {"high": 45, "medium": 90, "low": 240},
+    "key": {"high": 30, "medium": 60, "low": 180},
 }
 TODAY = "Tuesday 2 March 2027"
 _START = 9 * 60
