@@ -3,10 +3,11 @@
 from functools import cache
 from importlib import import_module
 
-from envcore.core.environment import Environment
+from envcore.core.environment import Environment, Simulation
 from envcore.core.errors import NotFoundError
 from envcore.core.files import FileFormat
 from envcore.core.reading import LogReader
+from envcore.remote.environment import PREFIX, Remote
 
 PACKAGES = {"email": "envcore.inbox", "calendar": "envcore.calendar"}
 DEFAULT = "email"
@@ -15,20 +16,25 @@ WITHOUT_OWN_COMMANDS = [name for name in PACKAGES if name != "email"]
 
 
 @cache
-def environment(name: str) -> Environment:
+def simulation(name: str) -> Simulation:
     if name not in PACKAGES:
         raise NotFoundError(f"There is no environment {name!r}. Choose from {', '.join(PACKAGES)}.")
-    found: Environment = import_module(PACKAGES[name]).environment
+    found: Simulation = import_module(PACKAGES[name]).environment
     return found
+
+
+def environment(name: str) -> Environment:
+    """One of ours, or `openenv:NAME` for a server that the operator has added."""
+    return Remote(name) if name.startswith(PREFIX) else simulation(name)
 
 
 def reader(name: str) -> LogReader:
     """For a stored episode, whose environment need not be one that can be played here."""
-    return environment(name) if name in PACKAGES else LogReader()
+    return environment(name) if name in PACKAGES or name.startswith(PREFIX) else LogReader()
 
 
-def environments() -> list[Environment]:
-    return [environment(name) for name in PACKAGES]
+def environments() -> list[Simulation]:
+    return [simulation(name) for name in PACKAGES]
 
 
 def file_format(name: str) -> FileFormat:

@@ -1,5 +1,7 @@
 import os
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -9,7 +11,7 @@ from envcore.store.store import Store
 from tests.scripted_model import ScriptedModel
 from tests.servers import PLAYTHROUGH, Server
 
-# No test may reach a real model, or report to anyone.
+# No test may reach a real model or calendar, or report to anyone.
 for name in (
     "OPENAI_BASE_URL",
     "OPENAI_API_KEY",
@@ -17,6 +19,7 @@ for name in (
     "API_KEY",
     "HF_TOKEN",
     "MODEL_NAME",
+    "PLAYTHROUGH_CALDAV",
 ):
     os.environ.pop(name, None)
 os.environ |= {"GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
@@ -85,3 +88,10 @@ def model(monkeypatch):
         for name, value in scripted.settings.items():
             monkeypatch.setenv(name, value)
         yield scripted
+
+
+@pytest.fixture(scope="session")
+def stock_server(tmp_path_factory):
+    command = (sys.executable, "-P", Path(__file__).with_name("stock_server.py"))
+    with Server(tmp_path_factory.mktemp("stock"), command, "/guess/health") as server:
+        yield server

@@ -70,7 +70,7 @@ class SlowProxy:
         self.port, self.delay = port, delay
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self.listener.getsockname()[1]}"
-        self.stopped = threading.Event()
+        self.stopped, self.writers = threading.Event(), []
 
     async def run(self):
         async with await asyncio.start_server(self.serve, sock=self.listener):
@@ -84,7 +84,13 @@ class SlowProxy:
                 self.pass_on(from_server, to_client, self.delay),
             )
 
+    def drop_connections(self):
+        for writer in self.writers:
+            with suppress(OSError):
+                writer.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
+
     async def pass_on(self, reader, writer, delay):
+        self.writers.append(writer)
         with closing(writer):
             while chunk := await reader.read(1 << 24):
                 await asyncio.sleep(delay)

@@ -9,6 +9,7 @@ from envcore.core.data import storable
 from envcore.core.engine import Engine
 from envcore.core.environment import Agent
 from envcore.core.episode import Episode
+from envcore.core.errors import ConflictError
 from envcore.core.rules import Rules
 from envcore.core.scenario import Scenario
 from envcore.play.desk import Desk
@@ -27,7 +28,11 @@ def play_on(
             turn = ask(player, episode)
         except AgentError as error:
             return desk.stop(episode_id, "errored", storable(str(error)))
-        episode = take_turn(desk, episode_id, turn, len(episode.steps))
+        try:
+            episode = take_turn(desk, episode_id, turn, len(episode.steps))
+        except ConflictError:
+            if (episode := desk.episode(episode_id)).status != "interrupted":
+                raise
     return episode
 
 

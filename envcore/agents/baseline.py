@@ -9,11 +9,11 @@ from statistics import fmean
 from envcore import registry
 from envcore.agents.autoplay import play_on, rehearse
 from envcore.agents.batch import CHANNEL, Batch, Plan
-from envcore.agents.callables import BUILT_IN, BuiltInPlayer
+from envcore.agents.callables import BuiltInPlayer
 from envcore.agents.catalogue import full_name, players_of
 from envcore.agents.player import AgentError
 from envcore.core.data import Json, content_hash, quoted
-from envcore.core.environment import SEEDS_A_TASK
+from envcore.core.environment import BUILT_IN_AGENTS, SEEDS_A_TASK
 from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError, InvalidInputError
 from envcore.play.desk import Desk
@@ -27,10 +27,10 @@ _model_lock = threading.Lock()
 
 def baseline(desk: Desk, env_name: str, agent: str) -> Json:
     """The agent's mean score on each graded task, over the test split's first seeds."""
-    if agent in BUILT_IN:
+    if agent in BUILT_IN_AGENTS:
         return _built_in_baseline(env_name, agent)
     if agent != "llm":
-        choices = ", ".join((*BUILT_IN, "llm"))
+        choices = ", ".join((*BUILT_IN_AGENTS, "llm"))
         raise InvalidInputError(f"agent should be one of {choices}, not {quoted(agent)}.")
     with _model_lock:
         return _model_baseline(desk, env_name, full_name(agent))

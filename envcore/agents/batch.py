@@ -37,7 +37,7 @@ class Plan(Frozen):
 
     def reset_options(self, index: int) -> Json:
         env = registry.environment(self.env)
-        dealt = env.dealt(index, self.task_id, self.seed, self.options.get("collection"))
+        dealt = env.dealt(index, self.task_id, self.seed, self.options)
         return {"player": self.agent, **self.options, **dealt}
 
 
@@ -61,6 +61,7 @@ class Batch:
     def create(cls, desk: Desk, plan: Plan) -> "Batch":
         if plan.agent.partition(":")[0] == LEARNED and plan.env != PLAYS:
             raise InvalidInputError(f"{LEARNED} plays only {PLAYS}.")
+        registry.environment(plan.env).require_agent(plan.agent)
         # Options that are wrong are reported before there is a run.
         for index in (0, plan.episodes - 1):
             new_engine(plan.env, plan.reset_options(index), desk.store, CHANNEL)
@@ -114,9 +115,12 @@ class Batch:
 
     def _play_slot(self, slot: _Slot, players: PlayerFactory) -> Episode:
         player, begun = players(slot.repeat), slot.episode_id in self._statuses
-        if begun and player.can_resume:
+        is_on_a_server = begun and self.desk.episode(slot.episode_id).header.origin != "simulated"
+        if begun and player.can_resume and not is_on_a_server:
             self.desk.store.episodes.reopen(slot.episode_id)
         else:
+            if is_on_a_server:
+                self.desk.stop(slot.episode_id, "interrupted")
             options = {**self.plan.reset_options(slot.index), "episode_id": slot.episode_id}
             self.desk.start(self.plan.env, options, CHANNEL, run_id=self.run_id, replace=begun)
         return play_on(self.desk, slot.episode_id, player, self._halted.is_set)

@@ -14,20 +14,10 @@ from envcore.core.episode import Episode, Refusal
 from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import Scenario
 
-BUILT_IN = ("oracle", "heuristic", "random", "noop")
-
 
 def built_in_agent(name: str, scenario: Scenario, repeat: int = 0) -> Agent:
-    """Only the oracle is shown the scenario."""
     env = registry.environment(scenario.env)
-    match name:
-        case "oracle":
-            return env.oracle(scenario)
-        case "heuristic":
-            return env.heuristic()
-        case "random":
-            return env.random(scenario.seed + (repeat << 53))
-    return lambda observation: None
+    return env.built_in_agent(name, scenario, scenario.seed + (repeat << 53))
 
 
 class BuiltInPlayer(Player):

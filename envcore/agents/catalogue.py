@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from envcore.agents.callables import BUILT_IN, BuiltInPlayer, UsersPlayer, load_callable
+from envcore.agents.callables import BuiltInPlayer, UsersPlayer, load_callable
 from envcore.agents.learned import LEARNED, LearnedPlayer, policy_in, stored_policy
 from envcore.agents.llm.endpoint import Endpoint, model_named
 from envcore.agents.llm.player import ModelPlayer
 from envcore.agents.player import Player
-from envcore.agents.throttle import Throttle
 from envcore.core.data import quoted
+from envcore.core.environment import BUILT_IN_AGENTS
 from envcore.core.errors import InvalidInputError
+from envcore.core.throttle import Throttle
 from envcore.store.store import Store
 
 PlayerFactory = Callable[[int], Player]
@@ -26,7 +27,7 @@ def players_of(
     agent: str, store: Store, *, may_import: bool = False, throttle: Throttle | None = None
 ) -> PlayerFactory:
     """Only the command line may import: a name from a page or a request must never run code."""
-    if agent in BUILT_IN:
+    if agent in BUILT_IN_AGENTS:
         return lambda repeat: BuiltInPlayer(agent, repeat)
     if _is_model(agent):
         endpoint = Endpoint(model_named(agent), throttle)
@@ -39,7 +40,7 @@ def players_of(
         target = load_callable(agent)
         return lambda repeat: UsersPlayer(agent, target)
     choices = ", ".join(
-        (*BUILT_IN, LEARNED, "llm:MODEL", *["package.module:callable"] * may_import)
+        (*BUILT_IN_AGENTS, LEARNED, "llm:MODEL", *["package.module:callable"] * may_import)
     )
     raise InvalidInputError(f"agent should be one of {choices}, not {quoted(agent)}.")
 

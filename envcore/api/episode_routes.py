@@ -7,7 +7,7 @@ from starlette.concurrency import run_in_threadpool
 
 from envcore.api.wire import documented_body, expected_step, json_body, json_reply
 from envcore.core.data import Json, quoted, storable
-from envcore.core.environment import Environment
+from envcore.core.environment import Simulation
 from envcore.core.episode import ANONYMOUS, Episode
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
 from envcore.play.desk import Desk
@@ -33,7 +33,7 @@ _NAMES_EPISODE = {
 _BESIDE_AN_ACTION = ("action", "timeout_s", "request_id")
 
 
-def episode_routes(env: Environment, desk: Desk) -> APIRouter:
+def episode_routes(env: Simulation, desk: Desk) -> APIRouter:
     router = APIRouter(tags=[env.name])
 
     def resolve(named: str | None) -> str:

@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from envcore.agents.baseline import baseline
 from envcore.api.wire import RELEASE, documented_body, json_body, json_reply
 from envcore.core.data import Json
-from envcore.core.environment import Environment
+from envcore.core.environment import Simulation
 from envcore.core.errors import ForbiddenError
 from envcore.play.desk import Desk
 from envcore.play.grader import grade
@@ -23,7 +23,7 @@ _STATE_SCHEMA = {
 
 
 def info_routes(
-    env: Environment, desk: Desk, others: Sequence[APIRouter], served: Sequence[str]
+    env: Simulation, desk: Desk, others: Sequence[APIRouter], served: Sequence[str]
 ) -> APIRouter:
     router = APIRouter(tags=[env.name])
     schemas = env.schemas()

@@ -12,7 +12,7 @@ from envcore.api.mcp.http import mcp_routes
 from envcore.api.sockets import socket_routes
 from envcore.api.task_routes import task_routes
 from envcore.api.wire import RELEASE, error_reply, json_reply
-from envcore.core.environment import Environment
+from envcore.core.environment import Simulation
 from envcore.core.errors import PlaythroughError
 from envcore.play.desk import Desk
 
@@ -59,7 +59,7 @@ class ApiRoutes(BaseRoute):
         await self._api(scope, receive, send)
 
 
-def _add_routes(api: FastAPI, env: Environment, desk: Desk, served: list[str]) -> None:
+def _add_routes(api: FastAPI, env: Simulation, desk: Desk, served: list[str]) -> None:
     routers = [
         episode_routes(env, desk),
         socket_routes(env, desk),

@@ -3,25 +3,26 @@
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from envcore.calendar import actions, findings, players
+from envcore.calendar import actions, calling, findings, players
 from envcore.calendar.failure_kinds import FAILURE_KINDS
-from envcore.calendar.failures import UNKNOWN_TOOL, ToolError, invalid
+from envcore.calendar.failures import ToolError
 from envcore.calendar.families import FAMILIES, generate
-from envcore.calendar.faults import raise_any_fault
 from envcore.calendar.heuristic import Booker
 from envcore.calendar.ics import IcsFormat
+from envcore.calendar.live.limits import require_live_task, runs_live
 from envcore.calendar.sandbox import sandbox
 from envcore.calendar.setup import SANDBOX, CalendarOptions, guidelines
 from envcore.calendar.tools import TOOLS
 from envcore.calendar.tools.base import Call, listing
 from envcore.calendar.withholding import as_seen
-from envcore.core.data import Json, quoted, validated
-from envcore.core.environment import Agent, Environment, Outcome, Trial
+from envcore.core.connection import Connection, Outcome, Servers
+from envcore.core.data import Json, validated
+from envcore.core.environment import Agent, Simulation, Trial
 from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import ForbiddenError, InvalidInputError
 from envcore.core.pricing import Earning, Tariff
 from envcore.core.reading import Mark
-from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
+from envcore.core.scenario import Collection, ResetOptions, Scenario, Task, forgiven
 from envcore.core.tools import LIST_TOOLS
 from envcore.core.world import World
 
@@ -30,14 +31,13 @@ _BRIEFING = (
     "change nothing else, and then call finish: 'done' if it is met, or 'cannot' if it cannot be "
     "met as asked. Times are in {timeZone} unless the request says otherwise."
 )
-_JUDGED_TABLES = ("events", "calendars", "list")
 
 
 class GraderRequest(CalendarOptions):
     actions: list[Json]
 
 
-class Scheduling(Environment):
+class Scheduling(Simulation):
     name = "calendar"
     title = "Calendar"
     description = (
@@ -68,6 +68,8 @@ class Scheduling(Environment):
         self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
     ) -> Scenario:
         assert isinstance(options, CalendarOptions)
+        if options.backend == "caldav":
+            require_live_task(task.task_id)
         if task.task_id == SANDBOX:
             return sandbox(collection or ()).scenario(task, seed, options)
         if collection:
@@ -93,25 +95,24 @@ class Scheduling(Environment):
         return actions.parse_action(action)
 
     def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
-        name, result, error = action["tool_name"], None, None
+        call, result, error = Call(world, scenario.brief, scenario.seed, index), None, None
         try:
-            result = _run(scenario, Call(world, scenario.brief, scenario.seed, index), action)
+            result = calling.run(scenario, call, action)
         except ToolError as failure:
             world.rollback()
             error = failure
-        outcome = result["outcome"] if result and name == "finish" else None
-        found = findings.call_findings(name, error)
-        if scenario.brief["graded"] and (outcome or world.changes().keys() & _JUDGED_TABLES):
-            found += findings.task_findings(scenario, world, outcome)
-        status = "denied" if error and error.kind == "permission" else "failed"
-        observation = {
-            "status": status if error else "success",
-            "tool_name": name,
-            "result": result,
-            "error": error.error if error else None,
-            "failure": error.failure if error else None,
-        }
-        return Outcome(observation, found, finished=outcome is not None)
+        return calling.outcome(scenario, world, action["tool_name"], result, error)
+
+    def connection(self, episode: Episode, servers: Servers) -> Connection | None:
+        if "backend" not in episode.scenario.brief:
+            return None
+        from envcore.calendar.live.connection import LiveCalendar
+
+        return LiveCalendar(episode)
+
+    def tasks_for(self, options: Json) -> list[Task]:
+        is_live = forgiven(options.get("backend")) == "caldav"
+        return [task for task in self.graded_tasks if runs_live(task.task_id) or not is_live]
 
     def marks(self, episode: Episode) -> Iterator[Mark]:
         if episode.scenario.brief["graded"]:
@@ -161,6 +162,8 @@ class Scheduling(Environment):
         asked = validated(GraderRequest, request)
         if asked.split == "test":
             raise ForbiddenError("The grader does not score the test split.")
+        if asked.backend == "caldav":
+            raise InvalidInputError("The grader runs on the simulator. Leave backend out.")
         task = self.task(asked.task_id)
         if asked.seed is None and task.graded:
             raise InvalidInputError("seed is required: it says which scenario the actions are for.")
@@ -190,37 +193,3 @@ class Scheduling(Environment):
 
     def step_info(self, scenario: Scenario, step: Step) -> Json:
         return {"graded": scenario.brief["graded"]}
-
-
-def _run(scenario: Scenario, call: Call, action: Json) -> Json | None:
-    name = action["tool_name"]
-    if name not in scenario.brief["tools"]:
-        hint = f"This task offers: {', '.join(scenario.brief['tools'])}."
-        raise invalid(f"There is no tool {quoted(name)} here.", hint, UNKNOWN_TOOL)
-    tool = TOOLS[name]
-    if tool.accepts:
-        if scenario.brief["faults"]:
-            raise_any_fault(call, scenario.brief["faults"])
-        _require_scope(scenario.hidden["scopes"], tool.accepts)
-    try:
-        arguments = validated(tool, tool.own_arguments(call, action["arguments"]))
-    except InvalidInputError as error:
-        raise invalid(str(error)) from None
-    rival = scenario.hidden.get("rival")
-    # A colleague gets in just before the player's first booking.
-    if rival and name == "create_event" and rival["id"] not in call.world["events"]:
-        call.world.put("events", rival["id"], rival)
-    return arguments.run(call)
-
-
-def _require_scope(held: Sequence[str], accepted: Sequence[str]) -> None:
-    covers_all = "calendar" in held and accepted[0].startswith("calendar.")
-    if not covers_all and not set(held).intersection(accepted):
-        raise ToolError(
-            "permission",
-            403,
-            "insufficientPermissions",
-            f"This episode's token lacks the scope {accepted[-1]}.",
-            f"It has {', '.join(held)}. Renewing it adds none.",
-            recoverable=False,
-        )

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
 from envcore.calendar.failures import FAULTS
 from envcore.calendar.faults import Fault
 from envcore.calendar.findings import standing
+from envcore.calendar.live.limits import LIVE_TOOLS
 from envcore.core.data import Json
 from envcore.core.paths import DATA
 from envcore.core.scenario import Forgiving, ResetOptions, Scenario, Task
@@ -39,6 +40,13 @@ class CalendarOptions(ResetOptions):
         tuple[Annotated[Fault, Forgiving], ...],
         BeforeValidator(_as_list, json_schema_input_type=bool | list[Fault]),
     ] = ()
+    backend: Annotated[Literal["simulator", "caldav"] | None, Forgiving] = None
+
+    @model_validator(mode="after")
+    def _a_real_server_has_its_own_faults(self) -> Self:
+        if self.faults and self.backend == "caldav":
+            raise ValueError("faults are simulated, so they do not go with backend caldav")
+        return self
 
     @model_validator(mode="before")
     @classmethod
@@ -63,6 +71,7 @@ class Setup:
     """Goals, the right outcome and the oracle's calls. The sandbox has none."""
 
     def scenario(self, task: Task, seed: int, options: CalendarOptions) -> Scenario:
+        live = {"backend": "caldav", "tools": [name for name in self.tools if name in LIVE_TOOLS]}
         scenario = Scenario(
             env="calendar",
             task_id=task.task_id,
@@ -80,6 +89,7 @@ class Setup:
                 "week": self.week.isoformat(),
                 "tools": self.tools,
                 "faults": sorted(set(options.faults)),
+                **(live if options.backend == "caldav" else {}),
             },
             world=self.world,
             hidden={"scopes": list(self.scopes), **self.answers},

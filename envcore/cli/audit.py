@@ -60,7 +60,7 @@ def _tasks(store: "Store", name: str, task: str | None, options: Json, episodes:
         policy = learned.stored_policy(store).act
     elif name == learned.PLAYS:
         say("No policy has been learned yet. playthrough train adds its score.", err=True)
-    tasks, found = [env.task(task)] if task else env.tasks_on(options["collection"]), {}
+    tasks, found = [env.task(task)] if task else env.tasks_for(options), {}
     with progress_bar("Playing") as progress:
         for one in tasks:
             resets = ({**options, "task_id": one.task_id, "seed": n} for n in range(episodes))

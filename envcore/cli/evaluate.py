@@ -60,7 +60,7 @@ def evaluate(
     """Play and store a batch of episodes, dealt over all graded tasks unless one is named."""
     from envcore.agents.batch import Batch, Plan
     from envcore.agents.catalogue import full_name, players_of
-    from envcore.agents.throttle import Throttle
+    from envcore.core.throttle import Throttle
     from envcore.formats.foreign.hackathon import hackathon_lines
     from envcore.play.desk import Desk
     from envcore.store.store import Store

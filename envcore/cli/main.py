@@ -10,6 +10,7 @@ from envcore.cli.evaluate import evaluate
 from envcore.cli.labels import agreement, publish
 from envcore.cli.learning import train
 from envcore.cli.output import say
+from envcore.cli.servers import caldav_app, server_app
 from envcore.cli.verify import verify
 from envcore.core.errors import PlaythroughError
 
@@ -25,6 +26,8 @@ app.command()(train)
 app.command()(audit)
 app.add_typer(imports.app, name="import")
 app.add_typer(exports.app, name="export")
+app.add_typer(server_app, name="server")
+app.add_typer(caldav_app, name="caldav")
 
 
 def main() -> None:

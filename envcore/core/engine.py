@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from envcore.core.connection import Connection, DisconnectedError, Judged, Outcome, Servers
 from envcore.core.data import Json
 from envcore.core.environment import Environment
 from envcore.core.episode import Attribution, Episode, Header, Refusal, Status, Step
@@ -27,6 +28,7 @@ class Engine:
     ) -> None:
         self.env = env
         self.world = World(scenario.world)
+        self._connection: Connection | None = None
         self.episode = Episode(
             header=header or Header(),
             engine_version=env.version,
@@ -34,6 +36,20 @@ class Engine:
             rules=rules,
             first_observation=env.first_observation(scenario, self.world),
         )
+
+    def begin(self, servers: Servers) -> None:
+        """Set the episode up on its server, if it is played on one."""
+        if connection := self.env.connection(self.episode, servers):
+            self.episode, self._connection = connection.begin(self.episode), connection
+
+    def carry_on(self, episode: Episode, servers: Servers) -> None:
+        """Stand where a log ends without running it, for an episode on a real server."""
+        self.episode, self.world = episode, World(episode.world_after(len(episode.steps)))
+        self._connection = self.env.connection(episode, servers)
+
+    def close(self, *, clears_away: bool) -> None:
+        if self._connection:
+            (self._connection.end if clears_away else self._connection.release)()
 
     @property
     def observation(self) -> Json:
@@ -46,16 +62,28 @@ class Engine:
         self, action: object, by: Attribution = _BY_PLAYER, record: Recorder | None = None
     ) -> Step:
         require_open(self.episode)
-        parsed = self.parse(action)
+        parsed, outcome = self.parse(action), None
         try:
-            episode = with_step(self.env, self.episode, self._unpriced_step(parsed, by))
+            index, player = len(self.episode.steps), self._connection or self.env
+            outcome = player.step(self.episode.scenario, self.world, parsed, index)
+            step = self._unpriced_step(parsed, outcome, by)
+            if outcome.judged:
+                episode = _as_judged(self.episode, step, outcome.judged)
+            else:
+                episode = with_step(self.env, self.episode, step)
             if record:
                 record(episode)
+        except DisconnectedError as error:
+            self.stop("interrupted", str(error), record=record)
+            raise
         except BaseException:
             self.world.rollback()
+            if outcome and outcome.judged:
+                # The server has taken a step that the log lacks, so the two cannot go on together.
+                self.close(clears_away=True)
             raise
         self.world.commit()
-        self.episode = episode
+        self._become(episode)
         return episode.steps[-1]
 
     def stop(
@@ -70,11 +98,15 @@ class Engine:
         episode = episode.model_copy(update={"refused_at_end": refused})
         if record:
             record(episode)
-        self.episode = episode
+        self._become(episode)
 
-    def _unpriced_step(self, action: Json, by: Attribution) -> Step:
+    def _become(self, episode: Episode) -> None:
+        self.episode = episode
+        if not episode.is_open:
+            self.close(clears_away=True)
+
+    def _unpriced_step(self, action: Json, outcome: Outcome, by: Attribution) -> Step:
         scenario, index = self.episode.scenario, len(self.episode.steps)
-        outcome = self.env.step(scenario, self.world, action, index)
         findings = list(outcome.findings)
         if outcome.finished:
             findings.append(Finding(kind=FINISHED, reason="The episode reached its end."))
@@ -92,13 +124,26 @@ class Engine:
             digest=self.world.digest,
             changes=self.world.changes(),
             snapshot=self.world.snapshot() if (index + 1) % SNAPSHOT_EVERY == 0 else None,
+            traffic=outcome.traffic,
             by=by,
         )
 
 
 def require_open(episode: Episode) -> None:
     if not episode.is_open:
-        raise ConflictError(f"This episode has ended ({episode.status}). Reset to start another.")
+        why = f"{episode.end_reason} " if episode.end_reason else ""
+        raise ConflictError(
+            f"This episode has ended ({episode.status}). {why}Reset to start another."
+        )
+
+
+def _as_judged(episode: Episode, step: Step, judged: Judged) -> Episode:
+    done = episode.rules.ends(step.kinds)
+    paid = {"components": judged.components, "reward": judged.reward, "done": done}
+    ending = {"status": "finished", "result": judged.result} if done else {}
+    return episode.model_copy(
+        update={"steps": (*episode.steps, step.model_copy(update=paid)), **ending}
+    )
 
 
 def with_step(env: Environment, episode: Episode, step: Step) -> Episode:

@@ -5,28 +5,23 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from envcore.core.connection import Connection, Outcome, Servers
 from envcore.core.data import Json, plain, quoted
 from envcore.core.episode import Episode, Score
 from envcore.core.errors import InvalidInputError
 from envcore.core.files import FileFormat
 from envcore.core.pricing import Earning, Tariff
 from envcore.core.reading import LogReader
-from envcore.core.rules import Finding, Rules, built_in_rules
+from envcore.core.rules import Rules, built_in_rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.world import World
 
 # How many seeds of each task a split is said to have, in task lists and baselines.
 SEEDS_A_TASK = 100
+BUILT_IN_AGENTS = ("oracle", "heuristic", "random", "noop")
 
 Agent = Callable[[Json], Json | None]
 """From an observation to an action, or to None to stop the episode."""
-
-
-@dataclass(frozen=True)
-class Outcome:
-    observation: Json
-    findings: Sequence[Finding]
-    finished: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,6 +44,7 @@ class Environment(LogReader, ABC):
     """For clients that cannot choose one, such as a desktop assistant."""
     options: ClassVar[type[ResetOptions]]
     sample_action: ClassVar[Json]
+    agents: ClassVar[Sequence[str]] = BUILT_IN_AGENTS
     file_format: ClassVar[FileFormat | None] = None
     """Gives the environment `import` and `export` commands, and a form in the Library."""
 
@@ -86,22 +82,18 @@ class Environment(LogReader, ABC):
         """The actions as tools, for one scenario or for any. `parse` takes a call of each."""
 
     @abstractmethod
-    def oracle(self, scenario: Scenario) -> Agent: ...
+    def built_in_agent(self, name: str, scenario: Scenario, seed: int) -> Agent:
+        """One of `agents`."""
 
-    @abstractmethod
-    def heuristic(self) -> Agent:
-        """A simple policy that sees only observations."""
+    def connection(self, episode: Episode, servers: Servers) -> Connection | None:
+        """For an episode that is played on a real server."""
+        return None
 
-    @abstractmethod
-    def random(self, seed: int) -> Agent: ...
-
-    @abstractmethod
-    def trial(self, request: Json, collection: Collection | None) -> Trial:
-        """Read a request to `/grader`."""
-
-    @abstractmethod
-    def schemas(self) -> Json:
-        """JSON schemas under `action`, `observation`, `reset_observation` and `grader`."""
+    def require_agent(self, name: str) -> str:
+        if name in BUILT_IN_AGENTS and name not in self.agents:
+            choices = ", ".join((*self.agents, "llm:MODEL"))
+            raise InvalidInputError(f"{self.title} has no {name} agent. Choose from {choices}.")
+        return name
 
     def owed(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> float:
         """What stopping after `steps` pays. The score counts it."""
@@ -129,19 +121,19 @@ class Environment(LogReader, ABC):
     def graded_tasks(self) -> list[Task]:
         return [task for task in self.tasks if task.graded]
 
-    def tasks_on(self, collection: str | None) -> list[Task]:
-        """The graded tasks that can be played on it."""
-        return [task for task in self.graded_tasks if task.takes_collections or not collection]
+    def tasks_for(self, options: Json) -> list[Task]:
+        """The graded tasks that can be played with those reset options."""
+        return self.graded_tasks
 
     def dealt(
         self,
         index: int,
         task_id: int | str | None = None,
         first_seed: int = 0,
-        collection: str | None = None,
+        options: Json | None = None,
     ) -> Json:
         """The task and seed of a batch's episode: round the graded tasks, then the next seed."""
-        tasks = self.tasks_on(collection) if task_id is None else [self.task(task_id)]
+        tasks = self.tasks_for(options or {}) if task_id is None else [self.task(task_id)]
         return {
             "task_id": tasks[index % len(tasks)].task_id,
             "seed": first_seed + index // len(tasks),
@@ -173,3 +165,36 @@ class Environment(LogReader, ABC):
             choices = ", ".join(known)
             raise InvalidInputError(f"rules should be one of {choices}, not {quoted(name)}.")
         return rules.model_copy(update={"sparse": True}) if sparse else rules
+
+
+class Simulation(Environment):
+    """An environment that runs here, and so has an oracle, rules and routes of its own."""
+
+    @abstractmethod
+    def oracle(self, scenario: Scenario) -> Agent: ...
+
+    @abstractmethod
+    def heuristic(self) -> Agent:
+        """A simple policy that sees only observations."""
+
+    @abstractmethod
+    def random(self, seed: int) -> Agent: ...
+
+    @abstractmethod
+    def trial(self, request: Json, collection: Collection | None) -> Trial:
+        """Read a request to `/grader`."""
+
+    @abstractmethod
+    def schemas(self) -> Json:
+        """JSON schemas under `action`, `observation`, `reset_observation` and `grader`."""
+
+    def built_in_agent(self, name: str, scenario: Scenario, seed: int) -> Agent:
+        """Only the oracle is shown the scenario."""
+        match name:
+            case "oracle":
+                return self.oracle(scenario)
+            case "heuristic":
+                return self.heuristic()
+            case "random":
+                return self.random(seed)
+        return lambda observation: None

@@ -1,6 +1,7 @@
 """The log of an episode. It holds all that a viewer needs, without the engine."""
 
 import secrets
+import time
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -12,7 +13,8 @@ from envcore.core.scenario import Name, Scenario
 from envcore.core.world import Changes, Tables, apply_changes
 
 Status = Literal["open", "finished", "stopped", "errored", "interrupted"]
-Origin = Literal["simulated", "live", "foreign"]
+Origin = Literal["simulated", "live", "remote", "foreign"]
+"""Live: on a real back end, so only a recording. Remote: on an OpenEnv server."""
 
 ANONYMOUS = "anonymous"
 TOKEN_COUNTS = ("prompt_tokens", "completion_tokens")
@@ -52,6 +54,20 @@ class Attribution(Frozen):
     usage: Json | None = None
 
 
+class Traffic(Frozen):
+    """What a step asked of a real server."""
+
+    latency_ms: float
+    requests: int
+    cache_hits: int = 0
+
+    @classmethod
+    def since(cls, began: float, requests: int, cache_hits: int = 0) -> "Traffic":
+        """`began` is from `time.perf_counter`."""
+        latency_ms = round((time.perf_counter() - began) * 1000, 1)
+        return cls(latency_ms=latency_ms, requests=requests, cache_hits=cache_hits)
+
+
 class Step(Frozen):
     index: int
     """Counted from 0. People are shown `index + 1`."""
@@ -60,11 +76,12 @@ class Step(Frozen):
     findings: tuple[Finding, ...]
     components: tuple[Component, ...]
     reward: float | None
-    """None only in logs recorded elsewhere."""
+    """None only where another tool gave none."""
     done: bool
     digest: str
     changes: Changes
     snapshot: Tables | None = None
+    traffic: Traffic | None = None
     at: AwareDatetime = Field(default_factory=now)
     by: Attribution = Attribution()
 
@@ -151,6 +168,10 @@ class Episode(Frozen):
         usages = [step.by.usage for step in self.steps] + [refusal.usage for refusal in refusals]
         counts = [usage.get(name) for usage in usages if usage for name in TOKEN_COUNTS]
         return sum(n for n in counts if isinstance(n, int) and 0 < n < 2**40) or None
+
+    @property
+    def last_active_at(self) -> datetime:
+        return self.steps[-1].at if self.steps else self.header.started_at
 
     def actor(self, step: Step) -> str:
         return step.by.actor or self.header.player

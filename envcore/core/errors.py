@@ -27,3 +27,7 @@ class TooLargeError(InvalidInputError):
 
 class StoreError(PlaythroughError):
     """The database cannot be opened, read or written."""
+
+
+class ServerError(PlaythroughError):
+    """A server that an episode needs is not set up, cannot be reached, or refuses to start it."""

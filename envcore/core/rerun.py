@@ -3,11 +3,18 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from envcore.core.connection import DisconnectedError, Servers
 from envcore.core.data import Json, quoted
 from envcore.core.engine import Engine, ended, with_step
 from envcore.core.environment import Environment
 from envcore.core.episode import Episode, Header, Score, Step
-from envcore.core.errors import ConflictError, InvalidInputError, PlaythroughError
+from envcore.core.errors import (
+    ConflictError,
+    InvalidInputError,
+    NotFoundError,
+    PlaythroughError,
+    ServerError,
+)
 from envcore.core.rules import Rules
 from envcore.core.scenario import Collection
 
@@ -15,6 +22,10 @@ _COMPARED = (
     "index", "action", "reward", "components", "findings",
     "observation", "done", "changes", "digest", "snapshot",
 )  # fmt: skip
+_NOT_DETERMINISTIC = (
+    " The server gave another result for the same seed and actions, so it is not deterministic, "
+    "or it has changed."
+)
 
 
 @dataclass(frozen=True)
@@ -32,19 +43,23 @@ class DivergedError(ConflictError):
 
 
 def why_not_runnable(episode: Episode) -> str | None:
-    if episode.header.origin != "simulated":
+    if episode.header.origin in ("live", "foreign"):
         return "This episode is a recording, so it cannot be run again."
     if episode.scenario.withheld:
         return "This copy was saved unfinished, without its answers, so it cannot be run again."
     return None
 
 
-def verify(env: Environment, episode: Episode) -> Verdict:
+def verify(env: Environment, episode: Episode, servers: Servers | None = None) -> Verdict:
     """Run the actions again and name the first step that differs from the log."""
     if reason := why_not_runnable(episode):
         return Verdict("skipped", reason)
     try:
-        _check_ending(_rerun(env, episode, len(episode.steps)), episode)
+        engine = _rerun(env, episode, len(episode.steps), servers)
+        engine.close(clears_away=True)
+        _check_ending(engine, episode)
+    except ServerError as error:
+        return Verdict("skipped", str(error))
     except DivergedError as error:
         message = str(error)
         if episode.engine_version != env.version:
@@ -53,25 +68,33 @@ def verify(env: Environment, episode: Episode) -> Verdict:
     return Verdict("verified", "Every step gives the logged result when it is run again.")
 
 
-def resume(env: Environment, episode: Episode) -> Engine:
+def resume(env: Environment, episode: Episode, servers: Servers | None = None) -> Engine:
     """An engine that stands where the log ends."""
-    engine = _rerun(env, episode, len(episode.steps))
+    if episode.header.origin in ("live", "remote") and servers:
+        engine = Engine(env, episode.scenario, episode.rules)
+        engine.carry_on(episode, servers)
+        return engine
+    engine = _rerun(env, episode, len(episode.steps), None)
     engine.episode = episode
     return engine
 
 
-def fork(env: Environment, parent: Episode, count: int, header: Header) -> Engine:
+def fork(
+    env: Environment, parent: Episode, count: int, header: Header, servers: Servers | None = None
+) -> Engine:
     """A new episode that starts with the parent's first `count` steps."""
     if not 0 <= count <= len(parent.steps):
         raise InvalidInputError(f"A fork keeps from 0 to {len(parent.steps)} steps, not {count}.")
     if count and parent.steps[count - 1].done:
         raise ConflictError("That step ended the episode. Fork from an earlier one.")
-    engine = _rerun(env, parent, count)
+    engine = _rerun(env, parent, count, servers)
     inherited = tuple(
         step.model_copy(update={"by": step.by.model_copy(update={"actor": parent.actor(step)})})
         for step in parent.steps[:count]
     )
-    header = header.model_copy(update={"parent_id": parent.id, "fork_step": count})
+    header = header.model_copy(
+        update={"parent_id": parent.id, "fork_step": count, "origin": parent.header.origin}
+    )
     engine.episode = engine.episode.model_copy(update={"header": header, "steps": inherited})
     return engine
 
@@ -80,6 +103,8 @@ def regrade(env: Environment, episode: Episode, collection: Collection | None) -
     """The same actions against the gold that `collection` has now, or against none."""
     if reason := why_not_runnable(episode):
         raise ConflictError(reason)
+    if episode.header.origin == "remote":
+        return episode
     scenario = env.with_gold(episode.scenario, collection)
     engine = Engine(env, scenario, episode.rules, episode.header)
     for step in episode.steps:
@@ -104,19 +129,25 @@ def rescore(env: Environment, episode: Episode, rules: Rules) -> Episode:
     return ended(env, priced, status, episode.end_reason)
 
 
-def _rerun(env: Environment, episode: Episode, count: int) -> Engine:
+def _rerun(env: Environment, episode: Episode, count: int, servers: Servers | None) -> Engine:
     if reason := why_not_runnable(episode):
         raise ConflictError(reason)
-    number = 0
+    engine, number, is_remote = None, 0, episode.header.origin == "remote"
     try:
         engine = Engine(env, episode.scenario, episode.rules, episode.header)
+        if is_remote and servers:
+            engine.begin(servers)
         if engine.observation != episode.first_observation:
             raise DivergedError(0, "The first observation differs from the log.")
         for number, logged in enumerate(episode.steps[:count], start=1):
             _check_step(number, logged, engine.step(logged.action))
-    except DivergedError:
-        raise
     except (PlaythroughError, LookupError, TypeError, ValueError, AttributeError) as error:
+        if engine:
+            engine.close(clears_away=True)
+        if isinstance(error, DivergedError):
+            raise DivergedError(error.step, str(error) + _NOT_DETERMINISTIC * is_remote) from None
+        if is_remote and isinstance(error, ServerError | DisconnectedError | NotFoundError):
+            raise ServerError(str(error)) from None
         # An uploaded log can hold any scenario, not only those that an environment deals.
         raise DivergedError(number, f"Step {number} cannot be run again: {error}") from error
     return engine

@@ -34,7 +34,6 @@ class Task(Frozen):
     rules: str
     """The rules that apply unless a reset names others."""
     graded: bool = True
-    takes_collections: bool = True
     details: Json = Field(default_factory=dict)
     """Further public facts, listed by `/tasks`."""
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from envcore.core.connection import Outcome
 from envcore.core.data import Json
-from envcore.core.environment import Agent, Outcome
+from envcore.core.environment import Agent
 from envcore.core.episode import Episode, Score
 from envcore.core.pricing import Earning, Tariff
 from envcore.core.rules import Finding

@@ -21,7 +21,6 @@ SHIFT = Task(
     name="shift",
     description="Work a queue of 12 to 30 emails against the clock. Order and look-ups matter.",
     rules="outcome",
-    takes_collections=False,
     details={"level": "shift", "emails": [12, 30], "required_fields": list(LABELS)},
 )
 TASKS = (

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
+from envcore.core.connection import Outcome
 from envcore.core.data import Json, validated
-from envcore.core.environment import Agent, Environment, Outcome, Trial
+from envcore.core.environment import Agent, Simulation, Trial
 from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import ForbiddenError, InvalidInputError
 from envcore.core.pricing import Earning, Tariff
@@ -28,7 +29,7 @@ from envcore.inbox.shift.game import Shift
 from envcore.inbox.tasks import SHIFT, TASKS, find_email, inbox_scenario, is_shift
 
 
-class EmailTriage(Environment):
+class EmailTriage(Simulation):
     name = "email"
     title = "Email triage"
     description = "Sort a company's shared inbox: what each email is, how urgent, and who acts."
@@ -49,6 +50,10 @@ class EmailTriage(Environment):
     ) -> Scenario:
         assert isinstance(options, EmailOptions)
         return _game(task.task_id).scenario(task, seed, options, collection)
+
+    def tasks_for(self, options: Json) -> list[Task]:
+        has_own_mail = options.get("collection") or options.get("email_id")
+        return [task for task in TASKS if task is not SHIFT or not has_own_mail]
 
     def with_gold(self, scenario: Scenario, collection: Collection | None) -> Scenario:
         return _game(scenario.task_id).with_gold(scenario, collection)

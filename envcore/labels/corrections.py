@@ -6,14 +6,12 @@ from functools import cached_property
 from envcore import registry
 from envcore.core import rerun
 from envcore.core.data import Json, content_hash
-from envcore.core.engine import Engine
 from envcore.core.environment import Environment
-from envcore.core.episode import LABELLING, Attribution, Episode, Header, Step
+from envcore.core.episode import LABELLING, Attribution, Episode, Header, Score, Step
 from envcore.core.errors import InvalidInputError
 from envcore.labels.projects import choices
 from envcore.labels.queue import Queue
 from envcore.play.desk import Desk
-from envcore.play.visibility import visible
 from envcore.store.cases import Case, Entry
 
 
@@ -39,19 +37,21 @@ class Correction:
         """The step that is judged."""
         return self._blind.steps[self.index]
 
-    def fork(self) -> Engine:
-        """Stands just before the step, in memory."""
-        header = Header(
-            id=content_hash([self.case.key, self.annotator])[:32], player=self.annotator
-        )
-        return rerun.fork(self._env, self._blind, self.index, header)
-
     def before(self) -> Episode:
-        return visible(self.fork().episode)
+        """As it stood just before the step."""
+        episode_id = content_hash([self.case.key, self.annotator])[:32]
+        header = self.source.header.model_copy(update={"id": episode_id})
+        steps = self._blind.steps[: self.index]
+        unplayed = {"status": "open", "result": Score(), "end_reason": None, "refused_at_end": ()}
+        return self._blind.model_copy(update={"header": header, "steps": steps, **unplayed})
 
     def trial(self, action: Json) -> tuple[Step, list[str]]:
         """What the action leads to on a fork, and why it cannot be accepted."""
-        step = self.fork().step(action)
+        fork = rerun.fork(self._env, self._blind, self.index, Header(), self.desk.store)
+        try:
+            step = fork.step(action)
+        finally:
+            fork.close(clears_away=True)
         objections = [finding.reason for finding in step.findings if finding.mistake]
         # Leaving out a field that the task ignores changes nothing.
         kinds, their_kinds = ({found.kind for found in s.findings} for s in (step, self.step))

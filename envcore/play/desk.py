@@ -31,6 +31,21 @@ class _Held:
     used_at: float = 0.0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
+    def let_go(self) -> None:
+        if self.session:
+            self.session.release()
+        self.session = None
+
+    def let_go_soon(self) -> None:
+        """Closing a connection can take a while, and a step may still be under way on it."""
+
+        def when_free() -> None:
+            with self.lock:
+                self.let_go()
+
+        if self.session and self.episode.is_open and self.episode.header.origin != "simulated":
+            threading.Thread(target=when_free, daemon=True).start()
+
 
 class Desk:
     """Safe to share between threads, and between processes through one store.
@@ -58,6 +73,7 @@ class Desk:
         replace: bool = False,
     ) -> Episode:
         engine = new_engine(env, options, self.store, channel, run_id)
+        engine.begin(self.store)
         return self._add(engine, replace=replace)
 
     def fork(self, episode_id: str, count: int, player: str, channel: str) -> Episode:
@@ -65,7 +81,7 @@ class Desk:
         if reason := rerun.why_not_runnable(parent):
             raise ConflictError(reason)
         header = validated(Header, {"player": player, "channel": channel})
-        return self._add(rerun.fork(_env(parent), parent, count, header))
+        return self._add(rerun.fork(_env(parent), parent, count, header, self.store))
 
     def step(
         self,
@@ -107,7 +123,7 @@ class Desk:
             return rerun.Verdict("diverged", str(error))
         if reason := rerun.why_not_runnable(stored):
             return rerun.Verdict("skipped", reason)
-        return rerun.verify(_env(stored), stored)
+        return rerun.verify(_env(stored), stored, self.store)
 
     def _change(self, episode_id: str, change: Callable[[Session], Episode]) -> Episode:
         held = self._hold(episode_id)
@@ -116,7 +132,7 @@ class Desk:
                 if held.session is None:
                     if held.episode.header.origin == "foreign":
                         raise ConflictError(rerun.why_not_runnable(held.episode))
-                    engine = rerun.resume(_env(held.episode), held.episode)
+                    engine = rerun.resume(_env(held.episode), held.episode, self.store)
                     held.session = Session(engine, self.store.episodes)
                 before = held.episode
                 try:
@@ -135,15 +151,14 @@ class Desk:
             return False
         stored = self.store.episodes.get(held.episode.id)
         moved = (len(stored.steps), stored.status) != (len(held.episode.steps), held.episode.status)
-        held.episode, held.session = stored, None
+        held.let_go()
+        held.episode = stored
         return moved
 
     def _add(self, engine: Engine, *, replace: bool = False) -> Episode:
-        self.store.episodes.add(engine.episode, replace=replace)
+        session = Session.begun(engine, self.store.episodes, replace=replace)
         with self._lock:
-            self._held[engine.episode.id] = _Held(
-                engine.episode, Session(engine, self.store.episodes)
-            )
+            self._held[engine.episode.id] = _Held(engine.episode, session)
             self._touch(engine.episode.id)
         return engine.episode
 
@@ -164,7 +179,7 @@ class Desk:
         while len(self._held) > self._capacity or (
             next(iter(self._held.values())).used_at < held.used_at - self._idle_seconds
         ):
-            self._held.popitem(last=False)
+            self._held.popitem(last=False)[1].let_go_soon()
         return held
 
 

@@ -2,7 +2,7 @@
 
 from envcore.core.data import Json, plain, validated
 from envcore.core.engine import Engine
-from envcore.core.environment import Environment
+from envcore.core.environment import Simulation
 from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import ResetOptions
 from envcore.play.reply import latest_reply
@@ -10,7 +10,7 @@ from envcore.play.session import Session
 from envcore.play.shelf import Shelf, find_rules
 
 
-def grade(env: Environment, request: Json, shelf: Shelf) -> Json:
+def grade(env: Simulation, request: Json, shelf: Shelf) -> Json:
     request = plain(request)
     name = request.get("collection")
     trial = env.trial(request, shelf.collection(env.name, name) if isinstance(name, str) else None)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from envcore import registry
+from envcore.core.data import Json
 from envcore.core.errors import ConflictError
 from envcore.core.rules import Rules
 from envcore.core.scenario import Collection
@@ -30,6 +31,9 @@ class _LazyShelf:
     def rules(self, env: str) -> dict[str, Rules]:
         return self.store.rules(env)
 
+    def server(self, name: str) -> Json:
+        return self.store.server(name)
+
 
 class Env:
     """Plays one episode at a time. Get one from `make`."""
@@ -43,9 +47,11 @@ class Env:
     def reset(self, **options: Any) -> Reply:
         """Start an episode, with the options of `POST /reset`."""
         engine = new_engine(self.name, options, self._shelf, "python")
-        if self._stored_in:
-            self._stored_in.add(engine.episode)
-        self._session = Session(engine, self._stored_in)
+        if self._session and self._session.episode.header.origin != "simulated":
+            # Nothing else would clear it off its server.
+            self._session.stop("interrupted", "Its player reset.")
+        engine.begin(self._shelf)
+        self._session = Session.begun(engine, self._stored_in)
         return _detached(latest_reply(engine.episode))
 
     def step(self, action: Mapping[str, Any]) -> Reply:

@@ -50,6 +50,22 @@ class Session:
         self._engine = engine
         self._stored_in = stored_in
 
+    @classmethod
+    def begun(
+        cls, engine: Engine, stored_in: "Episodes | None", *, replace: bool = False
+    ) -> "Session":
+        """For a new episode, which is stored first."""
+        try:
+            if stored_in:
+                stored_in.add(engine.episode, replace=replace)
+        except BaseException:
+            engine.close(clears_away=True)
+            raise
+        return cls(engine, stored_in)
+
+    def release(self) -> None:
+        self._engine.close(clears_away=False)
+
     @property
     def episode(self) -> Episode:
         return self._engine.episode

@@ -1,13 +1,14 @@
-"""Where a reset finds the collections and rules that it names."""
+"""Where a reset finds the collections, rules and servers that it names."""
 
 from typing import Protocol
 
+from envcore.core.connection import Servers
 from envcore.core.environment import Environment
 from envcore.core.rules import Rules, built_in_rules
 from envcore.core.scenario import Collection, Task
 
 
-class Shelf(Protocol):
+class Shelf(Servers, Protocol):
     def collection(self, env: str, name: str) -> Collection: ...
 
     def rules(self, env: str) -> dict[str, Rules]:

@@ -62,7 +62,9 @@ def _result(episode: Episode) -> Json:
         "total_reward": episode.total_reward,
         "step_count": len(episode.steps),
         "tokens": episode.tokens,
-        "is_ranked": is_own_work and header.origin == "simulated" and result.score is not None,
+        "is_ranked": is_own_work
+        and header.origin in ("simulated", "remote")
+        and result.score is not None,
     }
 
 

@@ -93,6 +93,11 @@ class Listings:
         with self._database.reading() as connection:
             return list(connection.scalars(query.order_by(episodes.c.number.desc()).limit(limit)))
 
+    def open_live(self) -> list[str]:
+        query = sa.select(episodes.c.id).filter_by(origin="live", status="open")
+        with self._database.reading() as connection:
+            return list(connection.scalars(query))
+
     def latest_id(self, env: str, owner: str, channel: str) -> str | None:
         query = sa.select(episodes.c.id).filter_by(env=env, owner=owner, channel=channel)
         with self._database.reading() as connection:

@@ -1,5 +1,6 @@
 """One handle on everything that is stored."""
 
+from envcore.core.data import Json
 from envcore.core.rules import Rules
 from envcore.store.collections import Collections, StoredCollection
 from envcore.store.database import Database, configured_url
@@ -12,6 +13,7 @@ from envcore.store.remarks import Remarks
 from envcore.store.results import Results
 from envcore.store.runs import Runs
 from envcore.store.saved_rules import SavedRules
+from envcore.store.servers import Servers
 from envcore.store.sessions import Sessions
 
 
@@ -27,6 +29,7 @@ class Store:
         self.runs = Runs(self.database)
         self.sessions = Sessions(self.database)
         self.policies = Policies(self.database)
+        self.servers = Servers(self.database)
         self.results = Results(self.database)
         self.remarks = Remarks(self.database)
         self.saved_rules = SavedRules(self.database)
@@ -38,6 +41,9 @@ class Store:
 
     def rules(self, env: str) -> dict[str, Rules]:
         return self.saved_rules.of(env)
+
+    def server(self, name: str) -> Json:
+        return self.servers.get(name)
 
     def close(self) -> None:
         self.database.engine.dispose()

@@ -93,6 +93,7 @@ steps = sa.Table(
     sa.Column("observation", _Json, nullable=False),
     sa.Column("changes", _Json, nullable=False),
     sa.Column("snapshot", _Json),
+    sa.Column("traffic", _Json),
 )
 
 # These three follow from an ended episode's log. They are narrow, because Runs scans them.
@@ -317,4 +318,11 @@ policies = sa.Table(
     sa.Column("number", sa.Integer, primary_key=True),
     sa.Column("trained_at", UtcTime, nullable=False),
     sa.Column("body", _Json, nullable=False),
+)
+
+servers = sa.Table(
+    "servers",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("about", _Json, nullable=False),
 )

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import streamlit as st
 
+from envcore import registry
 from envcore.agents.assistant import Assistant, Job
 from envcore.agents.learned import LEARNED, PLAYS
 from envcore.agents.llm.endpoint import configured_model, is_configured
@@ -52,7 +53,8 @@ def offered_agents(env: str) -> list[str]:
     model = configured_model()
     has_learned = env == PLAYS and context.desk().store.policies.exist()
     models = [f"llm:{model}"] if model and is_configured() else []
-    return ["heuristic", *[LEARNED] * has_learned, "random", *models]
+    own = ["heuristic"] * (not env or "heuristic" in registry.environment(env).agents)
+    return [*own, *[LEARNED] * has_learned, "random", *models]
 
 
 def panel(episode: Episode, view: View) -> None:
@@ -94,7 +96,7 @@ def take_draft() -> Json | None:
 
 
 def _agent_picker(helper: Assistant, env: str) -> str:
-    names = list(dict.fromkeys([*offered_agents(env), helper.agent_name or "heuristic"]))
+    names = list(dict.fromkeys(filter(None, [*offered_agents(env), helper.agent_name])))
     chosen = st.selectbox(
         "Agent",
         names,
@@ -105,7 +107,7 @@ def _agent_picker(helper: Assistant, env: str) -> str:
         placeholder="llm:MODEL",
         width=150,
     )
-    chosen = chosen or "heuristic"
+    chosen = chosen or names[0]
     return chosen if chosen in names or chosen.startswith("llm:") else f"llm:{chosen}"
 
 

@@ -8,8 +8,11 @@ from zoneinfo import ZoneInfo
 
 import streamlit as st
 
+from envcore import registry
+from envcore.core.environment import Environment
 from envcore.core.errors import PlaythroughError
 from envcore.play.desk import Desk
+from envcore.remote.environment import PREFIX
 from envcore.store.store import Store
 from envcore.ui.markup import notice
 
@@ -20,6 +23,12 @@ GUEST = "guest"
 @cache
 def desk() -> Desk:
     return Desk(Store())
+
+
+def environments() -> list[Environment]:
+    """Ours, and the OpenEnv servers that the operator has added."""
+    added = (registry.environment(PREFIX + name) for name in desk().store.servers.all())
+    return [*registry.environments(), *added]
 
 
 def player() -> str:

@@ -28,11 +28,14 @@ def heading(episode: Episode) -> Html:
     ]
     if header.origin == "foreign":
         facts = [f"{header.player} · from {scenario.brief.get('format', 'another tool')}"]
+    elif header.origin == "remote":
+        facts = [f"{header.player} · OpenEnv server · seed {scenario.seed}"]
     if header.parent_id:
         number = (header.fork_step or 0) + 1
         parent = link("its parent", "replay", episode=header.parent_id, step=number)
         facts += [" · forked from ", parent, f" at step {number}"]
     marks = _marks(episode.status, bool(header.parent_id), episode.assisted)
+    marks += [chip("live back end", "accent")] * (header.origin == "live")
     if episode.result.score is not None:
         tone: Tone = "good" if episode.result.success else "accent"
         marks.insert(0, chip(f"score {words.score(episode.result.score)}", tone))
@@ -53,7 +56,8 @@ def episode_table(
             (remarks or {}).get(row.id, Remark()),
         )
         at = {"step": steps[row.id] + 1} if steps else {}
-        data = f"{row.collection or 'built-in'}, seed {row.seed}"
+        source = "built-in" if row.origin == "simulated" else row.origin
+        data = f"{row.collection or source}, seed {row.seed}"
         return (
             link(f"{title}, step {at['step']}" if at else title, "replay", episode=row.id, **at),
             row.player,

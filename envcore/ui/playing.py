@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode
-from envcore.ui import assisting, charts, context, provenance, rewards
+from envcore.ui import assisting, charts, context, provenance, rewards, words
 from envcore.ui.components import chart, component
 from envcore.ui.episodes import heading
 from envcore.ui.markup import Content, joined, notice, show, tag
@@ -90,8 +90,11 @@ def _last_reward(episode: Episode, view: View) -> None:
 
 def _result(episode: Episode, view: View) -> None:
     scenario = episode.scenario
-    if episode.result.score is None:
-        notice("This episode has no score: there was nothing to grade it against.")
+    if episode.status in ("errored", "interrupted"):
+        notice(tag("b", f"{episode.status.capitalize()}. "), episode.end_reason, tone="warn")
+    elif episode.result.score is None:
+        total = words.number(episode.total_reward)
+        notice(f"This episode has no score, as nothing graded it. Its rewards add up to {total}.")
     else:
         show(rewards.scoreboard(episode))
     with once("ending"):
@@ -99,7 +102,8 @@ def _result(episode: Episode, view: View) -> None:
             st.switch_page("pages/replay.py", query_params={"episode": episode.id})
         if st.button("Play another", icon=":material/play_arrow:"):
             options = scenario.model_dump(include={"task_id", "split", "collection"})
-            start(scenario.env, **options, rules=episode.rules.name)
+            options = scenario.brief.get("reset", options | {"rules": episode.rules.name})
+            start(scenario.env, **options)
         if st.button("Choose another task", type="tertiary"):
             st.switch_page("pages/play.py")
     show(view.summary(episode))

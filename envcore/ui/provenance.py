@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from envcore.core.episode import Attribution, Refusal, Step
+from envcore.core.episode import Attribution, Refusal, Step, Traffic
 from envcore.core.reading import LogReader
 from envcore.ui import words
 from envcore.ui.markup import Content, tag
@@ -22,7 +22,15 @@ def of_step(env: LogReader, step: Step) -> Content:
         proposal = tag(
             "div.notice.warn", tag("b", "Corrected. "), f"{by.proposed_by} proposed: {proposed}"
         )
-    return proposal, thinking(by), refusals(by.refused)
+    return proposal, thinking(by), refusals(by.refused), _traffic(step.traffic)
+
+
+def _traffic(traffic: Traffic | None) -> Content:
+    if traffic is None:
+        return None
+    facts = [f"{traffic.latency_ms:,.0f} ms", words.counted(traffic.requests, "request")]
+    facts += [words.counted(traffic.cache_hits, "cache hit")] * bool(traffic.cache_hits)
+    return tag("div.quiet", f"Server: {' · '.join(facts)}")
 
 
 def thinking(by: Attribution | Refusal) -> Content:

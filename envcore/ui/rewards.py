@@ -1,5 +1,6 @@
 """Why a step earned its reward, and how an episode's score compares."""
 
+from envcore import registry
 from envcore.agents.autoplay import rehearse
 from envcore.core.episode import Episode, Step
 from envcore.ui import words
@@ -33,7 +34,8 @@ def scoreboard(episode: Episode) -> Html:
     """The score beside the oracle's and the heuristic's on the same scenario."""
     scores = {"Score": episode.result.score}
     for title, agent in (("Best possible", "oracle"), ("Heuristic", "heuristic")):
-        scores[title] = rehearse(agent, episode.scenario, episode.rules).result.score
+        if agent in registry.environment(episode.scenario.env).agents:
+            scores[title] = rehearse(agent, episode.scenario, episode.rules).result.score
     return tag(
         "div.scores",
         (

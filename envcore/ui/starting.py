@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from envcore import registry
 from envcore.core.data import Json
 from envcore.core.environment import Environment
 from envcore.core.rules import built_in_rules
@@ -12,7 +11,7 @@ from envcore.ui.shell import once
 from envcore.ui.views import view_of
 
 
-def start(env: str, **options: object) -> None:
+def start(env: str, /, **options: object) -> None:
     """Start an episode as this visitor, and go to it."""
     episode = context.desk().start(env, {**options, "player": context.player()}, context.CHANNEL)
     st.switch_page("pages/play.py", query_params={"episode": episode.id})
@@ -24,9 +23,7 @@ def take_over(episode_id: str, kept_steps: int) -> None:
 
 
 def choose_environment() -> Environment:
-    titles = {env.title: env for env in registry.environments()}
-    if len(titles) == 1:
-        return next(iter(titles.values()))
+    titles = {env.title: env for env in context.environments()}
     title = st.segmented_control(
         "Environment",
         list(titles),
@@ -53,11 +50,9 @@ def start_form(env: Environment) -> Task:
         names,
         index=None,
         placeholder="Built-in",
-        disabled=not (names and task.takes_collections),
+        disabled=not names,
         help="Import your own in the Library.",
     )
-    if not task.takes_collections:
-        del options["collection"]
     options["seed"] = right.number_input(
         "Seed", 0, MAX_SEED, None, placeholder="Any", help="The same seed gives the same episode."
     )
@@ -71,5 +66,6 @@ def start_form(env: Environment) -> Task:
     name = st.text_input("Your name", known, max_chars=60, placeholder=context.GUEST, key="name")
     if once("start").button("Start", type="primary", icon=":material/play_arrow:", width=160):
         context.remember_player(name)
-        start(env.name, **options)
+        with context.noticed():
+            start(env.name, **options)
     return task

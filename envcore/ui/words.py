@@ -51,4 +51,5 @@ def episode_file_name(episode_id: str) -> str:
 
 def task_title(env_name: str, task_id: int | str) -> str:
     reader = registry.reader(env_name)
-    return f"{reader.title}: {reader.task_name(task_id)}"
+    task = reader.task_name(task_id)
+    return reader.title if task == "default" else f"{reader.title}: {task}"

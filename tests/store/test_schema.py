@@ -33,6 +33,7 @@ def test_a_store_of_an_earlier_schema_is_migrated_with_its_episodes(desk, store)
             "DROP INDEX ix_episodes_rules_hash",
             "ALTER TABLE episodes DROP COLUMN refused_at_end",
             "ALTER TABLE steps DROP COLUMN proposed_by",
+            "ALTER TABLE steps DROP COLUMN traffic",
             "UPDATE alembic_version SET version_num = '0001'",
         ):
             connection.exec_driver_sql(statement)

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from envcore.agents.player import AgentError
-from envcore.agents.throttle import Throttle
 from envcore.core.data import Json, parse_json, plain
 from envcore.core.errors import InvalidInputError
+from envcore.core.throttle import Throttle
 
 _FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 0.5, 60.0
 _CONTEXT_FULL = re.compile(

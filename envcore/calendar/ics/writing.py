@@ -1,10 +1,11 @@
 """Stored events as an iCalendar file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime
+from functools import cache
 from zoneinfo import ZoneInfo
 
-from icalendar import Calendar, Event, vCalAddress, vRecur
+from icalendar import Calendar, Event, Timezone, vCalAddress, vRecur
 
 from envcore.calendar.occurrences import UTC_ZONE, exceptions_of
 from envcore.calendar.recurrence import series_of
@@ -22,17 +23,38 @@ def write_events(events: Iterable[Json]) -> str:
     years = set()
     for event in events:
         years.add(_when(event["start"]).year)
-        for version in (event, *exceptions_of(event)):
-            component = Event()
-            for name, value in _properties(version, event):
-                component.add(name, value)
-            calendar.add_component(component)
+        calendar.subcomponents += _components(event)
     first_year = min(max(min(years, default=2027), 1971), 2027)
     calendar.add_missing_timezones(first_date=date(first_year - 1, 1, 1))
     # Zones are defined before they are used, for readers that go through once.
     calendar.subcomponents.sort(key=lambda component: component.name != "VTIMEZONE")
     text: str = calendar.to_ical().decode()
     return text
+
+
+def event_text(event: Json, extra: Mapping[str, str]) -> str:
+    """An event and its changed instances, with `extra` properties on the first."""
+    components = _components(event)
+    for name, value in extra.items():
+        components[0].add(name, value)
+    return "".join(component.to_ical().decode() for component in components)
+
+
+@cache
+def zone_text(name: str) -> str:
+    """For the years of our scenarios. Readers know other years by the zone's name."""
+    zone = Timezone.from_tzid(name, first_date=date(2026, 1, 1), last_date=date(2030, 1, 1))
+    text: str = zone.to_ical().decode()
+    return text
+
+
+def _components(event: Json) -> list[Event]:
+    components = []
+    for version in (event, *exceptions_of(event)):
+        components.append(component := Event())
+        for name, value in _properties(version, event):
+            component.add(name, value)
+    return components
 
 
 def _properties(event: Json, series: Json) -> Iterator[tuple[str, object]]:

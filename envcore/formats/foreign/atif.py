@@ -8,6 +8,7 @@ from envcore.core.data import Json
 from envcore.core.environment import Environment
 from envcore.core.episode import TOKEN_COUNTS, Episode, Step
 from envcore.core.errors import InvalidInputError
+from envcore.core.given_rewards import number
 from envcore.core.reading import LogReader
 from envcore.core.tools import function_tools, tool_call
 from envcore.formats.foreign.recording import (
@@ -16,7 +17,6 @@ from envcore.formats.foreign.recording import (
     decoded,
     message,
     moment,
-    number,
     object_in,
     objects_in,
     text_of,

@@ -1,13 +1,13 @@
 """OpenAI chat messages in both spellings, and OpenEnv's results.jsonl, which holds them."""
 
 from envcore.core.data import Json
+from envcore.core.given_rewards import number
 from envcore.core.tools import tool_call
 from envcore.formats.foreign.recording import (
     Recording,
     Turn,
     decoded,
     message,
-    number,
     object_in,
     objects_in,
     text_of,

@@ -1,7 +1,8 @@
 """The reply of `/episode_log`: the email peer's, or our own."""
 
 from envcore.core.data import Json
-from envcore.formats.foreign.recording import Recording, Turn, number, object_in, objects_in
+from envcore.core.given_rewards import number
+from envcore.formats.foreign.recording import Recording, Turn, object_in, objects_in
 
 _SHOWN = ("email", "correct_action", "tool_result")
 _OF_AN_EMAIL = ("email_id", "sender", "subject", "email_text")

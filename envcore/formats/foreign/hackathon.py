@@ -8,8 +8,9 @@ from envcore.core.data import Json, storable
 from envcore.core.episode import Episode
 from envcore.core.errors import InvalidInputError
 from envcore.core.files import Problem
+from envcore.core.given_rewards import number
 from envcore.core.tools import tool_call
-from envcore.formats.foreign.recording import Recording, Turn, decoded, number
+from envcore.formats.foreign.recording import Recording, Turn, decoded
 from envcore.formats.report import Record, garbled
 from envcore.formats.sources import is_garbled
 
@@ -29,10 +30,11 @@ def hackathon_lines(episode: Episode) -> Iterator[str]:
     yield f"[START] task={scenario.task_id} env={scenario.env} model={model}"
     for step in episode.steps:
         error = step.observation.get("error")
+        error = error.get("message", error) if isinstance(error, dict) else error
         yield (
             f"[STEP] step={step.index + 1} action={json.dumps(step.action, separators=(',', ':'))} "
             f"reward={step.reward or 0:z.2f} done={json.dumps(step.done)} "
-            f"error={_one_line(error['message']) if error else 'null'}"
+            f"error={_one_line(error) if error else 'null'}"
         )
     rewards = ",".join(f"{step.reward or 0:z.2f}" for step in episode.steps)
     yield (
@@ -41,8 +43,8 @@ def hackathon_lines(episode: Episode) -> Iterator[str]:
     )
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+def _one_line(text: object) -> str:
+    return " ".join(str(text).split())
 
 
 def is_tagged(line: str) -> bool:

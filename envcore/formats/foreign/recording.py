@@ -1,7 +1,6 @@
 """A log from elsewhere, on its way to being an episode. What it lacks stays missing."""
 
 import json
-import math
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -10,8 +9,8 @@ from typing import Any
 from envcore.core.data import Json, parse_json, plain, validated
 from envcore.core.episode import TOKEN_COUNTS, Episode, now
 from envcore.core.errors import InvalidInputError
+from envcore.core.given_rewards import components_of
 from envcore.core.reading import RECORDED
-from envcore.core.rules import rounded
 
 _NAME_LENGTH = 200
 # A log's own nesting lies a few levels down in an episode.
@@ -87,13 +86,6 @@ def message(text: str) -> Json:
     return {"type": "message", "text": text}
 
 
-def number(value: object) -> float | None:
-    with suppress(OverflowError, ValueError):
-        if isinstance(value, int | float | str) and not isinstance(value, bool):
-            return float(value) if math.isfinite(float(value)) else None
-    return None
-
-
 def moment(value: object) -> datetime | None:
     with suppress(ValueError, OverflowError):
         found = datetime.fromisoformat(str(value))
@@ -142,7 +134,7 @@ def _step(index: int, turn: Turn, began: datetime) -> Json:
         "action": turn.action,
         "observation": turn.observation,
         "findings": errors,
-        "components": components_of(turn.reward, turn.components),
+        "components": list(map(dict, components_of(turn.reward, turn.components))),
         "reward": turn.reward,
         "done": False,
         "digest": "",
@@ -150,29 +142,6 @@ def _step(index: int, turn: Turn, began: datetime) -> Json:
         "at": (turn.at or began).isoformat(),
         "by": {"reasoning": turn.reasoning or None, "usage": turn.usage},
     }
-
-
-def components_of(reward: float | None, given: object) -> list[Json]:
-    """From a list of `{name, value, reason}` or a map of numbers, made to sum to the reward."""
-    if reward is None:
-        return []
-    if isinstance(given, dict):
-        given = [{"name": name, "value": value} for name, value in given.items()]
-    parts = [
-        {
-            "name": str(part["name"]),
-            "value": value,
-            "reason": str(part.get("reason") or "As given."),
-        }
-        for part in (given if isinstance(given, list) else ())
-        if isinstance(part, dict) and "name" in part
-        if (value := number(part.get("value"))) is not None
-    ]
-    if not parts:
-        return [{"name": "reward", "value": reward, "reason": "No components were given."}]
-    if rest := rounded(reward - sum(number(part["value"]) or 0.0 for part in parts)):
-        parts.append({"name": "other", "value": rest, "reason": "The rest of the reward."})
-    return parts
 
 
 def _name(value: object, otherwise: str) -> str:

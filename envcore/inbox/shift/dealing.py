@@ -139,7 +139,7 @@ def _scheduled(dealt: list[_Dealt], chance: random.Random) -> list[_Dealt]:
 
 
 def _is_fair(dealt: list[_Dealt]) -> bool:
-    """Whether someone who knows neither tiers nor a twin's side, and fears the worst, is on time."""
+    """Whether someone who knows no tier and no twin's side, and fears the worst, is on time."""
     clock, left = 0, sorted(dealt, key=lambda one: one.feared_due)
     while left:
         clock = max(clock, min(one.arrives or 0 for one in left))

@@ -4,8 +4,8 @@ The world holds only what the player has seen. Its tables are `desk`, `mail` (al
 and `returning` (follow-ups on their way).
 """
 
+from envcore.core.connection import Outcome
 from envcore.core.data import Json, quoted
-from envcore.core.environment import Outcome
 from envcore.core.rules import Finding
 from envcore.core.world import Tables, World
 from envcore.inbox import actions

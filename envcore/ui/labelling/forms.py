@@ -134,7 +134,7 @@ def _scenarios() -> Maker:
 
 def _steps() -> Maker | None:
     store = context.desk().store
-    env, name = _environment_and_name(list(registry.PACKAGES), "steps")
+    env, name = _environment_and_name([env.name for env in context.environments()], "steps")
     if not (players := store.listings.values("player", env.name)):
         notice("Nobody has played this environment yet.")
         return None

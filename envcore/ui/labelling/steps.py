@@ -14,6 +14,7 @@ from envcore.labels.corrections import Correction
 from envcore.labels.marks import MAX_NOTE_LENGTH
 from envcore.labels.projects import choices
 from envcore.labels.queue import Queue
+from envcore.play.visibility import visible
 from envcore.ui import context, playing, provenance, words
 from envcore.ui.labelling import working
 from envcore.ui.markup import notice, show, tag
@@ -56,7 +57,7 @@ def label_step(queue: Queue, who: str) -> None:
 
     world, side = st.columns([7, 3], gap="medium")
     with world:
-        before = work.before()
+        before = visible(work.before())
         # Under a new id, the controls take a trial as answered and are ready for another.
         header = before.header.model_copy(update={"id": f"{before.id}-{draft.tries}"})
         view.play(before.model_copy(update={"header": header}), try_action, None)
@@ -78,9 +79,7 @@ def _the_step(work: Correction, view: View) -> None:
         show(tag("details.raw", summary, tag("ol.judged", lines)))
     if work.queue.project.settings.suggest:
         try:
-            found = suggestions.for_step(
-                work.desk, work.queue.project, work.case, work.fork().episode
-            )
+            found = suggestions.for_step(work.desk, work.queue.project, work.case, work.before())
             notice(tag("div.label", f"{found['agent']} suggests"), view.proposal(found["action"]))
         except AgentError as error:
             notice(str(error), tone="warn")

@@ -37,7 +37,9 @@ def chosen() -> Selection:
     """Draw the filters, and return what they select."""
     store = context.desk().store
     present = store.results.combinations("env", "task_id", "split", "player", "run_id")
-    names = dict.fromkeys([*registry.PACKAGES, *sorted({row[0] for row in present})])
+    names = dict.fromkeys(
+        [*(env.name for env in context.environments()), *sorted({row[0] for row in present})]
+    )
     titles = {name: registry.reader(name).title for name in names}
     with st.container(horizontal=True, vertical_alignment="center"):
         env = address.tabs(PAGE, "env", titles, dict.fromkeys(_ALL))

@@ -5,7 +5,6 @@ import streamlit as st
 from envcore import registry
 from envcore.agents.background import BackgroundRun
 from envcore.agents.batch import Batch, Plan
-from envcore.agents.callables import BUILT_IN
 from envcore.core.data import validated
 from envcore.core.environment import Environment
 from envcore.core.rules import built_in_rules
@@ -35,7 +34,7 @@ def new_run(env_name: str) -> None:
 
 def _form(env: Environment) -> None:
     store, cells = context.desk().store, [cell for _ in range(3) for cell in st.columns(3)]
-    agents = list(dict.fromkeys([*assisting.offered_agents(env.name), *BUILT_IN]))
+    agents = list(dict.fromkeys([*assisting.offered_agents(env.name), *env.agents]))
     tasks = {task.name: task.task_id for task in env.graded_tasks}
     agent = cells[0].selectbox("Agent", agents)
     task = cells[1].selectbox("Task to play", tasks, None, placeholder="All")

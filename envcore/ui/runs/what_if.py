@@ -7,7 +7,7 @@ import streamlit as st
 
 from envcore import registry
 from envcore.analysis.what_if import Move, Repriced, disagreements, moves, reprice
-from envcore.core.environment import Environment
+from envcore.core.environment import Environment, Simulation
 from envcore.core.rules import Rules, built_in_rules
 from envcore.store.selection import Selection
 from envcore.ui import context, words
@@ -20,8 +20,8 @@ _PLAYERS_SHOWN = 20
 
 def what_if(selection: Selection) -> None:
     store = context.desk().store
-    if not isinstance(env := registry.reader(selection.env or ""), Environment):
-        notice("These logs hold rewards, but not the findings that other rules would price.")
+    if not isinstance(env := registry.reader(selection.env or ""), Simulation):
+        notice("These rewards were worked out elsewhere, so there are no findings to price again.")
         return
     known = {**built_in_rules(env.name), **store.saved_rules.of(env.name)}
     groups = sorted(store.results.groups(selection, "rules"), key=lambda group: -group.episodes)

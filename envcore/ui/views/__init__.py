@@ -5,7 +5,9 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from envcore import registry
+from envcore.remote.environment import PREFIX
 from envcore.ui.views.base import View
+from envcore.ui.views.remote import RemoteView
 
 __all__ = ["View", "view_of"]
 
@@ -13,6 +15,8 @@ __all__ = ["View", "view_of"]
 @cache
 def view_of(env: str) -> View:
     module = f"{__name__}.{env}"
+    if env.startswith(PREFIX):
+        return RemoteView(env)
     has_own = env in registry.PACKAGES and find_spec(module)
     view: View = import_module(module).view if has_own else View(env)
     return view

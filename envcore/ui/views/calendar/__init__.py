@@ -5,6 +5,8 @@ from zoneinfo import ZoneInfo
 import streamlit as st
 
 from envcore.calendar.failures import FAULTS
+from envcore.calendar.live.limits import runs_live
+from envcore.calendar.live.settings import is_configured
 from envcore.calendar.setup import SANDBOX, guidelines
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
@@ -24,7 +26,11 @@ class CalendarView(View):
     def reset_options(self, task: Task) -> Json:
         left, right = st.columns(2)
         about = "A natural request describes people and events; an explicit one gives their ids."
+        is_live = (
+            is_configured() and runs_live(task.task_id) and st.toggle("Play on the CalDAV server")
+        )
         return {
+            "backend": "caldav" if is_live else None,
             "phrasing": left.selectbox("Phrasing", ("natural", "explicit"), help=about),
             "faults": right.multiselect(
                 "Faults",

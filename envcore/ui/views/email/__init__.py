@@ -79,7 +79,7 @@ class EmailView(View):
         graded = [
             task
             for task in TASKS
-            if task.takes_collections
+            if task is not SHIFT
             and any(email.keys() >= set(task.details["required_fields"]) for email in sample)
         ]
         return {"task_id": graded[-1].task_id} if graded else {}

@@ -1,0 +1,106 @@
+"""Inputs for any JSON schema. Its words are a stranger's, so none is read as Markdown."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from envcore.core.data import Json, parse_json
+from envcore.core.errors import InvalidInputError
+from envcore.remote import schemas
+from envcore.ui import words
+from envcore.ui.markup import show, tag
+
+Reader = Callable[[], Any]
+"""Gives what an input holds when its form is sent, or None if it was left empty."""
+
+_MOST_LEVELS = 3
+_LARGEST = 2**53 - 1
+
+
+def object_inputs(schema: Json, root: Json, key: str, draft: object, level: int = 0) -> Reader:
+    given = draft if isinstance(draft, dict) else {}
+    readers = {
+        name: (
+            _input(name, part, is_required, root, f"{key}/{n}", given.get(name), level),
+            is_required,
+        )
+        for n, (name, (part, is_required)) in enumerate(schemas.fields(schema, root).items())
+    }
+
+    def read() -> Json | None:
+        values = {
+            name: value for name, (reader, _) in readers.items() if (value := reader()) is not None
+        }
+        if level and not values:
+            return None
+        if missing := [
+            name for name, (_, needed) in readers.items() if needed and name not in values
+        ]:
+            raise InvalidInputError(f"Fill in {', '.join(missing)}.")
+        return values
+
+    return read
+
+
+def _input(
+    name: str, schema: Json, is_required: bool, root: Json, key: str, draft: object, level: int
+) -> Reader:
+    title = re.sub(r"[^\w ]|_", " ", words.sentence_case(name)).strip() or "Value"
+    label, kind = title + " (optional)" * (not is_required), schema.get("type")
+    value = schema.get("default") if draft is None else draft
+    if kind == "object" and schema.get("properties") and level < _MOST_LEVELS:
+        with st.container(border=True):
+            show(tag("span.label", label))
+            return object_inputs(schema, root, key, value, level + 1)
+    read = _widget(label, schema, root, key, value, is_required)
+    if about := schema.get("description"):
+        show(tag("div.quiet.about-input", words.shortened(str(about), 300)))
+    return read
+
+
+def _widget(
+    label: str, schema: Json, root: Json, key: str, value: object, is_required: bool
+) -> Reader:
+    def held() -> Any:
+        return st.session_state[key]
+
+    kind, items = schema.get("type"), schemas.resolved(schema.get("items"), root)
+    if choices := schema.get("enum") or [True, False] * (kind == "boolean" and not is_required):
+        chosen = choices.index(value) if value in choices else 0 if len(choices) == 1 else None
+        st.selectbox(label, range(len(choices)), chosen, lambda n: str(choices[n]), key=key)
+        return lambda: None if held() is None else choices[held()]
+    if kind == "boolean":
+        st.checkbox(label, value is True, key=key)
+        return held
+    if kind in ("integer", "number"):
+        _number_input(label, schema, key, value)
+        return held
+    if kind == "string":
+        st.text_area(label, value if isinstance(value, str) else "", "content", key=key)
+        return lambda: held() or ("" if is_required else None)
+    if kind == "array" and items.get("type") == "string":
+        given = list(map(str, value)) if isinstance(value, list) else []
+        options = list(dict.fromkeys([*map(str, items.get("enum", ())), *given]))
+        st.multiselect(label, options, given, key=key, accept_new_options="enum" not in items)
+        return lambda: held() or ([] if is_required else None)
+    st.text_area(
+        f"{label}, as JSON", "" if value is None else json.dumps(value), "content", key=key
+    )
+    return lambda: parse_json(held()) if held().strip() else None
+
+
+def _number_input(label: str, schema: Json, key: str, value: object) -> None:
+    kind: Any = int if schema["type"] == "integer" else float
+    low, high = (
+        None if b is None or abs(b) > _LARGEST else kind(b) for b in schemas.bounds(schema)
+    )
+    fits = isinstance(value, int | float) and (-_LARGEST if low is None else low) <= value <= (
+        _LARGEST if high is None else high
+    )
+    shown = None if kind is int else "%g"
+    st.number_input(
+        label, low, high, kind(value) if fits else None, kind(1), shown, key=key, width=240
+    )

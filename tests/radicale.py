@@ -1,0 +1,104 @@
+"""A real Radicale, set up from the files that the manual points to, and a proxy that can fail."""
+
+import base64
+import http.client
+import json
+import shutil
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import httpx
+
+from tests.servers import Server
+from tests.support import ROOT
+
+PASSWORDS = {name: f"{name}-s3cr3t" for name in ("acting", "colleagues", "strangers")}
+
+
+class Radicale(Server):
+    def __init__(self, folder):
+        shutil.copytree(ROOT / "docs" / "radicale", folder, dirs_exist_ok=True)
+        (folder / "users").write_text("".join(f"{n}:{p}\n" for n, p in PASSWORDS.items()))
+        super().__init__(folder, ready="/.web/")
+        hosts = f"--server-hosts=127.0.0.1:{self.port}"
+        self.command = [sys.executable, "-m", "radicale", "--config=config", hosts]
+
+    def request(self, user, method, path, **options):
+        return httpx.request(method, self.url + path, auth=(user, PASSWORDS[user]), **options)
+
+    def calendars(self):
+        root = self.folder / "collections" / "collection-root"
+        return sorted(str(path.relative_to(root)) for path in root.glob("[!.]*/[!.]*"))
+
+    def files(self, calendar):
+        return sorted((self.folder / "collections" / "collection-root" / calendar).glob("*.ics"))
+
+
+def write_settings(path, url, acting=None, **more):
+    accounts = {name: {"username": name, "password": p} for name, p in PASSWORDS.items()}
+    sections = {"": {"url": url, "requests_per_second": 1000, **more}, **accounts}
+    sections["acting"] = acting or accounts["acting"]
+    path.write_text(
+        "".join(
+            f"[{name}]\n" * bool(name)
+            + "".join(f"{k} = {json.dumps(v)}\n" for k, v in keys.items())
+            for name, keys in sections.items()
+        )
+    )
+    return str(path)
+
+
+class Gateway(ThreadingHTTPServer):
+    """Takes one bearer token, as a gateway before a server would. `trouble` hits the next PUT."""
+
+    TOKEN = "bearer-s3cr3t"
+    daemon_threads = True
+
+    def __init__(self, port):
+        super().__init__(("127.0.0.1", 0), _Forwarder)
+        self.behind, self.trouble = port, None
+        self.url = f"http://127.0.0.1:{self.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        self.shutdown()
+        self.server_close()
+
+
+class _Forwarder(BaseHTTPRequestHandler):
+    def forward(self):
+        body, headers = (
+            self.rfile.read(int(self.headers.get("Content-Length", 0))),
+            dict(self.headers),
+        )
+        trouble = self.server.trouble if self.command == "PUT" else None
+        if trouble:
+            self.server.trouble = None
+        if headers.get("Authorization") == f"Bearer {Gateway.TOKEN}":
+            login = base64.b64encode(f"acting:{PASSWORDS['acting']}".encode())
+            headers["Authorization"] = f"Basic {login.decode()}"
+        status, reply_headers, content = trouble, [("Retry-After", "1")], b""
+        if not isinstance(trouble, int):
+            behind = http.client.HTTPConnection("127.0.0.1", self.server.behind)
+            behind.request(self.command, self.path, body, headers)
+            reply = behind.getresponse()
+            status, reply_headers, content = reply.status, reply.getheaders(), reply.read()
+        if trouble == "stored, but no reply":
+            time.sleep(3)
+            return
+        self.send_response(status)
+        for header in reply_headers:
+            self.send_header(*header)
+        self.end_headers()
+        self.wfile.write(content)
+
+    def __getattr__(self, name):
+        return self.forward if name.startswith("do_") else super().__getattribute__(name)
+
+    def log_message(self, *arguments):
+        pass
