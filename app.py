@@ -4,35 +4,53 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from envcore.agents.baseline import play_starter_episodes
+from envcore.api.gate import Gate
 from envcore.api.guard import SameSiteGuard
 from envcore.api.server import ApiRoutes, create_api
-from envcore.ui import shell
+from envcore.play.access import Right
+from envcore.ui import context, shell
 from envcore.ui.components import PLOTLY_ROUTE
-from envcore.ui.context import desk
 from envcore.ui.labelling.deck_route import deck_route
+
+# Each page's title, icon, and the right that it takes, if any.
+PAGES: dict[str, tuple[str, str, Right | None]] = {
+    "home": ("Home", "home", None),
+    "play": ("Play", "play_circle", "play"),
+    "replay": ("Replay", "history", None),
+    "runs": ("Runs", "monitoring", "inspect"),
+    "compare": ("Compare", "compare_arrows", None),
+    "label": ("Label", "label", "label"),
+    "review": ("Review", "rule", "manage"),
+    "library": ("Library", "inventory_2", "manage"),
+}
 
 
 def main() -> None:
     shell.dress_page()
-    pages = [
-        st.Page("pages/home.py", title="Home", icon=":material/home:", default=True),
-        st.Page("pages/play.py", title="Play", icon=":material/play_circle:"),
-        st.Page("pages/replay.py", title="Replay", icon=":material/history:"),
-        st.Page("pages/runs.py", title="Runs", icon=":material/monitoring:"),
-        st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
-        st.Page("pages/label.py", title="Label", icon=":material/label:"),
-        st.Page("pages/review.py", title="Review", icon=":material/rule:"),
-        st.Page("pages/library.py", title="Library", icon=":material/inventory_2:"),
-    ]
     with shell.errors_explained():
-        st.navigation(pages, position="top").run()
+        pages = {
+            st.Page(
+                f"pages/{name}.py",
+                title=title,
+                icon=f":material/{icon}:",
+                default=name == "home",
+                visibility="visible" if right is None or context.may(right) else "hidden",
+            ): right
+            for name, (title, icon, right) in PAGES.items()
+        }
+        page = st.navigation(list(pages), position="top")
+        if right := pages[page]:
+            context.desk().caller.require(right)
+        page.run()
 
 
-play_starter_episodes(desk())
+desk = context.shared_desk()
+play_starter_episodes(desk)
+is_exposed = st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1")
 
 # With a callable, even a deep link on a cold server goes through `main`.
 app = st.App(
     main,
-    routes=[ApiRoutes(create_api(desk())), PLOTLY_ROUTE, deck_route(desk())],
-    middleware=[Middleware(SameSiteGuard)],
+    routes=[ApiRoutes(create_api(desk)), PLOTLY_ROUTE, deck_route(desk)],
+    middleware=[Middleware(SameSiteGuard), Middleware(Gate, desk, is_exposed)],
 )

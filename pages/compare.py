@@ -3,8 +3,9 @@
 from envcore.ui import address
 from envcore.ui.comparing.episodes import compare_episodes
 from envcore.ui.comparing.runs import compare_runs
+from envcore.ui.context import may
 
-kinds = {"episodes": "Two episodes", "runs": "Two runs"}
+kinds = {"episodes": "Two episodes", **({"runs": "Two runs"} if may("inspect") else {})}
 if address.tabs("compare", "of", kinds) == "runs":
     compare_runs()
 else:

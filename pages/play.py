@@ -20,6 +20,7 @@ if not episode_id:
     guide.container(height=560).markdown(view_of(env.name).guidelines(task.task_id), anchors=False)
     st.stop()
 
+context.desk().caller.require_control(context.desk().last_known(episode_id))
 # Read first: an agent that finishes while the page is drawn must still cause a redraw.
 job = assisting.assistant(episode_id).job
 episode = context.desk().view(episode_id)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from envcore.ui import replaying
-from envcore.ui.context import desk
+from envcore.ui.context import desk, may
 from envcore.ui.episodes import episode_table, episode_upload
 from envcore.ui.markup import show
 from envcore.ui.views import view_of
@@ -13,14 +13,14 @@ EPISODES_A_PAGE = 50
 episode_id = st.query_params.get("episode")
 if not episode_id:
     st.header("Replay", anchor=False)
-    with st.expander("Open a log file", icon=":material/upload:"):
-        episode_upload()
-    with st.container():
-        listings, rows = desk().store.listings, st.container()
-        pages = max(1, -(-listings.count() // EPISODES_A_PAGE))
-        page = st.pagination(pages, key="page", bind="query-params") if pages > 1 else 1
-        with rows:
-            show(episode_table(listings.recent(EPISODES_A_PAGE, skip=(page - 1) * EPISODES_A_PAGE)))
+    if may("manage"):
+        with st.expander("Open a log file", icon=":material/upload:"):
+            episode_upload()
+    rows = st.container()
+    pages = max(1, -(-desk().store.listings.count(desk().caller.audience) // EPISODES_A_PAGE))
+    page = st.pagination(pages, key="page", bind="query-params") if pages > 1 else 1
+    with rows:
+        show(episode_table(desk().recent(EPISODES_A_PAGE, skip=(page - 1) * EPISODES_A_PAGE)))
     st.stop()
 
 episode = desk().view(episode_id)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from envcore.ui import address
+from envcore.ui.context import may
 from envcore.ui.markup import notice, tag
 from envcore.ui.runs import filters
 from envcore.ui.runs.breakdowns import breakdowns
@@ -16,12 +17,11 @@ TABS = {
     "episodes": "Episodes",
     "charts": "Charts",
     "what-if": "Reward what-if",
-    "new": "New run",
 }
 
 selection = filters.chosen()
 with st.container(horizontal=True, vertical_alignment="center"):
-    tab = address.tabs(filters.PAGE, "tab", TABS)
+    tab = address.tabs(filters.PAGE, "tab", TABS | ({"new": "New run"} if may("manage") else {}))
     count = filters.summary(selection)
 
 with st.container(key=f"tab-{tab}"):

@@ -1,5 +1,4 @@
 import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -8,8 +7,10 @@ from hypothesis import HealthCheck, settings
 
 from envcore.play.desk import Desk
 from envcore.store.store import Store
+from tests.commands import run_forked, run_fresh
+from tests.postgres import Postgres, programs
 from tests.scripted_model import ScriptedModel
-from tests.servers import PLAYTHROUGH, Server
+from tests.servers import Server
 
 # No test may reach a real model or calendar, or report to anyone.
 for name in (
@@ -36,9 +37,11 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def database_url(tmp_path, monkeypatch):
+def database_url(request, tmp_path, monkeypatch):
     """No test may touch the store of whoever runs it."""
     url = f"sqlite:///{tmp_path}/test.db"
+    if getattr(request, "param", None) == "postgresql":
+        url = request.getfixturevalue("postgres").new_database()
     monkeypatch.setenv("PLAYTHROUGH_DB", url)
     return url
 
@@ -57,12 +60,10 @@ def desk(store):
 
 @pytest.fixture
 def playthrough(tmp_path):
-    """Run the real command."""
+    """Run the real command. With `fresh`, in an interpreter that starts from nothing."""
 
-    def run(*arguments):
-        result = subprocess.run(
-            [*PLAYTHROUGH, *map(str, arguments)], capture_output=True, text=True, cwd=tmp_path
-        )
+    def run(*arguments, fresh=False):
+        result = (run_fresh if fresh else run_forked)(list(map(str, arguments)), tmp_path)
         assert "Traceback" not in result.stderr
         return result
 
@@ -95,3 +96,11 @@ def stock_server(tmp_path_factory):
     command = (sys.executable, "-P", Path(__file__).with_name("stock_server.py"))
     with Server(tmp_path_factory.mktemp("stock"), command, "/guess/health") as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not programs():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed.")
+    with Postgres() as cluster:
+        yield cluster

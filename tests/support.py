@@ -17,6 +17,7 @@ needs_samples = pytest.mark.skipif(
 )
 THOROUGH = bool(os.environ.get("THOROUGH"))
 """Sweeps over seeds and tools take a sample unless this is set."""
+on_both_databases = pytest.mark.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
 
 ANSWER = {
     "category": "support",

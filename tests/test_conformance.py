@@ -100,7 +100,7 @@ def test_logs_verify_in_another_process(env, store, playthrough, monkeypatch):
             store.episodes.add(play(env, task, seed, ["random", "oracle"] * 6).episode)
     monkeypatch.setenv("PYTHONHASHSEED", "123")
     monkeypatch.setenv("TZ", "Pacific/Chatham")
-    counts = json.loads(playthrough("verify", "--json").stdout)
+    counts = json.loads(playthrough("verify", "--json", fresh=True).stdout)
     assert (counts["verified"], counts["diverged"]) == (3 * len(env.tasks), 0)
 
 

@@ -39,8 +39,26 @@ def play_on(
 def take_turn(desk: Desk, episode_id: str, turn: Turn, expected: int) -> Episode:
     if turn.action is not None:
         return desk.step(episode_id, turn.action, expected, turn.by)
-    reason = f"{MAX_REFUSALS} attempts in a row were refused." if turn.gave_up else None
-    return desk.stop(episode_id, "stopped", reason, turn.by.refused)
+    return desk.stop(episode_id, "stopped", _why_it_stopped(turn), turn.by.refused)
+
+
+def _why_it_stopped(turn: Turn) -> str | None:
+    return f"{MAX_REFUSALS} attempts in a row were refused." if turn.gave_up else None
+
+
+def play_in_memory(engine: Engine, player: Player) -> Episode:
+    """As `play_on` would, with no store."""
+    while engine.episode.is_open:
+        try:
+            turn = ask(player, engine.episode)
+        except AgentError as error:
+            engine.stop("errored", storable(str(error)))
+            break
+        if turn.action is None:
+            engine.stop("stopped", _why_it_stopped(turn), turn.by.refused)
+        else:
+            engine.step(turn.action, turn.by)
+    return engine.episode
 
 
 def rehearse(agent_name: str, scenario: Scenario, rules: Rules) -> Episode:

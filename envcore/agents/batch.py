@@ -88,9 +88,7 @@ class Batch:
         self, players: PlayerFactory, concurrency: int, on_end: Callable[[Episode], None]
     ) -> None:
         """Play what is still missing. Errored episodes carry on from their last step."""
-        slots = (
-            slot for slot in self._slots() if not _is_scored(self._statuses.get(slot.episode_id))
-        )
+        slots = self._missing()
 
         def work() -> None:
             try:
@@ -103,6 +101,22 @@ class Batch:
         with ThreadPoolExecutor(concurrency) as pool:
             for worker in [pool.submit(work) for _ in range(concurrency)]:
                 worker.result()
+
+    def deals(self) -> Iterator[tuple[Episode, int]]:
+        """What is still missing, each at its start and with its repeat, to be played elsewhere."""
+        slots = self._missing()
+        while slot := self._next(slots):
+            options = {**self.plan.reset_options(slot.index), "episode_id": slot.episode_id}
+            engine = new_engine(self.plan.env, options, self.desk, CHANNEL, self.run_id)
+            yield engine.episode, slot.repeat
+
+    def keep(self, episode: Episode, on_end: Callable[[Episode], None]) -> None:
+        """Store one of `deals` that has been played."""
+        self.desk.store.episodes.add(episode, replace=episode.id in self._statuses)
+        self._record(episode, on_end)
+
+    def _missing(self) -> Iterator[_Slot]:
+        return (s for s in self._slots() if not _is_scored(self._statuses.get(s.episode_id)))
 
     def _slots(self) -> Iterator[_Slot]:
         for index in range(self.plan.episodes):

@@ -20,19 +20,19 @@ PlayerFactory = Callable[[int], Player]
 
 def full_name(agent: str) -> str:
     """`llm` alone is the configured model."""
-    return f"llm:{model_named(agent)}" if _is_model(agent) else agent
+    return f"llm:{model_named(agent)}" if is_model(agent) else agent
 
 
 def players_of(
-    agent: str, store: Store, *, may_import: bool = False, throttle: Throttle | None = None
+    agent: str, store: Store | None, *, may_import: bool = False, throttle: Throttle | None = None
 ) -> PlayerFactory:
     """Only the command line may import: a name from a page or a request must never run code."""
     if agent in BUILT_IN_AGENTS:
         return lambda repeat: BuiltInPlayer(agent, repeat)
-    if _is_model(agent):
+    if is_model(agent):
         endpoint = Endpoint(model_named(agent), throttle)
         return lambda repeat: ModelPlayer(endpoint)
-    if agent == LEARNED or (may_import and agent.startswith(f"{LEARNED}:")):
+    if store and (agent == LEARNED or (may_import and agent.startswith(f"{LEARNED}:"))):
         path = agent.partition(":")[2]
         policy = policy_in(Path(path)) if path else stored_policy(store)
         return lambda repeat: LearnedPlayer(agent, policy)
@@ -45,5 +45,5 @@ def players_of(
     raise InvalidInputError(f"agent should be one of {choices}, not {quoted(agent)}.")
 
 
-def _is_model(agent: str) -> bool:
+def is_model(agent: str) -> bool:
     return agent.partition(":")[0] == "llm"

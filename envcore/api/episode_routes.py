@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from envcore.api.wire import documented_body, expected_step, json_body, json_reply
 from envcore.core.data import Json, quoted, storable
 from envcore.core.environment import Simulation
-from envcore.core.episode import ANONYMOUS, Episode
+from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
 from envcore.play.desk import Desk
 from envcore.play.reply import (
@@ -20,6 +20,7 @@ from envcore.play.reply import (
     stop_reply,
     tools_reply,
 )
+from envcore.play.visitors import desk_for
 
 CHANNEL = "http"
 
@@ -33,28 +34,33 @@ _NAMES_EPISODE = {
 _BESIDE_AN_ACTION = ("action", "timeout_s", "request_id")
 
 
-def episode_routes(env: Simulation, desk: Desk) -> APIRouter:
+def episode_routes(env: Simulation, shared_desk: Desk) -> APIRouter:
     router = APIRouter(tags=[env.name])
 
-    def resolve(named: str | None) -> str:
+    def latest(desk: Desk) -> str | None:
+        return desk.store.listings.latest_id(env.name, desk.caller.name, CHANNEL)
+
+    def resolve(desk: Desk, named: str | None) -> str:
         if named is None:
-            if latest := desk.store.listings.latest_id(env.name, ANONYMOUS, CHANNEL):
-                return latest
+            if found := latest(desk):
+                return found
             raise ConflictError("There is no episode yet. POST /reset first.")
         if (actual := desk.last_known(named).scenario.env) != env.name:
             raise NotFoundError(f"Episode {quoted(named)} is under /envs/{actual}.")
         return named
 
-    def act(named: str | None, action: object, expected: int | None) -> Json:
+    def act(desk: Desk, named: str | None, action: object, expected: int | None) -> Json:
         if not asks_for_tools(action):
-            return _envelope(desk.step(resolve(named), action, expected))
-        if named is None and not desk.store.listings.latest_id(env.name, ANONYMOUS, CHANNEL):
+            desk.caller.require("play")
+            return _envelope(desk.step(resolve(desk, named), action, expected))
+        if named is None and not latest(desk):
             return vars(tools_reply(env, None))
-        return _envelope(desk.episode(resolve(named)), lambda episode: tools_reply(env, episode))
+        return _envelope(desk.view(resolve(desk, named)), lambda episode: tools_reply(env, episode))
 
-    async def answer(work: Callable[[], Json]) -> Response:
+    async def answer(request: Request, work: Callable[[Desk], Json]) -> Response:
         # Off the event loop, which the dashboard shares.
-        return json_reply(await run_in_threadpool(work))
+        reply = await run_in_threadpool(lambda: work(desk_for(shared_desk, request.headers)))
+        return json_reply(reply)
 
     @router.post("/reset", openapi_extra=documented_body(env.options.model_json_schema()))
     async def reset(request: Request) -> Response:
@@ -63,7 +69,7 @@ def episode_routes(env: Simulation, desk: Desk) -> APIRouter:
         if twice := options.keys() & request.query_params.keys():
             raise InvalidInputError(f"{min(twice)} is given in both the query and the body.")
         options |= request.query_params
-        return await answer(lambda: _envelope(desk.start(env.name, options, CHANNEL)))
+        return await answer(request, lambda desk: _envelope(desk.start(env.name, options, CHANNEL)))
 
     @router.post("/step", openapi_extra=_NAMES_EPISODE | documented_body(env.schemas()["action"]))
     async def step(request: Request) -> Response:
@@ -71,23 +77,29 @@ def episode_routes(env: Simulation, desk: Desk) -> APIRouter:
         body = await json_body(request)
         named, expected = _named(request, body), expected_step(body)
         action = _unwrapped(body)
-        return await answer(lambda: act(named, action, expected))
+        return await answer(request, lambda desk: act(desk, named, action, expected))
 
     @router.post("/stop", openapi_extra=_NAMES_EPISODE)
     async def stop(request: Request) -> Response:
         """End the episode where it stands, and score it."""
         named = _named(request, await json_body(request))
-        return await answer(lambda: _envelope(desk.stop(resolve(named)), stop_reply))
+        return await answer(
+            request, lambda desk: _envelope(desk.stop(resolve(desk, named)), stop_reply)
+        )
 
     @router.get("/state", openapi_extra=_NAMES_EPISODE)
     async def get_state(request: Request) -> Response:
         """Progress so far."""
-        return await answer(lambda: state(desk.view(resolve(_named(request, {})))))
+        return await answer(
+            request, lambda desk: state(desk.view(resolve(desk, _named(request, {}))))
+        )
 
     @router.get("/episode_log", openapi_extra=_NAMES_EPISODE)
     async def get_log(request: Request) -> Response:
         """The whole trajectory."""
-        return await answer(lambda: episode_log(desk.view(resolve(_named(request, {})))))
+        return await answer(
+            request, lambda desk: episode_log(desk.view(resolve(desk, _named(request, {}))))
+        )
 
     return router
 

@@ -11,8 +11,10 @@ from envcore.api.wire import RELEASE, documented_body, json_body, json_reply
 from envcore.core.data import Json
 from envcore.core.environment import Simulation
 from envcore.core.errors import ForbiddenError
+from envcore.play.allowance import START
 from envcore.play.desk import Desk
 from envcore.play.grader import grade
+from envcore.play.visitors import desk_for
 
 _STATE_SCHEMA = {
     "title": "State",
@@ -66,6 +68,8 @@ def info_routes(
     @router.get("/baseline", name="baseline")
     def get_baseline(request: Request, agent: str = "heuristic") -> Response:
         """A built-in agent's measured score on each task; with `llm`, the configured model's."""
+        if agent == "llm":
+            desk_for(desk, request.headers).caller.require("use_model")
         if agent == "llm" and request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
             raise ForbiddenError("A link from another site cannot spend the model's key.")
         return json_reply(baseline(desk, env.name, agent))
@@ -78,6 +82,13 @@ def info_routes(
     async def grader(request: Request) -> Response:
         """Score actions without starting an episode. The test split is refused."""
         body = await json_body(request)
-        return json_reply(await run_in_threadpool(grade, env, body, desk.store))
+
+        def graded() -> Json:
+            theirs = desk_for(desk, request.headers)
+            theirs.caller.require("grade")
+            theirs.spend(START)
+            return grade(env, body, theirs)
+
+        return json_reply(await run_in_threadpool(graded))
 
     return router

@@ -6,6 +6,7 @@ from starlette.types import Receive, Scope, Send
 
 from envcore import registry
 from envcore.api.episode_routes import episode_routes
+from envcore.api.gate import Gate
 from envcore.api.guard import SameSiteGuard
 from envcore.api.info_routes import info_routes
 from envcore.api.mcp.http import mcp_routes
@@ -41,7 +42,7 @@ def create_standalone_api(desk: Desk) -> SameSiteGuard:
         about = {"name": "playthrough", "status": "healthy", "version": RELEASE}
         return json_reply({**about, "environments": list(registry.PACKAGES)})
 
-    return SameSiteGuard(api)
+    return SameSiteGuard(Gate(api, desk))
 
 
 class ApiRoutes(BaseRoute):

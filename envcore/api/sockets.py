@@ -15,6 +15,7 @@ from envcore.core.errors import InvalidInputError, NotFoundError, PlaythroughErr
 from envcore.play.desk import Desk
 from envcore.play.reply import Reply, latest_reply, state, stop_reply
 from envcore.play.seat import Seat, SessionSeat
+from envcore.play.visitors import desk_for
 
 CHANNEL = "websocket"
 
@@ -25,11 +26,14 @@ class _ClosedError(Exception):
     """The client said goodbye."""
 
 
-def socket_routes(env: Environment, desk: Desk) -> APIRouter:
+def socket_routes(env: Environment, shared_desk: Desk) -> APIRouter:
     router = APIRouter()
 
     def seat_for(socket: WebSocket) -> Seat:
-        session_id = socket.query_params.get("session_id")
+        desk, session_id = (
+            desk_for(shared_desk, socket.headers),
+            socket.query_params.get("session_id"),
+        )
         if session_id and desk.store.sessions.find(session_id):
             return SessionSeat(desk, env.name, CHANNEL, session_id)
         seat = Seat(desk, env.name, CHANNEL)
@@ -37,6 +41,10 @@ def socket_routes(env: Environment, desk: Desk) -> APIRouter:
         if episode_id := named or session_id:
             seat.take_up(episode_id)
         return seat
+
+    def answer(socket: WebSocket, seat: Seat, content: str | bytes, handle: Handler) -> Json | None:
+        seat.desk = desk_for(shared_desk, socket.headers)
+        return _answer(seat, content, handle)
 
     async def converse(socket: WebSocket, handle: Handler) -> None:
         await socket.accept()
@@ -46,7 +54,7 @@ def socket_routes(env: Environment, desk: Desk) -> APIRouter:
                 while (frame := await socket.receive())["type"] != "websocket.disconnect":
                     content = frame.get("text") or frame.get("bytes") or ""
                     # Off the event loop, which the dashboard shares.
-                    if reply := await run_in_threadpool(_answer, seat, content, handle):
+                    if reply := await run_in_threadpool(answer, socket, seat, content, handle):
                         await socket.send_text(to_json(reply).decode())
             except PlaythroughError as error:
                 await socket.send_text(to_json(_error("SESSION_ERROR", error)).decode())

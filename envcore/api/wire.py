@@ -18,7 +18,9 @@ _STATUSES = (
     (errors.InvalidInputError, 422),
     (errors.NotFoundError, 404),
     (errors.ConflictError, 409),
+    (errors.SignInError, 401),
     (errors.ForbiddenError, 403),
+    (errors.TooFastError, 429),
 )
 
 
@@ -51,9 +53,12 @@ def json_reply(content: Any, status: int = 200) -> Response:
     return Response(to_json(content), status, media_type="application/json")
 
 
+def status_of(error: Exception) -> int:
+    return next((status for kind, status in _STATUSES if isinstance(error, kind)), 503)
+
+
 async def error_reply(request: Request, error: Exception) -> Response:
-    status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 503)
-    return json_reply({"detail": storable(str(error))}, status)
+    return json_reply({"detail": storable(str(error))}, status_of(error))
 
 
 def documented_body(schema: Json) -> Json:

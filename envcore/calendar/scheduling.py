@@ -10,12 +10,13 @@ from envcore.calendar.families import FAMILIES, generate
 from envcore.calendar.heuristic import Booker
 from envcore.calendar.ics import IcsFormat
 from envcore.calendar.live.limits import require_live_task, runs_live
+from envcore.calendar.live.settings import is_configured
 from envcore.calendar.sandbox import sandbox
 from envcore.calendar.setup import SANDBOX, CalendarOptions, guidelines
 from envcore.calendar.tools import TOOLS
 from envcore.calendar.tools.base import Call, listing
 from envcore.calendar.withholding import as_seen
-from envcore.core.connection import Connection, Outcome, Servers
+from envcore.core.connection import Connection, Leftover, Outcome, Servers
 from envcore.core.data import Json, validated
 from envcore.core.environment import Agent, Simulation, Trial
 from envcore.core.episode import Episode, Score, Step
@@ -109,6 +110,13 @@ class Scheduling(Simulation):
         from envcore.calendar.live.connection import LiveCalendar
 
         return LiveCalendar(episode)
+
+    def leftovers(self, open_episodes: Sequence[Episode]) -> list[Leftover]:
+        if not is_configured():
+            return []
+        from envcore.calendar.live.calendars import leftovers
+
+        return leftovers(open_episodes)
 
     def tasks_for(self, options: Json) -> list[Task]:
         is_live = forgiven(options.get("backend")) == "caldav"

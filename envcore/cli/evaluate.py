@@ -53,6 +53,9 @@ def evaluate(
     option: Extras = None,
     concurrency: Annotated[int, typer.Option(min=1, max=256, help="Episodes at once.")] = 1,
     rate: Annotated[float | None, typer.Option(min=0.01, help="Model requests a minute.")] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on Ray: local, auto, or an address.")
+    ] = None,
     resume: Annotated[str | None, typer.Option(metavar="RUN_ID", help="Finish this run.")] = None,
     log: Annotated[Literal["hackathon"] | None, typer.Option(help="Print each episode.")] = None,
     as_json: JsonFlag = False,
@@ -60,6 +63,7 @@ def evaluate(
     """Play and store a batch of episodes, dealt over all graded tasks unless one is named."""
     from envcore.agents.batch import Batch, Plan
     from envcore.agents.catalogue import full_name, players_of
+    from envcore.agents.cluster import play_on_ray
     from envcore.core.throttle import Throttle
     from envcore.formats.foreign.hackathon import hackathon_lines
     from envcore.play.desk import Desk
@@ -67,6 +71,8 @@ def evaluate(
 
     if log and as_json:
         raise InvalidInputError("--log and --json both use standard output. Choose one.")
+    if ray and (rate or concurrency > 1):
+        raise InvalidInputError("On Ray the cluster sets the pace: no --rate or --concurrency.")
     desk, throttle = Desk(Store()), Throttle(rate) if rate else None
     if resume:
         _refuse_planning_flags(context)
@@ -100,7 +106,10 @@ def evaluate(
 
         # What a user's agent prints must not spoil the JSON or the log.
         with redirect_stdout(sys.stderr):
-            batch.play(players, concurrency, on_end)
+            if ray:
+                play_on_ray(batch, players, ray, on_end)
+            else:
+                batch.play(players, concurrency, on_end)
     _report(batch, as_json=as_json, to_stderr=bool(log))
     if batch.ended < batch.size:
         say(f"Finish it with: playthrough eval --resume {batch.run_id}", err=True)

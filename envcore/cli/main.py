@@ -4,13 +4,13 @@ import sys
 
 import typer
 
-from envcore.cli import exports, imports, serve
+from envcore.cli import exports, imports, serve, stores, users
 from envcore.cli.audit import audit
 from envcore.cli.evaluate import evaluate
 from envcore.cli.labels import agreement, publish
 from envcore.cli.learning import train
 from envcore.cli.output import say
-from envcore.cli.servers import caldav_app, server_app
+from envcore.cli.servers import clean, server_app
 from envcore.cli.verify import verify
 from envcore.core.errors import PlaythroughError
 
@@ -26,8 +26,10 @@ app.command()(train)
 app.command()(audit)
 app.add_typer(imports.app, name="import")
 app.add_typer(exports.app, name="export")
+app.add_typer(users.app, name="user")
+app.add_typer(stores.app, name="store")
 app.add_typer(server_app, name="server")
-app.add_typer(caldav_app, name="caldav")
+app.command()(clean)
 
 
 def main() -> None:

@@ -14,6 +14,13 @@ from envcore.core.errors import InvalidInputError
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+Demo = Annotated[bool, typer.Option("--demo", help="Let anyone play the built-in data, slowly.")]
+AllowModel = Annotated[
+    bool, typer.Option("--allow-model", help="Let a demo's guests use your key.")
+]
+SignIn = Annotated[
+    bool, typer.Option("--sign-in", help="Require it even on loopback, as behind a proxy.")
+]
 
 HOST = "127.0.0.1"
 PORT = 8501
@@ -23,6 +30,9 @@ def dashboard(
     context: typer.Context,
     host: Host = HOST,
     port: Port = PORT,
+    demo: Demo = False,
+    allow_model: AllowModel = False,
+    sign_in: SignIn = False,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Play, score and replay agent environments. With no command, start the dashboard and API."""
@@ -30,17 +40,25 @@ def dashboard(
         say(version("playthrough"))
         raise typer.Exit
     if context.invoked_subcommand:
+        if demo or sign_in:
+            raise InvalidInputError(f"Put that flag after {context.invoked_subcommand}.")
         return
     from envcore.store.store import Store
     from envcore.ui.launch import launch
 
     # Opened here first, so that a bad store gives a sentence and no traceback.
     Store().close()
-    _prepare(host, port)
+    _choose_access(_prepare(host, port) or sign_in, demo=demo, allow_model=allow_model)
     launch(host, port)
 
 
-def api(host: Host = HOST, port: Port = PORT) -> None:
+def api(
+    host: Host = HOST,
+    port: Port = PORT,
+    demo: Demo = False,
+    allow_model: AllowModel = False,
+    sign_in: SignIn = False,
+) -> None:
     """Serve the API alone, without the dashboard."""
     import uvicorn
 
@@ -49,7 +67,7 @@ def api(host: Host = HOST, port: Port = PORT) -> None:
     from envcore.store.store import Store
 
     desk = Desk(Store())
-    _prepare(host, port)
+    _choose_access(_prepare(host, port) or sign_in, demo=demo, allow_model=allow_model)
     say(f"Playthrough's API is at http://{host}:{port}", err=True)
     uvicorn.run(create_standalone_api(desk), host=host, port=port, log_level="warning")
 
@@ -82,7 +100,8 @@ def mcp(
     serve_stdio(seat)
 
 
-def _prepare(host: str, port: int) -> None:
+def _prepare(host: str, port: int) -> bool:
+    """Returns whether other machines can reach that address."""
     from envcore.api.guard import ALLOWED_HOSTS
 
     try:
@@ -94,8 +113,17 @@ def _prepare(host: str, port: int) -> None:
             f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port or --host."
         ) from error
     os.environ[ALLOWED_HOSTS] = f"{os.environ.get(ALLOWED_HOSTS, '')},{host}"
-    if not address.is_loopback:
-        say(
-            f"Warning: there is no sign-in. Whoever reaches {host} can use everything.",
-            err=True,
-        )
+    return not address.is_loopback
+
+
+def _choose_access(needs_sign_in: bool, *, demo: bool, allow_model: bool) -> None:
+    from envcore.play.visitors import MODE, configured_mode
+
+    if allow_model and not demo:
+        raise InvalidInputError("--allow-model goes with --demo.")
+    if demo:
+        os.environ[MODE] = "demo-with-model" if allow_model else "demo"
+    elif needs_sign_in and configured_mode() == "open":
+        os.environ[MODE] = "sign-in"
+    if configured_mode() == "sign-in":
+        say("Sign-in is required. For a link: playthrough user add NAME --role admin", err=True)

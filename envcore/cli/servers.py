@@ -1,4 +1,4 @@
-"""`playthrough server` and `playthrough caldav`."""
+"""`playthrough server` and `playthrough clean`."""
 
 from datetime import timedelta
 from typing import Annotated
@@ -7,10 +7,8 @@ import typer
 
 from envcore.cli.output import JsonFlag, print_json, say
 from envcore.core.episode import now
-from envcore.core.errors import ServerError
 
 server_app = typer.Typer(help="OpenEnv servers to play in the dashboard.", no_args_is_help=True)
-caldav_app = typer.Typer(help="The live calendar back end.", no_args_is_help=True)
 
 _ABANDONED_AFTER = timedelta(hours=1)
 
@@ -49,7 +47,6 @@ def remove(name: str) -> None:
     Store().servers.remove(name.strip().lower())
 
 
-@caldav_app.command()
 def clean(
     removes: Annotated[
         bool, typer.Option("--remove", help="Without this, only list them.")
@@ -57,32 +54,25 @@ def clean(
     every: Annotated[bool, typer.Option("--all", help="Those of episodes in play too.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """List or remove the calendars that episodes left on the server.
+    """List or remove what episodes left on a live back end.
 
     An open episode counts as left once it has been idle for an hour, and is marked interrupted.
     """
-    from envcore.calendar.failures import ToolError
-    from envcore.calendar.live.calendars import calendars_of_episodes, token_of
+    from envcore import registry
     from envcore.play.desk import Desk
     from envcore.store.store import Store
 
     desk = Desk(Store())
-    open_now = {token_of(e.header): e for e in map(desk.episode, desk.store.listings.open_live())}
-    in_play = {
-        token
-        for token, episode in open_now.items()
-        if not every and now() - episode.last_active_at < _ABANDONED_AFTER
-    }
-    try:
-        found = list(calendars_of_episodes())
-        left = [calendar for calendar in found if calendar.token not in in_play]
-        for calendar in left * removes:
-            calendar.remove()
-    except ToolError as error:
-        raise ServerError(str(error)) from None
-    for token in (open_now.keys() - in_play) if removes else ():
-        desk.stop(open_now[token].id, "interrupted", "Its calendars were removed from the server.")
-    urls, busy = [calendar.url for calendar in left], len(found) - len(left)
+    open_now = list(map(desk.episode, desk.store.listings.open_live()))
+    in_play = {e.id for e in open_now if not every and now() - e.last_active_at < _ABANDONED_AFTER}
+    found = [one for env in registry.environments() for one in env.leftovers(open_now)]
+    left = [one for one in found if one.episode_id not in in_play]
+    if removes:
+        for one in left:
+            one.remove()
+        for episode_id in dict.fromkeys(filter(None, (one.episode_id for one in left))):
+            desk.stop(episode_id, "interrupted", "It was cleared off its server.")
+    urls, busy = [one.where for one in left], len(found) - len(left)
     if as_json:
         print_json({"left": urls, "removed": len(left) * removes, "in_play": busy})
         return

@@ -1,6 +1,7 @@
 """An episode's link to a real server, for environments that are not wholly simulated."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -32,6 +33,16 @@ class Outcome:
 
 class DisconnectedError(ConflictError):
     """The server has lost the episode's state, so the episode cannot go on."""
+
+
+@dataclass(frozen=True)
+class Leftover:
+    """Something that was made on a server for an episode, and is still there."""
+
+    where: str
+    episode_id: str | None
+    """None if it is none of the open episodes'."""
+    remove: Callable[[], None]
 
 
 class Servers(Protocol):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from envcore.core.connection import Connection, Outcome, Servers
+from envcore.core.connection import Connection, Leftover, Outcome, Servers
 from envcore.core.data import Json, plain, quoted
 from envcore.core.episode import Episode, Score
 from envcore.core.errors import InvalidInputError
@@ -88,6 +88,10 @@ class Environment(LogReader, ABC):
     def connection(self, episode: Episode, servers: Servers) -> Connection | None:
         """For an episode that is played on a real server."""
         return None
+
+    def leftovers(self, open_episodes: Sequence[Episode]) -> list[Leftover]:
+        """What is on this environment's back end, if the operator has set one up."""
+        return []
 
     def require_agent(self, name: str) -> str:
         if name in BUILT_IN_AGENTS and name not in self.agents:

@@ -31,3 +31,11 @@ class StoreError(PlaythroughError):
 
 class ServerError(PlaythroughError):
     """A server that an episode needs is not set up, cannot be reached, or refuses to start it."""
+
+
+class SignInError(ForbiddenError):
+    """Nobody has signed in, or their token is no longer good."""
+
+
+class TooFastError(PlaythroughError):
+    """Past a limit that lifts by itself."""

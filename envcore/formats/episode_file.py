@@ -19,9 +19,11 @@ _LOCAL = {"header": {"owner", "channel"}}
 
 
 def export_episodes(store: Store, episode_ids: Iterable[str]) -> Iterator[str]:
-    for episode_id in episode_ids:
-        episode = visible(store.episodes.get(episode_id))
-        yield json.dumps({"format": FORMAT, "version": VERSION, **_portable(episode)}) + "\n"
+    return (episode_line(visible(store.episodes.get(episode_id))) for episode_id in episode_ids)
+
+
+def episode_line(episode: Episode) -> str:
+    return json.dumps({"format": FORMAT, "version": VERSION, **_portable(episode)}) + "\n"
 
 
 def _portable(episode: Episode) -> Json:

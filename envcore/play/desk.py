@@ -1,5 +1,6 @@
 """All stored episodes, by id: what pages, routes and agents play through."""
 
+import copy
 import threading
 import time
 from collections import OrderedDict
@@ -8,18 +9,26 @@ from dataclasses import dataclass, field
 
 from envcore import registry
 from envcore.core import rerun
-from envcore.core.data import validated
+from envcore.core.data import Json, validated
 from envcore.core.engine import Engine
 from envcore.core.environment import Environment
-from envcore.core.episode import Attribution, Episode, Header, Refusal, Status
-from envcore.core.errors import ConflictError, InvalidInputError
+from envcore.core.episode import ANONYMOUS, Attribution, Episode, Header, Refusal, Status
+from envcore.core.errors import ConflictError, InvalidInputError, TooFastError
+from envcore.core.rules import Rules
+from envcore.core.scenario import Collection
+from envcore.play.access import OPERATOR, Caller
+from envcore.play.allowance import START, Allowance
 from envcore.play.session import Session, new_engine
-from envcore.play.visibility import visible
+from envcore.play.visibility import visible, without_unplayed_answers
 from envcore.store.episodes import DamagedEpisodeError
+from envcore.store.listings import Summary
 from envcore.store.store import Store
 
 EPISODES_IN_MEMORY = 1024
 IDLE_SECONDS = 600
+# Open episodes that one caller has in memory. The operator has no limit.
+MOST_IN_PLAY = 500
+MOST_IN_PLAY_FOR_A_GUEST = 20
 
 
 @dataclass
@@ -50,16 +59,45 @@ class _Held:
 class Desk:
     """Safe to share between threads, and between processes through one store.
 
-    Memory is only a cache: the store refuses a step made from a stale copy.
+    Memory is only a cache: the store refuses a step made from a stale copy. It is also the `Shelf`
+    on which its caller's resets find what they name.
     """
 
     def __init__(
         self, store: Store, capacity: int = EPISODES_IN_MEMORY, idle_seconds: float = IDLE_SECONDS
     ) -> None:
-        self.store = store
+        self.store, self.caller = store, OPERATOR
+        self._allowance = Allowance()
         self._capacity, self._idle_seconds = capacity, idle_seconds
         self._held: OrderedDict[str, _Held] = OrderedDict()
         self._lock = threading.Lock()
+
+    def acting_for(self, caller: Caller) -> "Desk":
+        """The same desk, doing only what that caller may."""
+        if caller == self.caller:
+            return self
+        theirs = copy.copy(self)
+        theirs.caller = caller
+        return theirs
+
+    def spend(self, steps: int) -> None:
+        if self.caller.role == "guest":
+            self._allowance.spend(self.caller.name, steps)
+
+    def recent(self, limit: int, *, skip: int = 0, parent_id: str | None = None) -> list[Summary]:
+        audience = self.caller.audience
+        return self.store.listings.recent(limit, skip=skip, parent_id=parent_id, audience=audience)
+
+    def collection(self, env: str, name: str) -> Collection:
+        self.caller.require("use_private")
+        return self.store.collection(env, name)
+
+    def rules(self, env: str) -> dict[str, Rules]:
+        return self.store.rules(env)
+
+    def server(self, name: str) -> Json:
+        self.caller.require("use_private")
+        return self.store.server(name)
 
     def in_memory(self) -> int:
         return len(self._held)
@@ -72,16 +110,23 @@ class Desk:
         run_id: str | None = None,
         replace: bool = False,
     ) -> Episode:
-        engine = new_engine(env, options, self.store, channel, run_id)
-        engine.begin(self.store)
+        self._admit_another()
+        engine = new_engine(env, options, self, channel, run_id)
+        engine.episode = engine.episode.model_copy(
+            update={"header": self._owned(engine.episode.header)}
+        )
+        if engine.env.connection(engine.episode, self):
+            self.caller.require("use_private")
+        engine.begin(self)
         return self._add(engine, replace=replace)
 
     def fork(self, episode_id: str, count: int, player: str, channel: str) -> Episode:
+        self._admit_another()
         parent = self.episode(episode_id)
         if reason := rerun.why_not_runnable(parent):
             raise ConflictError(reason)
-        header = validated(Header, {"player": player, "channel": channel})
-        return self._add(rerun.fork(_env(parent), parent, count, header, self.store))
+        header = self._owned(validated(Header, {"player": player, "channel": channel}))
+        return self._add(rerun.fork(_env(parent), parent, count, header, self))
 
     def step(
         self,
@@ -102,31 +147,42 @@ class Desk:
         return self._change(episode_id, lambda session: session.stop(status, reason, refused))
 
     def view(self, episode_id: str) -> Episode:
-        """The episode as it may be shown or sent to anyone."""
-        return visible(self.episode(episode_id))
+        """The episode as it may be shown or sent to the caller."""
+        shown = visible if self.caller.may("inspect") else without_unplayed_answers
+        return shown(self.episode(episode_id))
 
     def episode(self, episode_id: str) -> Episode:
         """The episode as it is stored now, answers and all."""
         held = self._hold(episode_id)
         with held.lock:
             self._refresh(held)
+            self.caller.require_sight(held.episode)
             return held.episode
 
     def last_known(self, episode_id: str) -> Episode:
         """Without asking the store, so only for what never changes, such as the scenario."""
-        return self._hold(episode_id).episode
+        episode = self._hold(episode_id).episode
+        return (
+            episode
+            if episode.header.owner == self.caller.name or self.caller.role == "admin"
+            else self.episode(episode_id)
+        )
 
     def verify(self, episode_id: str) -> rerun.Verdict:
         try:
             stored = self.store.episodes.get(episode_id)
         except DamagedEpisodeError as error:
             return rerun.Verdict("diverged", str(error))
+        self.caller.require_sight(stored)
+        self.spend(START)
         if reason := rerun.why_not_runnable(stored):
             return rerun.Verdict("skipped", reason)
-        return rerun.verify(_env(stored), stored, self.store)
+        return rerun.verify(_env(stored), stored, self)
 
     def _change(self, episode_id: str, change: Callable[[Session], Episode]) -> Episode:
         held = self._hold(episode_id)
+        self.caller.require_control(held.episode)
+        self.spend(1)
         with held.lock:
             while True:
                 if held.session is None:
@@ -144,6 +200,26 @@ class Desk:
                 # An answer that wrote nothing has not been checked against the store yet.
                 if held.episode is not before or not self._refresh(held):
                     return held.episode
+
+    def _admit_another(self) -> None:
+        self.caller.require("play")
+        self.spend(START)
+        if self.caller == OPERATOR:
+            return
+        most = MOST_IN_PLAY_FOR_A_GUEST if self.caller.role == "guest" else MOST_IN_PLAY
+        since = time.monotonic() - self._idle_seconds
+        with self._lock:
+            episodes = [held.episode for held in self._held.values() if held.used_at > since]
+        if sum(e.is_open and e.header.owner == self.caller.name for e in episodes) >= most:
+            raise TooFastError(f"You have {most} episodes in play, which is the limit. Stop some.")
+
+    def _owned(self, header: Header) -> Header:
+        """Only an admin or a guest plays under a name of their choice."""
+        caller = self.caller
+        is_named = caller.is_signed_in and (caller.role != "admin" or header.player == ANONYMOUS)
+        return header.model_copy(
+            update={"owner": caller.name, **({"player": caller.name} if is_named else {})}
+        )
 
     def _refresh(self, held: _Held) -> bool:
         """Catch up with other processes. True if there was anything to catch up with."""

@@ -28,6 +28,7 @@ class Seat:
 
     def take_up(self, episode_id: str) -> Episode:
         episode = self.desk.episode(episode_id)
+        self.desk.caller.require_control(episode)
         if episode.scenario.env != self.env.name:
             raise NotFoundError(
                 f"Episode {quoted(episode_id)} is under /envs/{episode.scenario.env}."
@@ -44,7 +45,9 @@ class Seat:
 
     def check_options(self) -> None:
         """Raise now what the first episode would raise when it starts."""
-        new_engine(self.env.name, self.first_options(), self.desk.store, self.channel)
+        self.desk.caller.require("play")
+        self.desk.spend(1)
+        new_engine(self.env.name, self.first_options(), self.desk, self.channel)
 
     def playing(self) -> str:
         if (episode_id := self.episode_id) is None:
@@ -69,7 +72,7 @@ class SessionSeat(Seat):
 
     def __init__(self, desk: Desk, env: str, channel: str, session_id: str) -> None:
         session = desk.store.sessions.find(session_id)
-        if session is None or session.env != env:
+        if session is None or (session.env, session.owner) != (env, desk.caller.name):
             raise NotFoundError(f"There is no session {quoted(session_id)}. Open a new one.")
         super().__init__(desk, env, channel, session.options)
         self.session_id = session_id
@@ -78,8 +81,10 @@ class SessionSeat(Seat):
     def open(
         cls, desk: Desk, env: str, channel: str, options: Json, session_id: str | None = None
     ) -> "SessionSeat":
+        desk.caller.require("play")
+        desk.spend(1)
         session_id = session_id or new_id()
-        desk.store.sessions.open(session_id, env, options)
+        desk.store.sessions.open(session_id, env, desk.caller.name, options)
         return cls(desk, env, channel, session_id)
 
     @property

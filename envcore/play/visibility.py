@@ -11,3 +11,12 @@ def visible(episode: Episode) -> Episode:
     partial = registry.environment(episode.scenario.env).withhold(episode)
     scenario = partial.scenario.model_copy(update={"withheld": True})
     return partial.model_copy(update={"scenario": scenario})
+
+
+def without_unplayed_answers(episode: Episode) -> Episode:
+    """For those who may not reach gold: stopping an episode would otherwise hand it all over."""
+    if episode.is_open or episode.scenario.withheld or not episode.scenario.hidden:
+        return visible(episode)
+    hidden = registry.environment(episode.scenario.env).withhold(episode).scenario.hidden
+    scenario = episode.scenario.model_copy(update={"hidden": hidden, "withheld": True})
+    return episode.model_copy(update={"scenario": scenario})

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -48,7 +49,10 @@ class Database:
             with self.engine.connect() as connection:
                 yield connection
         except sa.exc.DBAPIError as error:
-            raise StoreError(f"The store at {self.engine.url} failed: {error.orig}.") from error
+            cause = str(error.orig).splitlines()[0]
+            raise StoreError(f"The store failed: {cause}.") from error
+        except sa.exc.TimeoutError as error:
+            raise StoreError("The store is too busy. Try again.") from error
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
@@ -71,7 +75,7 @@ def _engine(address: str) -> sa.Engine:
     try:
         url = sa.make_url(address)
         if url.get_backend_name() != "sqlite":
-            return sa.create_engine(url, json_serializer=_json_text, pool_pre_ping=True)
+            return _postgresql_engine(url)
         if url.database in (None, "", ":memory:"):
             raise StoreError("PLAYTHROUGH_DB must name a file: an in-memory store keeps nothing.")
         path = Path(url.database or "").expanduser().absolute()
@@ -90,6 +94,21 @@ def _engine(address: str) -> sa.Engine:
     )
     sa.event.listen(engine, "connect", _configure_sqlite)
     return engine
+
+
+def _postgresql_engine(url: sa.URL) -> sa.Engine:
+    if url.get_backend_name() not in ("postgresql", "postgres"):
+        raise StoreError("PLAYTHROUGH_DB should name a SQLite or a PostgreSQL database.")
+    if not find_spec("psycopg"):
+        raise StoreError('PostgreSQL needs an extra. In the clone: pip install ".[postgresql]"')
+    waits = {"connect_timeout": 10, "options": f"-c lock_timeout={LOCK_TIMEOUT_SECONDS}s"}
+    return sa.create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        json_serializer=_json_text,
+        connect_args=waits,
+        pool_pre_ping=True,
+        pool_size=10,
+    )
 
 
 def _json_text(value: object) -> str:

@@ -74,7 +74,7 @@ def _extract(reader: LogReader, episode: Episode) -> Json:
     )
     return {
         "is_sparse": episode.rules.sparse,
-        "yardstick": {} if episode.scenario.withheld else reader.yardstick(episode.scenario),
+        "yardstick": None if episode.scenario.withheld else reader.yardstick(episode.scenario),
         "findings": "\n".join(map(signature, findings)),
         "text": _text(reader, episode),
     }

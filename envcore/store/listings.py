@@ -34,6 +34,28 @@ class Summary:
     origin: str
 
 
+@dataclass(frozen=True)
+class Audience:
+    """With an owner, a list has only theirs, and with `public` the ended ones on built-in data."""
+
+    owner: str | None = None
+    public: bool = False
+
+    def condition(self) -> sa.ColumnElement[bool]:
+        if self.owner is None:
+            return _LISTED
+        is_public = sa.and_(
+            episodes.c.status != "open",
+            episodes.c.origin == "simulated",
+            episodes.c.collection.is_(None),
+            episodes.c.channel != "import",
+        )
+        return _LISTED & (
+            (episodes.c.owner == self.owner) | (is_public if self.public else sa.false())
+        )
+
+
+_EVERYONE = Audience()
 _SUMMARIES = sa.select(*(episodes.c[field.name] for field in fields(Summary)))
 
 
@@ -41,8 +63,15 @@ class Listings:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def recent(self, limit: int, *, skip: int = 0, parent_id: str | None = None) -> list[Summary]:
-        query = _SUMMARIES.where(_LISTED)
+    def recent(
+        self,
+        limit: int,
+        *,
+        skip: int = 0,
+        parent_id: str | None = None,
+        audience: Audience = _EVERYONE,
+    ) -> list[Summary]:
+        query = _SUMMARIES.where(audience.condition())
         if parent_id:
             query = query.where(episodes.c.parent_id == parent_id)
         with self._database.reading() as connection:
@@ -61,11 +90,10 @@ class Listings:
         with self._database.reading() as connection:
             return set(connection.scalars(query.distinct()))
 
-    def count(self) -> int:
+    def count(self, audience: Audience = _EVERYONE) -> int:
+        query = sa.select(sa.func.count(episodes.c.number)).where(audience.condition())
         with self._database.reading() as connection:
-            return connection.execute(
-                sa.select(sa.func.count(episodes.c.number)).where(_LISTED)
-            ).scalar_one()
+            return connection.execute(query).scalar_one()
 
     def ids(self, named: Sequence[str] | None = None) -> list[str]:
         """The named episodes, which must all exist; with none named, every one, oldest first."""

@@ -140,7 +140,11 @@ class Results:
             .add_columns(extracts.c.is_sparse, extracts.c.yardstick, extracts.c.findings)
             .join_from(results, episodes)
             .join(extracts, _extracted())
-            .where(results.c.outcome != "errored", *selection.conditions())
+            .where(
+                results.c.outcome != "errored",
+                extracts.c.yardstick.is_not(None),
+                *selection.conditions(),
+            )
         )
         with self._database.reading() as connection:
             yield from connection.execute(query.order_by(results.c.episode))

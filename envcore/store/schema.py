@@ -9,6 +9,8 @@ from envcore.core.errors import StoreError
 MIGRATIONS = Path(__file__).parent / "migrations"
 # A migration's file name starts with its revision, so a current store never loads Alembic.
 REVISIONS = sorted(file.name.split("_")[0] for file in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+# Any number, the same in every process.
+_MIGRATING = 0x706C6179
 
 
 def is_current(connection: sa.Connection) -> bool:
@@ -32,6 +34,8 @@ def upgrade(connection: sa.Connection) -> None:
     if connection.dialect.name == "sqlite":
         # The driver would commit each CREATE by itself, and two first starts would race.
         connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATING)))
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, "head")

@@ -32,6 +32,7 @@ class Selection:
     scenario_of: str | None = None
     """An episode whose scenario they share."""
     last_number: int | None = None
+    only_built_in: bool = False
 
     def up_to(self, number: int) -> "Selection":
         return replace(self, last_number=number)
@@ -39,6 +40,8 @@ class Selection:
     def conditions(self) -> list[sa.ColumnElement[bool]]:
         given = {name: getattr(self, name) for name in _COLUMNS}
         found = [results.c[name] == value for name, value in given.items() if value is not None]
+        if self.only_built_in:
+            found.append(results.c.collection.is_(None))
         if self.since:
             found.append(results.c.started_at >= self.since)
         if self.before:

@@ -9,14 +9,15 @@ from envcore.core.episode import now
 from envcore.store.database import Database
 from envcore.store.tables import sessions
 
-_BY_ID = sa.select(sessions.c.env, sessions.c.options, sessions.c.episode_id).where(
-    sessions.c.id == sa.bindparam("session_id")
-)
+_BY_ID = sa.select(
+    sessions.c.env, sessions.c.owner, sessions.c.options, sessions.c.episode_id
+).where(sessions.c.id == sa.bindparam("session_id"))
 
 
 @dataclass(frozen=True)
 class StoredSession:
     env: str
+    owner: str
     options: Json
     """The reset options of an episode that starts on first use."""
     episode_id: str | None
@@ -26,9 +27,9 @@ class Sessions:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def open(self, session_id: str, env: str, options: Json) -> None:
+    def open(self, session_id: str, env: str, owner: str, options: Json) -> None:
         """Opening one that exists changes nothing."""
-        row = {"id": session_id, "env": env, "options": options, "opened_at": now()}
+        row = {"id": session_id, "env": env, "owner": owner, "options": options, "opened_at": now()}
         with self._database.writing() as connection:
             connection.execute(self._database.insert_if_new(sessions), row)
 

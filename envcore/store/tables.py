@@ -137,7 +137,7 @@ extracts = sa.Table(
     metadata,
     _belongs_to("episode", "episodes", primary_key=True),
     sa.Column("is_sparse", sa.Boolean, nullable=False),
-    sa.Column("yardstick", _Json, nullable=False),
+    sa.Column("yardstick", _Json),
     sa.Column("findings", sa.Text, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
 )
@@ -181,6 +181,7 @@ sessions = sa.Table(
     sa.Column("options", _Json, nullable=False),
     sa.Column("episode_id", sa.Text),
     sa.Column("opened_at", UtcTime, nullable=False),
+    sa.Column("owner", sa.Text, nullable=False),
 )
 
 collections = sa.Table(
@@ -325,4 +326,13 @@ servers = sa.Table(
     metadata,
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("about", _Json, nullable=False),
+)
+
+users = sa.Table(
+    "users",
+    metadata,
+    sa.Column("folded", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("role", sa.Text, nullable=False),
+    sa.Column("token_hash", sa.String(64), nullable=False, unique=True),
 )

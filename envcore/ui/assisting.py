@@ -6,10 +6,12 @@ import streamlit as st
 
 from envcore import registry
 from envcore.agents.assistant import Assistant, Job
+from envcore.agents.catalogue import is_model
 from envcore.agents.learned import LEARNED, PLAYS
 from envcore.agents.llm.endpoint import configured_model, is_configured
 from envcore.core.data import Json
 from envcore.core.episode import Episode
+from envcore.play.access import Caller
 from envcore.ui import context, provenance
 from envcore.ui.markup import notice, show, tag
 from envcore.ui.shell import once
@@ -19,10 +21,14 @@ from envcore.ui.views import View
 _MOMENT_SECONDS = 0.25
 
 
-@lru_cache(maxsize=256)
 def assistant(episode_id: str) -> Assistant:
-    """The server's, not the visitor's, so that a refresh finds it still at work."""
-    return Assistant(context.desk(), episode_id)
+    return _assistant(episode_id, context.desk().caller)
+
+
+@lru_cache(maxsize=256)
+def _assistant(episode_id: str, caller: Caller) -> Assistant:
+    """The server keeps it, so that a refresh finds it still at work."""
+    return Assistant(context.shared_desk().acting_for(caller), episode_id)
 
 
 def controls(episode: Episode) -> None:
@@ -42,17 +48,19 @@ def controls(episode: Episode) -> None:
         st.button("Let it finish", on_click=_begin, args=(episode.id, "run", agent), width=105)
 
 
-def suggest_button(episode: Episode, agent: str) -> None:
+def suggest_button(episode: Episode, agent: str, *, is_granted: bool = False) -> None:
     is_busy = bool(assistant(episode.id).job)
-    arguments = (episode.id, "suggest", agent)
+    arguments = (episode.id, "suggest", agent, is_granted)
     st.button("Suggest", on_click=_begin, args=arguments, shortcut="U", disabled=is_busy)
 
 
 def offered_agents(env: str) -> list[str]:
     """The oracle is not on offer: it would show the answers."""
     model = configured_model()
-    has_learned = env == PLAYS and context.desk().store.policies.exist()
-    models = [f"llm:{model}"] if model and is_configured() else []
+    has_learned = (
+        env == PLAYS and context.may("use_private") and context.desk().store.policies.exist()
+    )
+    models = [f"llm:{model}"] if model and _has_model() else []
     own = ["heuristic"] * (not env or "heuristic" in registry.environment(env).agents)
     return [*own, *[LEARNED] * has_learned, "random", *models]
 
@@ -95,6 +103,10 @@ def take_draft() -> Json | None:
     return draft
 
 
+def _has_model() -> bool:
+    return is_configured() and context.may("use_model")
+
+
 def _agent_picker(helper: Assistant, env: str) -> str:
     names = list(dict.fromkeys(filter(None, [*offered_agents(env), helper.agent_name])))
     chosen = st.selectbox(
@@ -103,7 +115,7 @@ def _agent_picker(helper: Assistant, env: str) -> str:
         names.index(helper.agent_name) if helper.agent_name else 0,
         key="agent",
         label_visibility="collapsed",
-        accept_new_options=is_configured(),
+        accept_new_options=_has_model(),
         placeholder="llm:MODEL",
         width=150,
     )
@@ -111,8 +123,11 @@ def _agent_picker(helper: Assistant, env: str) -> str:
     return chosen if chosen in names or chosen.startswith("llm:") else f"llm:{chosen}"
 
 
-def _begin(episode_id: str, job: Job, agent: str) -> None:
+def _begin(episode_id: str, job: Job, agent: str, is_granted: bool = False) -> None:
+    """A lead can grant a project's annotators an agent that they could not choose themselves."""
     with context.reported():
+        if not is_granted and agent not in ("heuristic", "random"):
+            context.desk().caller.require("use_model" if is_model(agent) else "use_private")
         assistant(episode_id).begin(job, agent, st.session_state.get("steps_shown", 0))
         assistant(episode_id).wait(_MOMENT_SECONDS)
 

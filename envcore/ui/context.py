@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, tzinfo
 from functools import cache
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import streamlit as st
@@ -11,7 +12,9 @@ import streamlit as st
 from envcore import registry
 from envcore.core.environment import Environment
 from envcore.core.errors import PlaythroughError
+from envcore.play.access import Right
 from envcore.play.desk import Desk
+from envcore.play.visitors import desk_for
 from envcore.remote.environment import PREFIX
 from envcore.store.store import Store
 from envcore.ui.markup import notice
@@ -21,18 +24,40 @@ GUEST = "guest"
 
 
 @cache
-def desk() -> Desk:
+def shared_desk() -> Desk:
+    """It may do anything, so pages use it only for what the server does on its own account."""
     return Desk(Store())
+
+
+def desk() -> Desk:
+    """Acting for this visitor."""
+    return desk_for(shared_desk(), st.context.headers)
+
+
+def may(right: Right) -> bool:
+    return desk().caller.may(right)
+
+
+def signed_in_name() -> str | None:
+    caller = desk().caller
+    return caller.name if caller.is_signed_in else None
 
 
 def environments() -> list[Environment]:
     """Ours, and the OpenEnv servers that the operator has added."""
-    added = (registry.environment(PREFIX + name) for name in desk().store.servers.all())
+    names = desk().store.servers.all() if may("inspect") else ()
+    added = (registry.environment(PREFIX + name) for name in names)
     return [*registry.environments(), *added]
 
 
 def player() -> str:
-    return st.session_state.get("player") or GUEST
+    return signed_in_name() or st.session_state.get("player") or GUEST
+
+
+def name_input(**style: Any) -> str:
+    """Someone who has signed in is not asked."""
+    known = st.session_state.get("player", "")
+    return signed_in_name() or str(st.text_input("Your name", known, 60, key="name", **style))
 
 
 def remember_player(name: str) -> None:

@@ -31,5 +31,8 @@ def follow_demo(episode: Episode) -> None:
     # Only once, or Back could never return to this page.
     just_ended = st.session_state.pop("demo", None) == episode.id
     if just_ended or st.button("Compare with the agent", type="primary"):
-        ids = {a: play_alongside(context.desk(), episode, a) for a in ("oracle", "random", RIVAL)}
+        ids = {
+            a: play_alongside(context.shared_desk(), episode, a)
+            for a in ("oracle", "random", RIVAL)
+        }
         st.switch_page("pages/compare.py", query_params={"a": episode.id, "b": ids[RIVAL]})

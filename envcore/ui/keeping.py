@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from envcore.core.episode import Episode
-from envcore.formats.episode_file import export_episodes
+from envcore.formats.episode_file import episode_line
 from envcore.formats.foreign.atif import atif_text
 from envcore.store.remarks import MAX_NOTE_LENGTH, Remark
 from envcore.ui import context, words
@@ -26,9 +26,8 @@ def downloads(episode: Episode, view: View) -> None:
         name = words.episode_file_name(episode.id) + suffix
         st.download_button(label, write, name, on_click="ignore", icon=":material/download:")
 
-    store = context.desk().store
     with st.popover("Download"):
-        offer("Episode file", ".jsonl", lambda: "".join(export_episodes(store, [episode.id])))
+        offer("Episode file", ".jsonl", lambda: episode_line(episode))
         offer("Offline page", ".html", lambda: offline_page(episode))
         offer("ATIF", ".json", lambda: atif_text(episode))
         view.downloads(episode)

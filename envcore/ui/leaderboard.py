@@ -1,6 +1,7 @@
 """A leaderboard, with each mean's interval."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import streamlit as st
 
@@ -15,6 +16,8 @@ _UNRANKED_SHOWN = 5
 
 def leaderboard(selection: Selection, address_of: Callable[[str], str]) -> None:
     """`address_of` gives the link to a player's episodes."""
+    inspects = context.may("inspect")
+    selection = replace(selection, only_built_in=not inspects)
     if not (found := boards(context.desk().store.results.tries(selection))):
         st.caption("Nothing here can be ranked. Forks, assisted and imported episodes never are.")
         return
@@ -25,7 +28,9 @@ def leaderboard(selection: Selection, address_of: Callable[[str], str]) -> None:
     rows = (
         (
             str(1 + sum(other.mean_score > standing.mean_score for other in board.standings)),
-            tag("a.link", standing.player, href=address_of(standing.player)),
+            tag("a.link", standing.player, href=address_of(standing.player))
+            if inspects
+            else standing.player,
             words.score(standing.mean_score),
             _span(standing),
             f"{standing.success_rate:.0%}",

@@ -96,7 +96,7 @@ def _result(episode: Episode, view: View) -> None:
         total = words.number(episode.total_reward)
         notice(f"This episode has no score, as nothing graded it. Its rewards add up to {total}.")
     else:
-        show(rewards.scoreboard(episode))
+        show(rewards.scoreboard(context.desk().episode(episode.id)))
     with once("ending"):
         if st.button("Replay it", type="primary", icon=":material/history:"):
             st.switch_page("pages/replay.py", query_params={"episode": episode.id})

@@ -30,8 +30,11 @@ def toolbar(episode: Episode, view: View) -> Json:
             st.html(tag("a.link.presenting", "Leave", href=leave), width="content")
             return view.first_options(episode)
         options = view.frame_options(episode)
-        regrade_offer(episode, view)
-        resumable = episode.is_open and episode.header.channel == context.CHANNEL
+        if context.may("inspect"):
+            regrade_offer(episode, view)
+        resumable = (
+            episode.is_open and episode.header.channel == context.CHANNEL and context.may("play")
+        )
         if resumable and st.button("Continue playing", icon=":material/play_arrow:"):
             st.switch_page("pages/play.py", query_params={"episode": episode.id})
         if episode.header.origin != "foreign":
@@ -40,7 +43,8 @@ def toolbar(episode: Episode, view: View) -> Json:
             st.switch_page("pages/compare.py", query_params={"b": episode.id})
         about = "Large type and autoplay, for a projector."
         st.button("Present", on_click=address.go, args=({"present": 1},), help=about)
-        keeping.remarks(episode)
+        if context.may("manage"):
+            keeping.remarks(episode)
         keeping.downloads(episode, view)
     with st.empty():
         if verify:
@@ -66,7 +70,9 @@ def player(episode: Episode, view: View, options: Json) -> None:
         **st.session_state["outline"][1],
         "edition": edition,
         "presents": is_presenting(),
-        "obstacle": why_not_runnable(context.desk().episode(episode.id)),
+        "obstacle": why_not_runnable(context.desk().episode(episode.id))
+        if context.may("play")
+        else "A viewer cannot play.",
         "frames": frames_near(episode, position, view, options, _forks(episode)),
         # Each request gets data that differs, and so an update, even if its frames do not.
         "asked": asked,
@@ -99,7 +105,7 @@ def _show_verdict(episode: Episode, verdict: Verdict) -> None:
 
 
 def _forks(episode: Episode) -> Content:
-    forks = context.desk().store.listings.recent(_FORKS_LISTED, parent_id=episode.id)
+    forks = context.desk().recent(_FORKS_LISTED, parent_id=episode.id)
     return [
         tag(
             "div.quiet",

@@ -44,7 +44,8 @@ def start_form(env: Environment) -> Task:
     options: Json = {"task_id": task.task_id}
 
     left, right = st.columns(2)
-    names = [summary.name for summary in context.desk().store.collections.summaries(env.name)]
+    collections = context.desk().store.collections
+    names = [found.name for found in collections.summaries(env.name) if context.may("use_private")]
     options["collection"] = left.selectbox(
         "Collection",
         names,
@@ -62,8 +63,7 @@ def start_form(env: Environment) -> Task:
         rules = [*built_in_rules(env.name), *context.desk().store.saved_rules.of(env.name)]
         options["rules"] = right.selectbox("Rules", rules, index=None, placeholder=task.rules)
         options |= view_of(env.name).reset_options(task)
-    known = st.session_state.get("player", "")
-    name = st.text_input("Your name", known, max_chars=60, placeholder=context.GUEST, key="name")
+    name = context.name_input(placeholder=context.GUEST)
     if once("start").button("Start", type="primary", icon=":material/play_arrow:", width=160):
         context.remember_player(name)
         with context.noticed():

@@ -174,7 +174,8 @@ def test_the_models_baseline_is_measured_once_and_an_outage_is_no_score(model, t
     with Server(tmp_path) as server, server.client() as http:
         model.usually = fails(500)
         assert http.get("/baseline?agent=llm").status_code == 503
-        model.usually = TRIAGES
+        # It gives up on a shift, where it would otherwise decide nothing for 240 steps.
+        model.usually = lambda request: says("Hm.") if "open_email" in str(request) else TRIAGES
         measured = http.get("/baseline?agent=llm").json()
         asked = len(model.requests)
         assert (measured["mode"], 0 < measured["average"] < 1) == ("llm:scripted", True)

@@ -4,10 +4,8 @@ import asyncio
 import json
 import os
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
-from pathlib import Path
 
 import pytest
 from mcp import ClientSession, StdioServerParameters
@@ -158,10 +156,12 @@ def test_openenvs_clients_finish_an_episode(name, api_server):
 
 
 def test_openenvs_validator_passes_the_manifest_and_the_dashboards_port(tmp_path):
+    from openenv.cli.__main__ import app
+    from typer.testing import CliRunner
+
     def validate(*arguments):
-        command = [Path(sys.executable).with_name("openenv"), "validate", *arguments]
-        result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
-        assert result.returncode == 0, result.stdout + result.stderr
+        result = CliRunner().invoke(app, ["validate", *map(str, arguments)])
+        assert result.exit_code == 0, result.output
         return result.stdout
 
     assert "PASS" in validate(ROOT, "--level", "static", "--skip-build")

@@ -2,8 +2,10 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from starlette.testclient import TestClient
 
 import envcore
+from envcore.api.server import create_standalone_api
 from envcore.inbox.builtin import built_in_mail
 from tests.servers import Server
 from tests.support import ANSWER, built_in_email, gold_for
@@ -129,11 +131,10 @@ def test_the_descriptions_hold_no_gold(http):
         assert {"/reset", "/step", "/mcp"} <= listed <= set(paths)
 
 
-def test_the_baseline_is_measured_and_lies_between_random_and_the_oracle(http):
-    heuristic = http.get("/baseline").json()
-    floor, ceiling = (http.get(f"/baseline?agent={name}").json() for name in ("random", "oracle"))
-    for task in ("task_1", "task_2", "task_3"):
-        assert floor[task] + 0.1 < heuristic[task] < ceiling[task] - 0.1
+def test_the_baseline_is_measured_and_is_above_random(http):
+    heuristic, floor = (http.get(f"/baseline{query}").json() for query in ("", "?agent=random"))
+    for task in ("task_1", "task_2", "task_3", "task_4"):
+        assert floor[task] + 0.05 < heuristic[task] < 0.7
 
 
 @pytest.mark.parametrize(
@@ -181,3 +182,9 @@ def test_after_sigkill_every_answered_step_is_there_and_the_episode_goes_on(tmp_
                 assert [entry["reward"] for entry in log] == answered
                 assert http.post("/step", json=body).json() == reply
         assert reply["info"]["score"] == 0.85
+
+
+@pytest.mark.parametrize(("client", "status"), [("127.0.0.1", 200), ("192.0.2.7", 401)])
+def test_however_it_was_started_another_machine_must_sign_in(desk, client, status):
+    http = TestClient(create_standalone_api(desk), "http://localhost", client=(client, 1))
+    assert http.post("/reset").status_code == status

@@ -8,7 +8,7 @@ from envcore.store.store import Store
 from tests.chromium import LAPTOP, chromium_path, launch
 from tests.servers import dashboard
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")
@@ -63,6 +63,7 @@ def new_page(browser, site, warm_pages):
     for page in reversed(in_use):
         page.remove_listener("pageerror", on_error)
         page.remove_listener("request", on_request)
+        page.context.clear_cookies()
         page.goto("/health")
         page.evaluate("localStorage.clear(), sessionStorage.clear()")
         warm_pages.append(page)

@@ -47,10 +47,10 @@ def test_a_log_longer_than_the_frames_sent_ahead_can_be_stepped_through(page, si
 
 def test_an_episode_played_over_http_is_listed_and_followed(page, site):
     with site.client() as http:
-        episode_id = http.post("/reset", json={"player": "Remote"}).json()["episode_id"]
+        episode_id = http.post("/reset", json={"player": "Faraway"}).json()["episode_id"]
         http.post("/step", json=ANSWER)
         page.goto("/replay")
-        page.get_by_role("row").filter(has_text="Remote").get_by_role("link").click()
+        page.get_by_role("row").filter(has_text="Faraway").get_by_role("link").click()
         expect_step(page, 1)
         http.post("/step", json=ANSWER)
         expect_step(page, 2)

@@ -8,7 +8,7 @@ from envcore.agents.catalogue import players_of
 from envcore.core.failures import failures_of
 from envcore.inbox.failure_kinds import FAILURE_KINDS
 from envcore.store.selection import Selection
-from tests.browser.actions import button, decide, expect_step, in_url, pick
+from tests.browser.actions import button, decide, expect_step, in_url, pick, settle
 from tests.browser.test_library import HOSTILE
 from tests.support import ANSWER, take_steps
 
@@ -86,7 +86,11 @@ def test_start_cancel_search_tag_compare_and_delete(page, site_desk):
     page.keyboard.press("Enter")
     expect(link(page, "hard, step 4")).to_be_visible()
     link(page, "Clear filters").click()
+    expect(link(page, "Clear filters")).to_be_hidden()
+    settle(page)
     pick(page, "Run", f"oracle, 3 episodes ({better.run_id[:6]})")
+    expect(page.locator(".pt-selected")).to_contain_text("3 episodes")
+    settle(page)
     button(page, "Tag").last.click()
     page.get_by_role("textbox", name="Tag").fill("**keep**")
     button(page, "Tag 3 episodes").click()

@@ -227,7 +227,7 @@ def test_a_stopped_server_loses_no_step_and_replay_needs_none(desk, store, tmp_p
 
 def test_the_command_lists_and_removes_what_a_crash_left(desk, radicale, sandbox, playthrough):
     def clean(*flags):
-        return json.loads(playthrough("caldav", "clean", "--json", *flags).stdout)
+        return json.loads(playthrough("clean", "--json", *flags).stdout)
 
     lookalike = "acting/playthrough-0123456789abcdef-0"
     radicale.request("acting", "MKCALENDAR", f"/{lookalike}/")

@@ -53,7 +53,7 @@ def test_the_calendars_test_split_separates_the_baselines(evaluate, agent, low, 
 
 
 def test_concurrency_changes_nothing_and_repeats_give_pass_k(evaluate, store):
-    arguments = "--env email --agent random --episodes 30 --repeats 3"
+    arguments = "--env email --task 3 --agent random --episodes 30 --repeats 3"
     alone, together = (evaluate(f"{arguments} --concurrency {n}") for n in (1, 8))
     assert alone["mean_score"] == pytest.approx(together["mean_score"])
     assert (alone["episodes"], list(alone["pass_k"])) == (90, ["1", "2", "3"])

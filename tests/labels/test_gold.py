@@ -11,7 +11,9 @@ from envcore.labels.queue import Queue
 from envcore.play.grader import grade
 from envcore.store.cases import Entry
 from tests.labels.mail import label, label_all, mail_project
-from tests.support import ANSWER, take_steps
+from tests.support import ANSWER, on_both_databases, take_steps
+
+pytestmark = on_both_databases
 
 SALES = ANSWER | {"category": "sales"}
 

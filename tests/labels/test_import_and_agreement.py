@@ -10,6 +10,9 @@ from envcore.formats.sources import Source
 from envcore.labels.agreement import agreement
 from envcore.labels.projects import named
 from envcore.store import ledger, tables
+from tests.support import on_both_databases
+
+pytestmark = on_both_databases
 
 CLEAN = (
     "email_id,annotator,category,priority\n"

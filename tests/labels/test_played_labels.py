@@ -13,7 +13,9 @@ from envcore.labels.corrections import Correction
 from envcore.labels.demonstrations import Demonstration
 from envcore.labels.queue import Queue
 from envcore.store.projects import Settings
-from tests.support import ANSWER
+from tests.support import ANSWER, on_both_databases
+
+pytestmark = on_both_databases
 
 ALONE = Settings(overlap=1)
 

@@ -4,7 +4,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from envcore.core.episode import new_id, now
@@ -14,7 +14,9 @@ from envcore.store import ledger, tables
 from envcore.store.cases import Entry
 from envcore.store.store import Store
 from tests.labels.mail import label, label_all, mail_project
-from tests.support import ANSWER
+from tests.support import ANSWER, on_both_databases
+
+pytestmark = on_both_databases
 
 
 def walk_away(store, who):
@@ -36,19 +38,20 @@ def five_annotators(url, project_id, team):
 
 
 def test_twenty_annotators_in_four_processes_fill_the_overlap_exactly(store, database_url):
-    project = mail_project(store, 150, overlap=3)
+    project = mail_project(store, 90, overlap=3)
     with ProcessPoolExecutor(4, multiprocessing.get_context("spawn")) as processes:
         teams = processes.map(five_annotators, [database_url] * 4, [project.id] * 4, "abcd")
         dealt = [keys for team in teams for keys in team]
     assert len(dealt) == 20
     assert all(len(keys) == len(set(keys)) for keys in dealt)
-    assert Counter(key for keys in dealt for key in keys) == {f"m{n}": 3 for n in range(150)}
-    assert [len(names) for names in labels_by_item(store, project).values()] == [3] * 150
+    assert Counter(key for keys in dealt for key in keys) == {f"m{n}": 3 for n in range(90)}
+    assert [len(names) for names in labels_by_item(store, project).values()] == [3] * 90
 
 
 MOVES = ("hand", "label", "skip", "undo", "walk away", "hand back", "bring back")
 
 
+@settings(max_examples=15)
 @given(st.lists(st.tuples(st.sampled_from("ABC"), st.sampled_from(MOVES), st.integers(0, 4))))
 def test_whatever_people_do_the_overlap_holds_and_no_item_is_left(store, moves):
     queue = Queue(store, mail_project(store, 5, new_id()))

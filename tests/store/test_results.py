@@ -10,7 +10,9 @@ from envcore.store import tables
 from envcore.store.projects import Settings
 from envcore.store.remarks import Remark
 from envcore.store.selection import Selection
-from tests.support import ANSWER, take_steps
+from tests.support import ANSWER, on_both_databases, take_steps
+
+pytestmark = on_both_databases
 
 
 def played(desk, agent, **options):

@@ -12,13 +12,15 @@ from envcore.core.errors import StoreError
 from envcore.store import schema, tables
 from envcore.store.selection import Selection
 from envcore.store.store import Store
-from tests.support import ANSWER
+from tests.support import ANSWER, on_both_databases
 
 
+@on_both_databases
 def test_the_migrations_build_the_tables_that_queries_use(store):
     with store.database.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
-        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+        if connection.dialect.name == "sqlite":
+            assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
     assert ScriptDirectory(str(schema.MIGRATIONS)).get_current_head() == schema.REVISIONS[-1]
 
 
@@ -67,6 +69,7 @@ def test_several_processes_can_make_one_store_at_once(store, tmp_path, monkeypat
     ("url", "cause"),
     [
         ("play.db", "should be a URL"),
+        ("mysql://here/x", "SQLite or a PostgreSQL"),
         ("sqlite://", "must name a file"),
         ("sqlite:///{folder}/notes.txt", "not a database"),
         ("sqlite:///{folder}/notes.txt/play.db", "folder cannot be made"),

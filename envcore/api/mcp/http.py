@@ -7,25 +7,25 @@ from envcore.api.mcp import rpc
 from envcore.api.wire import json_reply, json_value
 from envcore.core.data import Json, plain
 from envcore.core.environment import Environment
-from envcore.core.episode import ANONYMOUS
 from envcore.core.errors import InvalidInputError, NotFoundError, TooLargeError
 from envcore.play.desk import Desk
 from envcore.play.seat import Seat, SessionSeat
+from envcore.play.visitors import desk_for
 
 _SESSION = "Mcp-Session-Id"
 
 
-def mcp_routes(env: Environment, desk: Desk) -> APIRouter:
+def mcp_routes(env: Environment, shared_desk: Desk) -> APIRouter:
     router = APIRouter(tags=[env.name])
 
-    def session(session_id: str) -> SessionSeat:
+    def session(desk: Desk, session_id: str) -> SessionSeat:
         return SessionSeat(desk, env.name, rpc.CHANNEL, session_id)
 
-    def shared_seat() -> Seat:
-        """Clients that keep no session are one caller, as they are to the other routes."""
-        return SessionSeat.open(desk, env.name, rpc.CHANNEL, {}, f"{ANONYMOUS}/{env.name}")
+    def shared_seat(desk: Desk) -> Seat:
+        """A caller's clients that keep no session share one, as on the other routes."""
+        return SessionSeat.open(desk, env.name, rpc.CHANNEL, {}, f"{desk.caller.name}/{env.name}")
 
-    def initialize(message: Json, options: Json) -> Response:
+    def initialize(desk: Desk, message: Json, options: Json) -> Response:
         """The URL's query chooses the first episode, so a wrong one is reported at once."""
         params = message.get("params")
         client = params.get("clientInfo") if isinstance(params, dict) else None
@@ -40,12 +40,13 @@ def mcp_routes(env: Environment, desk: Desk) -> APIRouter:
         reply.headers[_SESSION] = opened.session_id
         return reply
 
-    def respond(message: object, session_id: str | None, query: Json) -> Response:
+    def respond(request: Request, message: object) -> Response:
+        desk, session_id = desk_for(shared_desk, request.headers), request.headers.get(_SESSION)
         if isinstance(message, dict) and message.get("method") == "initialize":
-            return initialize(message, query)
+            return initialize(desk, message, dict(request.query_params))
         # An unknown session is 404, which tells a client to initialize again.
-        seat = session(session_id) if session_id else None
-        reply = rpc.answer(desk, env.name, message, lambda: seat or shared_seat())
+        seat = session(desk, session_id) if session_id else None
+        reply = rpc.answer(desk, env.name, message, lambda: seat or shared_seat(desk))
         return json_reply(reply) if reply else Response(status_code=202)
 
     @router.post("/mcp")
@@ -57,12 +58,11 @@ def mcp_routes(env: Environment, desk: Desk) -> APIRouter:
             raise
         except InvalidInputError as error:
             return json_reply(rpc.failure(rpc.PARSE_ERROR, str(error)))
-        session_id, query = request.headers.get(_SESSION), dict(request.query_params)
-        return await run_in_threadpool(respond, message, session_id, query)
+        return await run_in_threadpool(respond, request, message)
 
     @router.delete("/mcp", include_in_schema=False)
     def end_session(request: Request) -> Response:
-        session(request.headers.get(_SESSION, "")).close()
+        session(desk_for(shared_desk, request.headers), request.headers.get(_SESSION, "")).close()
         return Response(status_code=204)
 
     return router

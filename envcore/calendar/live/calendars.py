@@ -2,8 +2,10 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import get_args
 
 from envcore.calendar.access import at_least, role_on
@@ -12,8 +14,10 @@ from envcore.calendar.live.client import Client, Resource
 from envcore.calendar.live.resources import as_resource, event_in
 from envcore.calendar.live.settings import AccountName, Settings, read_settings
 from envcore.calendar.occurrences import attendee
+from envcore.core.connection import Leftover
 from envcore.core.data import Json, content_hash
-from envcore.core.episode import Header
+from envcore.core.episode import Episode, Header
+from envcore.core.errors import ServerError
 from envcore.core.scenario import Scenario
 
 ACCOUNTS: tuple[AccountName, ...] = get_args(AccountName)
@@ -108,7 +112,7 @@ class Calendars:
                 self._client(owner).send("DELETE", self._url(calendar_id))
             except ToolError as error:
                 if error.kind == "backend":
-                    # Each further try would wait as long. `playthrough caldav clean` does the rest.
+                    # Each further try would wait as long. `playthrough clean` does the rest.
                     return
 
     def close(self) -> None:
@@ -145,20 +149,29 @@ class Calendars:
         return f"{self._url(calendar_id)}{content_hash(event['id'])[:24]}.ics"
 
 
-@dataclass(frozen=True)
-class Leftover:
-    token: str
-    url: str
-    client: Client
+def leftovers(open_episodes: Sequence[Episode]) -> list[Leftover]:
+    """Calendars with both our kind of name and our title."""
+    ids, settings = (
+        {token_of(episode.header): episode.id for episode in open_episodes},
+        read_settings(),
+    )
+    with _as_server_error():
+        return [
+            Leftover(url, ids.get(ours[1]), partial(_remove, client, url))
+            for client in (Client(settings, name) for name in ACCOUNTS)
+            for url, title in client.calendars().items()
+            if title == TITLE and (ours := _OURS.search(url))
+        ]
 
-    def remove(self) -> None:
-        self.client.send("DELETE", self.url)
+
+def _remove(client: Client, url: str) -> None:
+    with _as_server_error():
+        client.send("DELETE", url)
 
 
-def calendars_of_episodes() -> Iterator[Leftover]:
-    """Those with both our kind of name and our title."""
-    settings = read_settings()
-    for client in (Client(settings, name) for name in ACCOUNTS):
-        for url, title in client.calendars().items():
-            if title == TITLE and (ours := _OURS.search(url)):
-                yield Leftover(ours[1], url, client)
+@contextmanager
+def _as_server_error() -> Iterator[None]:
+    try:
+        yield
+    except ToolError as error:
+        raise ServerError(str(error)) from None

@@ -167,14 +167,18 @@ class Floor:
 
     def _waiting(self) -> dict[str, Json]:
         """The oldest first."""
-        mail = sorted(self._world["mail"].items(), key=lambda item: (item[1]["arrived"], item[0]))
-        return {key: record for key, record in mail if record["state"] == "waiting"}
+        mail = self._world["mail"]
+        queue = sorted(
+            (one["arrived"], key) for key, one in mail.items() if one["state"] == "waiting"
+        )
+        return {key: mail[key] for _, key in queue}
 
     def _coming(self) -> dict[str, int]:
+        arrived = self._world["mail"]
         coming = {key: record["at"] for key, record in self._world["returning"].items()} | {
             key: plan["arrives"]
             for key, plan in self._plans.items()
-            if plan["arrives"] is not None and key not in self._world["mail"]
+            if plan["arrives"] is not None and key not in arrived
         }
         return dict(sorted(coming.items()))
 

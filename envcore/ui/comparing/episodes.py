@@ -24,6 +24,8 @@ def compare_episodes() -> None:
     desk, (left, right) = context.desk(), st.columns(2, gap="large")
     listings = desk.store.listings
     first_id, second_id = st.query_params.get("a"), st.query_params.get("b")
+    for episode_id in filter(None, (first_id, second_id)):
+        desk.view(episode_id)  # Refuses one that is not theirs to see, before it is named.
     if second_id and not first_id:
         # A fork opens beside its parent.
         parents = listings.named([desk.view(second_id).header.parent_id or ""])
@@ -34,8 +36,12 @@ def compare_episodes() -> None:
         (right, "b", second_id, first_id),
     ):
         # Episodes on the same scenario as the other side's come first.
-        alike = desk.store.results.newest(Selection(scenario_of=other), _OFFERED) if other else {}
-        offered = [*listings.named([*filter(None, [own]), *alike]), *listings.recent(_OFFERED)]
+        alike = (
+            desk.store.results.newest(Selection(scenario_of=other), _OFFERED)
+            if other and context.may("inspect")
+            else {}
+        )
+        offered = [*listings.named([*filter(None, [own]), *alike]), *desk.recent(_OFFERED)]
         titles = {row.id: _title(row, row.id in alike) for row in offered if row.id != other}
         with column:
             address.choice(f"Episode {name.upper()}", name, titles)
@@ -53,7 +59,7 @@ def compare_episodes() -> None:
         if any(episode.total_reward is not None for episode in pair):
             linked_chart(charts.reward_curves(pair, divergence), "Total reward after each step")
     with right:
-        if is_alike:
+        if is_alike and context.may("browse"):
             st.subheader("Leaderboard on this scenario", anchor=False)
             env = pair[0].scenario.env
             leaderboard(

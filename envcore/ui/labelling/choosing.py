@@ -40,6 +40,7 @@ def project_card(project: Project) -> Html:
 def annotator_of(project: Project) -> str | None:
     if not (typed := st.query_params.get("annotator")):
         return None
+    typed = context.signed_in_name() or typed
     name = Queue(context.desk().store, project).spelling(typed)
     context.remember_player(name)
     return name
@@ -47,6 +48,8 @@ def annotator_of(project: Project) -> str | None:
 
 def lead_name() -> str:
     """Decisions and versions record it."""
+    if name := context.signed_in_name():
+        return name
     about = "Your name"
     typed = st.text_input(
         about,
@@ -65,8 +68,8 @@ def entrance(project: Project | None) -> None:
     store = context.desk().store
     st.header("Label", anchor=False)
     page = st.container(width=760)
-    known = st.session_state.get("player", "")
-    name = page.text_input("Your name", known, max_chars=MAX_NAME_LENGTH, width=300)
+    with page:
+        name = context.name_input(width=300)
     offered = [project] if project else [p for p in store.projects.all() if p.settings.is_open]
     for found in offered:
         with page.container(border=True, horizontal=True, vertical_alignment="center", gap="large"):
@@ -75,6 +78,10 @@ def entrance(project: Project | None) -> None:
                 with page:
                     _enter(name, found)
     with page:
+        if not context.may("manage"):
+            if not offered:
+                notice("No project is open. Your lead can open one.")
+            return
         if not offered:
             notice(
                 "No project is open. Make one from your own mail, from scenarios or from an "

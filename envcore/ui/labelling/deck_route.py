@@ -14,7 +14,14 @@ from starlette.routing import Route
 
 from envcore.agents import suggestions
 from envcore.core.data import Frozen, Json, parse_json, plain, validated
-from envcore.core.errors import InvalidInputError, NotFoundError, PlaythroughError, StoreError
+from envcore.core.errors import (
+    ForbiddenError,
+    InvalidInputError,
+    NotFoundError,
+    PlaythroughError,
+    SignInError,
+    StoreError,
+)
 from envcore.core.scenario import Name
 from envcore.inbox.models import RECORD_KINDS, Tool
 from envcore.inbox.tasks import find_email
@@ -22,6 +29,7 @@ from envcore.inbox.tools import INPUTS, use_tool
 from envcore.labels.marks import Mark, Role, entry_for, mark_of
 from envcore.labels.queue import Queue
 from envcore.play.desk import Desk
+from envcore.play.visitors import desk_for
 from envcore.store import ledger
 from envcore.store.cases import Case, Entry
 from envcore.ui.labelling.cards import cards, progress_line
@@ -143,19 +151,22 @@ _OPERATIONS: dict[str, Callable[[Dealer], Json]] = {
 
 
 def deck_route(desk: Desk) -> Route:
-    def answer(operation: str, body: Any) -> Json:
-        if operation not in _OPERATIONS:
+    def answer(request: Request, body: Any) -> Json:
+        caller, call = desk_for(desk, request.headers).caller, validated(Call, plain(body))
+        caller.require("label" if call.role == "label" else "manage")
+        if (operation := _OPERATIONS.get(request.path_params["name"])) is None:
             raise NotFoundError("There is no such operation.")
-        return _OPERATIONS[operation](Dealer(desk, validated(Call, plain(body))))
+        who = caller.name if caller.is_signed_in else call.who
+        return operation(Dealer(desk, call.model_copy(update={"who": who})))
 
     async def endpoint(request: Request) -> JSONResponse:
         if not 0 < int(request.headers.get("content-length", 0)) <= _MAX_BODY_BYTES:
             return JSONResponse({"detail": f"A body has 1 to {_MAX_BODY_BYTES:,} bytes."}, 413)
         try:
             body = parse_json(await request.body())
-            return JSONResponse(await run_in_threadpool(answer, request.path_params["name"], body))
+            return JSONResponse(await run_in_threadpool(answer, request, body))
         except PlaythroughError as error:
-            status = 503 if isinstance(error, StoreError) else 422
+            status = {StoreError: 503, SignInError: 401, ForbiddenError: 403}.get(type(error), 422)
             return JSONResponse({"detail": plain(str(error))}, status)
 
     return Route(ADDRESS + "/{name}", endpoint, methods=["POST"])

@@ -29,7 +29,7 @@ def label_scenario(queue: Queue, who: str) -> None:
         with once("toolbar"):
             playing.guidelines_button(view, episode, queue.project.settings.guidelines)
             if (agent := queue.project.settings.suggest) and episode.is_open:
-                assisting.suggest_button(episode, agent)
+                assisting.suggest_button(episode, agent, is_granted=True)
             _flag_form(work, episode)
             working.skip_button(queue, who, case)
             working.undo_button(queue, who)

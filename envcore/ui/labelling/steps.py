@@ -37,7 +37,7 @@ class _Draft:
 def label_step(queue: Queue, who: str) -> None:
     if (case := working.case_in_hand(queue, who)) is None:
         return
-    work, view = Correction(context.desk(), queue, case, who), view_of(queue.project.env)
+    work, view = Correction(context.shared_desk(), queue, case, who), view_of(queue.project.env)
     if getattr(st.session_state.get("correction"), "key", None) != case.key:
         st.session_state["correction"] = _Draft(case.key)
     draft: _Draft = st.session_state["correction"]

@@ -44,10 +44,12 @@ def _bulk_actions(selection: Selection, count: int) -> None:
 
     def add_tag() -> None:
         with context.reported():
+            context.desk().caller.require("manage")
             store.remarks.tag(every_id(), st.session_state["new-tag"])
 
     def delete() -> None:
         with context.reported():
+            context.desk().caller.require("manage")
             episode_ids = every_id()
             kept = len(episode_ids) - store.episodes.delete(episode_ids)
             st.toast(
@@ -68,6 +70,8 @@ def _bulk_actions(selection: Selection, count: int) -> None:
         for unit in ("episodes", "steps", "components"):
             offer(unit, "csv")
             offer(unit, "parquet")
+    if not context.may("manage"):
+        return
     with st.popover("Tag", icon=":material/sell:"), st.form("tag-all", border=False):
         st.text_input("Tag", key="new-tag", max_chars=MAX_TAG_LENGTH)
         st.form_submit_button(f"Tag {these}", on_click=add_tag, type="primary")

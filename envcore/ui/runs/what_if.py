@@ -35,7 +35,8 @@ def what_if(selection: Selection) -> None:
         selection = replace(selection, rules=played)
         tasks = [group.key[0] for group in store.results.groups(selection, "task_id")]
         rules = edited(env, base, tasks)
-        _save(env, rules)
+        if context.may("manage"):
+            _save(env, rules)
     with effect, st.spinner("Pricing…"):
         episodes = reprice(env, rules, store.results.to_price(selection))
         _ranking(episodes)

@@ -50,7 +50,7 @@ def upgrade() -> None:
         "extracts",
         _of_episode(),
         sa.Column("is_sparse", sa.Boolean, nullable=False),
-        sa.Column("yardstick", sa.JSON, nullable=False),
+        sa.Column("yardstick", sa.JSON),
         sa.Column("findings", sa.Text, nullable=False),
         sa.Column("text", sa.Text, nullable=False),
     )

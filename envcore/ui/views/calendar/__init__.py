@@ -12,6 +12,7 @@ from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.core.scenario import Task
 from envcore.store.collections import CollectionSummary
+from envcore.ui import context
 from envcore.ui.markup import Content, tag
 from envcore.ui.views.base import Move, View
 from envcore.ui.views.calendar import controls, sentences
@@ -27,7 +28,10 @@ class CalendarView(View):
         left, right = st.columns(2)
         about = "A natural request describes people and events; an explicit one gives their ids."
         is_live = (
-            is_configured() and runs_live(task.task_id) and st.toggle("Play on the CalDAV server")
+            context.may("use_private")
+            and is_configured()
+            and runs_live(task.task_id)
+            and st.toggle("Play on the CalDAV server")
         )
         return {
             "backend": "caldav" if is_live else None,

@@ -1,0 +1,73 @@
+"""Who may do what. Pages, HTTP, WebSocket and MCP all ask here, mostly through the desk."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from envcore.core.episode import ANONYMOUS, LABELLING, Episode
+from envcore.core.errors import ForbiddenError
+from envcore.store.listings import Audience
+from envcore.store.users import Role
+
+Right = Literal[
+    "play", "label", "browse", "inspect", "grade", "use_private", "use_model", "manage"
+]  # fmt: skip
+
+# What each right is for, in the words of a refusal, and who has it besides an admin.
+_RIGHTS: dict[Right, tuple[str, tuple[str, ...]]] = {
+    "play": ("play", ("annotator", "guest")),
+    "label": ("label", ("annotator",)),
+    "browse": ("see other players' results", ("viewer", "guest")),
+    "inspect": ("inspect other people's episodes", ("viewer",)),
+    "grade": ("use the grader", ("guest",)),
+    "use_private": ("use imported data, learned policies or real servers", ()),
+    "use_model": ("use the operator's model", ()),
+    "manage": ("import, review, tag, delete or start runs", ()),
+}
+
+
+@dataclass(frozen=True)
+class Caller:
+    name: str
+    """What the episodes that they start have as their owner."""
+    role: Role | Literal["guest"]
+    also: frozenset[Right] = frozenset()
+
+    @property
+    def is_signed_in(self) -> bool:
+        return self.role != "guest" and self != OPERATOR
+
+    @property
+    def audience(self) -> Audience:
+        """Which episodes their lists hold. It agrees with `require_sight`."""
+        return Audience(None if self.may("inspect") else self.name, public=self.may("browse"))
+
+    def may(self, right: Right) -> bool:
+        return self.role == "admin" or self.role in _RIGHTS[right][1] or right in self.also
+
+    def require(self, right: Right) -> None:
+        if not self.may(right):
+            who = "In this demo, nobody" if self.role == "guest" else f"No {self.role}"
+            raise ForbiddenError(f"{who} may {_RIGHTS[right][0]}.")
+
+    def require_sight(self, episode: Episode) -> None:
+        header = episode.header
+        is_public = (
+            not episode.is_open
+            and (header.origin, episode.scenario.collection) == ("simulated", None)
+            and header.channel != "import"
+        )
+        is_shown = self.may("inspect") or (self.may("browse") and is_public)
+        if not self._owns(episode) and not (is_shown and header.channel != LABELLING):
+            raise ForbiddenError("That episode is someone else's.")
+
+    def require_control(self, episode: Episode) -> None:
+        self.require("play")
+        if not self._owns(episode):
+            raise ForbiddenError("That episode is someone else's.")
+
+    def _owns(self, episode: Episode) -> bool:
+        return self.role == "admin" or episode.header.owner == self.name
+
+
+OPERATOR = Caller(ANONYMOUS, "admin")
+"""Whoever is at the machine: the command line, Python, and a server on loopback."""

@@ -1,0 +1,214 @@
+"""Every route and every page, against every role and against nobody."""
+
+import json
+from contextlib import suppress
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+from websockets.exceptions import WebSocketException
+from websockets.sync.client import connect
+
+from envcore.api.server import create_api
+from envcore.inbox.builtin import built_in_mail
+from envcore.play.access import Caller
+from envcore.play.desk import Desk
+from envcore.store.store import Store
+from tests.browser.actions import button, choose
+from tests.labels.mail import mail_project
+from tests.servers import PLAYTHROUGH, Server
+from tests.support import ANSWER, take_steps
+
+ROLES = ("admin", "annotator", "viewer")
+ALL, PLAYERS, ADMIN = {*ROLES, "guest"}, {"admin", "annotator", "guest"}, {"admin"}
+SECRET = "Mail 0."
+
+
+def team_server(tmp_path_factory, flag):
+    server = Server(tmp_path_factory.mktemp("team"), (*PLAYTHROUGH, flag, "--port"))
+    desk = Desk(Store(server.db))
+    project = mail_project(desk.store, 5, is_open=True)
+    other = desk.acting_for(Caller("Other", "admin"))
+    episodes = {
+        "open": other.start("email", {}, "dashboard").id,
+        "ended": take_steps(other, other.start("email", {}, "agent").id, "oracle", 0).id,
+        "private": other.stop(other.start("email", {"collection": "mine"}, "agent").id).id,
+        "label": other.stop(other.start("calendar", {}, "label").id).id,
+    }
+    tokens = {role: desk.store.users.add(role.capitalize(), role) for role in ROLES}
+    with server:
+        yield SimpleNamespace(server=server, desk=desk, project=project, tokens=tokens, **episodes)
+
+
+@pytest.fixture(scope="module")
+def team(tmp_path_factory):
+    yield from team_server(tmp_path_factory, "--sign-in")
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    yield from team_server(tmp_path_factory, "--demo")
+
+
+def place_of(request, who):
+    return request.getfixturevalue("demo" if who == "guest" else "team")
+
+
+def client(place, who):
+    return place.server.client(
+        headers={"Authorization": f"Bearer {place.tokens[who]}"} if who in ROLES else {}
+    )
+
+
+def routes(place):
+    """A method, a path, a body, and who gets through."""
+    deck = {"project": place.project.id, "who": "Someone"}
+    graded = {"email_id": built_in_mail().item("train", 0)["email_id"], "action": ANSWER}
+    described = "metadata schema tasks manifest sample_action list_environments openapi.json"
+    described += " email/splits calendar/splits"
+    listed = {"tasks": {}, "num_tasks": {}, "task": {"index": 0}, "task_range": {}}
+    return [
+        *(("GET", f"/{name}", None, ALL) for name in described.split()),
+        *(
+            ("POST", f"/{env}/{name}", {"split": "test", **more}, ALL)
+            for env in ("email", "calendar")
+            for name, more in listed.items()
+        ),
+        ("GET", "/envs/calendar/baseline?agent=none", None, ALL),
+        ("GET", "/baseline?agent=llm", None, ADMIN),
+        ("POST", "/reset", {}, PLAYERS),
+        ("POST", "/step", ANSWER, PLAYERS),
+        ("POST", "/envs/calendar/reset", {}, PLAYERS),
+        ("POST", "/reset", {"collection": "mine"}, ADMIN),
+        ("POST", "/envs/calendar/reset", {"backend": "caldav"}, ADMIN),
+        ("POST", "/grader", graded, {"admin", "guest"}),
+        ("POST", "/grader", {**graded, "collection": "mine"}, ADMIN),
+        ("GET", f"/state?episode_id={place.open}", None, {"admin", "viewer"}),
+        ("GET", f"/episode_log?episode_id={place.ended}", None, {"admin", "viewer", "guest"}),
+        ("GET", f"/episode_log?episode_id={place.private}", None, {"admin", "viewer"}),
+        ("GET", f"/envs/calendar/state?episode_id={place.label}", None, ADMIN),
+        ("POST", f"/step?episode_id={place.open}", {"use_tool": "lookup_order"}, ADMIN),
+        ("POST", f"/stop?episode_id={place.ended}", {}, ADMIN),
+        ("POST", "/mcp", {"id": 1, "method": "ping"}, ALL),
+        ("POST", "/labelling/sync", {**deck, "role": "label"}, {"admin", "annotator"}),
+        ("POST", "/labelling/sync", {**deck, "role": "settle"}, ADMIN),
+        ("PUT", "/_stcore/upload_file/session/file", None, ADMIN),
+    ]
+
+
+def test_the_table_has_every_route(team):
+    tried = {path.partition("?")[0] for _, path, _, _ in routes(team)}
+    assert set(create_api(team.desk).openapi()["paths"]) - tried == {"/health"}
+
+
+@pytest.mark.parametrize("who", [*ROLES, "guest", "nobody"])
+def test_each_route_lets_only_its_callers_through(request, who):
+    place = place_of(request, who)
+    with client(place, who) as http:
+        assert http.get("/health").status_code == 200
+        for method, path, body, allowed in routes(place):
+            # A pass of the client's own making counts for nothing.
+            reply = http.request(method, path, json=body, headers={"X-Playthrough-Pass": "local"})
+            refused = reply.status_code in (401, 403) and "XSRF" not in reply.text
+            assert refused == (who not in allowed), (method, path, reply.text)
+            assert (reply.status_code == 401) == (who == "nobody")
+
+
+@pytest.mark.parametrize("who", [*ROLES, "guest", "nobody"])
+def test_websockets_and_mcp_keep_the_same_rules(request, who):
+    place = place_of(request, who)
+    # As a stock client can be given it.
+    login = f"any:{place.tokens[who]}@" if who in ROLES else ""
+
+    def is_answered(query, message):
+        with (
+            suppress(WebSocketException),
+            connect(f"ws://{login}127.0.0.1:{place.server.port}/ws{query}") as socket,
+        ):
+            socket.send(json.dumps(message))
+            return json.loads(socket.recv(30))["type"] != "error"
+        return False
+
+    assert is_answered("", {"type": "reset"}) == (who in PLAYERS)
+    assert is_answered("", {"type": "reset", "data": {"collection": "mine"}}) == (who == "admin")
+    assert is_answered("", {"type": "reset", "data": {"episode_id": place.private}}) == (
+        who == "admin"
+    )
+    assert is_answered(f"?episode_id={place.open}", {"type": "state"}) == (who == "admin")
+    with client(place, who) as http:
+        for arguments, allowed in (({}, PLAYERS), ({"collection": "mine"}, ADMIN)):
+            call = {"name": "start_episode", "arguments": arguments}
+            reply = http.post("/mcp", json={"id": 1, "method": "tools/call", "params": call})
+            assert ("step_count" in reply.text) == (who in allowed)
+
+
+@pytest.mark.parametrize("who", [*ROLES, "guest", "nobody"])
+def test_each_page_opens_only_for_its_callers(request, page, who):
+    place = place_of(request, who)
+    project, url = place.project.id, place.server.url
+    pages = [
+        (f"review?project={project}&tab=Settle", "to settle", ADMIN),
+        ("library", "Your collections", ADMIN),
+        ("runs", "How they fail", {"admin", "viewer"}),
+        (f"label?project={project}&annotator=Other", SECRET, {"admin", "annotator"}),
+        ("play", "More options", PLAYERS),
+        (f"play?episode={place.open}", "Decide", ADMIN),
+        (f"replay?episode={place.private}", "Autoplay", {"admin", "viewer"}),
+        (f"compare?a={place.ended}&b={place.open}", "different scenarios", {"admin", "viewer"}),
+        ("", "Play the same episodes", ALL),
+    ]
+    if who in ROLES:
+        page.context.request.get(f"{url}/sign-in?token={place.tokens[who]}", max_redirects=0)
+    for path, marker, allowed in pages:
+        page.goto(f"{url}/{path}")
+        refusal = "Sign-in is required" if who == "nobody" else "Go to Home"
+        expect(page.get_by_text(marker if who in allowed else refusal).first).to_be_visible()
+        assert who in allowed or marker not in page.content()
+    if who in ("annotator", "guest"):
+        expect(page.get_by_text("episodes", exact=False).last).to_be_visible()
+        expect(page.locator(".stMain")).not_to_contain_text("mine, seed")
+    assert "Traceback" not in place.server.log.read_text()
+
+
+def test_a_link_signs_in_labels_under_that_name_and_can_be_revoked(
+    team, page, playthrough, monkeypatch
+):
+    monkeypatch.setenv("PLAYTHROUGH_DB", team.server.db)
+    added = json.loads(
+        playthrough(
+            "user", "add", "Ana", "--role", "annotator", "--url", team.server.url, "--json"
+        ).stdout
+    )
+    assert added["token"].encode() not in b"".join(
+        f.read_bytes() for f in team.server.folder.glob("server.db*")
+    )
+    page.goto(added["link"])
+    button(page, "Start labelling").click()
+    button(page, "Start").last.click()
+    expect(page.locator(".pt-deck .pt-subject")).to_be_visible()
+    page.reload()
+    expect(page.locator(".pt-deck .pt-subject")).to_be_visible()
+    choose(page, ANSWER)
+    expect(page.get_by_text("✓ Saved")).to_be_visible()
+    with connect(
+        f"ws://127.0.0.1:{team.server.port}/ws",
+        additional_headers={"Authorization": f"Bearer {added['token']}"},
+    ) as socket:
+        socket.send(json.dumps({"type": "reset", "data": {"player": "oracle"}}))
+        episode = team.desk.stop(json.loads(socket.recv(30))["data"]["metadata"]["episode_id"])
+        assert (episode.header.owner, episode.header.player) == ("Ana", "Ana")
+        theirs = team.desk.acting_for(Caller("Ana", "annotator")).view(episode.id)
+        assert (theirs.scenario.hidden, len(episode.scenario.hidden["gold"])) == ({"gold": {}}, 5)
+        playthrough("user", "revoke", "ana")
+        socket.send(json.dumps({"type": "state"}))
+        assert "revoked" in socket.recv(30)
+    page.get_by_role("link", name="Home").click()
+    expect(page.get_by_text("has been revoked")).to_be_visible()
+
+
+def test_a_guest_is_held_to_a_pace_and_a_number_of_open_episodes(demo):
+    with demo.server.client(headers={"X-Forwarded-For": "127.0.0.2"}) as http:
+        replies = [http.post("/reset") for _ in range(60)]
+    assert [reply.status_code for reply in replies[:21]] == [200] * 20 + [429]
+    assert "20 episodes in play" in replies[20].text
+    assert any("steps a second" in reply.text for reply in replies)

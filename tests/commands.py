@@ -1,0 +1,51 @@
+"""Running the command in a process of its own, without importing everything again each time."""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from envcore.cli.main import main
+from tests.servers import PLAYTHROUGH
+
+_PRELOADED = (
+    "tests.commands",
+    "envcore.agents.batch",
+    "envcore.calendar",
+    "envcore.formats.mail.labels",
+    "envcore.formats.episode_import",
+    "alembic.command",
+)
+
+
+def run_fresh(arguments, folder):
+    return subprocess.run([*PLAYTHROUGH, *arguments], capture_output=True, text=True, cwd=folder)
+
+
+def run_forked(arguments, folder):
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return run_fresh(arguments, folder)
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(list(_PRELOADED))
+    with tempfile.TemporaryDirectory() as outputs:
+        paths = Path(outputs, "out"), Path(outputs, "err")
+        process = context.Process(
+            target=_as_the_command, args=(arguments, folder, dict(os.environ), paths)
+        )
+        process.start()
+        process.join()
+        return subprocess.CompletedProcess(
+            arguments, process.exitcode, *(p.read_text() for p in paths)
+        )
+
+
+def _as_the_command(arguments, folder, environment, paths):
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    for descriptor, path in enumerate(paths, start=1):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), descriptor)
+    sys.argv = ["playthrough", *arguments]
+    main()
