@@ -1,6 +1,5 @@
 """Home, Runs, a what-if and Replay, with little stored and with much. It needs 6 GB of disk."""
 
-import re
 import tempfile
 import time
 from pathlib import Path
@@ -10,6 +9,7 @@ import sqlalchemy as sa
 from playwright.sync_api import sync_playwright
 
 from benchmarks.pages import LISTEN, timed
+from benchmarks.server import megabytes
 from envcore import registry
 from envcore.agents.batch import Batch, Plan
 from envcore.analysis.what_if import disagreements, moves, reprice
@@ -109,11 +109,6 @@ def what_if(store):
     return sum(episode.steps for episode in episodes), time.perf_counter() - began
 
 
-def peak_megabytes(server):
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
-
-
 def main():
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         site, page = dashboard(Path(folder)), launch(playwright).new_page(viewport=LAPTOP)
@@ -129,7 +124,7 @@ def main():
                 print(
                     f"{name}: {small[name]:.2f} s, then {large:.2f} s: {large / small[name]:.2f}x"
                 )
-            print(f"peak memory {peak_megabytes(site):.0f} MB. Targets: 3x, and 1 GB.")
+            print(f"peak memory {megabytes(site, 'VmHWM'):.0f} MB. Targets: 3x, and 1 GB.")
             print("what-if over {:,} steps: {:.2f} s. Target: about 1 s.".format(*what_if(store)))
             for steps in (10, 5000):
                 timing = stepping(page, site.url, calendar_log(store, steps), steps)

@@ -1,0 +1,64 @@
+"""What a release stored must open, whole, in every later one. Never rewrite these files."""
+
+import gzip
+import json
+
+import pytest
+
+from envcore.formats.episode_file import export_episodes
+from envcore.formats.episode_import import import_episodes
+from envcore.formats.gold import gold_table
+from envcore.formats.sources import Source
+from envcore.labels.projects import named
+from envcore.play.desk import Desk
+from envcore.store.selection import Selection
+from envcore.store.store import Store
+from envcore.ui.offline import offline_page
+from tests.support import ANSWER, ROOT
+
+RELEASES = sorted((ROOT / "tests" / "released").iterdir())
+every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+def unpacked(release, name):
+    return gzip.decompress((release / f"{name}.gz").read_bytes())
+
+
+def holds(now, then):
+    """A later release may add fields, and may lose or change none."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+def assert_has_the_episodes(store, release):
+    then = list(map(json.loads, unpacked(release, "episodes.jsonl").splitlines()))
+    episode_ids = [episode["header"]["id"] for episode in then]
+    assert holds(list(map(json.loads, export_episodes(store, episode_ids))), then)
+    desk = Desk(store)
+    assert [desk.verify(key).outcome for key in episode_ids] == ["verified"] * 4 + ["skipped"]
+    assert all("Autoplay" in offline_page(desk.view(key)) for key in episode_ids)
+
+
+@every_release
+def test_its_episode_file_imports(store, release):
+    report, _ = import_episodes(
+        store, [Source.of_bytes("a.jsonl", unpacked(release, "episodes.jsonl"))]
+    )
+    assert not report.failed
+    assert_has_the_episodes(store, release)
+
+
+@every_release
+def test_its_store_opens(tmp_path, release):
+    (tmp_path / "test.db").write_bytes(unpacked(release, "store.db"))
+    store = Store()
+    assert_has_the_episodes(store, release)
+    assert [row["annotators"] for row in gold_table(store, named(store, "mine"), 1).rows] == [
+        ["Ana"]
+    ] * 3
+    assert len(store.results.newest(Selection(tag="kept"), None)) == 1
+    assert (list(store.rules("email")), store.users.all()[0].name) == (["unclamped"], "Ana")
+    assert len(Desk(store).step("unfinished", ANSWER).steps) == 2
