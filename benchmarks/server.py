@@ -61,9 +61,8 @@ def throughput(folder, episodes):
                 for _ in range(3)
             ]
             our, their = map(median, zip(*rounds, strict=True))
-            print(
-                f"{clients} clients: {our:.0f} steps/s, stock {their:.0f}: {our / their:.2f}x. Target: 0.8x."
-            )
+            rates = f"{our:.0f} steps/s, stock {their:.0f}"
+            print(f"{clients} clients: {rates}: {our / their:.2f}x. Target: 0.8x.")
         listings, sizes = Store(ours.db).listings, {}
         for share in (0.25, 0.5, 1):
             while (stored := listings.count()) < episodes * share:
@@ -105,9 +104,8 @@ def under_load(page, site):
         busy = play_steps(page, site, 5)
     finally:
         agents.kill()
-    print(
-        f"a step in Play: {idle:.0f} ms, beside 8 agents {busy:.0f} ms: {busy / idle:.1f}x. Target: 3x."
-    )
+    times = f"{idle:.0f} ms, beside 8 agents {busy:.0f} ms"
+    print(f"a step in Play: {times}: {busy / idle:.1f}x. Target: 3x.")
 
 
 def soak(page, site, interactions):
