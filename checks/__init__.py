@@ -1,0 +1,1 @@
+"""Checks by outside tools, too slow for every commit. Run one with `python -m checks.NAME`."""
