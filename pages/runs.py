@@ -29,7 +29,8 @@ with st.container(key=f"tab-{tab}"):
         new_run(selection.env or "")
     elif not count:
         start = tag("a.link", "start a run", href=address.changed(filters.PAGE, {"tab": "new"}))
-        notice("No ended episode matches. Clear the filters, or ", start, ".")
+        offer = (", or ", start) if may("manage") else None
+        notice("No ended episode matches. Clear the filters", offer, ".")
     elif tab == "overview":
         overview(selection)
     elif tab == "episodes":

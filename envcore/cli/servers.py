@@ -22,7 +22,7 @@ def add(name: str, url: str) -> None:
 
     name = server_name(name)
     Store().servers.put(name, about := discover(url))
-    played_by = f"{len(about['tools'])} tools" if about["tools"] else "its action schema"
+    played_by = f"its tools ({len(about['tools'])})" if about["tools"] else "its action schema"
     say(f"Added {name}, with {played_by}. It is in Play, and its --env is {PREFIX}{name}.")
 
 

@@ -10,6 +10,7 @@ from envcore.core.environment import Environment
 from envcore.core.episode import Episode, Header, Score, Step
 from envcore.core.errors import (
     ConflictError,
+    ForbiddenError,
     InvalidInputError,
     NotFoundError,
     PlaythroughError,
@@ -58,7 +59,7 @@ def verify(env: Environment, episode: Episode, servers: Servers | None = None) -
         engine = _rerun(env, episode, len(episode.steps), servers)
         engine.close(clears_away=True)
         _check_ending(engine, episode)
-    except ServerError as error:
+    except (ServerError, ForbiddenError) as error:
         return Verdict("skipped", str(error))
     except DivergedError as error:
         message = str(error)
@@ -146,6 +147,8 @@ def _rerun(env: Environment, episode: Episode, count: int, servers: Servers | No
             engine.close(clears_away=True)
         if isinstance(error, DivergedError):
             raise DivergedError(error.step, str(error) + _NOT_DETERMINISTIC * is_remote) from None
+        if isinstance(error, ForbiddenError):
+            raise
         if is_remote and isinstance(error, ServerError | DisconnectedError | NotFoundError):
             raise ServerError(str(error)) from None
         # An uploaded log can hold any scenario, not only those that an environment deals.

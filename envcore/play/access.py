@@ -23,6 +23,7 @@ _RIGHTS: dict[Right, tuple[str, tuple[str, ...]]] = {
     "use_model": ("use the operator's model", ()),
     "manage": ("import, review, tag, delete or start runs", ()),
 }
+_GUEST_MARK, _GUEST_NAME_LENGTH = " (guest)", 60
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,14 @@ class Caller:
     def audience(self) -> Audience:
         """Which episodes their lists hold. It agrees with `require_sight`."""
         return Audience(None if self.may("inspect") else self.name, public=self.may("browse"))
+
+    def plays_as(self, asked: str) -> str:
+        """Only an admin has a free choice, so that nobody's scores are mixed with another's."""
+        if self.role == "guest":
+            is_marked = asked == "guest" or asked.endswith(_GUEST_MARK)
+            return asked if is_marked else asked[:_GUEST_NAME_LENGTH] + _GUEST_MARK
+        is_named = self.is_signed_in and (self.role != "admin" or asked == ANONYMOUS)
+        return self.name if is_named else asked
 
     def may(self, right: Right) -> bool:
         return self.role == "admin" or self.role in _RIGHTS[right][1] or right in self.also

@@ -12,7 +12,7 @@ from envcore.core import rerun
 from envcore.core.data import Json, validated
 from envcore.core.engine import Engine
 from envcore.core.environment import Environment
-from envcore.core.episode import ANONYMOUS, Attribution, Episode, Header, Refusal, Status
+from envcore.core.episode import Attribution, Episode, Header, Refusal, Status
 from envcore.core.errors import ConflictError, InvalidInputError, TooFastError
 from envcore.core.rules import Rules
 from envcore.core.scenario import Collection
@@ -214,12 +214,8 @@ class Desk:
             raise TooFastError(f"You have {most} episodes in play, which is the limit. Stop some.")
 
     def _owned(self, header: Header) -> Header:
-        """Only an admin or a guest plays under a name of their choice."""
-        caller = self.caller
-        is_named = caller.is_signed_in and (caller.role != "admin" or header.player == ANONYMOUS)
-        return header.model_copy(
-            update={"owner": caller.name, **({"player": caller.name} if is_named else {})}
-        )
+        player = self.caller.plays_as(header.player)
+        return header.model_copy(update={"owner": self.caller.name, "player": player})
 
     def _refresh(self, held: _Held) -> bool:
         """Catch up with other processes. True if there was anything to catch up with."""

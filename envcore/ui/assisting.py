@@ -74,7 +74,7 @@ def panel(episode: Episode, view: View) -> None:
     elif helper.error:
         notice(tag("b", f"{helper.agent_name} could not play. "), helper.error, tone="bad")
     elif turn := helper.proposal(count):
-        action = view.proposal(turn.action) if turn.action else "Stop here."
+        action = view.proposal(episode, turn.action) if turn.action else "Stop here."
         label = tag("span.label", f"{turn.by.actor} proposes")
         show(
             tag("div.notice.accent.stack", label, tag("div", action), provenance.thinking(turn.by))

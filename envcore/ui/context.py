@@ -51,7 +51,7 @@ def environments() -> list[Environment]:
 
 
 def player() -> str:
-    return signed_in_name() or st.session_state.get("player") or GUEST
+    return desk().caller.plays_as(signed_in_name() or st.session_state.get("player") or GUEST)
 
 
 def name_input(**style: Any) -> str:

@@ -9,7 +9,7 @@ TOOL_KEYS = {"lookup_order": "o", "check_payment": "p", "get_user_history": "h"}
 def test_play_a_shift_to_its_end_with_one_mistake_and_replay_what_it_caused(page, site_desk):
     episode = site_desk.episode(open_inbox(page, site_desk, task_id=4, seed=16))
     oracle, blunder = ShiftOracle(episode.scenario), None
-    expect(page.locator(".pt-clock")).to_contain_text("09:00")
+    expect(page.locator(".pt-shift-clock")).to_contain_text("09:00")
     expect(page.locator(".pt-mail-list")).not_to_contain_text("due")
     while episode.is_open:
         action = oracle(episode.observation_after(count := len(episode.steps)))

@@ -12,6 +12,7 @@ from envcore.formats.episode_file import export_episodes
 from envcore.labels import projects
 from envcore.labels.corrections import Correction
 from envcore.labels.queue import Queue
+from envcore.play.access import Caller
 from envcore.play.desk import Desk
 from envcore.remote.discovery import discover
 from envcore.store.projects import Settings
@@ -50,6 +51,11 @@ def test_steps_are_stored_with_the_servers_components_verified_and_forked(desk, 
     fork = desk.step(desk.fork(episode.id, 2, "Ana", "python").id, WRONG)
     assert fork.steps[-1].observation["tries"] == 2
     assert stock_server.url not in "".join(export_episodes(desk.store, [episode.id]))
+
+
+def test_a_viewer_who_may_not_use_the_server_is_told_so_and_of_no_divergence(desk):
+    verdict = desk.acting_for(Caller("Vi", "viewer")).verify(played(desk, RIGHT).id)
+    assert (verdict.outcome, verdict.message[:13]) == ("skipped", "No viewer may")
 
 
 def test_a_server_that_is_not_deterministic_is_called_so(desk):

@@ -18,19 +18,23 @@ if (!window.playthroughListening) {
     const link = event.target.closest("a.pt-link");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
+    pushedAt = 0;
     history.pushState({}, "", link.href);
     dispatchEvent(new PopStateEvent("popstate"));
   };
 
-  // `st.switch_page` makes two history entries, the first with the old page and the new query.
-  // They are merged, so that Back returns to where the visitor was.
+  // `st.switch_page` makes two history entries, the first with the old page and the new query, and
+  // a change of several parameters makes one for each. They are merged, so that Back returns to
+  // where the visitor was.
   const pushState = history.pushState.bind(history);
   let pushedAt = 0;
   history.pushState = (state, title, address) => {
     const url = new URL(address, location.href);
-    const secondHalf = url.search === location.search && Date.now() - pushedAt < 1000;
-    pushedAt = url.pathname === location.pathname ? Date.now() : 0;
-    if (secondHalf) history.replaceState(state, title, address);
+    const isSamePage = url.pathname === location.pathname;
+    const within = url.search === location.search ? 1000 : isSamePage ? 100 : 0;
+    const isSameMove = Date.now() - pushedAt < within;
+    pushedAt = isSamePage ? Date.now() : 0;
+    if (isSameMove) history.replaceState(state, title, address);
     else pushState(state, title, address);
   };
 

@@ -26,7 +26,8 @@ def compare_runs() -> None:
     with right:
         second = address.choice("Run B, the new one", "run_b", titles)
     if not (first and second):
-        notice("Choose two runs, or ", link("start one", "runs", tab="new"), ".")
+        start = (", or ", link("start one", "runs", tab="new")) if context.may("manage") else None
+        notice("Choose two runs", start, ".")
         return
     pairing = pair_runs(store, first, second)
     if not pairing.pairs:

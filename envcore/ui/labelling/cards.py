@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from envcore.core.data import Json
+from envcore.core.episode import Episode
 from envcore.inbox.models import Message, spoken
 from envcore.labels.marks import PICK, Role
 from envcore.labels.projects import choices, noun
@@ -108,13 +109,15 @@ def _remarks(label: Entry) -> list[Content]:
 def _to_pick_from(desk: Desk, project: Project, case: Case) -> Json:
     view, subject = view_of(project.env), case.subject or {}
     about: Content
+    episode = None
     if project.kind == "steps":
         episode = desk.view(subject["episode_id"])
         step = episode.steps[subject["step"]]
         title = f"Step {step.index + 1} by {episode.actor(step)}"
         there = link("Open it in Replay", "replay", episode=episode.id, step=step.index + 1)
         world = view.frame(episode, step.index + 1, view.first_options(episode))
-        about = view.proposal(step.action), view.feedback(episode, step), tag("div", there), world
+        did = tag("div", view.proposal(episode, step.action))
+        about = did, view.feedback(episode, step), tag("div", there), world
     else:
         title = f"{words.task_title(project.env, subject['task_id'])}, seed {subject['seed']}"
         solved_first = sorted(case.labels.values(), key=lambda label: label.ambiguous)
@@ -127,7 +130,7 @@ def _to_pick_from(desk: Desk, project: Project, case: Case) -> Json:
         {"value": name, "label": name, "key": key}
         for name, key in zip(case.labels, _PICK_KEYS, strict=False)
     ]
-    said = (_as_said(project, name, label) for name, label in case.labels.items())
+    said = (_as_said(project, episode, name, label) for name, label in case.labels.items())
     return {
         "title": title,
         "markup": tag("div.stack", tag("div.subject", title), about),
@@ -136,13 +139,14 @@ def _to_pick_from(desk: Desk, project: Project, case: Case) -> Json:
     }
 
 
-def _as_said(project: Project, name: str, label: Entry) -> Html:
+def _as_said(project: Project, episode: Episode | None, name: str, label: Entry) -> Html:
     said = ", ".join(label.answers[field] for field in choices(project) if field in label.answers)
     action = label.answers.get("action")
+    instead = view_of(project.env).proposal(episode, action) if episode and action else None
     return tag(
         "div.notice.neutral",
         tag("div", tag("b", name), f": {said} ", _remarks(label)),
-        tag("div", "Instead: ", view_of(project.env).proposal(action)) if action else None,
+        tag("div", "Instead: ", instead) if instead else None,
         link("Replay their episode", "replay", episode=label.episode_id)
         if label.episode_id
         else None,

@@ -68,7 +68,7 @@ def label_step(queue: Queue, who: str) -> None:
 
 def _the_step(work: Correction, view: View) -> None:
     label = tag("span.label", f"Step {work.index + 1}: {work.source.actor(work.step)} did this")
-    did = tag("div", view.proposal(work.step.action))
+    did = tag("div", view.proposal(work.source, work.step.action))
     led_to = view.outcome(work.source, work.step)
     show(
         tag("div.notice.accent.stack.judged", label, did, provenance.thinking(work.step.by), led_to)
@@ -80,7 +80,8 @@ def _the_step(work: Correction, view: View) -> None:
     if work.queue.project.settings.suggest:
         try:
             found = suggestions.for_step(work.desk, work.queue.project, work.case, work.before())
-            notice(tag("div.label", f"{found['agent']} suggests"), view.proposal(found["action"]))
+            suggested = view.proposal(work.source, found["action"])
+            notice(tag("div.label", f"{found['agent']} suggests"), suggested)
         except AgentError as error:
             notice(str(error), tone="warn")
 
@@ -100,7 +101,7 @@ def _verdict_form(work: Correction, view: View, draft: _Draft) -> None:
 
 def _correction_form(work: Correction, view: View, draft: _Draft) -> None:
     kinds = choices(work.queue.project)["failure"]
-    failure = st.pills("How did it fail?", kinds, key=f"failure-{draft.key}")
+    failure = st.pills("How did it fail?", kinds, key=f"failure-{draft.key}", wrap=True)
     objections = ["none given"]
     if draft.action is None:
         notice("Now take the right action on the left. It is run on a fork.")
@@ -109,7 +110,8 @@ def _correction_form(work: Correction, view: View, draft: _Draft) -> None:
         verdict = "Not accepted. " if objections else "It ran on a fork. "
         notice(
             tag("div", tag("b", verdict), " ".join(objections)),
-            tag("div.judged", view.outcome(work.source, step) or view.proposal(step.action)),
+            tag("div", view.proposal(work.source, step.action)),
+            tag("div.judged", view.outcome(work.source, step)),
             tone="bad" if objections else "good",
         )
 

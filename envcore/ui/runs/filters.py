@@ -139,7 +139,8 @@ def _period() -> tuple[datetime | None, datetime | None]:
     with suppress(KeyError, ValueError):
         days = sorted(date.fromisoformat(st.query_params[end]) for end in ("from", "to"))
     days = [day for day in days if 1970 < day.year < 9000]
-    key = f"dates={days}"
+    # Half a range is dropped by any other move.
+    key = f"dates={address.changed(PAGE, {})}"
 
     def choose() -> None:
         # Half a range is still being picked.

@@ -8,6 +8,7 @@ import streamlit as st
 from envcore import registry
 from envcore.analysis.what_if import Move, Repriced, disagreements, moves, reprice
 from envcore.core.environment import Environment, Simulation
+from envcore.core.errors import InvalidInputError
 from envcore.core.rules import Rules, built_in_rules
 from envcore.store.selection import Selection
 from envcore.ui import context, words
@@ -34,7 +35,12 @@ def what_if(selection: Selection) -> None:
         base = known[right.selectbox("Start from", names, key="base", bind="query-params")]
         selection = replace(selection, rules=played)
         tasks = [group.key[0] for group in store.results.groups(selection, "task_id")]
-        rules = edited(env, base, tasks)
+        try:
+            rules = edited(env, base, tasks)
+        except InvalidInputError as error:
+            with effect:
+                notice(str(error), tone="bad")
+            return
         if context.may("manage"):
             _save(env, rules)
     with effect, st.spinner("Pricing…"):

@@ -74,7 +74,7 @@ class View:
     def downloads(self, episode: Episode) -> None:
         """Draw buttons for the world in the environment's own formats."""
 
-    def proposal(self, action: Json) -> Content:
+    def proposal(self, episode: Episode, action: Json) -> Content:
         """An action that has not been taken yet, in enough detail to judge it."""
         return tag("b", self.env.describe(action))
 

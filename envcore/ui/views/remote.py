@@ -46,7 +46,7 @@ class RemoteView(View):
         with form:
             self._form(episode, move, draft, f"{episode.id}/{count}")
 
-    def proposal(self, action: Json) -> Content:
+    def proposal(self, episode: Episode, action: Json) -> Content:
         return readable.action(action)
 
     def outcome(self, episode: Episode, step: Step) -> Content:

@@ -56,7 +56,7 @@ class CalendarView(View):
     def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
         board(episode, move, draft)
 
-    def proposal(self, action: Json) -> Content:
+    def proposal(self, episode: Episode, action: Json) -> Content:
         return sentences.proposed_call(action)
 
     def frame_options(self, episode: Episode) -> Json:

@@ -42,7 +42,7 @@ def week_switch(episode: Episode) -> date:
         key="week",
         bind="query-params",
         label_visibility="collapsed",
-        width=115,
+        width=128,
     )
     st.button("›", on_click=shift, args=(1,), help="Next week")
     return day

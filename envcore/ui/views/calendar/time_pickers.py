@@ -97,7 +97,7 @@ def pick_recurrence(present: list[str], week: Week, key: str) -> list[str]:
     if frequency == "WEEKLY":
         days_before = [day for day in WEEKDAYS if day in was.get("BYDAY", "").split(",")]
         days = st.pills(
-            "On", WEEKDAYS, selection_mode="multi", default=days_before, key=f"{key}days"
+            "On", WEEKDAYS, selection_mode="multi", default=days_before, key=f"{key}days", wrap=True
         )
         if days != days_before:
             parts["BYDAY"] = ",".join(days)

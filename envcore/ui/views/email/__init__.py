@@ -8,7 +8,7 @@ from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.formats.mail.collection import export_mail
 from envcore.inbox.builtin import guidelines
-from envcore.inbox.log import email_of
+from envcore.inbox.log import arrived, email_of
 from envcore.inbox.shift.timing import shift_guidelines
 from envcore.inbox.tasks import SHIFT, TASKS, is_shift
 from envcore.store.collections import CollectionSummary
@@ -47,6 +47,14 @@ class EmailView(View):
         if is_shift(episode.scenario):
             return shift.floor(episode, position, in_replay=True)
         return mailbox(episode, position - 1, with_next_step=True)
+
+    def proposal(self, episode: Episode, action: Json) -> Content:
+        # The queue shows no ids.
+        for email in arrived(episode, len(episode.steps)) if "open" in action else ():
+            if email["email_id"] == action["open"]:
+                sender = email["sender_name"] or email["sender"]
+                return tag("b", "opened "), f"“{email['subject']}”, from {sender}"
+        return super().proposal(episode, action)
 
     def feedback(self, episode: Episode, step: Step) -> Content:
         arrivals = shift.arrivals(step) if is_shift(episode.scenario) else None

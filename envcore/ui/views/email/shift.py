@@ -34,7 +34,7 @@ def floor(episode: Episode, count: int, *, in_replay: bool = False) -> Html:
         for email in listed
     )
     counts = tag("span.quiet", f"{len(waiting)} waiting, {len(done)} done")
-    clock = tag("div.clock", tag("b", time_of_day(desk["clock"])), counts)
+    clock = tag("div.shift-clock", tag("b", time_of_day(desk["clock"])), counts)
     pane = _pane(episode, shown, in_replay=in_replay) if shown else _nothing_open(waiting)
     parts = tag("div.mail-list", clock, rows, tabindex="0"), tag("div.message", pane, tabindex="0")
     return tag(f"div.mail.shift.{'short' * in_replay}", parts)
