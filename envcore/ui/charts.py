@@ -117,6 +117,7 @@ def timeline(steps: Sequence[Step]) -> Json | None:
         "line": {"color": _TOTAL, "width": 2},
         "hovertemplate": "after step %{x}: %{y:.3f}",
     }
+    tick = max(1, len(steps) // 10)
     layout = {
         "height": 240,
         "margin": {"l": 40, "r": 4, "t": 4, "b": 72, "autoexpand": False},
@@ -124,7 +125,7 @@ def timeline(steps: Sequence[Step]) -> Json | None:
         "xaxis": {
             **FIXED_AXIS,
             "range": [0.5, max(len(steps), _FEWEST_SLOTS) + 0.5],
-            "dtick": max(1, len(steps) // 10),
+            "tickvals": list(range(1, len(steps) + 1)[tick - 1 :: tick]),
             "tickprefix": "step ",
         },
         "yaxis": {**FIXED_AXIS, "zeroline": True},

@@ -25,3 +25,7 @@ def test_the_timeline_stacks_to_the_running_total(steps):
     assert sum(sum(bar.y) for bar in bars) == pytest.approx(total)
     assert running.y[-1] == pytest.approx(total)
     assert len({bar.marker.color for bar in bars}) == len(bars)
+
+
+def test_a_short_timeline_names_no_step_that_was_not_taken(steps):
+    assert go.Figure(charts.timeline(steps[:2])).layout.xaxis.tickvals == (1, 2)
