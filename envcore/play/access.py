@@ -66,15 +66,15 @@ class Caller:
             and header.channel != "import"
         )
         is_shown = self.may("inspect") or (self.may("browse") and is_public)
-        if not self._owns(episode) and not (is_shown and header.channel != LABELLING):
+        if not self.owns(episode) and not (is_shown and header.channel != LABELLING):
             raise ForbiddenError("That episode is someone else's.")
 
     def require_control(self, episode: Episode) -> None:
         self.require("play")
-        if not self._owns(episode):
+        if not self.owns(episode):
             raise ForbiddenError("That episode is someone else's.")
 
-    def _owns(self, episode: Episode) -> bool:
+    def owns(self, episode: Episode) -> bool:
         return self.role == "admin" or episode.header.owner == self.name
 
 

@@ -162,11 +162,7 @@ class Desk:
     def last_known(self, episode_id: str) -> Episode:
         """Without asking the store, so only for what never changes, such as the scenario."""
         episode = self._hold(episode_id).episode
-        return (
-            episode
-            if episode.header.owner == self.caller.name or self.caller.role == "admin"
-            else self.episode(episode_id)
-        )
+        return episode if self.caller.owns(episode) else self.episode(episode_id)
 
     def verify(self, episode_id: str) -> rerun.Verdict:
         try:
