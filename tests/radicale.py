@@ -5,13 +5,12 @@ import http.client
 import json
 import shutil
 import sys
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import httpx
 
-from tests.servers import Server
+from tests.servers import Server, ServerInAThread
 from tests.support import ROOT
 
 PASSWORDS = {name: f"{name}-s3cr3t" for name in ("acting", "colleagues", "strangers")}
@@ -50,24 +49,15 @@ def write_settings(path, url, acting=None, **more):
     return str(path)
 
 
-class Gateway(ThreadingHTTPServer):
+class Gateway(ServerInAThread):
     """Takes one bearer token, as a gateway before a server would. `trouble` hits the next PUT."""
 
     TOKEN = "bearer-s3cr3t"
-    daemon_threads = True
 
     def __init__(self, port):
-        super().__init__(("127.0.0.1", 0), _Forwarder)
+        super().__init__(_Forwarder)
         self.behind, self.trouble = port, None
         self.url = f"http://127.0.0.1:{self.server_port}"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *error):
-        self.shutdown()
-        self.server_close()
 
 
 class _Forwarder(BaseHTTPRequestHandler):

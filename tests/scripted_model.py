@@ -1,11 +1,11 @@
 """An OpenAI-compatible endpoint on loopback that answers from a script."""
 
 import json
-import threading
 import time
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
+from tests.servers import ServerInAThread
 from tests.support import ANSWER
 
 KEY = "sk-scripted-0123456789"
@@ -36,11 +36,11 @@ def fails(status, message="Something went wrong."):
 TRIAGES = says("It reads like a fault report.", ("triage_email", ANSWER))
 
 
-class ScriptedModel(ThreadingHTTPServer):
+class ScriptedModel(ServerInAThread):
     """Gives each reply of `script` once, then `usually`. Each may be a function of the request."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.script, self.usually, self.requests, self.times = [], TRIAGES, [], []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.settings = {
@@ -49,14 +49,6 @@ class ScriptedModel(ThreadingHTTPServer):
             "MODEL_NAME": "scripted",
             "PLAYTHROUGH_LLM_RETRIES": "2",
         }
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *error):
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from contextlib import closing, suppress
+from http.server import ThreadingHTTPServer
 
 import httpx
 
@@ -61,6 +62,19 @@ class Server:
 
 def dashboard(folder, **env):
     return Server(folder, (*PLAYTHROUGH, "--port"), **env)
+
+
+class ServerInAThread(ThreadingHTTPServer):
+    def __init__(self, handler):
+        super().__init__(("127.0.0.1", 0), handler)
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        self.shutdown()
+        self.server_close()
 
 
 class SlowProxy:
