@@ -11,6 +11,7 @@ from envcore.play.access import Right
 from envcore.ui import context, shell
 from envcore.ui.components import PLOTLY_ROUTE
 from envcore.ui.labelling.deck_route import deck_route
+from envcore.ui.move_route import move_route
 
 # Each page's title, icon, and the right that it takes, if any.
 PAGES: dict[str, tuple[str, str, Right | None]] = {
@@ -51,6 +52,6 @@ is_exposed = st.get_option("server.address") not in ("127.0.0.1", "localhost", "
 # With a callable, even a deep link on a cold server goes through `main`.
 app = st.App(
     main,
-    routes=[ApiRoutes(create_api(desk)), PLOTLY_ROUTE, deck_route(desk)],
+    routes=[ApiRoutes(create_api(desk)), PLOTLY_ROUTE, deck_route(desk), move_route(desk)],
     middleware=[Middleware(SameSiteGuard), Middleware(Gate, desk, is_exposed)],
 )

@@ -12,7 +12,7 @@ from envcore.agents.llm.endpoint import configured_model, is_configured
 from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.play.access import Caller
-from envcore.ui import context, provenance
+from envcore.ui import context, provenance, reward_panel
 from envcore.ui.markup import notice, show, tag
 from envcore.ui.shell import once
 from envcore.ui.views import View
@@ -22,11 +22,11 @@ _MOMENT_SECONDS = 0.25
 
 
 def assistant(episode_id: str) -> Assistant:
-    return _assistant(episode_id, context.desk().caller)
+    return assistant_of(episode_id, context.desk().caller)
 
 
 @lru_cache(maxsize=256)
-def _assistant(episode_id: str, caller: Caller) -> Assistant:
+def assistant_of(episode_id: str, caller: Caller) -> Assistant:
     """The server keeps it, so that a refresh finds it still at work."""
     return Assistant(context.shared_desk().acting_for(caller), episode_id)
 
@@ -128,7 +128,7 @@ def _begin(episode_id: str, job: Job, agent: str, is_granted: bool = False) -> N
     with context.reported():
         if not is_granted and agent not in ("heuristic", "random"):
             context.desk().caller.require("use_model" if is_model(agent) else "use_private")
-        assistant(episode_id).begin(job, agent, st.session_state.get("steps_shown", 0))
+        assistant(episode_id).begin(job, agent, reward_panel.steps_shown(episode_id))
         assistant(episode_id).wait(_MOMENT_SECONDS)
 
 

@@ -77,6 +77,8 @@ def waterfall(step: Step) -> Json:
             "range": [len(parts) + 0.5, -0.5],
             "tickvals": bars["y"],
             "ticktext": list(map(literal, names)),
+            # Or Plotly measures each label, which is a quarter of its time.
+            "ticklabeloverflow": "allow",
             "showgrid": False,
             "zeroline": False,
         },

@@ -7,15 +7,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode
-from envcore.ui import assisting, charts, context, provenance, rewards, words
-from envcore.ui.components import chart, component
+from envcore.ui import assisting, context, move_route, reward_panel, rewards, words
 from envcore.ui.episodes import heading
-from envcore.ui.markup import Content, joined, notice, show, tag
+from envcore.ui.markup import notice, show, tag
 from envcore.ui.shell import once
 from envcore.ui.starting import start
 from envcore.ui.views import View
-
-_REWARD_PANEL = tag("div.stack", tag("div.stack"), tag("div.plot"), tag("div.stack"))
 
 
 def toolbar(episode: Episode, view: View) -> None:
@@ -54,13 +51,12 @@ def board(
     episode = context.desk().view(episode_id)
     if not episode.is_open or context.has_error():
         st.rerun()
-    st.session_state["steps_shown"] = len(episode.steps)
     with world:
-        view.play(episode, _move, assisting.take_draft())
+        view.play_directly(episode, _move, assisting.take_draft(), move_route.ADDRESS)
     with proposal:
         assisting.panel(episode, view)
     with reward:
-        _last_reward(episode, view)
+        reward_panel.draw(episode, view)
 
 
 def ending(episode: Episode, view: View) -> None:
@@ -68,24 +64,7 @@ def ending(episode: Episode, view: View) -> None:
     with result:
         _result(episode, view)
     with reward:
-        _last_reward(episode, view)
-
-
-def _last_reward(episode: Episode, view: View) -> None:
-    step = episode.steps[-1] if episode.steps else None
-    if step:
-        above: Content = (rewards.headline(episode, step), view.feedback(episode, step))
-    else:
-        above = view.introduction(episode)
-    figure = charts.waterfall(step) if step and step.components else None
-    data = {
-        "above": joined(above),
-        "chart": chart(figure, "Waterfall of this step's reward components"),
-        "below": joined(
-            [rewards.reasons(step), provenance.of_step(view.env, step)] if step else None
-        ),
-    }
-    component("reward_panel", _REWARD_PANEL, "plot")(key="reward-panel", data=data)
+        reward_panel.draw(episode, view)
 
 
 def _result(episode: Episode, view: View) -> None:

@@ -4,7 +4,7 @@ from envcore.inbox.builtin import built_in_mail
 from envcore.inbox.models import LABELS
 from envcore.play.desk import Desk
 from envcore.store.store import Store
-from tests.browser.actions import button, choose, decide, expect_step, in_url, open_inbox
+from tests.browser.actions import button, choose, decide, expect_step, in_url, open_inbox, settle
 from tests.servers import dashboard
 from tests.support import ANSWER, built_in_email, gold_for
 
@@ -60,6 +60,8 @@ def test_looking_up_shows_the_record_and_no_gold(page, site_desk):
     email = built_in_email(tool="lookup_order")
     frames = []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
+    replies = []
+    page.on("response", lambda reply: reply.url.endswith("/move") and replies.append(reply))
     episode_id = open_inbox(page, site_desk, email_id=email["email_id"])
     page.keyboard.press("o")
     page.keyboard.press("l")
@@ -69,9 +71,10 @@ def test_looking_up_shows_the_record_and_no_gold(page, site_desk):
 
     def was_sent(email):
         words = max(built_in_mail().find(email["email_id"])["rationale"].split("'"), key=len)
-        return words.encode() in b"".join(frames)
+        return words.encode() in b"".join([*frames, *(reply.body() for reply in replies)])
 
     emails = site_desk.episode(episode_id).scenario.brief["emails"]
+    assert len(replies) == 2
     assert [was_sent(email) for email in emails] == [True, False, False, False, False]
 
 
@@ -99,6 +102,21 @@ def test_a_double_click_applies_once(page, site_desk):
     episode = site_desk.episode(episode_id)
     actors = [episode.actor(step) for step in episode.steps]
     assert actors == ["Ana", "heuristic", "Ana", "heuristic", "heuristic"]
+
+
+def test_a_move_applies_once_when_its_reply_is_lost_and_a_stale_one_is_refused(page, site_desk):
+    episode_id = open_inbox(page, site_desk)
+    page.route("**/playing/move", lambda route: (route.fetch(), route.abort()), times=1)
+    decide(page, ANSWER)
+    expect_step(page, 1)
+    decide(page, ANSWER)
+    expect_step(page, 2)
+    settle(page)
+    assert len(site_desk.episode(episode_id).steps) == 2
+    site_desk.step(episode_id, {"use_tool": "lookup_order"})
+    decide(page, ANSWER)
+    expect(page.get_by_role("alert")).to_contain_text("step_count is 3")
+    expect_step(page, 3)
 
 
 def test_two_browsers_never_affect_each_other(new_page, site_desk):

@@ -13,10 +13,10 @@ class DecisionBar {
     this.keys = new Keys();
   }
 
-  update(data, send) {
+  update(data) {
     const previous = this.data;
+    if (isBehind(data, previous)) return;
     this.data = data;
-    this.send = send;
     setMarkup(this.root.querySelector(".pt-world"), data.mailbox);
     if (previous?.episode !== data.episode) {
       this.waiting = [];
@@ -137,18 +137,23 @@ class DecisionBar {
     setTimeout(() => this.draw());
   }
 
-  deliver({ choices, id }) {
+  async deliver({ choices, id }) {
     const tool = this.data.tools[choices.use_tool];
     const input = tool ? { tool_input: { [tool.input]: id ?? tool.suggested } } : {};
     this.sentAt = Date.now();
-    const { episode, step } = this.data;
-    this.send("move", { episode, step, action: { ...choices, ...input } });
+    const { episode, step, address } = this.data;
+    const move = { episode, step, action: { ...choices, ...input } };
+    const board = address && (await postMove(address, move));
+    // A move names its step, so it applies once even if it is sent both ways.
+    if (!board) return this.send("move", move);
+    if (episode === this.data.episode) this.update({ ...board, address });
   }
 }
 
 export default function ({ parentElement, data, setTriggerValue }) {
   if (!bars.has(parentElement)) bars.set(parentElement, new DecisionBar(parentElement));
   const bar = bars.get(parentElement);
-  bar.update(data, setTriggerValue);
+  bar.send = setTriggerValue;
+  bar.update(data);
   return bar.keys.listen();
 }

@@ -61,5 +61,5 @@ function showChart(plot, chart) {
   plot.role = "img";
   plot.ariaLabel = chart.description;
   if (!chart.figure) plot.drawing = undefined;
-  draw(plot);
+  return draw(plot);
 }

@@ -4,24 +4,13 @@ It goes over plain HTTP, not through reruns, so that a label needs no live Strea
 """
 
 from collections.abc import Callable
-from typing import Any
 
 from pydantic import Field
-from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
-from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from envcore.agents import suggestions
-from envcore.core.data import Frozen, Json, parse_json, plain, validated
-from envcore.core.errors import (
-    ForbiddenError,
-    InvalidInputError,
-    NotFoundError,
-    PlaythroughError,
-    SignInError,
-    StoreError,
-)
+from envcore.core.data import Frozen, Json, validated
+from envcore.core.errors import InvalidInputError, NotFoundError
 from envcore.core.scenario import Name
 from envcore.inbox.models import RECORD_KINDS, Tool
 from envcore.inbox.tasks import find_email
@@ -29,9 +18,9 @@ from envcore.inbox.tools import INPUTS, use_tool
 from envcore.labels.marks import Mark, Role, entry_for, mark_of
 from envcore.labels.queue import Queue
 from envcore.play.desk import Desk
-from envcore.play.visitors import desk_for
 from envcore.store import ledger
 from envcore.store.cases import Case, Entry
+from envcore.ui.direct import direct_route
 from envcore.ui.labelling.cards import cards, progress_line
 from envcore.ui.views.email.mailbox import tool_result
 
@@ -39,7 +28,6 @@ ADDRESS = "/labelling"
 HAND_SIZE = 20
 EARLIER_ITEMS = 500
 _DONE_ELSEWHERE = "That item had been done in another tab. The answer from this one now counts."
-_MAX_BODY_BYTES = 1024 * 1024
 
 
 class Call(Frozen):
@@ -150,23 +138,14 @@ _OPERATIONS: dict[str, Callable[[Dealer], Json]] = {
 }
 
 
-def deck_route(desk: Desk) -> Route:
-    def answer(request: Request, body: Any) -> Json:
-        caller, call = desk_for(desk, request.headers).caller, validated(Call, plain(body))
-        caller.require("label" if call.role == "label" else "manage")
-        if (operation := _OPERATIONS.get(request.path_params["name"])) is None:
-            raise NotFoundError("There is no such operation.")
-        who = caller.name if caller.is_signed_in else call.who
-        return operation(Dealer(desk, call.model_copy(update={"who": who})))
+def deck_route(shared_desk: Desk) -> Route:
+    return direct_route(ADDRESS + "/{name}", shared_desk, _answer)
 
-    async def endpoint(request: Request) -> JSONResponse:
-        if not 0 < int(request.headers.get("content-length", 0)) <= _MAX_BODY_BYTES:
-            return JSONResponse({"detail": f"A body has 1 to {_MAX_BODY_BYTES:,} bytes."}, 413)
-        try:
-            body = parse_json(await request.body())
-            return JSONResponse(await run_in_threadpool(answer, request, body))
-        except PlaythroughError as error:
-            status = {StoreError: 503, SignInError: 401, ForbiddenError: 403}.get(type(error), 422)
-            return JSONResponse({"detail": plain(str(error))}, status)
 
-    return Route(ADDRESS + "/{name}", endpoint, methods=["POST"])
+def _answer(desk: Desk, body: Json, name: str) -> Json:
+    caller, call = desk.caller, validated(Call, body)
+    caller.require("label" if call.role == "label" else "manage")
+    if (operation := _OPERATIONS.get(name)) is None:
+        raise NotFoundError("There is no such operation.")
+    who = caller.name if caller.is_signed_in else call.who
+    return operation(Dealer(desk, call.model_copy(update={"who": who})))

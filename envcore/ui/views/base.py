@@ -56,6 +56,13 @@ class View:
 
         st.button("Step", type="primary", on_click=submit)
 
+    def play_directly(self, episode: Episode, move: Move, draft: Json | None, address: str) -> None:
+        """The same, where controls may post a move to `address` and paint the `board` it gives."""
+        self.play(episode, move, draft)
+
+    def board(self, episode: Episode) -> Json | None:
+        return None
+
     def frame_options(self, episode: Episode) -> Json:
         """Draw Replay's inputs for how the world is shown, and return their values."""
         return {}

@@ -18,7 +18,7 @@ from envcore.ui.context import desk
 from envcore.ui.markup import Content, tag
 from envcore.ui.views.base import Move, View
 from envcore.ui.views.email import answers, shift
-from envcore.ui.views.email.decision_bar import decision_bar
+from envcore.ui.views.email.decision_bar import board, decision_bar
 from envcore.ui.views.email.importer import mail_importer
 from envcore.ui.views.email.mailbox import mailbox, tool_result
 
@@ -42,6 +42,12 @@ class EmailView(View):
 
     def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
         decision_bar(episode, move, draft)
+
+    def play_directly(self, episode: Episode, move: Move, draft: Json | None, address: str) -> None:
+        decision_bar(episode, move, draft, address)
+
+    def board(self, episode: Episode) -> Json:
+        return board(episode)
 
     def frame(self, episode: Episode, position: int, options: Json) -> Content:
         if is_shift(episode.scenario):

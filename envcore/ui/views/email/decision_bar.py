@@ -25,17 +25,27 @@ _NO_EMAIL = {"subject": "", "email_text": "", "sender": ""}
 _KEY = "decision-bar"
 
 
-def decision_bar(episode: Episode, move: Move, draft: Json | None) -> None:
+def decision_bar(
+    episode: Episode, move: Move, draft: Json | None, address: str | None = None
+) -> None:
     def on_move() -> None:
         if sent := st.session_state[_KEY].get("move"):
             move(sent["episode"], sent["step"], sent["action"])
 
+    frame = tag("div", tag("div.world"), tag("div.bar"))
+    component("decision_bar", frame, "queue_keys", "moves")(
+        key=_KEY,
+        data={**board(episode), "draft": draft, "address": address},
+        on_move_change=on_move,
+    )
+
+
+def board(episode: Episode) -> Json:
     count = len(episode.steps)
     email = episode.observation_after(count)["current_email"]
-    data = {
+    return {
         "episode": episode.id,
         "step": count,
-        "draft": draft,
         "mailbox": shift.floor(episode, count)
         if is_shift(episode.scenario)
         else mailbox(episode, count),
@@ -47,9 +57,6 @@ def decision_bar(episode: Episode, move: Move, draft: Json | None) -> None:
         ],
         "tools": tool_inputs(email or _NO_EMAIL),
     }
-    component("decision_bar", tag("div", tag("div.world"), tag("div.bar")), "queue_keys")(
-        key=_KEY, data=data, on_move_change=on_move
-    )
 
 
 def label_row(field: str) -> Json:
