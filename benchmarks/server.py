@@ -16,6 +16,7 @@ from websockets.asyncio.client import connect
 
 from benchmarks.pages import LISTEN, floor_page, timed
 from envcore.play.desk import Desk
+from envcore.play.session import new_engine
 from envcore.store.store import Store
 from tests.browser.actions import choose, open_inbox
 from tests.chromium import LAPTOP, launch
@@ -46,6 +47,17 @@ def steps_a_second(url, action, clients, seconds=SECONDS):
     return asyncio.run(together())
 
 
+def scored_a_second(desk):
+    """The ceiling: dealing and scoring the same episodes, with no store and no socket."""
+    count, began = 0, time.monotonic()
+    while time.monotonic() < began + SECONDS:
+        engine = new_engine("email", {}, desk, "benchmark")
+        while engine.episode.is_open:
+            engine.step(ANSWER)
+            count += 1
+    return count / (time.monotonic() - began)
+
+
 def megabytes(server, field="VmRSS"):
     status = Path(f"/proc/{server.process.pid}/status").read_text()
     return int(re.search(rf"{field}:\s+(\d+)", status)[1]) / 1024
@@ -63,6 +75,8 @@ def throughput(folder, episodes):
             our, their = map(median, zip(*rounds, strict=True))
             rates = f"{our:.0f} steps/s, stock {their:.0f}"
             print(f"{clients} clients: {rates}: {our / their:.2f}x. Target: 0.8x.")
+        ceiling = median(scored_a_second(Desk(Store(ours.db))) for _ in range(3))
+        print(f"with no store and no socket: {ceiling:.0f} steps/s: {ceiling / their:.2f}x.")
         listings, sizes = Store(ours.db).listings, {}
         for share in (0.25, 0.5, 1):
             while (stored := listings.count()) < episodes * share:

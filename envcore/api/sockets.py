@@ -10,12 +10,13 @@ from starlette.concurrency import run_in_threadpool
 from envcore.api.mcp import rpc
 from envcore.api.wire import MAX_BODY_BYTES, expected_step
 from envcore.core.data import Json, parse_json, quoted, storable
-from envcore.core.environment import Environment
+from envcore.core.environment import Simulation
 from envcore.core.errors import InvalidInputError, NotFoundError, PlaythroughError
 from envcore.play.desk import Desk
 from envcore.play.reply import Reply, latest_reply, state, stop_reply
 from envcore.play.seat import Seat, SessionSeat
 from envcore.play.visitors import desk_for
+from envcore.store.database import WouldWaitError, without_waiting
 
 CHANNEL = "websocket"
 
@@ -26,8 +27,9 @@ class _ClosedError(Exception):
     """The client said goodbye."""
 
 
-def socket_routes(env: Environment, shared_desk: Desk) -> APIRouter:
+def socket_routes(env: Simulation, shared_desk: Desk) -> APIRouter:
     router = APIRouter()
+    is_brief = env.is_brief and shared_desk.store.database.is_sqlite
 
     def seat_for(socket: WebSocket) -> Seat:
         desk, session_id = (
@@ -42,9 +44,29 @@ def socket_routes(env: Environment, shared_desk: Desk) -> APIRouter:
             seat.take_up(episode_id)
         return seat
 
-    def answer(socket: WebSocket, seat: Seat, content: str | bytes, handle: Handler) -> Json | None:
+    def answer(socket: WebSocket, seat: Seat, message: object, handle: Handler) -> Json | None:
         seat.desk = desk_for(shared_desk, socket.headers)
-        return _answer(seat, content, handle)
+        try:
+            return handle(seat, message)
+        except PlaythroughError as error:
+            is_callers = isinstance(error, InvalidInputError | NotFoundError)
+            return _error("VALIDATION_ERROR" if is_callers else "EXECUTION_ERROR", error)
+
+    async def reply_to(
+        socket: WebSocket, seat: Seat, content: str | bytes, handle: Handler
+    ) -> Json | None:
+        if len(content) > MAX_BODY_BYTES:
+            return _error("VALIDATION_ERROR", f"The limit is {MAX_BODY_BYTES:,} bytes a message.")
+        try:
+            message = parse_json(content)
+        except InvalidInputError as error:
+            return _error("INVALID_JSON", error)
+        # Handing a brief step to a thread costs more than the step. Whatever may be slow, or has
+        # to wait for the store, stays off the event loop, which the dashboard shares.
+        if is_brief and handle is _openenv_message and _writes_once(seat, message):
+            with suppress(WouldWaitError), without_waiting():
+                return answer(socket, seat, message, handle)
+        return await run_in_threadpool(answer, socket, seat, message, handle)
 
     async def converse(socket: WebSocket, handle: Handler) -> None:
         await socket.accept()
@@ -53,8 +75,7 @@ def socket_routes(env: Environment, shared_desk: Desk) -> APIRouter:
                 seat = await run_in_threadpool(seat_for, socket)
                 while (frame := await socket.receive())["type"] != "websocket.disconnect":
                     content = frame.get("text") or frame.get("bytes") or ""
-                    # Off the event loop, which the dashboard shares.
-                    if reply := await run_in_threadpool(answer, socket, seat, content, handle):
+                    if reply := await reply_to(socket, seat, content, handle):
                         await socket.send_text(to_json(reply).decode())
             except PlaythroughError as error:
                 await socket.send_text(to_json(_error("SESSION_ERROR", error)).decode())
@@ -73,18 +94,10 @@ def socket_routes(env: Environment, shared_desk: Desk) -> APIRouter:
     return router
 
 
-def _answer(seat: Seat, content: str | bytes, handle: Handler) -> Json | None:
-    if len(content) > MAX_BODY_BYTES:
-        return _error("VALIDATION_ERROR", f"The limit is {MAX_BODY_BYTES:,} bytes a message.")
-    try:
-        message = parse_json(content)
-    except InvalidInputError as error:
-        return _error("INVALID_JSON", error)
-    try:
-        return handle(seat, message)
-    except PlaythroughError as error:
-        is_callers = isinstance(error, InvalidInputError | NotFoundError)
-        return _error("VALIDATION_ERROR" if is_callers else "EXECUTION_ERROR", error)
+def _writes_once(seat: Seat, message: object) -> bool:
+    """If so, it can be tried again after it could not write."""
+    is_move = isinstance(message, dict) and message.get("type") in ("step", "reset")
+    return is_move and not isinstance(seat, SessionSeat)
 
 
 def _mcp_message(seat: Seat, message: object) -> Json | None:
@@ -96,8 +109,9 @@ def _openenv_message(seat: Seat, message: object) -> Json:
         raise InvalidInputError("A message is an object with a type, and an object as its data.")
     match message.get("type"):
         case "step":
-            expected = expected_step(data)
-            return _observation(seat.act(data, expected))
+            # A copy, as the message may be tried again.
+            expected = expected_step(action := dict(data))
+            return _observation(seat.act(action, expected))
         case "reset":
             return _observation(_reset(seat, data))
         case "state":

@@ -174,6 +174,9 @@ class Environment(LogReader, ABC):
 class Simulation(Environment):
     """An environment that runs here, and so has an oracle, rules and routes of its own."""
 
+    is_brief = False
+    """Whether a reset or a step always takes only milliseconds, and calls no other server."""
+
     @abstractmethod
     def oracle(self, scenario: Scenario) -> Agent: ...
 

@@ -99,7 +99,7 @@ class Step(Frozen):
         return frozenset(finding.kind for finding in self.findings)
 
     def found(self, kind: str) -> bool:
-        return any(finding.kind == kind for finding in self.findings)
+        return kind in [finding.kind for finding in self.findings]
 
 
 class Score(Frozen):

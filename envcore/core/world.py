@@ -1,6 +1,8 @@
 """The changing state of an episode: named tables of JSON records."""
 
 from collections.abc import Mapping
+from functools import reduce
+from operator import xor
 
 from envcore.core.data import Json, content_hash
 
@@ -19,10 +21,12 @@ class World:
     def __init__(self, tables: Tables) -> None:
         self._tables = {name: dict(records) for name, records in tables.items()}
         self._before: dict[tuple[str, str], Json | None] = {}
-        self._digest = 0
-        for name, records in tables.items():
-            for key, record in records.items():
-                self._digest ^= _record_hash(name, key, record)
+        self._hashes = {
+            (name, key): _record_hash(name, key, record)
+            for name, records in tables.items()
+            for key, record in records.items()
+        }
+        self._digest = reduce(xor, self._hashes.values(), 0)
 
     def __getitem__(self, table: str) -> Mapping[str, Json]:
         return self._tables.get(table, {})
@@ -57,8 +61,9 @@ class World:
 
     def _set(self, table: str, key: str, record: Json | None) -> None:
         records = self._tables.setdefault(table, {})
-        self._digest ^= _record_hash(table, key, records.get(key))
-        self._digest ^= _record_hash(table, key, record)
+        hashed = _record_hash(table, key, record)
+        self._digest ^= self._hashes.get((table, key), 0) ^ hashed
+        self._hashes[table, key] = hashed
         if record is None:
             records.pop(key, None)
         else:

@@ -64,10 +64,11 @@ def mean_decision_reward(graded_emails: int, steps: Sequence[Earning]) -> Score:
 def breakdown(step: Step) -> Json:
     """A graded decision as the email peer's clients read it."""
     paid = {component.name: component.value for component in step.components}
-    severities = [name for kind, name in _SEVERITIES.items() if step.found(kind)]
+    kinds = step.kinds
+    severities = [name for kind, name in _SEVERITIES.items() if kind in kinds]
     return {
-        **{field: int(step.found(f"{field}_right")) for field in LABELS},
-        "tool_used": int(step.found("right_tool")),
+        **{field: int(f"{field}_right" in kinds) for field in LABELS},
+        "tool_used": int("right_tool" in kinds),
         "category_partial": paid.get("similar category", 0.0),
         "severity": severities[-1] if severities else "normal",
     }

@@ -34,6 +34,7 @@ class EmailTriage(Simulation):
     title = "Email triage"
     description = "Sort a company's shared inbox: what each email is, how urgent, and who acts."
     version = 1
+    is_brief = True
     tasks = TASKS
     default_task = open_task = 3
     options = EmailOptions

@@ -32,8 +32,8 @@ def latest_reply(episode: Episode) -> Reply:
     step = episode.steps[-1]
     info = {
         **registry.reader(episode.scenario.env).step_info(episode.scenario, step),
-        "components": [dict(component) for component in step.components],
-        **(dict(episode.result) if step.done else {}),
+        "components": [vars(component).copy() for component in step.components],
+        **(vars(episode.result) if step.done else {}),
         **({"truncated": True} if step.found(STEP_LIMIT) else {}),
     }
     return Reply(episode.id, step.observation, step.reward, step.done, info)
@@ -54,7 +54,10 @@ def tools_reply(env: Environment, episode: Episode | None) -> Reply:
 def stop_reply(episode: Episode) -> Reply:
     """A stop is not a step. It pays for what was left, or the score where rewards are sparse."""
     components = [] if episode.status == "finished" else _paid_at_a_stop(episode)
-    info = {"components": [dict(component) for component in components], **dict(episode.result)}
+    info = {
+        "components": [vars(component).copy() for component in components],
+        **vars(episode.result),
+    }
     observation = episode.observation_after(len(episode.steps))
     return Reply(episode.id, observation, total(components), True, info)
 
@@ -85,7 +88,7 @@ def state(episode: Episode) -> Json:
         "status": episode.status,
         "done": not episode.is_open,
         "total_reward": episode.total_reward,
-        **dict(episode.result),
+        **vars(episode.result),
         **registry.reader(scenario.env).progress(episode),
     }
 

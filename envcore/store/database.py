@@ -4,19 +4,27 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from importlib.util import find_spec
 from pathlib import Path
 
 import sqlalchemy as sa
 from platformdirs import user_data_path
-from pydantic_core import to_json
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.engine.interfaces import DBAPICursor
 
 from envcore.core.errors import StoreError
 from envcore.store import schema
+from envcore.store.prepared import json_text
 
 LOCK_TIMEOUT_SECONDS = 15
+
+_may_wait = ContextVar("may_wait", default=True)
+
+
+class WouldWaitError(Exception):
+    """Nothing was written. It is not a PlaythroughError, as it is never an answer to a user."""
 
 
 def configured_url() -> str:
@@ -24,17 +32,26 @@ def configured_url() -> str:
     return os.environ.get("PLAYTHROUGH_DB") or f"sqlite:///{default}"
 
 
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """Where a SQLite store is busy, storing an episode raises WouldWaitError at once."""
+    token = _may_wait.set(False)
+    try:
+        yield
+    finally:
+        _may_wait.reset(token)
+
+
 class Database:
     def __init__(self, url: str) -> None:
         self.engine = _engine(url)
-        self._is_sqlite = self.engine.dialect.name == "sqlite"
+        self.is_sqlite = self.engine.dialect.name == "sqlite"
         # SQLite has one writer, and a thread that finds it busy would sleep instead of queueing.
-        self._writer: AbstractContextManager[object] = (
-            threading.Lock() if self._is_sqlite else nullcontext()
-        )
+        self._writer = threading.Lock()
+        self._kept: sa.PoolProxiedConnection | None = None
         with self.reading() as connection:
             current = schema.is_current(connection)
-            if self._is_sqlite:
+            if self.is_sqlite:
                 # Refused only while another process holds the file, which then switches it.
                 with suppress(sa.exc.OperationalError):
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
@@ -48,27 +65,74 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except sa.exc.DBAPIError as error:
-            cause = str(error.orig).splitlines()[0]
-            raise StoreError(f"The store failed: {cause}.") from error
-        except sa.exc.TimeoutError as error:
-            raise StoreError("The store is too busy. Try again.") from error
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            raise _explained(error) from error
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """A transaction that is committed when the block ends without an error."""
-        with self._writer, self.reading() as connection, connection.begin():
+        turn = self._writer if self.is_sqlite else nullcontext()
+        with turn, self.reading() as connection, connection.begin():
             yield connection
 
+    @contextmanager
+    def cursor(self) -> Iterator[DBAPICursor]:
+        """Such a transaction for `Prepared` statements."""
+        try:
+            with self._kept_connection() if self.is_sqlite else self._pooled_connection() as raw:
+                try:
+                    yield raw.cursor()
+                    raw.commit()
+                except BaseException:
+                    raw.rollback()
+                    raise
+        except (self.engine.dialect.loaded_dbapi.Error, sa.exc.SQLAlchemyError) as error:
+            is_busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+            raise (
+                WouldWaitError if is_busy and not _may_wait.get() else _explained(error)
+            ) from error
+
+    def close(self) -> None:
+        with self._writer:
+            if self._kept:
+                self._kept.close()
+            self._kept = None
+        self.engine.dispose()
+
+    def _pooled_connection(self) -> AbstractContextManager[sa.PoolProxiedConnection]:
+        return closing(self.engine.raw_connection())
+
+    @contextmanager
+    def _kept_connection(self) -> Iterator[sa.PoolProxiedConnection]:
+        """Always the same one, since a write by any other empties its page cache."""
+        waits = _may_wait.get()
+        if not self._writer.acquire(blocking=waits):
+            raise WouldWaitError
+        try:
+            self._kept = self._kept or self.engine.raw_connection()
+            if waits != self._kept.info.get("waits", True):
+                self._kept.execute(f"PRAGMA busy_timeout={LOCK_TIMEOUT_SECONDS * 1000 * waits:.0f}")
+                self._kept.info["waits"] = waits
+            yield self._kept
+        finally:
+            self._writer.release()
+
     def insert_if_new(self, table: sa.Table) -> sa.Insert:
-        if self._is_sqlite:
+        if self.is_sqlite:
             return sqlite.insert(table).on_conflict_do_nothing()
         return postgresql.insert(table).on_conflict_do_nothing()
 
     def insert_or_update(self, table: sa.Table, keys: list[str], updated: list[str]) -> sa.Insert:
-        insert = sqlite.insert(table) if self._is_sqlite else postgresql.insert(table)
+        insert = sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
         values = {name: insert.excluded[name] for name in updated}
         return insert.on_conflict_do_update(index_elements=keys, set_=values)
+
+
+def _explained(error: BaseException) -> StoreError:
+    if isinstance(error, sa.exc.TimeoutError):
+        return StoreError("The store is too busy. Try again.")
+    cause = str(getattr(error, "orig", error)).partition("\n")[0]
+    return StoreError(f"The store failed: {cause}.")
 
 
 def _engine(address: str) -> sa.Engine:
@@ -88,7 +152,7 @@ def _engine(address: str) -> sa.Engine:
         raise StoreError(f"The store's folder cannot be made: {error}.") from error
     engine = sa.create_engine(
         url.set(database=str(path)),
-        json_serializer=_json_text,
+        json_serializer=json_text,
         connect_args={"timeout": LOCK_TIMEOUT_SECONDS, "isolation_level": "IMMEDIATE"},
         max_overflow=-1,
     )
@@ -104,16 +168,11 @@ def _postgresql_engine(url: sa.URL) -> sa.Engine:
     waits = {"connect_timeout": 10, "options": f"-c lock_timeout={LOCK_TIMEOUT_SECONDS}s"}
     return sa.create_engine(
         url.set(drivername="postgresql+psycopg"),
-        json_serializer=_json_text,
+        json_serializer=json_text,
         connect_args=waits,
         pool_pre_ping=True,
         pool_size=10,
     )
-
-
-def _json_text(value: object) -> str:
-    """Several times quicker than the standard library, and it takes our models as they are."""
-    return to_json(value).decode()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 
-from envcore.core.data import Json, content_hash, quoted, validated
+from envcore.core.data import Json, quoted, validated
 from envcore.core.episode import Attribution, Episode, Header, Step
-from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError, StoreError
+from envcore.core.errors import InvalidInputError, NotFoundError, StoreError
 from envcore.store.database import Database
-from envcore.store.indexing import index_of
+from envcore.store.episode_writer import EpisodeWriter
 from envcore.store.tables import (
     cases,
     documents,
@@ -25,13 +25,6 @@ from envcore.store.tables import (
 
 _BY_ID = episodes.c.id == sa.bindparam("episode_id")
 _PROGRESS = sa.select(episodes.c.step_count, episodes.c.status).where(_BY_ID)
-# Matches nothing if another writer has stepped or ended the episode in the meantime.
-_ADVANCE = (
-    episodes.update()
-    .where(_BY_ID, episodes.c.status == "open", episodes.c.step_count == sa.bindparam("known"))
-    .returning(episodes.c.number, episodes.c.scenario_hash)
-)
-_ADD_STEPS = steps.insert()
 _DELETED_AT_ONCE = 200
 
 
@@ -42,51 +35,13 @@ class DamagedEpisodeError(StoreError):
 class Episodes:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._add_documents = database.insert_if_new(documents)
-        self._add_episode = database.insert_if_new(episodes).returning(episodes.c.number)
+        self._writer = EpisodeWriter(database)
 
     def add(self, episode: Episode, *, replace: bool = False) -> None:
-        scenario, rules = episode.scenario, episode.rules
-        bodies = [scenario.model_dump(mode="json"), rules.model_dump(mode="json")]
-        stored = [{"hash": content_hash(body), "body": body} for body in bodies]
-        row: Json = {
-            **dict(episode.header),
-            **_progress_row(episode),
-            "engine_version": episode.engine_version,
-            "scenario_hash": stored[0]["hash"],
-            "rules_hash": stored[1]["hash"],
-            "first_observation": episode.first_observation,
-            "env": scenario.env,
-            "task_id": str(scenario.task_id),
-            "seed": scenario.seed,
-            "split": scenario.split,
-            "collection": scenario.collection,
-            "rules": rules.name,
-        }
-        index = index_of(episode)
-        with self._database.writing() as connection:
-            if replace:
-                connection.execute(episodes.delete().where(episodes.c.id == episode.id))
-            connection.execute(self._add_documents, stored)
-            number = connection.scalar(self._add_episode, row)
-            if number is None:
-                raise ConflictError(f"episode_id {quoted(episode.id)} is taken. Choose another.")
-            if episode.steps:
-                connection.execute(_ADD_STEPS, [_step_row(number, step) for step in episode.steps])
-            if index:
-                index.write(connection, number, row["scenario_hash"])
+        self._writer.add(episode, replace=replace)
 
     def advance(self, episode: Episode, known_steps: int) -> None:
-        """Store the episode's status and the steps after the first `known_steps`."""
-        values = {"episode_id": episode.id, "known": known_steps, **_progress_row(episode)}
-        index = index_of(episode)
-        with self._database.writing() as connection:
-            if (row := connection.execute(_ADVANCE, values).first()) is None:
-                raise ConflictError("Someone else moved this episode on. Read its state and retry.")
-            if new := episode.steps[known_steps:]:
-                connection.execute(_ADD_STEPS, [_step_row(row.number, step) for step in new])
-            if index:
-                index.write(connection, *row)
+        self._writer.advance(episode, known_steps)
 
     def reopen(self, episode_id: str) -> None:
         """Let an errored episode go on from its last step."""
@@ -105,9 +60,7 @@ class Episodes:
             missing = connection.execute(query.where(episodes.c.status != "open")).all()
         for episode_id, number, scenario_hash in missing:
             with suppress(DamagedEpisodeError):
-                if index := index_of(self.get(episode_id)):
-                    with self._database.writing() as connection:
-                        index.write(connection, number, scenario_hash)
+                self._writer.add_index(self.get(episode_id), number, scenario_hash)
 
     def delete(self, episode_ids: Sequence[str]) -> int:
         """Returns how many went. Those that a labelling project refers to are kept."""
@@ -166,25 +119,6 @@ class Episodes:
             return validated(Episode, episode)
         except InvalidInputError as error:
             raise DamagedEpisodeError(f"Episode {episode_id} is damaged. {error}") from error
-
-
-def _progress_row(episode: Episode) -> Json:
-    return {
-        "status": episode.status,
-        "end_reason": episode.end_reason,
-        "refused_at_end": episode.refused_at_end,
-        "score": episode.result.score,
-        "success": episode.result.success,
-        "step_count": len(episode.steps),
-        "total_reward": episode.total_reward,
-        "assisted": episode.assisted,
-    }
-
-
-def _step_row(episode_number: int, step: Step) -> Json:
-    row = {**vars(step), **vars(step.by), "episode": episode_number}
-    del row["by"]
-    return row
 
 
 def _step_fields(row: sa.RowMapping) -> Json:

@@ -4,20 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-import sqlalchemy as sa
-
 from envcore import registry
-from envcore.core.data import Json, content_hash
+from envcore.core.data import Json
 from envcore.core.episode import LABELLING, Episode
 from envcore.core.failures import failures_of
 from envcore.core.pricing import signature
 from envcore.core.reading import LogReader, Mark
 from envcore.core.rules import Finding
-from envcore.store.tables import extracts, results, tallies
+from envcore.store.rules_documents import documented
 
 STEP_BREAK = "\x1e"
 UNCHANGED = Finding(kind="world unchanged", reason="No rules price it; the what-if counts it.")
-_INSERTS = results.insert(), extracts.insert(), tallies.insert()
 
 
 @dataclass(frozen=True)
@@ -26,11 +23,10 @@ class Index:
     extract: Json
     tallies: list[Json]
 
-    def write(self, connection: sa.Connection, number: int, scenario_hash: str) -> None:
+    def rows(self, scenario_hash: str) -> tuple[list[Json], list[Json], list[Json]]:
+        """Of results, extracts and tallies."""
         result = {**self.result, "scenario_key": _short(scenario_hash)}
-        for insert, rows in zip(_INSERTS, ([result], [self.extract], self.tallies), strict=True):
-            if rows:
-                connection.execute(insert, [{**row, "episode": number} for row in rows])
+        return [result], [self.extract], self.tallies
 
 
 def index_of(episode: Episode) -> Index | None:
@@ -56,7 +52,7 @@ def _result(episode: Episode) -> Json:
         **{name: getattr(header, name) for name in ("player", "run_id", "started_at")},
         "task_id": str(scenario.task_id),
         "rules": episode.rules.name,
-        "rules_key": _short(content_hash(episode.rules.model_dump(exclude={"sparse"}))),
+        "rules_key": _short(documented(episode.rules).hash_of_prices),
         "outcome": outcome if episode.status in ("finished", "stopped") else "errored",
         "score": result.score,
         "total_reward": episode.total_reward,

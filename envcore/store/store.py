@@ -48,4 +48,4 @@ class Store:
         return self.servers.get(name)
 
     def close(self) -> None:
-        self.database.engine.dispose()
+        self.database.close()

@@ -13,6 +13,7 @@ from itertools import count
 
 import httpx
 import pytest
+from websockets.sync.client import connect
 
 from envcore.core.errors import StoreError
 from envcore.labels import gold
@@ -98,6 +99,29 @@ def test_a_locked_database_is_an_error_and_the_step_can_be_sent_again(database_u
                 desk.step(episode.id, ANSWER, 0)
         assert desk.episode(episode.id).steps == ()
         assert len(desk.step(episode.id, ANSWER, 0).steps) == 1
+
+
+def test_a_socket_that_waits_for_a_locked_database_holds_up_nobody_else(tmp_path):
+    with (
+        Server(tmp_path) as server,
+        server.client() as http,
+        connect(f"ws://127.0.0.1:{server.port}/ws") as socket,
+        closing(Store(server.db)) as other,
+    ):
+        step = json.dumps({"type": "step", "data": {**ANSWER, "step": 0}})
+        socket.send(json.dumps({"type": "reset"}))
+        episode_id = json.loads(socket.recv(30))["data"]["metadata"]["episode_id"]
+        with other.database.writing() as connection:
+            connection.execute(tables.episodes.update().values(player="busy"))
+            socket.send(step)
+            with pytest.raises(TimeoutError):
+                socket.recv(0.3)
+            assert http.get("/health").status_code == 200
+        answer = socket.recv(30)
+        assert json.loads(answer)["data"]["observation"]["step_count"] == 1
+        socket.send(step)
+        assert socket.recv(30) == answer
+        assert Desk(other).verify(episode_id).outcome == "verified"
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="It limits another process's files.")

@@ -1,0 +1,56 @@
+"""Statements that are compiled once and run on the driver's own cursor.
+
+They store every step, where SQLAlchemy's work for each call would cost more than the database's.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic_core import to_json
+from sqlalchemy.engine.interfaces import DBAPICursor
+
+from envcore.core.data import Json
+
+
+class Prepared:
+    def __init__(
+        self,
+        statement: sa.Insert | sa.Update | sa.Delete,
+        dialect: sa.Dialect,
+        columns: Iterable[str] | None = None,
+    ) -> None:
+        """`columns` are those that it sets, if not all."""
+        keys = None if columns is None else list(columns)
+        compiled = statement.compile(dialect=dialect, column_keys=keys)
+        self._sql, self._names = compiled.string, compiled.positiontup
+        binds = {name: bind for bind, name in compiled.bind_names.items()}
+        self._constants = {name: bind.value for name, bind in binds.items() if not bind.required}
+        self._encoders = {
+            name: encode for name, bind in binds.items() if (encode := _encoder(bind.type, dialect))
+        }
+
+    def run(self, cursor: DBAPICursor, row: Json) -> None:
+        cursor.execute(self._sql, self._parameters(row))
+
+    def run_for_each(self, cursor: DBAPICursor, rows: Iterable[Json]) -> None:
+        if parameters := [self._parameters(row) for row in rows]:
+            cursor.executemany(self._sql, parameters)
+
+    def _parameters(self, row: Json) -> Any:
+        values = self._constants | row
+        for name, encode in self._encoders.items():
+            if (value := values[name]) is not None:
+                values[name] = encode(value)
+        return [values[name] for name in self._names] if self._names else values
+
+
+def json_text(value: object) -> str:
+    """Several times quicker than the standard library, and it takes our models as they are."""
+    return to_json(value).decode()
+
+
+def _encoder(kind: sa.types.TypeEngine[Any], dialect: sa.Dialect) -> Any:
+    if isinstance(kind, sa.JSON):
+        return json_text
+    return kind.dialect_impl(dialect).bind_processor(dialect)
