@@ -85,16 +85,23 @@ def throughput(folder, episodes):
         print("api memory:", ", ".join(f"{mb:.0f} MB at {n:,} episodes" for n, mb in sizes.items()))
 
 
-def cold_start(page, server, text):
-    times = []
-    for _ in range(3):
-        began = time.perf_counter()
-        with server:
-            page.goto(server.url)
-            page.wait_for_function("text => document.body.textContent.includes(text)", arg=text)
-            times.append(time.perf_counter() - began)
-    # The first start also makes the store.
-    return times[0], median(times)
+def seconds_to_start(page, server, text):
+    began = time.perf_counter()
+    with server:
+        page.goto(server.url)
+        page.wait_for_function("text => document.body.textContent.includes(text)", arg=text)
+        return time.perf_counter() - began
+
+
+def cold_start(page, site, floor):
+    """In turns, so that a slow spell of the machine falls on both."""
+    (_, new), *rounds = [
+        (seconds_to_start(page, floor, "Step 0"), seconds_to_start(page, site, "Play now"))
+        for _ in range(8)
+    ]
+    theirs, ours = map(median, zip(*rounds, strict=True))
+    print(f"cold start: {ours:.1f} s ({new:.1f} s on a new store), ", end="")
+    print(f"one button {theirs:.1f} s: {ours / theirs:.1f}x. Target: 2x.")
 
 
 def play_steps(page, site, inboxes):
@@ -147,10 +154,7 @@ def main():
         with sync_playwright() as playwright:
             site, page = dashboard(Path(second)), launch(playwright).new_page(viewport=LAPTOP)
             page.add_init_script(LISTEN)
-            _, floor = cold_start(page, floor_page(Path(second)), "Step 0")
-            new, usual = cold_start(page, site, "Play now")
-            print(f"cold start: {usual:.1f} s ({new:.1f} s on a new store), ", end="")
-            print(f"one button {floor:.1f} s: {usual / floor:.1f}x. Target: 2x.")
+            cold_start(page, site, floor_page(Path(second)))
             with site:
                 soak(page, site, asked.interactions)
                 under_load(page, site)

@@ -1,5 +1,6 @@
 """The command's entry point."""
 
+import gc
 import sys
 
 import typer
@@ -33,6 +34,8 @@ app.command()(clean)
 
 
 def main() -> None:
+    # At the default, full collections take a tenth of a server's start.
+    gc.set_threshold(10_000)
     try:
         app(prog_name="playthrough")
     except PlaythroughError as error:
