@@ -1,15 +1,20 @@
 """Schemathesis on the API's own OpenAPI document: no request may get a 5xx."""
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from envcore import registry
 from tests.servers import Server
 
-# The route plays hundreds of episodes, or a paid model; its refusals are in the route tests.
-LEFT_OUT = "/baseline$"
+HOOKS = {"SCHEMATHESIS_HOOKS": str(Path(__file__).with_name("fuzz_hooks.py"))}
+# Without a key, /baseline cannot spend one.
+NO_MODEL = dict.fromkeys(
+    ("OPENAI_API_KEY", "API_KEY", "HF_TOKEN", "OPENAI_BASE_URL", "API_BASE_URL"), ""
+)
 
 
 def main():
@@ -17,11 +22,13 @@ def main():
     parser.add_argument("--schemathesis", default="schemathesis", help="The program to run.")
     parser.add_argument("--examples", default="50", help="For each operation.")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
-        command = [options.schemathesis, "run", f"{server.url}/openapi.json", "--seed", "1"]
-        command += ["--checks", "not_a_server_error", "--max-examples", options.examples]
-        command += ["--exclude-path-regex", LEFT_OUT]
-        sys.exit(subprocess.run(command, cwd=folder).returncode)
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder), **NO_MODEL) as server:
+        for url in (server.url, *(f"{server.url}/envs/{name}" for name in registry.PACKAGES)):
+            command = [options.schemathesis, "run", f"{url}/openapi.json", "--url", url]
+            command += ["--seed", "1", "--checks", "not_a_server_error", "--request-timeout", "120"]
+            command += ["--max-examples", options.examples]
+            if failed := subprocess.run(command, cwd=folder, env=os.environ | HOOKS).returncode:
+                sys.exit(failed)
 
 
 if __name__ == "__main__":

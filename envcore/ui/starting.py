@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from envcore import registry
 from envcore.core.data import Json
 from envcore.core.environment import Environment
 from envcore.core.rules import built_in_rules
 from envcore.core.scenario import MAX_SEED, SPLITS, Task
-from envcore.ui import context
+from envcore.ui import address, context
 from envcore.ui.shell import once
 from envcore.ui.views import view_of
 
@@ -23,17 +24,23 @@ def take_over(episode_id: str, kept_steps: int) -> None:
 
 
 def choose_environment() -> Environment:
-    titles = {env.title: env for env in context.environments()}
-    title = st.segmented_control(
+    """A link may name it as the API does, or by its title."""
+    known = {env.name: env for env in context.environments()}
+    asked = st.query_params.get("env", "").casefold()
+    named = (e for e in known.values() if asked in (e.name.casefold(), e.title.casefold()))
+    current = next(named, known[registry.DEFAULT])
+    key = f"env={current.name}"
+    st.segmented_control(
         "Environment",
-        list(titles),
-        default=next(iter(titles)),
+        known,
+        default=current.name,
+        format_func=lambda name: known[name].title,
         required=True,
-        key="env",
-        bind="query-params",
+        key=key,
+        on_change=lambda: address.go({"env": st.session_state[key]}),
         label_visibility="collapsed",
     )
-    return titles[title]
+    return current
 
 
 def start_form(env: Environment) -> Task:

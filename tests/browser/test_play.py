@@ -156,3 +156,13 @@ def test_an_open_page_carries_on_after_the_server_is_killed(page, tmp_path):
 def test_an_unknown_episode_says_so(page):
     page.goto("/play?episode=**nothing**")
     expect(page.get_by_role("alert")).to_contain_text("There is no episode '**nothing**'.")
+
+
+def test_a_link_names_the_environment_and_the_choice_goes_into_the_address(page):
+    page.goto("/play?env=calendar")
+    expect(page.get_by_role("radio", name="Calendar")).to_be_checked()
+    page.get_by_role("radio", name="Email triage").click()
+    expect(page.get_by_text("Give each of 5 emails")).to_be_visible()
+    assert in_url(page, "env") == "email"
+    page.go_back()
+    expect(page.get_by_role("radio", name="Calendar")).to_be_checked()
