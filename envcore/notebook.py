@@ -27,6 +27,7 @@ def frames(
     # Imported late, so that playing in memory loads neither pandas nor a database.
     import pandas as pd
 
+    from envcore.analysis.spelling import as_stored
     from envcore.formats.tidy import Unit, tidy_table
     from envcore.store.selection import Selection
     from envcore.store.store import Store
@@ -37,7 +38,7 @@ def frames(
 
     store, task = Store(), None if task_id is None else str(task_id)
     try:
-        selection = Selection(env, task, split, player, run_id, tag=tag)
+        selection = as_stored(store, Selection(env, task, split, player, run_id, tag=tag))
         episode_ids = list(store.results.newest(selection, None))[::-1]
         return Frames(frame("episodes"), frame("steps"), frame("components"))
     finally:

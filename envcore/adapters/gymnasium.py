@@ -4,14 +4,17 @@ import json
 import string
 from typing import Any
 
-import gymnasium
-from gymnasium.spaces import Text
-
 from envcore.agents.player import MAX_REFUSALS
 from envcore.core.data import Json, parse_json
-from envcore.core.errors import InvalidInputError
+from envcore.core.errors import InvalidInputError, needs_extra
 from envcore.play.python_api import make
 from envcore.play.reply import Reply
+
+try:
+    import gymnasium
+    from gymnasium.spaces import Text
+except ModuleNotFoundError:
+    raise ModuleNotFoundError(needs_extra("GymEnv", "gymnasium"), name="gymnasium") from None
 
 __all__ = ["GymEnv"]
 

@@ -15,6 +15,8 @@ from envcore.core.scenario import Scenario
 from envcore.play.desk import Desk
 from envcore.play.session import Session
 
+ALL_REFUSED = f"{MAX_REFUSALS} attempts in a row were refused."
+
 
 def play_on(
     desk: Desk, episode_id: str, player: Player, should_pause: Callable[[], bool] = lambda: False
@@ -43,7 +45,7 @@ def take_turn(desk: Desk, episode_id: str, turn: Turn, expected: int) -> Episode
 
 
 def _why_it_stopped(turn: Turn) -> str | None:
-    return f"{MAX_REFUSALS} attempts in a row were refused." if turn.gave_up else None
+    return ALL_REFUSED if turn.gave_up else None
 
 
 def play_in_memory(engine: Engine, player: Player) -> Episode:

@@ -35,6 +35,18 @@ class Plan(Frozen):
     options: Json = Field(default_factory=dict)
     """Further reset options, such as the split."""
 
+    @property
+    def caution(self) -> str | None:
+        """Rules that suit some tasks can make the scores of others meaningless."""
+        tasks = registry.environment(self.env).tasks_for(self.options)
+        rules, own = self.options.get("rules"), dict.fromkeys(task.rules for task in tasks)
+        if not rules or self.task_id is not None or len(own) < 2:
+            return None
+        return (
+            f"The {rules} rules will score every task, though these tasks were made for different "
+            f"rules ({', '.join(own)}). Name one task to keep to those that they suit."
+        )
+
     def reset_options(self, index: int) -> Json:
         env = registry.environment(self.env)
         dealt = env.dealt(index, self.task_id, self.seed, self.options)

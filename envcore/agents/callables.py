@@ -2,6 +2,7 @@
 
 import json
 import sys
+import traceback
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -52,7 +53,7 @@ class UsersPlayer(Player):
                 self._agent = self._target() if isinstance(self._target, type) else self._target
             return Proposal(self._agent(observation))
         except Exception as error:
-            raise AgentError(f"{self.name} raised {type(error).__name__}: {error}") from error
+            raise AgentError(f"{self.name} raised {_described(error)}") from error
 
 
 def load_callable(spec: str) -> Callable[..., Any]:
@@ -65,9 +66,18 @@ def load_callable(spec: str) -> Callable[..., Any]:
         for part in attribute.split("."):
             target = getattr(target, part)
     except Exception as error:
-        message = f"The agent {spec} cannot be loaded: {type(error).__name__}: {error}."
+        message = f"The agent {spec} cannot be loaded: {_described(error)}."
         raise InvalidInputError(message) from error
     if not callable(target):
         raise InvalidInputError(f"The agent {spec} is not a function or a class.")
     loaded: Callable[..., Any] = target
     return loaded
+
+
+def _described(error: Exception) -> str:
+    """With the last line of the user's own code that it came through."""
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    own = [frame for frame in frames if Path(frame.filename).parent == Path.cwd()] or frames
+    is_placed = own and not own[-1].filename.startswith("<")
+    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if is_placed else ""
+    return f"{type(error).__name__}: {error}{place}"

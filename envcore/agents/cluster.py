@@ -15,7 +15,7 @@ from envcore.agents.batch import Batch
 from envcore.agents.catalogue import PlayerFactory, is_model, players_of
 from envcore.core.engine import Engine
 from envcore.core.episode import Episode
-from envcore.core.errors import InvalidInputError, PlaythroughError, ServerError
+from envcore.core.errors import InvalidInputError, PlaythroughError, ServerError, needs_extra
 
 _TRIES_AFTER_A_LOST_WORKER = 5
 _IN_FLIGHT_A_CORE = 2
@@ -59,7 +59,7 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         import ray
     except ImportError:
-        raise PlaythroughError('Ray is an extra. In the clone: pip install ".[ray]"') from None
+        raise PlaythroughError(needs_extra("Playing on a cluster", "ray")) from None
     local = (
         {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
     )

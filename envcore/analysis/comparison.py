@@ -42,7 +42,8 @@ class Pairing:
 
     pairs: list[Pair]
     unpaired: tuple[int, int]
-    rules_differ: bool
+    differing_rules: tuple[str, str] | None
+    """Their names, where a scenario was scored by other rules in each run."""
 
     @property
     def means(self) -> list[float]:
@@ -64,10 +65,11 @@ class Pairing:
 def pair_runs(store: Store, first_id: str, second_id: str) -> Pairing:
     first, second = (_by_scenario(store, run_id) for run_id in (first_id, second_id))
     both = [(first[key], second[key]) for key in first if key in second]
+    differing = ((a.rules, b.rules) for (a, *_), (b, *_) in both if a.rules_key != b.rules_key)
     return Pairing(
         [_pair(*sides) for sides in both],
         (len(first) - len(both), len(second) - len(both)),
-        any(ours[0].rules_key != theirs[0].rules_key for ours, theirs in both),
+        next(differing, None),
     )
 
 

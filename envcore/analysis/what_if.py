@@ -18,6 +18,7 @@ class Repriced(NamedTuple):
     id: str
     player: str
     task_id: str
+    collection: str | None
     old_score: float | None
     old_return: float
     score: float | None
@@ -42,7 +43,8 @@ class Move:
 def reprice(env: Environment, rules: Rules, rows: Iterable[Any]) -> list[Repriced]:
     """Gives what `rerun.rescore` does, from the rows of `Results.to_price`."""
     tariff_of, found = cache(partial(Tariff, rules)), []
-    for episode_id, player, task, old_score, old_return, is_sparse, yardstick, findings in rows:
+    for row in rows:
+        episode_id, player, task, data, old_score, old_return, is_sparse, yardstick, findings = row
         tariff = tariff_of(task)
         steps = _until_the_end(map(tariff.paid, findings.splitlines()))
         result = env.score(yardstick, tariff, steps)
@@ -54,7 +56,7 @@ def reprice(env: Environment, rules: Rules, rows: Iterable[Any]) -> list[Reprice
             total, idle = (result.score or 0.0) * bool(steps and steps[-1].ends), 0.0
         found.append(
             Repriced(
-                *(episode_id, player, task, old_score, old_return or 0.0),
+                *(episode_id, player, task, data, old_score, old_return or 0.0),
                 *(result.score, total, result.success, len(steps), idle),
             )
         )
@@ -88,17 +90,21 @@ def moves(episodes: Sequence[Repriced]) -> list[Move]:
 
 
 def disagreements(episodes: Sequence[Repriced]) -> tuple[list[Repriced], list[Repriced]]:
-    """Failures that earned at least their task's median success, and the reverse. Worst first."""
-    returns: dict[tuple[str, bool | None], list[float]] = {}
-    for episode in episodes:
-        returns.setdefault((episode.task_id, episode.success), []).append(episode.new_return)
+    """Failures that earned at least the median success on their task and data, and the reverse.
+
+    The worst come first.
+    """
+    returns: dict[object, list[float]] = {}
+    for e in episodes:
+        returns.setdefault((e.task_id, e.collection, e.success), []).append(e.new_return)
     medians = {key: median(values) for key, values in returns.items()}
 
     def beyond(success: bool, sign: int) -> list[Repriced]:
         gaps = {
-            episode: sign * (episode.new_return - medians[episode.task_id, not success])
-            for episode in episodes
-            if episode.success is success and (episode.task_id, not success) in medians
+            e: sign * (e.new_return - medians[others])
+            for e in episodes
+            if e.success is success
+            and (others := (e.task_id, e.collection, not success)) in medians
         }
         return sorted((e for e, gap in gaps.items() if gap >= 0), key=lambda e: -gaps[e])
 

@@ -18,6 +18,7 @@ _STATUSES = (
     (errors.InvalidInputError, 422),
     (errors.NotFoundError, 404),
     (errors.ConflictError, 409),
+    (errors.NotSetUpError, 409),
     (errors.SignInError, 401),
     (errors.ForbiddenError, 403),
     (errors.TooFastError, 429),

@@ -76,7 +76,7 @@ def evaluate(
     desk, throttle = Desk(Store()), Throttle(rate) if rate else None
     if resume:
         _refuse_planning_flags(context)
-        batch = Batch(desk, resume)
+        batch = Batch(desk, desk.store.runs.full_id(resume))
         players = players_of(batch.plan.agent, desk.store, may_import=True, throttle=throttle)
     elif env and agent:
         options = reset_options(option, split=split, collection=collection, rules=rules)
@@ -93,7 +93,9 @@ def evaluate(
     else:
         raise InvalidInputError("Give --env and --agent, or --resume with a run's id.")
 
-    say(f"Run {batch.run_id}: {batch.size - batch.ended:,} episodes to play.", err=True)
+    say(f"Run {batch.run_id}. Episodes to play: {batch.size - batch.ended:,}.", err=True)
+    if caution := batch.plan.caution:
+        say(caution, err=True)
     ended, results = batch.ended, sys.stdout
     with progress_bar("Playing") as progress, _halting_on_interrupt(batch) as interrupts:
 
@@ -142,16 +144,21 @@ def _halting_on_interrupt(batch: "Batch") -> Iterator[list[int]]:
 
 
 def _report(batch: "Batch", *, as_json: bool, to_stderr: bool) -> None:
+    from envcore.agents.autoplay import ALL_REFUSED
     from envcore.analysis.run_summary import by_task, summarise
 
     played = batch.episodes()
     overall, tasks = summarise(played), by_task(played)
     if errors := [episode.end_reason for episode in played if episode.status == "errored"]:
         say(f"{len(errors):,} errored, and count in no score. The first: {errors[0]}", err=True)
+    if refused := [episode.id for episode in played if episode.end_reason == ALL_REFUSED]:
+        reason = batch.desk.episode(refused[0]).refused_at_end[-1].reason
+        say(f"{len(refused):,} ended with no usable action. The first: {reason}", err=True)
     if as_json:
         plan = batch.plan
         about = {"run_id": batch.run_id, "env": plan.env, "agent": plan.agent}
-        print_json({**about, **vars(overall), "tasks": {t: vars(s) for t, s in tasks.items()}})
+        by_id = {task: vars(summary) for task, summary in tasks.items()}
+        print_json({**about, **vars(overall), "refused": len(refused), "tasks": by_id})
         return
     repeats = batch.plan.repeats
     headings = [

@@ -15,8 +15,13 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Take data out.", no_args_is_help=True)
 
+_BY_SUFFIX: dict[str, Literal["html", "csv", "parquet"]] = {
+    ".html": "html",
+    ".csv": "csv",
+    ".parquet": "parquet",
+}
 EpisodeIds = Annotated[
-    list[str] | None, typer.Argument(metavar="[ID...]", help="All episodes if none is named.")
+    list[str] | None, typer.Argument(metavar="ID", help="All episodes if none is named.")
 ]
 
 
@@ -53,14 +58,18 @@ def gold(
 def episodes(
     ids: EpisodeIds = None,
     file_format: Annotated[
-        Literal["playthrough", "atif", "html", "csv", "parquet", "sft", "dpo"],
-        typer.Option("--format", help="sft: conversations. dpo: pairs from corrections."),
-    ] = "playthrough",
+        Literal["playthrough", "atif", "html", "csv", "parquet", "sft", "dpo"] | None,
+        typer.Option(
+            "--format",
+            help="By the output's suffix, or else our own. sft: conversations. dpo: corrections.",
+        ),
+    ] = None,
     table: Annotated[
         Literal["episodes", "steps", "components"] | None,
         typer.Option(help="What a row is, in csv and parquet: steps by default."),
     ] = None,
     run: Annotated[str | None, typer.Option(metavar="RUN_ID", help="Only this run's.")] = None,
+    tag: Annotated[str | None, typer.Option(help="Only those with this tag.")] = None,
     output: OutputPath = None,
     include_test: Annotated[
         bool, typer.Option("--include-test", help="In sft and dpo too.")
@@ -74,6 +83,7 @@ def episodes(
     from envcore.formats.tidy import tidy_table
     from envcore.store.store import Store
 
+    file_format = file_format or _BY_SUFFIX.get(output.suffix.lower() if output else "")
     if successful and file_format not in ("sft", "dpo"):
         raise InvalidInputError("--successful goes with --format sft or dpo.")
     if table and file_format not in ("csv", "parquet"):
@@ -82,8 +92,11 @@ def episodes(
         raise InvalidInputError("Name episodes or a run, not both.")
     store = Store()
     episode_ids = store.runs.episode_ids(run) if run else store.listings.ids(ids)
+    if tag:
+        tagged = store.remarks.tagged(tag)
+        episode_ids = [episode_id for episode_id in episode_ids if episode_id in tagged]
     match file_format:
-        case "playthrough":
+        case "playthrough" | None:
             write_lines(export_episodes(store, episode_ids), output)
         case "csv" | "parquet":
             write_table(tidy_table(store, episode_ids, table or "steps"), file_format, output)

@@ -12,7 +12,7 @@ from envcore.formats.sources import sources_at
 
 app = typer.Typer(help="Bring files in.", no_args_is_help=True)
 
-Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files or folders.")]
+Files = Annotated[list[Path], typer.Argument(metavar="FILE", help="Files or folders.")]
 CollectionName = Annotated[str, typer.Option("--name", help="The collection to make or add to.")]
 Encoding = Annotated[str | None, typer.Option(help="Of text that is not Unicode, such as cp1252.")]
 

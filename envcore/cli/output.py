@@ -93,7 +93,7 @@ def finish_import(report: Report, *, as_json: bool) -> None:
     for remark in report.skipped.values():
         say(f"Skipped {remark.count:,}: {remark}", err=True)
     for remark in report.warnings.values():
-        say(f"Warning for {remark.count:,}: {remark}", err=True)
+        say(f"Warning ({remark.count:,}×): {remark}", err=True)
     if as_json:
         print_json(report.as_json())
     else:

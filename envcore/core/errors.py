@@ -30,7 +30,11 @@ class StoreError(PlaythroughError):
 
 
 class ServerError(PlaythroughError):
-    """A server that an episode needs is not set up, cannot be reached, or refuses to start it."""
+    """A server that an episode needs cannot be reached, or refuses to start it."""
+
+
+class NotSetUpError(ServerError):
+    """The operator has not set that server up, so asking again will not help."""
 
 
 class SignInError(ForbiddenError):
@@ -39,3 +43,7 @@ class SignInError(ForbiddenError):
 
 class TooFastError(PlaythroughError):
     """Past a limit that lifts by itself."""
+
+
+def needs_extra(subject: str, extra: str) -> str:
+    return f'{subject} needs the {extra} extra. In the clone: pip install -e ".[{extra}]"'

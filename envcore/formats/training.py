@@ -1,13 +1,13 @@
 """Episodes as training data, in the conversational shapes that TRL reads."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from envcore import registry
 from envcore.core.data import Json
 from envcore.core.environment import Environment
-from envcore.core.episode import LABELLING, Episode
+from envcore.core.episode import LABELLING, Episode, Step
 from envcore.core.tools import function_tools
 from envcore.labels.gold import gold_episode_ids
 from envcore.play.visibility import visible
@@ -26,29 +26,28 @@ class TrainingExport:
 
     def sft(self, episode_ids: Iterable[str]) -> Iterator[str]:
         """A conversation for each episode that was played to an end."""
-        for env, episode in self._episodes(episode_ids):
-            if episode.steps and episode.status in ("finished", "stopped"):
-                # The last result is left off: there is no reply to it to learn.
-                messages = _messages(env, episode, len(episode.steps))[:-1]
-                yield self._line(env, episode, {"messages": messages, **dict(episode.result)})
+        for env, episode in self._episodes(episode_ids, _was_played_out):
+            # The last result is left off: there is no reply to it to learn.
+            messages = _messages(env, episode, len(episode.steps))[:-1]
+            yield self._line(env, episode, {"messages": messages, **dict(episode.result)})
 
     def dpo(self, episode_ids: Iterable[str]) -> Iterator[str]:
         """A pair for each correction: what the person did, over what the agent proposed."""
-        for env, episode in self._episodes(episode_ids):
-            # A fork's first steps are its parent's, and so are their corrections.
-            for step in episode.steps[episode.header.fork_step or 0 :]:
-                if (proposed := step.by.proposed_action) and proposed != step.action:
-                    pair = {
-                        "prompt": _messages(env, episode, step.index),
-                        "chosen": [_calling(env, step.action)],
-                        "rejected": [_calling(env, proposed)],
-                        "step": step.index,
-                        "proposed_by": step.by.proposed_by,
-                        "corrected_by": episode.actor(step),
-                    }
-                    yield self._line(env, episode, pair)
+        for env, episode in self._episodes(episode_ids, _corrections):
+            for step, proposed in _corrections(episode):
+                pair = {
+                    "prompt": _messages(env, episode, step.index),
+                    "chosen": [_calling(env, step.action)],
+                    "rejected": [_calling(env, proposed)],
+                    "step": step.index,
+                    "proposed_by": step.by.proposed_by,
+                    "corrected_by": episode.actor(step),
+                }
+                yield self._line(env, episode, pair)
 
-    def _episodes(self, episode_ids: Iterable[str]) -> Iterator[tuple[Environment, Episode]]:
+    def _episodes(
+        self, episode_ids: Iterable[str], has_rows: Callable[[Episode], object]
+    ) -> Iterator[tuple[Environment, Episode]]:
         """Not foreign logs. One that was played as a label counts once it is settled as gold."""
         gold = gold_episode_ids(self.store)
         for episode_id in episode_ids:
@@ -57,9 +56,12 @@ class TrainingExport:
                 continue
             if episode.header.channel == LABELLING and episode.id not in gold:
                 continue
+            is_wanted = episode.result.success or episode.id in gold or not self.only_successful
+            if not (is_wanted and has_rows(episode)):
+                continue
             if episode.scenario.split == "test" and not self.include_test:
                 self.held_back_as_test += 1
-            elif episode.result.success or episode.id in gold or not self.only_successful:
+            else:
                 yield env, episode
 
     def _line(self, env: Environment, episode: Episode, row: Json) -> str:
@@ -68,6 +70,18 @@ class TrainingExport:
         tools = function_tools(env.tools(scenario.brief))
         source = {"episode_id": episode.id, "env": env.name, "task_id": str(scenario.task_id)}
         return json.dumps({**row, "tools": tools, **source, "split": scenario.split}) + "\n"
+
+
+def _was_played_out(episode: Episode) -> bool:
+    return bool(episode.steps) and episode.status in ("finished", "stopped")
+
+
+def _corrections(episode: Episode) -> list[tuple[Step, Json]]:
+    """Each with what was proposed. A fork's first steps are its parent's, and so are theirs."""
+    own = episode.steps[episode.header.fork_step or 0 :]
+    return [
+        (s, proposed) for s in own if (proposed := s.by.proposed_action) and proposed != s.action
+    ]
 
 
 def _messages(env: Environment, episode: Episode, count: int) -> list[Json]:

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from statistics import fmean, stdev
 from typing import Any
 
-from envcore.core.errors import PlaythroughError
+from envcore.core.errors import PlaythroughError, needs_extra
 from envcore.inbox.models import LABELS
 from envcore.learning.examples import Example
 from envcore.learning.features import features
@@ -56,7 +56,7 @@ class Curve:
 
 def fit(examples: Sequence[Example], trained_on: str) -> Policy:
     if not find_spec("sklearn"):
-        raise PlaythroughError('Learning needs scikit-learn. In the clone: pip install ".[learn]"')
+        raise PlaythroughError(needs_extra("Training", "learn"))
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     # An email is also seen without its record, as it is before a look-up and in tasks 1 to 3.

@@ -14,7 +14,7 @@ from platformdirs import user_data_path
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine.interfaces import DBAPICursor
 
-from envcore.core.errors import StoreError
+from envcore.core.errors import StoreError, needs_extra
 from envcore.store import schema
 from envcore.store.prepared import json_text
 
@@ -164,7 +164,7 @@ def _postgresql_engine(url: sa.URL) -> sa.Engine:
     if url.get_backend_name() not in ("postgresql", "postgres"):
         raise StoreError("PLAYTHROUGH_DB should name a SQLite or a PostgreSQL database.")
     if not find_spec("psycopg"):
-        raise StoreError('PostgreSQL needs an extra. In the clone: pip install ".[postgresql]"')
+        raise StoreError(needs_extra("That database", "postgresql"))
     waits = {"connect_timeout": 10, "options": f"-c lock_timeout={LOCK_TIMEOUT_SECONDS}s"}
     return sa.create_engine(
         url.set(drivername="postgresql+psycopg"),

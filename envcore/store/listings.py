@@ -7,7 +7,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from envcore.core.data import quoted
+from envcore.core.data import Json, quoted
 from envcore.core.episode import LABELLING
 from envcore.core.errors import NotFoundError
 from envcore.store.database import Database
@@ -32,6 +32,8 @@ class Summary:
     fork_step: int | None
     started_at: datetime
     origin: str
+    opening: Json | None
+    """The first observation of a foreign log, which has no seed to go by."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,8 @@ class Audience:
 
 
 _EVERYONE = Audience()
-_SUMMARIES = sa.select(*(episodes.c[field.name] for field in fields(Summary)))
+_OPENING = sa.case((episodes.c.origin == "foreign", episodes.c.first_observation))
+_SUMMARIES = sa.select(*(episodes.c.get(field.name, _OPENING) for field in fields(Summary)))
 
 
 class Listings:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
-from envcore.core.data import storable
-from envcore.core.errors import InvalidInputError, TooLargeError
+from envcore.core.data import quoted, storable
+from envcore.core.errors import InvalidInputError, NotFoundError, TooLargeError
 from envcore.store.database import Database
 from envcore.store.tables import notes, tags
 
@@ -38,6 +38,13 @@ class Remarks:
     def all_tags(self) -> list[str]:
         with self._database.reading() as connection:
             return list(connection.scalars(sa.select(tags.c.tag).distinct().order_by(tags.c.tag)))
+
+    def tagged(self, typed: str) -> set[str]:
+        query = sa.select(tags.c.episode_id).filter_by(tag=_spelled(typed))
+        with self._database.reading() as connection:
+            if found := set(connection.scalars(query)):
+                return found
+        raise NotFoundError(f"No episode has the tag {quoted(typed)}.")
 
     def tag(self, episode_ids: Iterable[str], typed: str) -> None:
         tag = _spelled(typed)

@@ -16,6 +16,7 @@ from envcore.store.tables import episodes, extracts, results, tallies
 Column = Literal["env", "task_id", "split", "player", "run_id", "rules", "outcome"]
 MAX_FOUND = 5000
 
+_PLAYED_OUT = results.c.outcome != "errored"
 _WON = sa.case((results.c.outcome == "success", 1.0), (results.c.outcome == "failure", 0.0))
 
 
@@ -23,6 +24,7 @@ _WON = sa.case((results.c.outcome == "success", 1.0), (results.c.outcome == "fai
 class Group:
     key: tuple[Any, ...]
     episodes: int
+    scored: int
     mean_score: float | None
     success_rate: float | None
     mean_steps: float | None
@@ -53,8 +55,10 @@ class Results:
     def groups(self, selection: Selection, *by: Column) -> list[Group]:
         """With no columns, one group of all."""
         keys = [results.c[name] for name in by]
-        means = (results.c.score, _WON, results.c.step_count, results.c.tokens)
-        query = sa.select(*keys, sa.func.count(results.c.episode))
+        # One that broke off says nothing of how much its player needs.
+        spent = (sa.case((_PLAYED_OUT, column)) for column in results.c["step_count", "tokens"])
+        means = (results.c.score, _WON, *spent)
+        query = sa.select(*keys, sa.func.count(results.c.episode), sa.func.count(results.c.score))
         query = query.add_columns(*(sa.cast(sa.func.avg(mean), sa.Double) for mean in means))
         query = query.add_columns(sa.func.max(results.c.started_at)).group_by(*keys).order_by(*keys)
         return [Group(row[: len(by)], *row[len(by) :]) for row in self._rows(query, selection)]
@@ -126,22 +130,22 @@ class Results:
         return sorted(counts.items(), key=lambda kind: (-kind[1], kind[0]))
 
     def scored(self, selection: Selection) -> Sequence[sa.Row[*tuple[Any, ...]]]:
-        """`id`, `task_id`, `seed`, `scenario_key`, `rules_key` and `score`, the oldest first."""
-        wanted = (results.c[name] for name in ("task_id", "scenario_key", "rules_key", "score"))
+        """Each with its `id` and `seed`, the oldest first."""
+        wanted = results.c["task_id", "scenario_key", "rules", "rules_key", "score"]
         query = sa.select(episodes.c.id, episodes.c.seed, *wanted).join_from(results, episodes)
         query = query.where(results.c.score.is_not(None)).order_by(results.c.episode)
         return self._rows(query, selection)
 
     def to_price(self, selection: Selection) -> Iterator[sa.Row[*tuple[Any, ...]]]:
         """Episodes that were played to an end, with all that pricing them again needs."""
-        facts = ("player", "task_id", "score", "total_reward")
+        facts = ("player", "task_id", "collection", "score", "total_reward")
         query = (
             sa.select(episodes.c.id, *(results.c[name] for name in facts))
             .add_columns(extracts.c.is_sparse, extracts.c.yardstick, extracts.c.findings)
             .join_from(results, episodes)
             .join(extracts, _extracted())
             .where(
-                results.c.outcome != "errored",
+                _PLAYED_OUT,
                 extracts.c.yardstick.is_not(None),
                 *selection.conditions(),
             )

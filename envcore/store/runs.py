@@ -6,9 +6,23 @@ import sqlalchemy as sa
 
 from envcore.core.data import Json, quoted
 from envcore.core.episode import now
-from envcore.core.errors import NotFoundError
+from envcore.core.errors import InvalidInputError, NotFoundError
 from envcore.store.database import Database
 from envcore.store.tables import episodes, runs
+
+_OPTIONS = ("split", "collection", "rules")
+_IN_USE = sa.select(episodes.c.run_id).where(episodes.c.run_id.is_not(None)).distinct()
+_FROM_EPISODES = sa.select(
+    episodes.c.run_id,
+    sa.func.min(episodes.c.env),
+    sa.func.min(episodes.c.player),
+    sa.func.count(),
+    # Each only where all the episodes share it.
+    *(
+        sa.case((sa.func.count(episodes.c[name].distinct()) == 1, sa.func.min(episodes.c[name])))
+        for name in _OPTIONS
+    ),
+).group_by(episodes.c.run_id)
 
 
 @dataclass(frozen=True)
@@ -20,6 +34,24 @@ class RunEpisode:
     score: float | None
     success: bool | None
     end_reason: str | None
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What tells one run from another."""
+
+    id: str
+    env: str
+    agent: str
+    size: int
+    split: str | None = None
+    collection: str | None = None
+    rules: str | None = None
+
+    @classmethod
+    def of_plan(cls, run_id: str, plan: Json) -> "Outline":
+        chosen = (plan["options"].get(name) for name in _OPTIONS)
+        return cls(run_id, plan["env"], plan["agent"], plan["episodes"] * plan["repeats"], *chosen)
 
 
 class Runs:
@@ -34,20 +66,32 @@ class Runs:
         with self._database.reading() as connection:
             plan: Json | None = connection.scalar(sa.select(runs.c.plan).filter_by(id=run_id))
         if plan is None:
-            raise NotFoundError(f"There is no run {quoted(run_id)}.")
+            raise NotFoundError(f"No run {quoted(run_id)} was started in this store.")
         return plan
 
-    def plans(self) -> dict[str, Json]:
-        """The newest first."""
-        query = sa.select(runs.c.id, runs.c.plan).order_by(runs.c.started_at.desc())
+    def outlines(self) -> dict[str, Outline]:
+        """The newest first, then those that came with imported episodes and so have no plan."""
+        planned = sa.select(runs.c.id, runs.c.plan).order_by(runs.c.started_at.desc())
         with self._database.reading() as connection:
-            return {row.id: row.plan for row in connection.execute(query)}
+            found = {row.id: Outline.of_plan(*row) for row in connection.execute(planned)}
+            unplanned = set(connection.scalars(_IN_USE)) - found.keys()
+            imported = _FROM_EPISODES.where(episodes.c.run_id.in_(unplanned))
+            return found | {row[0]: Outline(*row) for row in connection.execute(imported)}
+
+    def full_id(self, typed: str) -> str:
+        """The dashboard shows only an id's start, which is enough if no other run shares it."""
+        known, start = self.outlines(), typed.strip().lower()
+        if typed in known:
+            return typed
+        matches = [run_id for run_id in known if start and run_id.startswith(start)]
+        if len(matches) > 1:
+            raise InvalidInputError(f"{quoted(typed)} could be {' or '.join(matches[:5])}.")
+        if not matches:
+            raise NotFoundError(f"There is no run {quoted(typed)}.")
+        return matches[0]
 
     def episode_ids(self, run_id: str) -> list[str]:
-        found = [episode.id for episode in self.episodes(run_id)]
-        if not found:
-            self.plan(run_id)
-        return found
+        return [episode.id for episode in self.episodes(self.full_id(run_id))]
 
     def episodes(self, run_id: str) -> list[RunEpisode]:
         query = sa.select(*(episodes.c[field.name] for field in fields(RunEpisode)))

@@ -15,6 +15,7 @@ from envcore.ui import words
 from envcore.ui.context import desk, local_time
 from envcore.ui.imports import show_report, uploaded_sources
 from envcore.ui.markup import Content, Html, Tone, chip, link, show, table, tag
+from envcore.ui.views.readable import first_words
 
 _IMPORTS_LISTED = 20
 
@@ -61,7 +62,7 @@ def episode_table(
         return (
             link(f"{title}, step {at['step']}" if at else title, "replay", episode=row.id, **at),
             row.player,
-            tag("span.quiet", "–" if row.origin == "foreign" else data),
+            tag("span.quiet", data if row.opening is None else first_words(row.opening) or "–"),
             f"{row.step_count:,}",
             words.score(row.score),
             (

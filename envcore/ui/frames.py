@@ -33,7 +33,8 @@ def outline(episode: Episode) -> Json:
         "episode": episode.id,
         "steps": len(episode.steps),
         "last": last_position(episode),
-        "mistakes": [step.index + 1 for step in episode.steps if step.has_mistake],
+        "mistakes": [step.index + 1 for step in episode.steps if step.has_mistake]
+        + [len(episode.steps) + 1] * bool(episode.refused_at_end),
     }
 
 

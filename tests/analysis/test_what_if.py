@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import envcore
 from envcore import ConflictError, InvalidInputError, registry
-from envcore.analysis.what_if import disagreements, moves, reprice
+from envcore.analysis.what_if import Repriced, disagreements, moves, reprice
 from envcore.calendar.actions import call
 from envcore.core.engine import Engine
 from envcore.core.rules import built_in_rules
@@ -111,3 +111,19 @@ def test_saved_rules_are_taken_by_reset_and_the_grader_and_never_change(store):
             store.saved_rules.add("email", name, classic)
     with pytest.raises(InvalidInputError, match="no clamp"):
         env.reset(rules="other")
+
+
+def test_returns_are_compared_only_on_the_same_data():
+    def episode(collection, earned, success):
+        return Repriced("", "", "1", collection, None, 0.0, None, earned, success, 3, 0.0)
+
+    failure = episode(None, 1.9, False)
+    assert disagreements([episode("short", 1.8, True), failure]) == ([], [])
+    assert disagreements([episode(None, 1.8, True), failure])[0] == [failure]
+
+
+def test_an_errored_episode_counts_in_no_mean(desk):
+    take_steps(desk, desk.start("email", {}, "agent").id, "oracle", 0)
+    desk.stop(desk.start("email", {}, "agent").id, "errored")
+    (group,) = desk.store.results.groups(Selection())
+    assert (group.episodes, group.scored, group.mean_steps) == (2, 1, 5)

@@ -188,3 +188,8 @@ def test_after_sigkill_every_answered_step_is_there_and_the_episode_goes_on(tmp_
 def test_however_it_was_started_another_machine_must_sign_in(desk, client, status):
     http = TestClient(create_standalone_api(desk), "http://localhost", client=(client, 1))
     assert http.post("/reset").status_code == status
+
+
+def test_a_back_end_that_is_not_set_up_is_no_fault_of_the_servers(http):
+    reply = http.post("/envs/calendar/reset", json={"backend": "caldav"})
+    assert (reply.status_code, "PLAYTHROUGH_CALDAV" in reply.text) == (409, True)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from envcore.agents.batch import Batch, Plan
 from envcore.agents.catalogue import players_of
 from envcore.core.failures import failures_of
+from envcore.core.rules import built_in_rules
 from envcore.inbox.failure_kinds import FAILURE_KINDS
 from envcore.store.selection import Selection
 from tests.browser.actions import button, decide, expect_step, in_url, pick, settle
@@ -50,7 +51,7 @@ def test_from_500_episodes_to_a_failing_step_in_three_clicks_then_a_what_if(page
     expect(score).to_have_text(changed)
     page.get_by_label("Keep these rules as").fill("no department")
     button(page, "Save").click()
-    expect(page.get_by_text("Saved. Reset takes them")).to_be_visible()
+    expect(page.get_by_text("Saved. Choose them")).to_be_in_viewport()
     started = site_desk.start("email", {"rules": "no department"}, "python")
     assert started.rules.weights["3"]["department"] == 0
 
@@ -72,7 +73,7 @@ def test_start_cancel_search_tag_compare_and_delete(page, site_desk):
     expect(page.get_by_text(", playing.")).not_to_contain_text("0 of 90,000, playing.", timeout=9e3)
     button(page, "Cancel").click()
     expect(button(page, "Resume")).to_be_visible()
-    cancelled = next(iter(site_desk.store.runs.plans()))
+    cancelled = next(iter(site_desk.store.runs.outlines()))
 
     better = run(site_desk, "oracle", 3)
     page.goto(f"/compare?of=runs&run_a={cancelled}&run_b={better.run_id}")
@@ -104,6 +105,21 @@ def test_start_cancel_search_tag_compare_and_delete(page, site_desk):
     button(page, "Delete 3 episodes").click()
     expect(page.get_by_text("No ended episode matches")).to_be_visible()
     assert better.episodes() == []
+
+
+def test_imported_runs_have_names_and_other_rules_give_no_verdict(page, site_desk, desk):
+    saved = built_in_rules("email")["classic"].model_copy(update={"prices": ()})
+    desk.store.saved_rules.add("email", "stingy", saved)
+    runs = [run(desk, "oracle", 3, options={"rules": name}) for name in ("stingy", "classic")]
+    for episode_id in desk.store.listings.ids():
+        site_desk.store.episodes.add(desk.episode(episode_id))
+    page.goto(f"/compare?of=runs&run_a={runs[0].run_id}&run_b={runs[1].run_id}")
+    expect(page.get_by_text("A is scored by the stingy rules and B by classic")).to_be_visible()
+    expect(page.get_by_text("B won 3")).to_be_visible()
+    page.goto("/runs")
+    pick(page, "Rules", "stingy")
+    expect(page.locator(".pt-selected")).to_contain_text("3 episodes")
+    expect(link(page, "oracle, stingy rules, 3 episodes")).to_be_visible()
 
 
 @pytest.mark.parametrize("env", ["email", "calendar"])

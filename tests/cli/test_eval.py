@@ -5,8 +5,10 @@ import subprocess
 import threading
 from itertools import pairwise
 
+import pandas as pd
 import pytest
 
+import envcore
 from tests.scripted_model import TRIAGES, fails
 from tests.servers import PLAYTHROUGH
 
@@ -25,6 +27,9 @@ class Counting:
 
 def crashing(observation):
     raise KeyError("oops")
+
+def confused(observation):
+    return {"kind": "spam"}
 """
 
 
@@ -148,3 +153,36 @@ def test_a_mistake_is_named_before_anything_is_played(playthrough, store, argume
     result = playthrough("eval", *arguments.split())
     assert (result.returncode, store.listings.count()) == (1, 0)
     assert cause in result.stderr
+
+
+def test_it_says_why_an_agent_took_no_step_and_where_one_crashed(playthrough, tmp_path):
+    (tmp_path / "mine.py").write_text(AGENTS)
+    flags = ("eval", "--env", "email", "--episodes", 2, "--json", "--agent")
+    confused = playthrough(*flags, "mine:confused")
+    assert "2 ended with no usable action. The first: kind is not a known field" in confused.stderr
+    assert json.loads(confused.stdout)["refused"] == 2
+    line = AGENTS.splitlines().index('    raise KeyError("oops")') + 1
+    assert f"'oops' (mine.py, line {line})" in playthrough(*flags, "mine:crashing").stderr
+
+
+@pytest.mark.parametrize(("flags", "warns"), [("", True), ("--task 3", False)])
+def test_one_set_of_rules_over_tasks_with_different_ones_is_pointed_out(playthrough, flags, warns):
+    arguments = f"eval --env email --agent noop --episodes 1 --rules classic {flags}".split()
+    assert ("will score every task" in playthrough(*arguments).stderr) == warns
+
+
+def test_runs_tags_and_tasks_can_be_named_as_the_dashboard_shows_them(
+    evaluate, playthrough, store, tmp_path
+):
+    run_id = evaluate("--env email --agent noop --task easy --split test --episodes 3")["run_id"]
+    evaluate("--env email --agent noop --task hard --episodes 1")
+    store.remarks.tag(store.runs.episode_ids(run_id)[:2], "look again")
+    short = run_id[:6]
+    assert evaluate(f"--resume {short}")["run_id"] == run_id
+    picked = ("export", "episodes", "--run", short, "--tag", "Look Again")
+    playthrough(*picked, "--table", "episodes", "-o", "picked.CSV")
+    assert len(pd.read_csv(tmp_path / "picked.CSV")) == 2
+    assert "left out" not in playthrough(*picked, "--format", "dpo").stderr
+    typed = {"env": "Email", "task_id": "Easy", "split": "Test", "run_id": short}
+    assert len(envcore.frames(**typed).episodes) == 3
+    assert len(envcore.frames(tag="Look  Again").episodes) == 2

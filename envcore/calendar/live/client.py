@@ -9,14 +9,14 @@ from urllib.parse import urljoin
 
 from envcore.calendar.failures import Kind, ToolError
 from envcore.calendar.live.settings import AccountName, Settings
-from envcore.core.errors import ServerError
+from envcore.core.errors import NotSetUpError, needs_extra
 from envcore.core.throttle import Throttle
 
 try:
     from caldav.davclient import DAVClient
     from caldav.lib import error as dav_errors
 except ImportError:
-    raise ServerError('CalDAV needs an extra. In the clone: pip install ".[caldav]"') from None
+    raise NotSetUpError(needs_extra("A live calendar", "caldav")) from None
 
 # At debug level the library logs whole requests, and it warns of answers that we expect.
 logging.getLogger("caldav").setLevel(logging.CRITICAL)

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 
 from envcore.core.data import Frozen
-from envcore.core.errors import ServerError
+from envcore.core.errors import NotSetUpError, ServerError
 
 VARIABLE = "PLAYTHROUGH_CALDAV"
 AccountName = Literal["acting", "colleagues", "strangers"]
@@ -59,7 +59,7 @@ def is_configured() -> bool:
 def read_settings() -> Settings:
     """Its errors name the key at fault, and never a value."""
     if not is_configured():
-        raise ServerError(f"No CalDAV server is set up. Name its settings file in {VARIABLE}.")
+        raise NotSetUpError(f"No CalDAV server is set up. Name its settings file in {VARIABLE}.")
     try:
         return Settings(**tomllib.loads(Path(os.environ[VARIABLE]).read_text(encoding="utf-8-sig")))
     except OSError as error:

@@ -15,10 +15,9 @@ _LISTED = 100
 
 def compare_runs() -> None:
     store = context.desk().store
-    plans = store.runs.plans()
+    runs = store.runs.outlines()
     titles = {
-        run_id: f"{registry.reader(plan['env']).title}: {run_title(run_id, plan)}"
-        for run_id, plan in plans.items()
+        run.id: f"{registry.reader(run.env).title}: {run_title(run)}" for run in runs.values()
     }
     left, right = st.columns(2, gap="large")
     with left:
@@ -38,7 +37,7 @@ def compare_runs() -> None:
         )
         return
     _difference(pairing)
-    env = registry.reader(store.runs.plan(first)["env"]).name
+    env = runs[first].env
     won, lost = st.columns(2, gap="large")
     with won:
         _pairs("B won", env, pairing.won)
@@ -57,7 +56,12 @@ def _difference(pairing: Pairing) -> None:
     tiles = (tag("div", tag("span.label", name), tag("b", text)) for name, text in figures.items())
     show(tag("div.scores", tiles))
     tone: Tone
-    if interval and interval[0] > 0:
+    if pairing.differing_rules:
+        verdict = (
+            "A is scored by the {} rules and B by {}, so this does not say which plays better."
+        )
+        verdict, tone = verdict.format(*pairing.differing_rules), "warn"
+    elif interval and interval[0] > 0:
         verdict, tone = "B is better.", "good"
     elif interval and interval[1] < 0:
         verdict, tone = "B is worse.", "bad"
@@ -69,7 +73,6 @@ def _difference(pairing: Pairing) -> None:
         f" Paired on {words.counted(len(pairing.pairs), 'scenario')}, {tied:,} of them tied.",
         " Left out: {:,} that only A played and {:,} that only B did.".format(*pairing.unpaired)
         * any(pairing.unpaired),
-        " Their scores come from different rules." * pairing.rules_differ,
         tone=tone,
     )
 

@@ -8,8 +8,9 @@ from functools import lru_cache
 import streamlit as st
 
 from envcore import registry
-from envcore.core.data import Json, storable
+from envcore.core.data import storable
 from envcore.store.results import MAX_FOUND
+from envcore.store.runs import Outline
 from envcore.store.selection import OUTCOMES, Selection
 from envcore.ui import address, context, words
 from envcore.ui.markup import show, tag
@@ -17,8 +18,9 @@ from envcore.ui.markup import show, tag
 PAGE = "runs"
 _ALL = (
     *("task", "split", "player", "run", "outcome", "failure", "tag", "from", "to"),
-    *("search", "having", "page"),
+    *("rules", "search", "having", "page"),
 )
+_WIDTHS = {"split": 3, "tag": 3, "run": 7, "failure": 4.5, "dates": 7.2}
 
 
 def episodes_address(**changes: str | None) -> str:
@@ -26,17 +28,21 @@ def episodes_address(**changes: str | None) -> str:
     return address.changed(PAGE, {**changes, "tab": "episodes", "page": None})
 
 
-def run_title(run_id: str, plan: Json | None) -> str:
-    if plan is None:
-        return run_id
-    size = words.counted(plan["episodes"] * plan["repeats"], "episode")
-    return f"{plan['agent']}, {size} ({run_id[:6]})"
+def run_title(run: Outline) -> str:
+    data = None if run.split == "train" else run.split, run.collection
+    facts = (
+        run.agent,
+        *data,
+        run.rules and f"{run.rules} rules",
+        words.counted(run.size, "episode"),
+    )
+    return f"{', '.join(filter(None, facts))} ({run.id[:6]})"
 
 
 def chosen() -> Selection:
     """Draw the filters, and return what they select."""
     store = context.desk().store
-    present = store.results.combinations("env", "task_id", "split", "player", "run_id")
+    present = store.results.combinations("env", "task_id", "split", "player", "run_id", "rules")
     names = dict.fromkeys(
         [*(env.name for env in context.environments()), *sorted({row[0] for row in present})]
     )
@@ -44,21 +50,26 @@ def chosen() -> Selection:
     with st.container(horizontal=True, vertical_alignment="center"):
         env = address.tabs(PAGE, "env", titles, dict.fromkeys(_ALL))
         text = _search_box()
-    reader, plans = registry.reader(env), store.runs.plans()
-    tasks, splits, players, runs = (
+    reader, outlines = registry.reader(env), store.runs.outlines()
+    tasks, splits, players, runs, rules = (
         sorted({row[column] for row in present if row[0] == env and row[column]})
-        for column in range(1, 5)
+        for column in range(1, 6)
     )
     options = {
         "task": {task: reader.task_name(task) for task in tasks},
         "split": _plain(splits),
         "player": _plain(players),
-        "run": {run: run_title(run, plans.get(run)) for run in (*plans, *runs) if run in runs},
+        "run": {run.id: run_title(run) for run in outlines.values() if run.id in runs},
         "outcome": _plain(list(OUTCOMES)),
         "failure": _plain([kind.name for kind in reader.failure_kinds]),
         "tag": _plain(store.remarks.all_tags()),
     }
-    *boxes, dates = st.columns([4, 3, 4, 5, 3.5, 5, 3, 6.4], gap="xsmall")
+    priced = {(row[1], row[5]) for row in present if row[0] == env}
+    # Offered only where some task has been played under more than one set.
+    if len(priced) > len(tasks) or "rules" in st.query_params:
+        options["rules"] = _plain(rules)
+    widths = [_WIDTHS.get(name, 3.5) for name in (*options, "dates")]
+    *boxes, dates = st.columns(widths, gap="xsmall")
     picked = {}
     for box, (name, values) in zip(boxes, options.items(), strict=True):
         with box:
@@ -74,6 +85,7 @@ def chosen() -> Selection:
         split=picked["split"],
         player=picked["player"],
         run_id=picked["run"],
+        rules=picked.get("rules"),
         outcome=picked["outcome"],
         tag=picked["tag"],
         since=since,
@@ -94,7 +106,8 @@ def summary(selection: Selection) -> int:
     facts = [tag("b", words.counted(group.episodes, "episode"))]
     if group.mean_score is not None:
         success = "" if group.success_rate is None else f", {group.success_rate:.0%} successful"
-        facts.append(tag("span.quiet", f"mean score {words.score(group.mean_score)}{success}"))
+        of = f"{group.scored:,} scored: " * (group.scored < group.episodes)
+        facts.append(tag("span.quiet", f"{of}mean score {words.score(group.mean_score)}{success}"))
     if len(selection.among or ()) == MAX_FOUND:
         facts.append(tag("span.chip.warn", f"only the newest {MAX_FOUND:,} matches"))
     if having := st.query_params.get("having"):

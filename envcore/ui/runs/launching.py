@@ -9,6 +9,7 @@ from envcore.core.data import validated
 from envcore.core.environment import Environment
 from envcore.core.rules import built_in_rules
 from envcore.core.scenario import MAX_SEED, SPLITS
+from envcore.store.runs import Outline
 from envcore.ui import assisting, context
 from envcore.ui.markup import link, notice, show, tag
 from envcore.ui.runs.filters import run_title
@@ -74,13 +75,14 @@ def _progress(was_busy: bool) -> None:
         state = "playing" if run.is_running else "cancelled" if run.is_cancelled else "halted"
         state = "finished" if batch.ended == batch.size else state
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            title = run_title(run_id, batch.plan.model_dump())
+            title = run_title(Outline.of_plan(run_id, batch.plan.model_dump()))
             show(
                 tag(
                     "div.stack",
                     link(title, "runs", env=batch.plan.env, run=run_id),
                     tag("div.meter", tag("div", style=f"width:{batch.ended / batch.size:.1%}")),
                     tag("div.quiet", f"{batch.ended:,} of {batch.size:,}, {state}. ", run.error),
+                    tag("div.quiet", batch.plan.caution),
                 )
             )
             if run.is_running:

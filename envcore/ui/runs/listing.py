@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from envcore.formats.episode_file import export_episodes
 from envcore.formats.table_files import TableFormat
 from envcore.formats.tidy import Unit, tidy_table
 from envcore.store.remarks import MAX_TAG_LENGTH
@@ -67,6 +68,13 @@ def _bulk_actions(selection: Selection, count: int) -> None:
         )
 
     with st.popover("Download", icon=":material/download:"):
+        st.download_button(
+            "Whole episodes, JSONL",
+            lambda: "".join(export_episodes(store, every_id())),
+            "episodes.jsonl",
+            on_click="ignore",
+            type="tertiary",
+        )
         for unit in ("episodes", "steps", "components"):
             offer(unit, "csv")
             offer(unit, "parquet")

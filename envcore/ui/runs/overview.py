@@ -49,10 +49,10 @@ def _runs(selection: Selection) -> None:
     groups = [group for group in store.results.groups(selection, "run_id") if group.key[0]]
     if not groups:
         return
-    plans = store.runs.plans()
+    outlines = store.runs.outlines()
     rows = (
         (
-            tag("a.link", run_title(run, plans.get(run)), href=address.changed(PAGE, {"run": run})),
+            tag("a.link", run_title(outlines[run]), href=address.changed(PAGE, {"run": run})),
             words.score(group.mean_score),
             "–" if group.success_rate is None else f"{group.success_rate:.0%}",
             tag("span.quiet", context.local_time(group.latest) if group.latest else None),

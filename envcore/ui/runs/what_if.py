@@ -1,5 +1,6 @@
 """The selected episodes under other reward rules."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -48,29 +49,25 @@ def what_if(selection: Selection) -> None:
         _ranking(episodes)
         _paid_for_nothing(episodes)
         overpaid, underpaid = disagreements(episodes)
-        about = "They earned at least as much as the median success in their task."
+        about = "They earned at least as much as the median success on their task and data."
         _examples(env, "High return, but failed", about, overpaid)
-        about = "They earned no more than the median failure in their task."
+        about = "They earned no more than the median failure on their task and data."
         _examples(env, "Low return, but succeeded", about, underpaid)
 
 
 def _save(env: Environment, rules: Rules) -> None:
+    # Above the form, which is at the foot of the page.
+    outcome = st.empty()
     with st.form("save-rules", border=False):
-        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-            name = st.text_input("Keep these rules as", max_chars=60, placeholder="A name")
-            if not st.form_submit_button("Save"):
-                return
-        with context.noticed():
-            about = {"description": f"The {rules.name} rules, changed in a what-if."}
-            saved = context.desk().store.saved_rules.add(
-                env.name, name, rules.model_copy(update=about)
-            )
-            notice(
-                "Saved. Reset takes them as ",
-                tag("code", f'rules="{saved.name}"'),
-                ".",
-                tone="good",
-            )
+        row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
+        name = row.text_input("Keep these rules as", max_chars=60, placeholder="A name")
+        if not row.form_submit_button("Save"):
+            return
+    with outcome, context.noticed():
+        about = {"description": f"The {rules.name} rules, changed in a what-if."}
+        saved = context.desk().store.saved_rules.add(env.name, name, rules.model_copy(update=about))
+        flag = tag("code", f"--rules {shlex.quote(saved.name)}")
+        notice("Saved. Choose them in Play or New run, or pass ", flag, ".", tone="good")
 
 
 def _ranking(episodes: Sequence[Repriced]) -> None:
@@ -110,10 +107,10 @@ def _paid_for_nothing(episodes: Sequence[Repriced]) -> None:
         count = sum(bool(episode.paid_for_nothing) for episode in episodes)
         notice(
             tag("b", "These rules pay for steps that change nothing, such as reads. "),
-            f"An agent can repeat them up to the step limit. {words.counted(count, 'episode')} "
-            "gained so, ",
-            link("one of them", "replay", episode=worst.id),
-            f" {words.signed(worst.paid_for_nothing)}.",
+            f"An agent can repeat them up to the step limit. {words.counted(count, 'episode')} ",
+            "profited, ",
+            link(f"by up to {words.number(worst.paid_for_nothing)}", "replay", episode=worst.id),
+            ".",
             tone="warn",
         )
 

@@ -45,6 +45,14 @@ def observation(seen: Json) -> Content:
     return shown + [_message(message["role"], message["text"]) for message in said]
 
 
+def first_words(opening: Json) -> str:
+    """What the user first said, if the log is a conversation."""
+    said = opening.get("messages")
+    messages = filter(_is_message, said if isinstance(said, list) else ())
+    text = next((message["text"] for message in messages if message["role"] == "user"), "")
+    return words.shortened(" ".join(text.split()), 70)
+
+
 def facts(episode: Episode) -> Content:
     """What a foreign log says about the whole episode."""
     known = episode.scenario.brief.get("facts") if episode.header.origin == "foreign" else None
