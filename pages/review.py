@@ -5,7 +5,7 @@ import streamlit as st
 from envcore.ui import context
 from envcore.ui.labelling import choosing, curve, forms, publishing, quality
 from envcore.ui.labelling.deck import deck
-from envcore.ui.markup import show
+from envcore.ui.markup import link, show
 
 project = choosing.chosen_project()
 if not project:
@@ -26,6 +26,7 @@ if not project:
 
 with st.container(horizontal=True, vertical_alignment="center"):
     show(choosing.heading(project))
+    st.html(link("All projects", "review"), width="content")
     lead = choosing.lead_name()
 
 names = ("Progress", "Agreement", "Settle", "Gold", "Settings")

@@ -88,7 +88,13 @@ class Assistant:
             by = Attribution(refused=self.refused(expected))
             if turn := self.proposal(expected):
                 by = turn.by.model_copy(update={**_proposed(turn), "actor": None})
-            self._desk.step(self._episode_id, action, expected, by)
+            try:
+                self._desk.step(self._episode_id, action, expected, by)
+            except ConflictError as error:
+                if len(self._desk.last_known(self._episode_id).steps) <= expected:
+                    raise
+                message = f"Step {expected + 1} had just been taken, so your move was not played."
+                raise ConflictError(message) from error
 
     def _work(self, player: Player, job: Job) -> None:
         try:

@@ -17,6 +17,7 @@ from envcore.core.environment import BUILT_IN_AGENTS, SEEDS_A_TASK
 from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError, InvalidInputError
 from envcore.play.desk import Desk
+from envcore.play.session import new_engine
 
 # A model's episodes cost money.
 MODEL_SEEDS_A_TASK = 3
@@ -42,19 +43,26 @@ def play_starter_episodes(desk: Desk) -> None:
         return
     for seed in _STARTER_SEEDS:
         for env in reversed(registry.environments()):
+            dealt = new_engine(env.name, {"seed": seed}, desk, CHANNEL).episode
             for agent in ("random", "oracle", "heuristic"):
-                episode = desk.start(env.name, {"seed": seed, "player": agent}, CHANNEL)
-                play_on(desk, episode.id, BuiltInPlayer(agent))
+                play_alongside(desk, dealt, agent)
 
 
 def play_alongside(desk: Desk, episode: Episode, agent: str) -> str:
-    """Have a built-in agent play the episode's task and seed, once. Returns its episode's id."""
-    episode_id, scenario = content_hash([episode.id, agent])[:32], episode.scenario
+    """Have a built-in agent play that scenario, unless it has. Returns its episode's id."""
+    scenario, ground = (
+        episode.scenario,
+        episode.model_dump(mode="json", include={"scenario", "rules"}),
+    )
+    episode_id = content_hash([ground, agent])[:32]
     options = scenario.model_dump(include={"task_id", "seed", "split", "collection"})
     options |= {"rules": episode.rules.name, "player": agent, "episode_id": episode_id}
+    # Another visitor or server may be having the same one played.
     with suppress(ConflictError):
         desk.start(scenario.env, options, CHANNEL)
-    return play_on(desk, episode_id, BuiltInPlayer(agent)).id
+    with suppress(ConflictError):
+        play_on(desk, episode_id, BuiltInPlayer(agent))
+    return episode_id
 
 
 @cache

@@ -23,6 +23,21 @@ def usable_arguments(tool: type[Tool], arguments: object, me: str) -> Json:
     return usable
 
 
+def as_edited(tool: type[Tool], proposed: Json, me: str, untouched: Json, entered: Json) -> Json:
+    """What was left alone in the form keeps the agent's spelling, or it would look corrected."""
+    usable = usable_arguments(tool, proposed, me)
+    required = {name for name, field in tool.model_fields.items() if field.is_required()}
+    if entered == untouched and required <= usable.keys() == proposed.keys():
+        return proposed
+    left_alone = {name for name, value in entered.items() if untouched.get(name) == value}
+    return {
+        name: proposed[name] if name in left_alone and name in usable else value
+        for name, value in entered.items()
+        # A box that was never ticked says nothing.
+        if not (value is False and name in left_alone and name not in usable)
+    }
+
+
 def _checked(tool: type[Tool], name: str, value: object, me: str) -> object:
     adapter: TypeAdapter[object] = TypeAdapter(tool.model_fields[name].rebuild_annotation())
     checked = adapter.dump_python(adapter.validate_python(value), mode="json", exclude_none=True)

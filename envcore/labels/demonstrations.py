@@ -1,9 +1,10 @@
 """Labelling a scenario by playing it: the episode is the label."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from envcore.core.episode import LABELLING, Episode
-from envcore.core.errors import InvalidInputError
+from envcore.core.errors import ForbiddenError, InvalidInputError
 from envcore.labels.projects import SOLVED, WRONG_SCENARIO
 from envcore.labels.queue import Queue
 from envcore.play.desk import Desk
@@ -26,7 +27,11 @@ class Demonstration:
             for entry in self.case.log
             if entry.kind == "attempt" and entry.annotator == self.annotator and entry.episode_id
         ]
-        return self.desk.episode(attempts[-1]) if attempts else self.start_again()
+        # One from before sign-in was switched on belongs to the operator.
+        with suppress(ForbiddenError):
+            if attempts:
+                return self.desk.episode(attempts[-1])
+        return self.start_again()
 
     def start_again(self) -> Episode:
         options = {**(self.case.subject or {}), "player": self.annotator}

@@ -1,11 +1,12 @@
 """Making and finding projects, and what each kind asks of an annotator."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from envcore import registry
-from envcore.core.data import Json, quoted
+from envcore.core.data import Json, content_hash, quoted
+from envcore.core.episode import Episode, Step
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError, TooLargeError
 from envcore.core.files import Item
 from envcore.core.rerun import why_not_runnable
@@ -127,16 +128,31 @@ def of_steps(
 ) -> Project:
     """The first `limit` steps of those episodes that have ended and can be forked."""
     _require_at_most(limit)
-    steps = (
-        NewCase(f"{e.id}/{step.index}", {"episode_id": e.id, "step": step.index}, e.id)
+    episodes = (
+        e
         for e in map(store.episodes.get, episode_ids)
         if e.scenario.env == env and not e.is_open and not why_not_runnable(e)
-        for step in e.steps[e.header.fork_step or 0 :]
+    )
+    steps = (
+        NewCase(f"{e.id}/{step.index}", {"episode_id": e.id, "step": step.index}, e.id)
+        for e, step in _distinct_steps(episodes)
         if step.has_mistake or not only_mistakes
     )
     if not (cases := list(islice(steps, limit))):
         raise InvalidInputError("Those episodes have no such steps.")
     return store.projects.add(_new_name(store, name), "steps", env, settings, cases)
+
+
+def _distinct_steps(episodes: Iterable[Episode]) -> Iterator[tuple[Episode, Step]]:
+    """The same action after the same history is one step, however often it was played."""
+    seen: set[str] = set()
+    for episode in episodes:
+        history = content_hash(episode.scenario.model_dump(mode="json"))
+        for step in episode.steps:
+            history = content_hash([history, step.action, step.observation])
+            if step.index >= (episode.header.fork_step or 0) and history not in seen:
+                seen.add(history)
+                yield episode, step
 
 
 def _new_name(store: Store, typed: str) -> str:

@@ -55,8 +55,8 @@ class Caller:
 
     def require(self, right: Right) -> None:
         if not self.may(right):
-            who = "In this demo, nobody" if self.role == "guest" else f"No {self.role}"
-            raise ForbiddenError(f"{who} may {_RIGHTS[right][0]}.")
+            who = "Guests of this demo" if self.role == "guest" else f"{self.role.capitalize()}s"
+            raise ForbiddenError(f"{who} cannot {_RIGHTS[right][0]}.")
 
     def require_sight(self, episode: Episode) -> None:
         header = episode.header

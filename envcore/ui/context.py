@@ -94,10 +94,14 @@ def noticed() -> Iterator[None]:
         notice(str(error), tone="bad")
 
 
-def has_error() -> bool:
-    return "error" in st.session_state
+def error_has_changed(step_count: int) -> bool:
+    """Whether there is one to show, or one on show from before the last step."""
+    on_show = st.session_state.get("error on show")
+    is_stale = on_show is not None and on_show.setdefault("step", step_count) != step_count
+    return is_stale or "error" in st.session_state
 
 
 def take_error() -> str | None:
     error: str | None = st.session_state.pop("error", None)
+    st.session_state["error on show"] = {} if error else None
     return error

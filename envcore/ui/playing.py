@@ -49,7 +49,7 @@ def board(
 ) -> None:
     """An open episode. A move redraws only this, and the whole page when there is more to say."""
     episode = context.desk().view(episode_id)
-    if not episode.is_open or context.has_error():
+    if not episode.is_open or context.error_has_changed(len(episode.steps)):
         st.rerun()
     with world:
         view.play_directly(episode, _move, assisting.take_draft(), move_route.ADDRESS)

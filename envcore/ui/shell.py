@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from envcore.core.errors import PlaythroughError
 from envcore.ui import context
 from envcore.ui.components import ASSETS, asset
-from envcore.ui.markup import link, notice
+from envcore.ui.markup import link, notice, show, tag
 
 
 def dress_page() -> None:
@@ -23,7 +23,7 @@ def dress_page() -> None:
     # Always there, so that an error does not shift the page's elements and redraw them all.
     with st.empty():
         if error := context.take_error():
-            notice(error, tone="bad")
+            show(tag("div.notice.bad.page-error", error, role="alert"))
 
 
 @contextmanager

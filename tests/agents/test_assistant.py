@@ -3,6 +3,9 @@ import threading
 import pytest
 
 from envcore.agents.assistant import Assistant
+from envcore.agents.baseline import play_alongside, play_starter_episodes
+from envcore.calendar.drafts import as_edited, usable_arguments
+from envcore.calendar.tools import TOOLS
 from tests.scripted_model import TRIAGES, fails, says
 from tests.support import ANSWER
 
@@ -80,3 +83,20 @@ def test_an_agent_that_fails_leaves_the_episode_to_the_person(
     work(helper, "run", 0)
     assert cause in helper.error
     assert desk.episode(episode_id).is_open
+
+
+def test_the_built_in_agents_play_a_scenario_once_for_all_visitors(desk):
+    play_starter_episodes(desk)
+    before = set(desk.store.listings.ids())
+    theirs = desk.start("email", {"seed": 1}, "dashboard")
+    assert play_alongside(desk, theirs, "heuristic") in before
+
+
+def test_a_proposed_call_that_is_sent_as_it_stands_is_no_correction():
+    times = {"start": {"dateTime": "2027-07-27T10:00:00-07:00"}, "end": {"date": "2027-07-28"}}
+    proposed = {"calendarId": "primary", "summary": "Review", **times}
+    tool, me = TOOLS["create_event"], "me@example.com"
+    in_the_form = usable_arguments(tool, proposed, me) | {"guestsCanModify": False}
+    assert as_edited(tool, proposed, me, in_the_form, in_the_form) == proposed
+    renamed = as_edited(tool, proposed, me, in_the_form, in_the_form | {"summary": "Plan"})
+    assert renamed == proposed | {"summary": "Plan"}

@@ -59,6 +59,7 @@ def test_a_proposed_call_is_edited_in_its_form(page, site_desk):
     expect_step(page, 2)
     step = site_desk.episode(episode.id).steps[1]
     assert (step.action["arguments"]["location"], step.by.proposed_by) == ("Roof", "heuristic")
+    assert step.action["arguments"] == step.by.proposed_action["arguments"] | {"location": "Roof"}
     assert step.found("progress")
     button(page, "Let it finish").click()
     expect(page.locator(".pt-scores")).to_contain_text("Score1.00")

@@ -82,7 +82,7 @@ def test_from_unlabelled_mail_to_a_graded_agent_and_an_export(new_page, site, tm
         page = new_page()
         page.goto(f"/label?project={in_url(lead, 'project')}")
         page.get_by_label("Your name").fill(who)
-        button(page, "Start").click()
+        page.keyboard.press("Enter")
         for key, labels in zip("abc", (ANSWER, SPAM, last), strict=True):
             expect_item(page, key)
             expect(page.locator(".pt-deck [aria-pressed=true]")).to_have_count(0)
@@ -91,6 +91,8 @@ def test_from_unlabelled_mail_to_a_graded_agent_and_an_export(new_page, site, tm
 
     lead.get_by_role("tab", name="Agreement").click()
     expect(lead.get_by_role("row", name="Category")).to_contain_text("67%0.545")
+    lead.get_by_role("tab", name="Gold").click()
+    expect(lead.get_by_text("Not in it yet: 1 to settle.")).to_be_visible()
     lead.get_by_role("tab", name="Settle").click()
     expect(lead.locator(".pt-aside")).to_contain_text("AnaBoCategoryspamsales")
     expect(lead.locator(".pt-body")).to_have_text(HOSTILE)

@@ -115,8 +115,12 @@ def test_a_move_applies_once_when_its_reply_is_lost_and_a_stale_one_is_refused(p
     assert len(site_desk.episode(episode_id).steps) == 2
     site_desk.step(episode_id, {"use_tool": "lookup_order"})
     decide(page, ANSWER)
-    expect(page.get_by_role("alert")).to_contain_text("step_count is 3")
+    expect(page.get_by_role("alert")).to_contain_text("Step 3 had just been taken")
     expect_step(page, 3)
+    expect(button(page, "Decide")).to_be_in_viewport()
+    decide(page, ANSWER)
+    expect_step(page, 4)
+    expect(page.get_by_role("alert")).to_be_hidden()
 
 
 def test_two_browsers_never_affect_each_other(new_page, site_desk):
@@ -166,3 +170,13 @@ def test_a_link_names_the_environment_and_the_choice_goes_into_the_address(page)
     assert in_url(page, "env") == "email"
     page.go_back()
     expect(page.get_by_role("radio", name="Calendar")).to_be_checked()
+
+
+def test_the_top_bar_leads_out_of_an_episode_and_a_theme_holds_on_every_page(page, site_desk):
+    open_inbox(page, site_desk)
+    page.get_by_role("link", name="Play", exact=True).click()
+    expect(page.get_by_text("More options")).to_be_visible()
+    page.get_by_role("button", name="Main menu").click()
+    page.get_by_role("menuitemradio", name="Dark").click()
+    page.goto("/replay")
+    expect(page.locator(".stApp")).to_have_css("background-color", "rgb(18, 20, 28)")

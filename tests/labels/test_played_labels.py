@@ -12,6 +12,7 @@ from envcore.labels import projects
 from envcore.labels.corrections import Correction
 from envcore.labels.demonstrations import Demonstration
 from envcore.labels.queue import Queue
+from envcore.play.access import Caller
 from envcore.store.projects import Settings
 from tests.support import ANSWER, on_both_databases
 
@@ -50,6 +51,22 @@ def test_only_an_episode_that_passes_the_checks_becomes_gold(desk, store, scenar
     assert row["actions"] == [step.action for step in episode.steps]
     assert [row["episode_id"] for row in exported(store, "sft")] == [episode.id]
     assert store.listings.recent(9) == []
+
+
+def test_an_attempt_from_before_sign_in_gives_way_to_a_new_one(desk, scenarios):
+    before = work_on(Demonstration, desk, scenarios).attempt()
+    signed_in = desk.acting_for(Caller("Ana", "annotator"))
+    after, again = (work_on(Demonstration, signed_in, scenarios).attempt() for _ in range(2))
+    assert (after.header.owner, after.scenario, after.id) == ("Ana", before.scenario, again.id)
+
+
+def test_a_step_that_was_played_twice_over_is_judged_once(desk, store):
+    episodes = [desk.start("email", {"seed": 1}, "agent") for _ in range(3)]
+    for episode, last in zip(episodes, ("low", "low", "high"), strict=True):
+        desk.step(episode.id, ANSWER)
+        desk.stop(desk.step(episode.id, ANSWER | {"priority": last}).id)
+    project = projects.of_steps(store, "p", "email", [e.id for e in episodes], ALONE, limit=99)
+    assert len(Queue(store, project).hand("Ana", 20)) == 3
 
 
 def test_a_flagged_scenario_goes_to_the_lead(desk, scenarios):

@@ -55,7 +55,7 @@ def test_steps_are_stored_with_the_servers_components_verified_and_forked(desk, 
 
 def test_a_viewer_who_may_not_use_the_server_is_told_so_and_of_no_divergence(desk):
     verdict = desk.acting_for(Caller("Vi", "viewer")).verify(played(desk, RIGHT).id)
-    assert (verdict.outcome, verdict.message[:13]) == ("skipped", "No viewer may")
+    assert (verdict.outcome, verdict.message[:14]) == ("skipped", "Viewers cannot")
 
 
 def test_a_server_that_is_not_deterministic_is_called_so(desk):

@@ -1,5 +1,6 @@
 if (!window.playthroughListening) {
   window.playthroughListening = true;
+  const TOP_BAR = 'a[data-testid="stTopNavLink"]';
   let guarded = false;
 
   // A step is often redrawn between the two clicks of a double click, so the server alone would
@@ -13,9 +14,12 @@ if (!window.playthroughListening) {
     }
   };
 
-  // Our links change page without a reload, which would lose the session.
+  // Our links change page without a reload, which would lose the session. So does the top bar's
+  // link to the page on show, which Streamlit ignores even where the address has a query.
   const followLink = (event) => {
-    const link = event.target.closest("a.pt-link");
+    const inTopBar = event.target.closest(TOP_BAR);
+    const leadsOut = inTopBar?.pathname === location.pathname && location.search;
+    const link = leadsOut ? inTopBar : event.target.closest("a.pt-link");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     pushedAt = 0;
@@ -38,6 +42,21 @@ if (!window.playthroughListening) {
     else pushState(state, title, address);
   };
 
+  // Streamlit remembers the theme only for the path that was loaded first.
+  const themeKey = (path) => `stActiveTheme-${path}-v2`;
+  const loadedAs = themeKey(new URL(performance.getEntriesByType("navigation")[0].name).pathname);
+  let theme = localStorage.getItem(loadedAs);
+  const shareTheme = () => {
+    const chosen = localStorage.getItem(loadedAs);
+    if (!chosen || chosen === theme) return;
+    theme = chosen;
+    for (const { pathname } of document.querySelectorAll(TOP_BAR)) localStorage.setItem(themeKey(pathname), theme);
+  };
+
+  const leavePresenting = (event) => event.key === "Escape" && document.querySelector("a.pt-presenting")?.click();
+
+  for (const leaving of ["blur", "pagehide"]) window.addEventListener(leaving, shareTheme);
+  document.addEventListener("keydown", leavePresenting);
   document.addEventListener("click", ignoreSecondClick, true);
   document.addEventListener("click", followLink);
 }

@@ -3,12 +3,13 @@
 const latest = new WeakMap();
 
 function plotly(address) {
-  window.playthroughPlotly ??= new Promise((resolve, reject) => {
+  window.playthroughPlotly ??= new Promise((resolve) => {
     const script = Object.assign(document.createElement("script"), { src: address });
     script.onload = () => resolve(window.Plotly);
-    script.onerror = (error) => {
+    // With the server away there is no chart, and the next one asks again.
+    script.onerror = () => {
       window.playthroughPlotly = undefined;
-      reject(error);
+      resolve(undefined);
     };
     document.head.append(script);
   });
@@ -32,6 +33,7 @@ function themed(layout, plot) {
 
 async function draw(plot) {
   const Plotly = await plotly(latest.get(plot).library);
+  if (!Plotly) return;
   // The words of a step are painted first, and of several quick steps only the last is drawn.
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   const { figure } = latest.get(plot);

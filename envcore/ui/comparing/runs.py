@@ -19,13 +19,16 @@ def compare_runs() -> None:
     titles = {
         run.id: f"{registry.reader(run.env).title}: {run_title(run)}" for run in runs.values()
     }
+    start = (", or ", link("start one", "runs", tab="new")) if context.may("manage") else None
+    if not runs:
+        notice("There is no run yet. Make one with ", tag("code", "playthrough eval"), start, ".")
+        return
     left, right = st.columns(2, gap="large")
     with left:
         first = address.choice("Run A, the baseline", "run_a", titles)
     with right:
         second = address.choice("Run B, the new one", "run_b", titles)
     if not (first and second):
-        start = (", or ", link("start one", "runs", tab="new")) if context.may("manage") else None
         notice("Choose two runs", start, ".")
         return
     pairing = pair_runs(store, first, second)

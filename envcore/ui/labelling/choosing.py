@@ -68,13 +68,15 @@ def entrance(project: Project | None) -> None:
     store = context.desk().store
     st.header("Label", anchor=False)
     page = st.container(width=760)
-    with page:
-        name = context.name_input(width=300)
     offered = [project] if project else [p for p in store.projects.all() if p.settings.is_open]
+    # With one project on offer, Enter after the name starts it.
+    form = page.form("enter", border=False, enter_to_submit=len(offered) == 1) if offered else page
+    with form:
+        name = context.name_input(width=300)
     for found in offered:
-        with page.container(border=True, horizontal=True, vertical_alignment="center", gap="large"):
+        with form.container(border=True, horizontal=True, vertical_alignment="center", gap="large"):
             show(project_card(found))
-            if st.button("Start", key=f"start-{found.id}", type="primary", width=110):
+            if st.form_submit_button("Start", key=f"start-{found.id}", type="primary", width=110):
                 with page:
                     _enter(name, found)
     with page:

@@ -7,6 +7,7 @@ from envcore.formats.gold import gold_table
 from envcore.formats.table_files import TABLE_FORMATS, TableFormat
 from envcore.labels import gold
 from envcore.labels.projects import noun
+from envcore.store import ledger
 from envcore.store.projects import Project
 from envcore.ui import context, words
 from envcore.ui.markup import Content, link, notice, show, table, tag
@@ -28,7 +29,12 @@ def versions(project: Project, lead: str) -> None:
 
     since = f", {changed:,} changed since version {len(found)}" * bool(found)
     with st.container(horizontal=True, vertical_alignment="center"):
-        show(tag("b", f"{words.counted(len(items), noun(project))} settled"), since, ".")
+        show(
+            tag("b", f"{words.counted(len(items), noun(project))} settled"),
+            since,
+            ".",
+            _left(project),
+        )
         once("publish").button(
             f"Publish version {len(found) + 1}",
             on_click=publish,
@@ -51,6 +57,14 @@ def versions(project: Project, lead: str) -> None:
         )
         show(table(headings, rows, numeric=headings[3:]))
     downloads(project)
+
+
+def _left(project: Project) -> Content:
+    with ledger.reading(context.desk().store.database, project) as cases:
+        states = cases.states()
+    counts = {"to settle": states.get("disputed"), "waiting for labels": states.get("open")}
+    left = [f"{count:,} {what}" for what, count in counts.items() if count]
+    return tag("div.toned.warn", f"Not in it yet: {' and '.join(left)}.") if left else None
 
 
 def downloads(project: Project) -> None:

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from envcore.labels.projects import PRACTICE
 from envcore.labels.queue import Queue
 from envcore.store.cases import Case, Entry
+from envcore.store.projects import Project
 from envcore.ui import context
 from envcore.ui.labelling.cards import progress_line
 from envcore.ui.labelling.choosing import heading
@@ -22,9 +24,20 @@ def label_mail(queue: Queue, who: str) -> None:
     with work:
         deck(project, who, "label")
     with guide.container(key="guide"):
-        if project.settings.guidelines:
-            show(tag("div.notice.accent.typed", project.settings.guidelines))
-        st.markdown(view_of(project.env).guidelines(), anchors=False)
+        _guidelines(project)
+
+
+def _guidelines(project: Project) -> None:
+    own, ours = project.settings.guidelines, view_of(project.env).guidelines()
+    if own:
+        show(tag("div.notice.accent.typed", own))
+    if project.name == PRACTICE:
+        st.markdown(ours, anchors=False)
+        return
+    # The first paragraph casts the reader as an employee of the built-in mail's company.
+    with st.expander("The built-in definitions") if own else st.container():
+        st.caption("These were written for Larkspur, a made-up company. Read it as your own.")
+        st.markdown(ours.partition("\n\n")[2], anchors=False)
 
 
 def leave_button(queue: Queue, who: str) -> None:

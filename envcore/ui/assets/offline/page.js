@@ -19,7 +19,8 @@ function showChart(plot, { figure }) {
     `<rect x="${left(step - width / 2)}" width="${width * across}" y="${top(Math.max(from, to))}"
       height="${Math.abs(top(from) - top(to))}" fill="${fill}" opacity="${to < 0 ? 0.6 : 1}"/>`);
   const points = line.x.map((step, n) => `${left(step)},${top(line.y[n])}`);
-  const ticks = [...new Set([low, 0, high])].map((value) =>
+  const clearOfZero = [low, high].filter((value) => Math.abs(top(value) - top(0)) > 12);
+  const ticks = [0, ...clearOfZero].map((value) =>
     `<text x="0" y="${top(value) + 4}" fill="currentColor" font-size="11">${value.toFixed(2)}</text>`);
   const legend = figure.data.map(({ name, marker, line }) =>
     `<span><span class="pt-swatch" style="background:${(marker ?? line).color}"></span> ${name}</span>`);

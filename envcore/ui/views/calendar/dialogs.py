@@ -5,7 +5,7 @@ from uuid import uuid4
 
 import streamlit as st
 
-from envcore.calendar.drafts import usable_arguments
+from envcore.calendar.drafts import as_edited, usable_arguments
 from envcore.calendar.occurrences import attendee
 from envcore.calendar.tools import TOOLS
 from envcore.calendar.tools.base import listing
@@ -36,19 +36,18 @@ class Turn:
         st.rerun()
 
 
-def open_tool(turn: Turn, tool_name: str, given: Json) -> None:
+def open_tool(turn: Turn, tool_name: str, given: Json, *, is_proposed: bool = False) -> None:
     # A new key for each opening, so that no value is left from the last.
     st.dialog(words.sentence_case(tool_name), position="right", width="medium")(_tool)(
-        turn, tool_name, given, uuid4().hex
+        turn, tool_name, given, uuid4().hex, is_proposed
     )
 
 
 def open_draft(turn: Turn, action: Json) -> None:
     """An agent's call in its tool's form, with the arguments that are valid filled in."""
     if tool := TOOLS.get(action["tool_name"]):
-        open_tool(
-            turn, tool.tool_name, usable_arguments(tool, action["arguments"], turn.pickers.me)
-        )
+        arguments = action["arguments"] if isinstance(action["arguments"], dict) else {}
+        open_tool(turn, tool.tool_name, arguments, is_proposed=True)
     else:
         notice("There is no such tool. Choose one under Tools.", tone="warn")
 
@@ -59,13 +58,18 @@ def open_event(turn: Turn, calendar_id: str, event_id: str) -> None:
     )
 
 
-def _tool(turn: Turn, tool_name: str, given: Json, key: str) -> None:
+def _tool(turn: Turn, tool_name: str, given: Json, key: str, is_proposed: bool) -> None:
     show(request(turn.episode))
     if tool_name == "finish":
         _finish(turn)
         return
-    tool = TOOLS[tool_name]
-    arguments = tool_form(tool, turn.pickers, given, key)
+    tool, me = TOOLS[tool_name], turn.pickers.me
+    initial = usable_arguments(tool, given, me) if is_proposed else given
+    arguments = tool_form(tool, turn.pickers, initial, key)
+    if is_proposed:
+        if st.session_state.get("untouched", ("",))[0] != key:
+            st.session_state["untouched"] = key, arguments
+        arguments = as_edited(tool, given, me, st.session_state["untouched"][1], arguments)
     if st.container(key="send").button(words.sentence_case(tool_name), type="primary"):
         turn.send(tool_name, arguments)
     show(tag("div.quiet", listing(tool)["description"]))

@@ -7,8 +7,10 @@ from itertools import islice
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.formats.mail.collection import export_mail
+from envcore.inbox.actions import decides
 from envcore.inbox.builtin import guidelines
 from envcore.inbox.log import arrived, email_of
+from envcore.inbox.models import spoken
 from envcore.inbox.shift.timing import shift_guidelines
 from envcore.inbox.tasks import SHIFT, TASKS, is_shift
 from envcore.store.collections import CollectionSummary
@@ -59,7 +61,12 @@ class EmailView(View):
         for email in arrived(episode, len(episode.steps)) if "open" in action else ():
             if email["email_id"] == action["open"]:
                 sender = email["sender_name"] or email["sender"]
-                return tag("b", "opened "), f"“{email['subject']}”, from {sender}"
+                return tag("b", "open "), f"“{email['subject']}”, from {sender}"
+        if "wait" in action:
+            return tag("b", "wait")
+        if "use_tool" in action and not decides(action):
+            asked = (f": {value}" for value in action.get("tool_input", {}).values())
+            return tag("b", spoken(action["use_tool"])), *asked
         return super().proposal(episode, action)
 
     def feedback(self, episode: Episode, step: Step) -> Content:
