@@ -10,7 +10,7 @@ from envcore.core.errors import InvalidInputError, NotFoundError
 from envcore.store.database import Database
 from envcore.store.tables import episodes, runs
 
-_OPTIONS = ("split", "collection", "rules")
+_CHOICES = ("task_id", "split", "collection", "rules")
 _IN_USE = sa.select(episodes.c.run_id).where(episodes.c.run_id.is_not(None)).distinct()
 _FROM_EPISODES = sa.select(
     episodes.c.run_id,
@@ -20,7 +20,7 @@ _FROM_EPISODES = sa.select(
     # Each only where all the episodes share it.
     *(
         sa.case((sa.func.count(episodes.c[name].distinct()) == 1, sa.func.min(episodes.c[name])))
-        for name in _OPTIONS
+        for name in _CHOICES
     ),
 ).group_by(episodes.c.run_id)
 
@@ -44,13 +44,14 @@ class Outline:
     env: str
     agent: str
     size: int
-    split: str | None = None
-    collection: str | None = None
-    rules: str | None = None
+    task_id: int | str | None
+    split: str | None
+    collection: str | None
+    rules: str | None
 
     @classmethod
     def of_plan(cls, run_id: str, plan: Json) -> "Outline":
-        chosen = (plan["options"].get(name) for name in _OPTIONS)
+        chosen = ((plan["options"] | plan).get(name) for name in _CHOICES)
         return cls(run_id, plan["env"], plan["agent"], plan["episodes"] * plan["repeats"], *chosen)
 
 

@@ -119,7 +119,7 @@ def test_imported_runs_have_names_and_other_rules_give_no_verdict(page, site_des
     page.goto("/runs")
     pick(page, "Rules", "stingy")
     expect(page.locator(".pt-selected")).to_contain_text("3 episodes")
-    expect(link(page, "oracle, stingy rules, 3 episodes")).to_be_visible()
+    expect(link(page, "stingy rules, 3 episodes")).to_be_visible()
 
 
 @pytest.mark.parametrize("env", ["email", "calendar"])

@@ -87,7 +87,7 @@ def _settings(now: Settings, key: str) -> Json:
         "Guidelines",
         now.guidelines,
         max_chars=MAX_GUIDELINES_LENGTH,
-        placeholder="Plain text, shown above the environment's own guidelines.",
+        placeholder="Plain text, shown ahead of the built-in guidelines.",
     ).strip()
     return chosen
 

@@ -36,7 +36,7 @@ def _guidelines(project: Project) -> None:
         return
     # The first paragraph casts the reader as an employee of the built-in mail's company.
     with st.expander("The built-in definitions") if own else st.container():
-        st.caption("These were written for Larkspur, a made-up company. Read it as your own.")
+        st.caption("Written for the built-in mail. Where they say Larkspur, read your company.")
         st.markdown(ours.partition("\n\n")[2], anchors=False)
 
 

@@ -29,13 +29,10 @@ def episodes_address(**changes: str | None) -> str:
 
 
 def run_title(run: Outline) -> str:
+    task = None if run.task_id is None else registry.reader(run.env).task_name(run.task_id)
     data = None if run.split == "train" else run.split, run.collection
-    facts = (
-        run.agent,
-        *data,
-        run.rules and f"{run.rules} rules",
-        words.counted(run.size, "episode"),
-    )
+    rules = run.rules and f"{run.rules} rules"
+    facts = (run.agent, task, *data, rules, words.counted(run.size, "episode"))
     return f"{', '.join(filter(None, facts))} ({run.id[:6]})"
 
 
