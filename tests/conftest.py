@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -46,8 +47,18 @@ def database_url(request, tmp_path, monkeypatch):
     return url
 
 
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("migrated") / "empty.db"
+    Store(f"sqlite:///{path}").close()
+    return path
+
+
 @pytest.fixture
-def store():
+def store(database_url, migrated_file, tmp_path):
+    # Migrating takes longer than most tests.
+    if database_url.startswith("sqlite") and not (tmp_path / "test.db").exists():
+        shutil.copy(migrated_file, tmp_path / "test.db")
     store = Store()
     yield store
     store.close()

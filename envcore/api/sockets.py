@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic_core import to_json
@@ -29,53 +30,34 @@ class _ClosedError(Exception):
 
 def socket_routes(env: Simulation, shared_desk: Desk) -> APIRouter:
     router = APIRouter()
-    is_brief = env.is_brief and shared_desk.store.database.is_sqlite
 
-    def seat_for(socket: WebSocket) -> Seat:
-        desk, session_id = (
-            desk_for(shared_desk, socket.headers),
-            socket.query_params.get("session_id"),
-        )
-        if session_id and desk.store.sessions.find(session_id):
-            return SessionSeat(desk, env.name, CHANNEL, session_id)
-        seat = Seat(desk, env.name, CHANNEL)
-        named = socket.query_params.get("episode_id") or socket.headers.get("x-episode-id")
-        if episode_id := named or session_id:
-            seat.take_up(episode_id)
-        return seat
+    @router.websocket("/ws")
+    async def openenv(socket: WebSocket) -> None:
+        await _Conversation(socket, env, shared_desk, _openenv_message).hold()
 
-    def answer(socket: WebSocket, seat: Seat, message: object, handle: Handler) -> Json | None:
-        seat.desk = desk_for(shared_desk, socket.headers)
-        try:
-            return handle(seat, message)
-        except PlaythroughError as error:
-            is_callers = isinstance(error, InvalidInputError | NotFoundError)
-            return _error("VALIDATION_ERROR" if is_callers else "EXECUTION_ERROR", error)
+    @router.websocket("/mcp")
+    async def mcp(socket: WebSocket) -> None:
+        await _Conversation(socket, env, shared_desk, _mcp_message).hold()
 
-    async def reply_to(
-        socket: WebSocket, seat: Seat, content: str | bytes, handle: Handler
-    ) -> Json | None:
-        if len(content) > MAX_BODY_BYTES:
-            return _error("VALIDATION_ERROR", f"The limit is {MAX_BODY_BYTES:,} bytes a message.")
-        try:
-            message = parse_json(content)
-        except InvalidInputError as error:
-            return _error("INVALID_JSON", error)
-        # Handing a brief step to a thread costs more than the step. Whatever may be slow, or has
-        # to wait for the store, stays off the event loop, which the dashboard shares.
-        if is_brief and handle is _openenv_message and _writes_once(seat, message):
-            with suppress(WouldWaitError), without_waiting():
-                return answer(socket, seat, message, handle)
-        return await run_in_threadpool(answer, socket, seat, message, handle)
+    return router
 
-    async def converse(socket: WebSocket, handle: Handler) -> None:
+
+@dataclass(frozen=True)
+class _Conversation:
+    socket: WebSocket
+    env: Simulation
+    shared_desk: Desk
+    handle: Handler
+
+    async def hold(self) -> None:
+        socket = self.socket
         await socket.accept()
         with suppress(WebSocketDisconnect):
             try:
-                seat = await run_in_threadpool(seat_for, socket)
+                seat = await run_in_threadpool(self._seat)
                 while (frame := await socket.receive())["type"] != "websocket.disconnect":
                     content = frame.get("text") or frame.get("bytes") or ""
-                    if reply := await reply_to(socket, seat, content, handle):
+                    if reply := await self._reply_to(seat, content):
                         await socket.send_text(to_json(reply).decode())
             except PlaythroughError as error:
                 await socket.send_text(to_json(_error("SESSION_ERROR", error)).decode())
@@ -83,21 +65,48 @@ def socket_routes(env: Simulation, shared_desk: Desk) -> APIRouter:
             except _ClosedError:
                 await socket.close()
 
-    @router.websocket("/ws")
-    async def openenv(socket: WebSocket) -> None:
-        await converse(socket, _openenv_message)
+    def _seat(self) -> Seat:
+        headers, query = self.socket.headers, self.socket.query_params
+        desk, session_id = desk_for(self.shared_desk, headers), query.get("session_id")
+        if session_id and desk.store.sessions.find(session_id):
+            return SessionSeat(desk, self.env.name, CHANNEL, session_id)
+        seat = Seat(desk, self.env.name, CHANNEL)
+        if episode_id := query.get("episode_id") or headers.get("x-episode-id") or session_id:
+            seat.take_up(episode_id)
+        return seat
 
-    @router.websocket("/mcp")
-    async def mcp(socket: WebSocket) -> None:
-        await converse(socket, _mcp_message)
+    async def _reply_to(self, seat: Seat, content: str | bytes) -> Json | None:
+        if len(content) > MAX_BODY_BYTES:
+            return _error("VALIDATION_ERROR", f"The limit is {MAX_BODY_BYTES:,} bytes a message.")
+        try:
+            message = parse_json(content)
+        except InvalidInputError as error:
+            return _error("INVALID_JSON", error)
+        # Handing a brief step to a thread costs a third of its time. Whatever may be slow, or has
+        # to wait for the store, stays off the event loop, which the dashboard shares.
+        if self._is_brief(seat, message):
+            with suppress(WouldWaitError), without_waiting():
+                return self._answer(seat, message)
+        return await run_in_threadpool(self._answer, seat, message)
 
-    return router
+    def _is_brief(self, seat: Seat, message: object) -> bool:
+        """Such a message also writes only once, so it can be tried again if it could not."""
+        return (
+            self.env.is_brief
+            and self.shared_desk.store.database.is_sqlite
+            and self.handle is _openenv_message
+            and not isinstance(seat, SessionSeat)
+            and isinstance(message, dict)
+            and message.get("type") in ("step", "reset")
+        )
 
-
-def _writes_once(seat: Seat, message: object) -> bool:
-    """If so, it can be tried again after it could not write."""
-    is_move = isinstance(message, dict) and message.get("type") in ("step", "reset")
-    return is_move and not isinstance(seat, SessionSeat)
+    def _answer(self, seat: Seat, message: object) -> Json | None:
+        seat.desk = desk_for(self.shared_desk, self.socket.headers)
+        try:
+            return self.handle(seat, message)
+        except PlaythroughError as error:
+            is_callers = isinstance(error, InvalidInputError | NotFoundError)
+            return _error("VALIDATION_ERROR" if is_callers else "EXECUTION_ERROR", error)
 
 
 def _mcp_message(seat: Seat, message: object) -> Json | None:

@@ -1,11 +1,7 @@
 """All stored episodes, by id: what pages, routes and agents play through."""
 
 import copy
-import threading
-import time
-from collections import OrderedDict
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 from envcore import registry
 from envcore.core import rerun
@@ -18,42 +14,16 @@ from envcore.core.rules import Rules
 from envcore.core.scenario import Collection
 from envcore.play.access import OPERATOR, Caller
 from envcore.play.allowance import START, Allowance
+from envcore.play.memory import IDLE_SECONDS, MOST_EPISODES, Held, Memory
 from envcore.play.session import Session, new_engine
 from envcore.play.visibility import visible, without_unplayed_answers
 from envcore.store.episodes import DamagedEpisodeError
 from envcore.store.listings import Summary
 from envcore.store.store import Store
 
-EPISODES_IN_MEMORY = 1024
-IDLE_SECONDS = 600
 # Open episodes that one caller has in memory. The operator has no limit.
 MOST_IN_PLAY = 500
 MOST_IN_PLAY_FOR_A_GUEST = 20
-
-
-@dataclass
-class _Held:
-    """An episode in memory. It gets an engine only when someone plays it."""
-
-    episode: Episode
-    session: Session | None = None
-    used_at: float = 0.0
-    lock: threading.Lock = field(default_factory=threading.Lock)
-
-    def let_go(self) -> None:
-        if self.session:
-            self.session.release()
-        self.session = None
-
-    def let_go_soon(self) -> None:
-        """Closing a connection can take a while, and a step may still be under way on it."""
-
-        def when_free() -> None:
-            with self.lock:
-                self.let_go()
-
-        if self.session and self.episode.is_open and self.episode.header.origin != "simulated":
-            threading.Thread(target=when_free, daemon=True).start()
 
 
 class Desk:
@@ -64,13 +34,11 @@ class Desk:
     """
 
     def __init__(
-        self, store: Store, capacity: int = EPISODES_IN_MEMORY, idle_seconds: float = IDLE_SECONDS
+        self, store: Store, capacity: int = MOST_EPISODES, idle_seconds: float = IDLE_SECONDS
     ) -> None:
         self.store, self.caller = store, OPERATOR
         self._allowance = Allowance()
-        self._capacity, self._idle_seconds = capacity, idle_seconds
-        self._held: OrderedDict[str, _Held] = OrderedDict()
-        self._lock = threading.Lock()
+        self._memory = Memory(capacity, idle_seconds)
 
     def acting_for(self, caller: Caller) -> "Desk":
         """The same desk, doing only what that caller may."""
@@ -100,7 +68,7 @@ class Desk:
         return self.store.server(name)
 
     def in_memory(self) -> int:
-        return len(self._held)
+        return len(self._memory)
 
     def start(
         self,
@@ -203,17 +171,14 @@ class Desk:
         if self.caller == OPERATOR:
             return
         most = MOST_IN_PLAY_FOR_A_GUEST if self.caller.role == "guest" else MOST_IN_PLAY
-        since = time.monotonic() - self._idle_seconds
-        with self._lock:
-            episodes = [held.episode for held in self._held.values() if held.used_at > since]
-        if sum(e.is_open and e.header.owner == self.caller.name for e in episodes) >= most:
+        if self._memory.open_episodes_of(self.caller.name) >= most:
             raise TooFastError(f"You have {most} episodes in play, which is the limit. Stop some.")
 
     def _owned(self, header: Header) -> Header:
         player = self.caller.plays_as(header.player)
         return header.model_copy(update={"owner": self.caller.name, "player": player})
 
-    def _refresh(self, held: _Held) -> bool:
+    def _refresh(self, held: Held) -> bool:
         """Catch up with other processes. True if there was anything to catch up with."""
         if self.store.episodes.is_current(held.episode):
             return False
@@ -225,30 +190,11 @@ class Desk:
 
     def _add(self, engine: Engine, *, replace: bool = False) -> Episode:
         session = Session.begun(engine, self.store.episodes, replace=replace)
-        with self._lock:
-            self._held[engine.episode.id] = _Held(engine.episode, session)
-            self._touch(engine.episode.id)
+        self._memory.put(Held(engine.episode, session))
         return engine.episode
 
-    def _hold(self, episode_id: str) -> _Held:
-        with self._lock:
-            if episode_id in self._held:
-                return self._touch(episode_id)
-        stored = _Held(self.store.episodes.get(episode_id))
-        with self._lock:
-            self._held.setdefault(episode_id, stored)
-            return self._touch(episode_id)
-
-    def _touch(self, episode_id: str) -> _Held:
-        """Mark one episode as just used, and let go of those that are idle or too many."""
-        held = self._held[episode_id]
-        held.used_at = time.monotonic()
-        self._held.move_to_end(episode_id)
-        while len(self._held) > self._capacity or (
-            next(iter(self._held.values())).used_at < held.used_at - self._idle_seconds
-        ):
-            self._held.popitem(last=False)[1].let_go_soon()
-        return held
+    def _hold(self, episode_id: str) -> Held:
+        return self._memory.get(episode_id, self.store.episodes.get)
 
 
 def _env(episode: Episode) -> Environment:

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 import sqlalchemy as sa
@@ -6,6 +7,7 @@ import sqlalchemy as sa
 import envcore
 from envcore import ConflictError
 from envcore.core.errors import StoreError
+from envcore.play import memory
 from envcore.play.desk import Desk
 from envcore.store import tables
 from envcore.store.selection import Selection
@@ -138,3 +140,14 @@ def test_python_refuses_a_step_before_a_reset_and_an_unknown_environment():
         envcore.make("email").step(ANSWER)
     with pytest.raises(envcore.NotFoundError, match="Choose from email"):
         envcore.make("chess")
+
+
+def test_past_many_steps_the_idle_leave_memory_sooner_and_still_go_on(desk, monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 0)
+    monkeypatch.setattr(memory, "time", clock)
+    monkeypatch.setattr(memory, "MANY_STEPS", 2)
+    oldest, *_ = (desk.step(desk.start("email", {}, "http").id, ANSWER) for _ in range(5))
+    clock.monotonic = lambda: 31
+    desk.start("email", {}, "http")
+    assert desk.in_memory() == 3
+    assert len(desk.step(oldest.id, ANSWER).steps) == 2

@@ -55,7 +55,7 @@ def _runs(selection: Selection) -> None:
             tag("a.link", run_title(outlines[run]), href=address.changed(PAGE, {"run": run})),
             words.score(group.mean_score),
             "–" if group.success_rate is None else f"{group.success_rate:.0%}",
-            tag("span.quiet", context.local_time(group.latest) if group.latest else None),
+            tag("span.quiet.clipped", context.local_time(group.latest) if group.latest else None),
             link("Compare", "compare", of="runs", run_b=run),
         )
         for group in sorted(groups, key=lambda group: str(group.latest), reverse=True)[:_RUNS_SHOWN]
