@@ -37,12 +37,12 @@ class Server:
                 self.command, cwd=self.folder, env=os.environ | self.env, stdout=log, stderr=log
             )
         deadline = time.monotonic() + 90
-        while time.monotonic() < deadline and self.process.poll() is None:
-            try:
-                httpx.get(self.url + self.ready).raise_for_status()
-                return self
-            except httpx.HTTPError:
-                time.sleep(0.1)
+        with self.client() as http:
+            while time.monotonic() < deadline and self.process.poll() is None:
+                with suppress(httpx.HTTPError):
+                    http.get(self.ready).raise_for_status()
+                    return self
+                time.sleep(0.05)
         self.kill()
         raise RuntimeError(f"The server did not start:\n{self.log.read_text()}")
 
@@ -51,7 +51,8 @@ class Server:
         self.process.wait()
 
     def client(self, **options):
-        return httpx.Client(base_url=self.url, timeout=60, **options)
+        # Plain HTTP needs no certificates, and loading them is slow.
+        return httpx.Client(base_url=self.url, timeout=60, verify=False, **options)
 
     def __enter__(self):
         return self.start()

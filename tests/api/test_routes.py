@@ -5,10 +5,11 @@ import pytest
 from starlette.testclient import TestClient
 
 import envcore
+from envcore.agents import baseline
 from envcore.api.server import create_standalone_api
 from envcore.inbox.builtin import built_in_mail
 from tests.servers import Server
-from tests.support import ANSWER, built_in_email, gold_for
+from tests.support import ANSWER, THOROUGH, built_in_email, gold_for
 
 
 def reset(http, **options):
@@ -131,7 +132,9 @@ def test_the_descriptions_hold_no_gold(http):
         assert {"/reset", "/step", "/mcp"} <= listed <= set(paths)
 
 
-def test_the_baseline_is_measured_and_is_above_random(http):
+def test_the_baseline_is_measured_and_is_above_random(desk, monkeypatch):
+    monkeypatch.setattr(baseline, "SEEDS_A_TASK", baseline.SEEDS_A_TASK if THOROUGH else 20)
+    http = TestClient(create_standalone_api(desk), "http://localhost", client=("127.0.0.1", 1))
     heuristic, floor = (http.get(f"/baseline{query}").json() for query in ("", "?agent=random"))
     for task in ("task_1", "task_2", "task_3", "task_4"):
         assert floor[task] + 0.05 < heuristic[task] < 0.7

@@ -16,7 +16,7 @@ from tests.browser.actions import button, choose, decide, in_url, keys_for, pick
 from tests.browser.test_library import HOSTILE
 from tests.labels.mail import mail_project
 from tests.servers import SlowProxy, dashboard
-from tests.support import ANSWER
+from tests.support import ANSWER, THOROUGH
 
 SPAM = {"category": "spam", "priority": "low", "department": "ignore", "action": "archive"}
 
@@ -39,23 +39,23 @@ def logged(store, project):
         return {case.key: case for case in cases.with_labels()}
 
 
-def test_200_items_typed_ahead_through_delay_a_refresh_and_a_restart(page, tmp_path):
-    chance = random.Random(5)
-    typed = [{f: chance.choice(values) for f, values in LABELS.items()} for _ in range(200)]
+def test_items_typed_ahead_through_delay_a_refresh_and_a_restart(page, tmp_path):
+    chance, count = random.Random(5), 200 if THOROUGH else 60
+    typed = [{f: chance.choice(values) for f, values in LABELS.items()} for _ in range(count)]
     with dashboard(tmp_path) as server, SlowProxy(server.port, 0.2) as proxy:
         store = Store(server.db)
-        project = mail_project(store, 200, overlap=1)
+        project = mail_project(store, count, overlap=1)
         restart = threading.Thread(target=server.start)
         open_deck(page, project, proxy.url)
         for number, key in enumerate(key for labels in typed for key in keys_for(labels)):
             page.keyboard.press(key)
             page.wait_for_timeout(chance.uniform(30, 80))
-            if number == 201:
+            if number == count + 1:
                 page.reload()
-                expect_item(page, "m50")
-            elif number == 402:
+                expect_item(page, f"m{count // 4}")
+            elif number == 2 * count + 2:
                 server.kill()
-            elif number == 440:
+            elif number == 2 * count + 40:
                 expect(page.get_by_text("kept in this browser")).to_be_visible()
                 restart.start()
         restart.join()

@@ -1,6 +1,5 @@
 """The selected episodes under other reward rules."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -56,18 +55,20 @@ def what_if(selection: Selection) -> None:
 
 
 def _save(env: Environment, rules: Rules) -> None:
-    # Above the form, which is at the foot of the page.
-    outcome = st.empty()
+    """The form is at the foot of a long pane, so its outcome is shown elsewhere."""
+
+    def save() -> None:
+        about = {"description": f"The {rules.name} rules, changed in a what-if."}
+        name, changed = st.session_state["rules-name"], rules.model_copy(update=about)
+        with context.reported():
+            context.desk().caller.require("manage")
+            context.desk().store.saved_rules.add(env.name, name, changed)
+            st.toast("Saved. Choose them in Play or New run, or with `--rules`.", duration="long")
+
     with st.form("save-rules", border=False):
         row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
-        name = row.text_input("Keep these rules as", max_chars=60, placeholder="A name")
-        if not row.form_submit_button("Save"):
-            return
-    with outcome, context.noticed():
-        about = {"description": f"The {rules.name} rules, changed in a what-if."}
-        saved = context.desk().store.saved_rules.add(env.name, name, rules.model_copy(update=about))
-        flag = tag("code", f"--rules {shlex.quote(saved.name)}")
-        notice("Saved. Choose them in Play or New run, or pass ", flag, ".", tone="good")
+        row.text_input("Keep these rules as", key="rules-name", max_chars=60, placeholder="A name")
+        row.form_submit_button("Save", on_click=save)
 
 
 def _ranking(episodes: Sequence[Repriced]) -> None:
