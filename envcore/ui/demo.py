@@ -28,11 +28,15 @@ def follow_demo(episode: Episode) -> None:
     if episode.is_open:
         st.session_state["demo"] = episode.id
         return
-    # Only once, or Back could never return to this page.
-    just_ended = st.session_state.pop("demo", None) == episode.id
+    just_ended = st.session_state.get("demo") == episode.id
     if just_ended or st.button("Compare with the agent", type="primary"):
         ids = {
             a: play_alongside(context.shared_desk(), episode, a)
             for a in ("oracle", "random", RIVAL)
         }
         st.switch_page("pages/compare.py", query_params={"a": episode.id, "b": ids[RIVAL]})
+
+
+def end_demo() -> None:
+    """Once Compare has opened, or Back could never return to the episode."""
+    st.session_state.pop("demo", None)

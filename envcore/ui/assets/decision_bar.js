@@ -144,6 +144,7 @@ class DecisionBar {
     const { episode, step, address } = this.data;
     const move = { episode, step, action: { ...choices, ...input } };
     const board = address && (await postMove(address, move));
+    if (!this.root.isConnected) return;
     // A move names its step, so it applies once even if it is sent both ways.
     if (!board) return this.send("move", move);
     if (episode === this.data.episode) this.update({ ...board, address });

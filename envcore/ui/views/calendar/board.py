@@ -35,7 +35,7 @@ def board(episode: Episode, move: Move, draft: Json | None) -> None:
             tool_name = "finish"
 
     def on_drop() -> None:
-        if drop := st.session_state[_KEY].get("drop"):
+        if drop := st.session_state.get(_KEY, {}).get("drop"):
             times = _times(week, drop)
             action = call(
                 "patch_event", calendarId=drop["calendar"], eventId=drop["event"], **times

@@ -29,7 +29,8 @@ def decision_bar(
     episode: Episode, move: Move, draft: Json | None, address: str | None = None
 ) -> None:
     def on_move() -> None:
-        if sent := st.session_state[_KEY].get("move"):
+        # The bar is gone if a rerun has already found the episode ended.
+        if sent := st.session_state.get(_KEY, {}).get("move"):
             move(sent["episode"], sent["step"], sent["action"])
 
     frame = tag("div", tag("div.world"), tag("div.bar"))
