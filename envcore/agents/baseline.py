@@ -50,11 +50,8 @@ def play_starter_episodes(desk: Desk) -> None:
 
 def play_alongside(desk: Desk, episode: Episode, agent: str) -> str:
     """Have a built-in agent play that scenario, unless it has. Returns its episode's id."""
-    scenario, ground = (
-        episode.scenario,
-        episode.model_dump(mode="json", include={"scenario", "rules"}),
-    )
-    episode_id = content_hash([ground, agent])[:32]
+    ground = episode.model_dump(mode="json", include={"scenario", "rules"})
+    episode_id, scenario = content_hash([ground, agent])[:32], episode.scenario
     options = scenario.model_dump(include={"task_id", "seed", "split", "collection"})
     options |= {"rules": episode.rules.name, "player": agent, "episode_id": episode_id}
     # Another visitor or server may be having the same one played.

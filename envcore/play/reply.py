@@ -1,6 +1,6 @@
 """What a player is told."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from envcore import registry
@@ -32,7 +32,7 @@ def latest_reply(episode: Episode) -> Reply:
     step = episode.steps[-1]
     info = {
         **registry.reader(episode.scenario.env).step_info(episode.scenario, step),
-        "components": [vars(component).copy() for component in step.components],
+        "components": _as_json(step.components),
         **(vars(episode.result) if step.done else {}),
         **({"truncated": True} if step.found(STEP_LIMIT) else {}),
     }
@@ -54,12 +54,14 @@ def tools_reply(env: Environment, episode: Episode | None) -> Reply:
 def stop_reply(episode: Episode) -> Reply:
     """A stop is not a step. It pays for what was left, or the score where rewards are sparse."""
     components = [] if episode.status == "finished" else _paid_at_a_stop(episode)
-    info = {
-        "components": [vars(component).copy() for component in components],
-        **vars(episode.result),
-    }
+    info = {"components": _as_json(components), **vars(episode.result)}
     observation = episode.observation_after(len(episode.steps))
     return Reply(episode.id, observation, total(components), True, info)
+
+
+def _as_json(components: Iterable[Component]) -> list[Json]:
+    """Several times quicker than `dict`, which goes through pydantic."""
+    return [vars(component).copy() for component in components]
 
 
 def _paid_at_a_stop(episode: Episode) -> list[Component]:

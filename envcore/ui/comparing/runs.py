@@ -60,10 +60,8 @@ def _difference(pairing: Pairing) -> None:
     show(tag("div.scores", tiles))
     tone: Tone
     if pairing.differing_rules:
-        verdict = (
-            "A is scored by the {} rules and B by {}, so this does not say which plays better."
-        )
-        verdict, tone = verdict.format(*pairing.differing_rules), "warn"
+        scored = "A is scored by the {} rules and B by {}".format(*pairing.differing_rules)
+        verdict, tone = f"{scored}, so this does not say which plays better.", "warn"
     elif interval and interval[0] > 0:
         verdict, tone = "B is better.", "good"
     elif interval and interval[1] < 0:
