@@ -15,6 +15,7 @@ Reader = Callable[[Source, IO[bytes]], Iterator[ReadItem | Problem]]
 """Yields what is wrong with one item, and raises what is wrong with the whole file."""
 
 PREVIEWED = 200
+NOTHING_TO_IMPORT = "It has no rows or items to import."
 _BATCH_SIZE = 500
 _CLASHES = {
     "other_content": (
@@ -66,7 +67,7 @@ def read_items(
                     if progress and (share := (done + stream.tell()) / total) >= shown + 0.01:
                         progress(shown := min(share, 1.0))
             if is_empty:
-                raise InvalidInputError("It has no rows or items to import.")
+                raise InvalidInputError(NOTHING_TO_IMPORT)
         except (InvalidInputError, OSError, UnicodeError) as error:
             report.skip(source.name, Problem("", str(error), failure=not source.in_folder))
         done += source.size

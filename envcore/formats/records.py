@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import IO
 
 from envcore.core.files import Problem
+from envcore.formats.archive_limits import require_workbook_within_limits
 from envcore.formats.json_records import read_json
 from envcore.formats.report import Record
-from envcore.formats.sources import MAX_DOCUMENT_BYTES, Source, as_text
+from envcore.formats.sources import MAX_DOCUMENT_BYTES, WORKBOOKS, Source, as_text
 from envcore.formats.tables import Recognises, read_delimited, read_workbook
 
 JSON = (".json", ".jsonl", ".ndjson")
-WORKBOOKS = (".xlsx", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOKS, *JSON)
 
 
@@ -20,6 +20,7 @@ def read_records(
     """Anything that is neither JSON nor a workbook is read as delimited text."""
     if source.suffix in WORKBOOKS:
         source.require_at_most(MAX_DOCUMENT_BYTES)
+        require_workbook_within_limits(source, stream)
         yield from read_workbook(stream, recognises)
         return
     with as_text(stream, encoding) as text:

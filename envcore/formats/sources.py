@@ -15,6 +15,7 @@ from envcore.core.errors import InvalidInputError, TooLargeError
 MEGABYTE = 1024 * 1024
 # For formats that cannot be streamed.
 MAX_DOCUMENT_BYTES = 100 * MEGABYTE
+WORKBOOKS = (".xlsx", ".xls", ".ods")
 
 Progress = Callable[[float], None]
 """Told what share of the work is done, from 0 to 1."""
@@ -49,7 +50,7 @@ def sources_at(paths: Iterable[Path]) -> list[Source]:
             sources += [
                 _on_disk(file, in_folder=True)
                 for file in sorted(path.rglob("*"))
-                if file.is_file() and not _is_hidden(file.relative_to(path))
+                if file.is_file() and not is_hidden(file.relative_to(path))
             ]
         elif path.is_file():
             sources.append(_on_disk(path, in_folder=False))
@@ -82,9 +83,11 @@ def is_garbled(text: str) -> bool:
     return False
 
 
+def is_hidden(path: PurePath) -> bool:
+    """A Maildir's folders are not, though they have names such as .Sent."""
+    parts = [path.name] if path.parent.name in ("cur", "new") else path.parts
+    return any(part.startswith(".") and part != ".." for part in parts)
+
+
 def _on_disk(path: Path, *, in_folder: bool) -> Source:
     return Source(str(path), path.stat().st_size, lambda: path.open("rb"), in_folder)
-
-
-def _is_hidden(path: PurePath) -> bool:
-    return any(part.startswith(".") for part in path.parts)
