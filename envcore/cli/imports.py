@@ -28,7 +28,7 @@ def mail(
     encoding: Encoding = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Import .eml, .mbox, folders, CSV, TSV, XLSX, JSON or JSONL."""
+    """Import .eml, .emlx, .msg, .mbox, CSV, TSV, XLSX, JSON(L), folders, zip, gzip or tar."""
     from envcore.formats.mail.collection import import_mail
     from envcore.formats.mail.reader import ReadOptions
     from envcore.store.store import Store

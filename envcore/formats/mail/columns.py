@@ -14,12 +14,17 @@ def _gold(*names: str) -> list[str]:
     return [form.format(name) for name in names for form in forms]
 
 
+WHOLE_MESSAGE_NAMES = (
+    "raw message", "raw email", "raw mail", "raw mime", "message source", "rfc822", "mime message",
+    "raw", "eml", "mime",
+)  # fmt: skip
+
 # Where a file has several names for one field, the earliest here wins.
 _NAMES = {
     "email_text": [
         "email text", "body", "email body", "message body", "body text", "text", "message text",
         "message", "content", "consumer complaint narrative", "narrative", "ticket description",
-        "description", "complaint",
+        "description", "complaint", *WHOLE_MESSAGE_NAMES,
     ],
     "subject": ["subject", "email subject", "subject line", "ticket subject", "title"],
     "sender": [

@@ -9,8 +9,12 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import IO
 
-from envcore.formats.mail.eml import HEADER_LINE, MAX_MESSAGE_BYTES
+from envcore.formats.mail.eml import HEADER_LINE, MAX_MESSAGE_BYTES, with_line_feeds
+from envcore.formats.sources import MEGABYTE
 
+_CHUNK_BYTES = 64 * 1024
+# CRLF that was written through a Windows text file is one line end, too.
+_LINE = re.compile(rb"[^\r\n]*+(?:\r{0,2}\n|\r)|[^\r\n]+")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 # A separator ends in a date; some writers put a dash or nothing there.
 _SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:.*\d:\d\d.*|\S*\s*)$", re.DOTALL)
@@ -19,8 +23,7 @@ _SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:.*\d:\d\d.*|\S*\s*)$", re.DO
 def split_mbox(stream: IO[bytes]) -> Iterator[bytes | None]:
     """Each message, or None for one that is over the size limit."""
     message = bytearray()
-    lines = iter(lambda: stream.readline(MAX_MESSAGE_BYTES), b"")
-    for line, following in pairwise(chain(lines, [b""])):
+    for line, following in pairwise(chain(_lines(stream), [b""])):
         if _SEPARATOR.match(line) and HEADER_LINE.match(following):
             yield from _finished(message)
             message.clear()
@@ -29,8 +32,26 @@ def split_mbox(stream: IO[bytes]) -> Iterator[bytes | None]:
     yield from _finished(message)
 
 
+def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+    """With their ends, which may be LF, CRLF or CR."""
+    rest = b""
+    while chunk := stream.read(_CHUNK_BYTES):
+        lines = _split(rest + chunk)
+        # The last line may go on in the next chunk, and so may the end of the one before.
+        yield from lines[:-2]
+        rest = b"".join(lines[-2:])
+        if len(rest) > MEGABYTE:
+            yield from lines[-2:]
+            rest = b""
+    yield from _split(rest)
+
+
+def _split(text: bytes) -> list[bytes]:
+    return _LINE.findall(text) if b"\r\r\n" in text else text.splitlines(keepends=True)
+
+
 def _finished(message: bytearray) -> Iterator[bytes | None]:
     if len(message) > MAX_MESSAGE_BYTES:
         yield None
     elif message.strip():
-        yield _ESCAPED_FROM.sub(rb"\1", bytes(message))
+        yield _ESCAPED_FROM.sub(rb"\1", with_line_feeds(bytes(message)))

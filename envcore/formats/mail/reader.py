@@ -7,8 +7,11 @@ from typing import IO
 from envcore.core.data import Json
 from envcore.core.errors import InvalidInputError
 from envcore.core.files import Item, Problem, ReadItem
+from envcore.formats.archives import read_unpacked
+from envcore.formats.mail.cells import with_message_read
 from envcore.formats.mail.columns import ColumnMatcher, Picks
-from envcore.formats.mail.eml import HEADER_LINE, MAX_MESSAGE_BYTES, read_message
+from envcore.formats.mail.eml import MAX_MESSAGE_BYTES, read_message
+from envcore.formats.mail.kinds import MessageReader, as_table, is_mbox, single_message_reader
 from envcore.formats.mail.mbox import split_mbox
 from envcore.formats.mail.rows import to_email
 from envcore.formats.records import JSON, SUFFIXES, read_records
@@ -37,23 +40,23 @@ class MailReader:
 
     def read(self, source: Source, stream: IO[bytes]) -> Iterator[ReadItem | Problem]:
         """What is wrong with one message is yielded; what is wrong with the file is raised."""
+        return read_unpacked(source, stream, self._from_file)
+
+    def _from_file(self, source: Source, stream: IO[bytes]) -> Iterator[ReadItem | Problem]:
         start = stream.read(1024).removeprefix(b"\xef\xbb\xbf").lstrip()
         stream.seek(0)
         if not start:
             raise InvalidInputError("The file is empty.")
         if source.suffix in SUFFIXES:
             yield from self._from_table(source, stream)
-        elif start.startswith(b"From ") or source.suffix == ".mbox":
-            for number, raw in enumerate(split_mbox(stream), start=1):
-                yield _from_message(raw, f"message {number}")
-        elif HEADER_LINE.match(start) or source.suffix == ".eml":
+        elif read_one := single_message_reader(source, start):
             source.require_at_most(MAX_MESSAGE_BYTES)
-            yield _from_message(stream.read(), "")
-        elif source.suffix == ".txt" and not source.in_folder:
-            # Excel saves tab-separated text under this name.
-            yield from self._from_table(source, stream)
+            yield _from_message(read_one, stream.read(), "")
+        elif is_mbox(source, start):
+            for number, raw in enumerate(split_mbox(stream), start=1):
+                yield _from_message(read_message, raw, f"message {number}")
         else:
-            raise InvalidInputError("It is not .eml, .mbox, CSV, TSV, XLSX, JSON or JSONL.")
+            yield from self._from_table(as_table(source, start), stream)
 
     def _from_table(self, source: Source, stream: IO[bytes]) -> Iterator[ReadItem | Problem]:
         records = read_records(source, stream, self._matcher.recognises, self._encoding)
@@ -77,7 +80,7 @@ class MailReader:
             if "email_text" in matched:
                 raw = {name: record.fields[column] for name, column in matched.items()}
                 warnings = [Problem(record.where, record.warning)] if record.warning else []
-                yield _checked(raw, record.where, warnings)
+                yield _from_row(raw, matched["email_text"], record.where, warnings)
             else:
                 reason = (
                     "No column is recognised as the text. Pick one (on the command line, with "
@@ -122,14 +125,21 @@ def _flattened(fields: Json) -> Json:
     return flat
 
 
-def _from_message(raw: bytes | None, where: str) -> ReadItem | Problem:
+def _from_message(read: MessageReader, raw: bytes | None, where: str) -> ReadItem | Problem:
     if raw is None:
         return Problem(where, f"It is over the limit of {MAX_MESSAGE_BYTES // MEGABYTE} MB.")
     try:
-        fields, warnings = read_message(raw, where)
+        fields, warnings = read(raw, where)
     except InvalidInputError as error:
         return Problem(where, str(error))
     return _checked(fields, where, warnings)
+
+
+def _from_row(
+    raw: Json, text_column: str, where: str, warnings: list[Problem]
+) -> ReadItem | Problem:
+    fields, message_warnings = with_message_read(raw, text_column, where)
+    return _checked(fields, where, warnings + message_warnings)
 
 
 def _checked(raw: Json, where: str, warnings: list[Problem]) -> ReadItem | Problem:
