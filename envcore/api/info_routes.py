@@ -11,9 +11,11 @@ from envcore.api.wire import RELEASE, documented_body, json_body, json_reply
 from envcore.core.data import Json
 from envcore.core.environment import Simulation
 from envcore.core.errors import ForbiddenError
+from envcore.core.scenario import Task
 from envcore.play.allowance import START
 from envcore.play.desk import Desk
 from envcore.play.grader import grade
+from envcore.play.shelf import find_collection_task
 from envcore.play.visitors import desk_for
 
 _STATE_SCHEMA = {
@@ -33,8 +35,10 @@ def info_routes(
     about = {"name": env.name, "description": env.description, "version": RELEASE}
 
     def catalogue() -> Json:
-        tasks = [{**task.model_dump(exclude={"details"}), **task.details} for task in env.tasks]
-        return {"task_count": len(tasks), "tasks": tasks, **env.catalogue()}
+        return {**_listed(env.tasks), **env.catalogue()}
+
+    def task_of(request: Request, collection: str | None) -> Task | None:
+        return find_collection_task(desk_for(desk, request.headers), env, collection)
 
     @router.get("/health")
     async def health() -> Response:
@@ -45,14 +49,17 @@ def info_routes(
         return json_reply(about)
 
     @router.get("/schema")
-    def schema() -> Response:
+    def schema(request: Request, collection: str | None = None) -> Response:
         """JSON schemas of the action, the observations and the state."""
-        return json_reply({**schemas, "state": _STATE_SCHEMA})
+        task = task_of(request, collection)
+        own = {"action": env.action_schema(task.details)} if task else {}
+        return json_reply({**schemas, **own, "state": _STATE_SCHEMA})
 
     @router.get("/tasks")
-    def tasks() -> Response:
-        """The tasks, and a summary of the built-in data."""
-        return json_reply(catalogue())
+    def tasks(request: Request, collection: str | None = None) -> Response:
+        """The tasks and a summary of the built-in data, or the task of a collection's labels."""
+        task = task_of(request, collection)
+        return json_reply(_listed([task]) if task else catalogue())
 
     @router.get("/manifest")
     def manifest() -> Response:
@@ -61,9 +68,10 @@ def info_routes(
         return json_reply({**about, **catalogue(), "api_endpoints": paths})
 
     @router.get("/sample_action")
-    def sample_action() -> Response:
+    def sample_action(request: Request, collection: str | None = None) -> Response:
         """One fixed, valid action."""
-        return json_reply(env.sample_action)
+        task = task_of(request, collection)
+        return json_reply(env.sample_action_for(task.details) if task else env.sample_action)
 
     @router.get("/baseline", name="baseline")
     def get_baseline(request: Request, agent: str = "heuristic") -> Response:
@@ -92,3 +100,8 @@ def info_routes(
         return json_reply(await run_in_threadpool(graded))
 
     return router
+
+
+def _listed(tasks: Sequence[Task]) -> Json:
+    listed = [{**task.model_dump(exclude={"details"}), **task.details} for task in tasks]
+    return {"task_count": len(listed), "tasks": listed}

@@ -160,7 +160,7 @@ class Scheduling(Simulation):
     def random(self, seed: int) -> Agent:
         return players.RandomCaller(seed)
 
-    def constants(self, task: Task) -> dict[str, Agent]:
+    def constants(self, task: Task, scenarios: Sequence[Scenario]) -> dict[str, Agent]:
         def always(outcome: str) -> Agent:
             return lambda observation: actions.call("finish", outcome=outcome)
 

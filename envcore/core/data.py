@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -66,14 +66,18 @@ def quoted(value: object, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def validated(model: type[Model], value: object) -> Model:
-    """Build `model`, or raise one message that names each field at fault."""
+def validated(model: type[Model], value: object, beside: Sequence[str] = ()) -> Model:
+    """Build `model`, or raise one message that names each field at fault.
+
+    `beside` are further known fields, which the caller has taken out.
+    """
     try:
         return model.model_validate(value)
     except ValidationError as error:
         problems = [_problem(detail) for detail in error.errors()[:5]]
         if any(d["type"] == "extra_forbidden" and len(d["loc"]) == 1 for d in error.errors()):
-            problems.append(f"Known fields: {', '.join(model.model_fields) or 'none'}.")
+            known = ", ".join((*beside, *model.model_fields))
+            problems.append(f"Known fields: {known or 'none'}.")
         raise InvalidInputError(" ".join(dict.fromkeys(problems))) from None
 
 
@@ -84,7 +88,7 @@ def _problem(detail: Mapping[str, Any]) -> str:
     if detail["type"] == "missing":
         return f"{field} is required."
     if detail["type"] == "value_error":
-        message = str(detail["ctx"]["error"])
+        message = str(detail["ctx"]["error"]).removesuffix(".")
     elif detail["type"] in ("model_type", "dict_type"):
         message = f"Input should be an object, not {quoted(detail['input'])}"
     else:

@@ -103,7 +103,7 @@ class Environment(LogReader, ABC):
         """What stopping after `steps` pays. The score counts it."""
         return 0.0
 
-    def constants(self, task: Task) -> dict[str, Agent]:
+    def constants(self, task: Task, scenarios: Sequence[Scenario]) -> dict[str, Agent]:
         """By name, players that give one answer whatever they see."""
         return {}
 
@@ -151,9 +151,21 @@ class Environment(LogReader, ABC):
         known = ", ".join(str(task.task_id) for task in self.tasks)
         raise InvalidInputError(f"task_id should be one of {known}, not {quoted(task_id)}.")
 
+    def collection_task(self, collection: Collection | None) -> Task | None:
+        """The one task of a collection that has its own labels. Its details serve as a brief."""
+        return None
+
+    def task_on(self, task_id: int | str | None, collection: Collection | None) -> Task:
+        """The task that a reset on that collection plays."""
+        return self.task(task_id)
+
     def task_name(self, task_id: int | str) -> str:
         names = (task.name for task in self.tasks if str(task.task_id) == str(task_id))
         return next(names, str(task_id))
+
+    def rules_for(self, task: Task, saved: Mapping[str, Rules]) -> dict[str, Rules]:
+        """Those that can price the task, of the environment's own and of the saved ones."""
+        return {**built_in_rules(self.name), **saved}
 
     def rules(
         self,
@@ -163,7 +175,7 @@ class Environment(LogReader, ABC):
         sparse: bool = False,
         saved: Mapping[str, Rules] | None = None,
     ) -> Rules:
-        known = {**built_in_rules(self.name), **(saved or {})}
+        known = self.rules_for(task, saved or {})
         rules = known.get((name or task.rules).strip().lower())
         if rules is None:
             choices = ", ".join(known)
@@ -194,6 +206,14 @@ class Simulation(Environment):
     @abstractmethod
     def schemas(self) -> Json:
         """JSON schemas under `action`, `observation`, `reset_observation` and `grader`."""
+
+    def action_schema(self, brief: Json) -> Json:
+        """For a task that is made for a collection."""
+        schema: Json = self.schemas()["action"]
+        return schema
+
+    def sample_action_for(self, brief: Json) -> Json:
+        return self.sample_action
 
     def built_in_agent(self, name: str, scenario: Scenario, seed: int) -> Agent:
         """Only the oracle is shown the scenario."""

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
@@ -20,6 +21,23 @@ class Mark(NamedTuple):
     name: str
     step: int = 0
     value: float = 1.0
+
+
+class Confusion(NamedTuple):
+    """An answer beside its gold, right or wrong."""
+
+    field: str
+    gold: str
+    answer: str
+
+    @property
+    def name(self) -> str:
+        """Of its mark. A value may itself hold a slash."""
+        return "/".join(part.replace("%", "%25").replace("/", "%2F") for part in self)
+
+    @classmethod
+    def named(cls, name: str) -> "Confusion":
+        return cls(*map(unquote, name.split("/")))
 
 
 class LogReader:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Protocol, get_args
 from pydantic import BeforeValidator, Field, model_validator
 
 from envcore.core.data import Frozen, Json
+from envcore.core.label_set import LabelSet
 from envcore.core.world import Tables
 
 Split = Literal["train", "validation", "test"]
@@ -84,6 +85,8 @@ class Collection(Protocol):
     """Items, such as emails, from which scenarios are dealt. Each has a key and a split."""
 
     gold_version: int | None
+    label_set: LabelSet | None
+    """Its own labels. Without any, it has its environment's."""
 
     def sizes(self) -> Mapping[Split, int]:
         """How many items each split has. Empty splits are left out."""

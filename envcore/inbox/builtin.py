@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from envcore.core.data import Json
+from envcore.core.label_set import LabelSet
 from envcore.core.paths import DATA
 from envcore.core.scenario import SPLITS, Split
 from envcore.inbox.models import ObservedEmail
@@ -15,6 +16,7 @@ _FOLDER = DATA / "inbox"
 
 class BuiltInMail:
     gold_version: int | None = None
+    label_set: LabelSet | None = None
 
     def __init__(self) -> None:
         customers = read_lines("customers")

@@ -1,25 +1,38 @@
 """The ways in which triage goes wrong."""
 
 from envcore.core.episode import Episode
-from envcore.core.failures import COMMON_FAILURES, FailureKind, found
+from envcore.core.failures import COMMON_FAILURES, FailureKind, Rule, found
+from envcore.inbox.findings import has_wrong_label
 from envcore.inbox.log import gold_of
-from envcore.inbox.models import LABELS
+from envcore.inbox.models import LABELS, has_own_labels
 
 
 def _skipped_look_up(episode: Episode) -> int | None:
     for step in episode.steps:
-        if any(step.found(f"{field}_wrong") for field in LABELS) and not step.found("right_tool"):
+        if has_wrong_label(step) and not step.found("right_tool"):
             gold = gold_of(episode.scenario, step)
-            if gold and gold["tool"]:
+            if gold and gold.get("tool"):
                 return step.index
     return None
 
 
+def _wrong(field: str) -> Rule:
+    """A collection's own field may have the same name."""
+    rule = found(f"{field}_wrong")
+    return lambda episode: None if has_own_labels(episode.scenario.brief) else rule(episode)
+
+
+def _wrong_own_label(episode: Episode) -> int | None:
+    steps = episode.steps if has_own_labels(episode.scenario.brief) else ()
+    return next((step.index for step in steps if has_wrong_label(step)), None)
+
+
 FAILURE_KINDS = (
     *(
-        FailureKind(f"wrong {field}", f"The {field} is not the gold's.", found(f"{field}_wrong"))
+        FailureKind(f"wrong {field}", f"The {field} is not the gold's.", _wrong(field))
         for field in LABELS
     ),
+    FailureKind("wrong label", "One of the collection's own is not the gold's.", _wrong_own_label),
     FailureKind("urgent missed", "High-priority mail was marked lower.", found("urgent_missed")),
     FailureKind("spam let through", "Spam was filed as real mail.", found("spam_let_through")),
     FailureKind(

@@ -1,12 +1,13 @@
 """What a decision got right and wrong, and the score that follows."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from envcore.core.data import Json
 from envcore.core.episode import Score, Step
+from envcore.core.label_set import spoken
 from envcore.core.pricing import Earning
 from envcore.core.rules import Finding, rounded
-from envcore.inbox.models import LABELS, spoken
+from envcore.inbox.models import LABELS
 
 DECIDED = "decided"
 UNGRADED = "ungraded"
@@ -19,20 +20,29 @@ _SEVERITIES = {
 }
 
 
-def judge(
-    answer: Json, gold: Json, required: Sequence[str], tools_used: Collection[str]
-) -> Iterator[Finding]:
-    for field in required:
-        given, right = answer[field], gold[field]
+def compare(answer: Json, gold: Json, fields: Iterable[str]) -> Iterator[Finding]:
+    for field in fields:
+        given, right = spoken(answer[field]), spoken(gold[field])
         if given == right:
-            yield Finding(kind=f"{field}_right", reason=f"{spoken(given).capitalize()} is right.")
+            yield Finding(kind=f"{field}_right", reason=f"{given[0].upper()}{given[1:]} is right.")
         else:
             yield Finding(
                 kind=f"{field}_wrong",
-                reason=f"Answered {spoken(given)}; gold is {spoken(right)}.",
-                variant="/".join(sorted((given, right))),
+                reason=f"Answered {given}; gold is {right}.",
+                variant="/".join(sorted((answer[field], gold[field]))),
                 mistake=True,
             )
+
+
+def has_wrong_label(step: Earning) -> bool:
+    return any(kind.endswith("_wrong") for kind in step.kinds)
+
+
+def judge(
+    answer: Json, gold: Json, required: Sequence[str], tools_used: Collection[str]
+) -> Iterator[Finding]:
+    """Under the built-in labels, where some mistakes are worse than others."""
+    yield from compare(answer, gold, required)
     if "priority" in required and gold["priority"] == "high" != answer["priority"]:
         yield _mistake("urgent_missed", f"High-priority mail was marked {answer['priority']}.")
     if gold["category"] == "spam" != answer["category"]:
@@ -54,10 +64,9 @@ def mean_decision_reward(graded_emails: int, steps: Sequence[Earning]) -> Score:
         return Score()
     decisions = [step for step in steps if step.found(DECIDED) and not step.found(UNGRADED)]
     mean = sum(step.earned for step in decisions) / graded_emails
-    wrong = any(step.found(f"{field}_wrong") for step in decisions for field in LABELS)
     return Score(
         score=rounded(min(max(mean, 0.0), 1.0)),
-        success=len(decisions) == graded_emails and not wrong,
+        success=len(decisions) == graded_emails and not any(map(has_wrong_label, decisions)),
     )
 
 

@@ -1,8 +1,9 @@
-"""A keyword baseline, written from the guidelines. It sees only the observation."""
+"""Keyword baselines: one written from the built-in guidelines, and one for any label set."""
 
 import re
 
 from envcore.core.data import Json
+from envcore.core.label_set import LabelSet, LabelValue
 from envcore.inbox.tools import suggested_inputs
 
 
@@ -39,6 +40,7 @@ _SERIOUS = any_of("lawyer|attorney|legal|chargeback|breach|exposed|third time|al
 _URGENT = any_of("urgent|asap|immediately|outage|is down|twice|locked out|tomorrow|tonight")
 _SETTLED = any_of("no action|no reply|no need|nothing (needed|to do)|out of (the )?office|fyi")
 _QUESTION = any_of("how (do|can)|where (do|can)|is there|wondering|curious|question")
+_STEM_LENGTH = 5
 _HISTORY = any_of("tkt_|ticket|(second|third) time")
 
 
@@ -71,6 +73,22 @@ def keyword_triage(observation: Json) -> Json:
     else:
         return action
     return {**action, "use_tool": tool, "tool_input": inputs[tool]}
+
+
+def by_shared_words(label_set: LabelSet, observation: Json) -> Json:
+    """For each field, the value with the largest share of its name in the email."""
+    email = observation["current_email"]
+    said = _stems(f"{email['subject']} {email['email_text']}")
+
+    def fit(value: LabelValue) -> tuple[float, int]:
+        name = _stems(value.name)
+        return len(name & said) ** 2 / (len(name) or 1), len(_stems(value.description) & said)
+
+    return {field.name: max(field.values, key=fit).name for field in label_set.fields}
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:_STEM_LENGTH] for word in re.findall(r"[^\W_]+", text.casefold())}
 
 
 def _labels(category: str, priority: str, department: str, action: str) -> Json:

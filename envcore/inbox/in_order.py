@@ -1,6 +1,7 @@
 """Tasks 1 to 3: one email at a time, in a fixed order."""
 
-from collections.abc import Sequence
+import random
+from collections.abc import Iterable, Sequence
 
 from envcore.core.connection import Outcome
 from envcore.core.data import Json
@@ -12,8 +13,8 @@ from envcore.core.scenario import Collection, Scenario, Task
 from envcore.core.world import World
 from envcore.inbox import actions, findings, log, players
 from envcore.inbox.builtin import built_in_mail
-from envcore.inbox.models import LABELS, Email, EmailOptions
-from envcore.inbox.tasks import deal, find_email, gold_for, inbox_scenario
+from envcore.inbox.models import RECORD_KINDS, EmailOptions, Gold, message_of, tools_of
+from envcore.inbox.tasks import choose_split, distinct_records, find_email
 from envcore.inbox.tools import use_tool
 
 
@@ -21,15 +22,38 @@ class InOrder:
     def scenario(
         self, task: Task, seed: int, options: EmailOptions, collection: Collection | None
     ) -> Scenario:
-        mail = collection or built_in_mail()
+        mail, count = collection or built_in_mail(), task.details["emails"]
         first = find_email(mail, options.email_id) if options.email_id else None
-        emails = deal(mail, task.details["emails"], seed, options.split, first)
-        return inbox_scenario(task, emails, seed, options.collection)
+        split, size = choose_split(mail, options.split, first)
+        emails = [mail.item(split, n) for n in self._positions(seed, size, min(count, size))]
+        if first:
+            emails = [first, *(e for e in emails if e["email_id"] != first["email_id"])][:count]
+        return self.scenario_of(task, emails, seed, options.collection)
+
+    def scenario_of(
+        self, task: Task, emails: Sequence[Json], seed: int, collection: str | None
+    ) -> Scenario:
+        brief = {k: v for k, v in task.details.items() if k in ("required_fields", "label_set")}
+        records = {
+            kind: distinct_records(email.get(kind, ()) for email in emails) for kind in RECORD_KINDS
+        }
+        return Scenario(
+            env="email",
+            task_id=task.task_id,
+            seed=seed,
+            split=emails[0]["split"],
+            collection=collection,
+            # Room to use every tool on every email before deciding it.
+            step_limit=len(emails) * (len(tools_of(brief)) + 1),
+            brief={**brief, "emails": list(map(message_of, emails))},
+            world={"desk": {"inbox": {"position": 0, "tools_used": [], "history": []}}},
+            hidden={"gold": self._gold(emails, brief), "records": records},
+        )
 
     def with_gold(self, scenario: Scenario, collection: Collection | None) -> Scenario:
         found = (collection and collection.find(e["email_id"]) for e in scenario.brief["emails"])
-        emails = [Email.model_validate(item) for item in found if item]
-        hidden = {**scenario.hidden, "gold": gold_for(emails, scenario.brief["required_fields"])}
+        gold = self._gold([email for email in found if email], scenario.brief)
+        hidden = {**scenario.hidden, "gold": gold}
         version = collection.gold_version if collection else None
         return scenario.model_copy(update={"hidden": hidden, "gold_version": version})
 
@@ -46,11 +70,11 @@ class InOrder:
         if tool := action.get("use_tool"):
             tool_result = use_tool(scenario.hidden["records"], tool, action.get("tool_input", {}))
             tools_used = [*tools_used, tool]
-        if actions.decides(action):
+        if labels := actions.labels_in(action):
             found.append(Finding(kind=findings.DECIDED, reason=f"Decided {email_id}."))
             if gold:
-                found += findings.judge(action, gold, scenario.brief["required_fields"], tools_used)
-            world.put("answers", email_id, {key: action[key] for key in LABELS if key in action})
+                found += self._judge(labels, gold, scenario.brief, tools_used)
+            world.put("answers", email_id, labels)
             position, tools_used = position + 1, []
         if gold:
             found.append(findings.time_spent(index + 1))
@@ -78,6 +102,20 @@ class InOrder:
 
     def progress(self, episode: Episode) -> Json:
         return log.progress(episode)
+
+    def _positions(self, seed: int, size: int, count: int) -> list[int]:
+        return random.Random(seed).sample(range(size), count)
+
+    def _gold(self, emails: Sequence[Json], brief: Json) -> dict[str, Json]:
+        """An email is graded only if it has gold for every required field."""
+        return {
+            email["email_id"]: {field: email.get(field) for field in Gold.model_fields}
+            for email in emails
+            if all(map(email.get, brief["required_fields"]))
+        }
+
+    def _judge(self, labels: Json, gold: Json, brief: Json, tools: list[str]) -> Iterable[Finding]:
+        return findings.judge(labels, gold, brief["required_fields"], tools)
 
 
 def _observe(scenario: Scenario, desk: Json, step_count: int, tool_result: Json | None) -> Json:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
-from envcore.core.reading import Mark
+from envcore.core.reading import Confusion, Mark
 from envcore.core.scenario import Scenario
 from envcore.inbox.findings import DECIDED, UNGRADED, breakdown
-from envcore.inbox.models import LABELS, TOOLS, ObservedEmail
+from envcore.inbox.models import ObservedEmail, has_own_labels, label_set_of, tools_of
 from envcore.inbox.tasks import is_shift
 
 _OBSERVED_FIELDS = tuple(ObservedEmail.model_fields)
@@ -49,8 +49,9 @@ def marks(episode: Episode) -> Iterator[Mark]:
         if step.found("invalid"):
             yield Mark("error", "impossible action", step.index)
         if gold := gold_of(scenario, step):
-            for field in fields:
-                yield Mark("confusion", f"{field}/{gold[field]}/{step.action[field]}", step.index)
+            for field in filter(gold.get, fields):
+                name = Confusion(field, gold[field], step.action[field]).name
+                yield Mark("confusion", name, step.index)
             if difficulty := (email_of(scenario, step) or {}).get("difficulty"):
                 yield Mark("difficulty", difficulty, step.index, step.earned)
 
@@ -63,8 +64,10 @@ def step_info(scenario: Scenario, step: Step) -> Json:
         "tool_result": step.observation["tool_result"],
     }
     if gold := gold_of(scenario, step):
-        info["breakdown"] = breakdown(step)
-        info["correct_action"] = {field: gold[field] for field in LABELS}
+        fields = label_set_of(scenario.brief).names
+        rights = {field: int(step.found(f"{field}_right")) for field in filter(gold.get, fields)}
+        info["breakdown"] = rights if has_own_labels(scenario.brief) else breakdown(step)
+        info["correct_action"] = {field: gold[field] for field in fields}
     return info
 
 
@@ -74,11 +77,16 @@ def progress(episode: Episode) -> Json:
     position = len(emails) - observation["remaining_emails"]
     return {
         "required_fields": scenario.brief["required_fields"],
+        **(
+            {"labels": label_set_of(scenario.brief).choices}
+            if has_own_labels(scenario.brief)
+            else {}
+        ),
         "inbox": [observed(email) for email in emails],
         "current_email_index": position,
         "processed": [index < position for index in range(len(emails))],
         "email_data": observation["current_email"],
-        "available_tools": TOOLS,
+        "available_tools": tools_of(scenario.brief),
         "pending_tool_result": observation["tool_result"],
         "history": observation["history"],
         "episode_history": [

@@ -2,52 +2,53 @@
 
 from typing import Annotated, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from envcore.core.data import Frozen, Json
-from envcore.core.scenario import Forgiving, Name, ResetOptions, Split
+from envcore.core.label_file import read_label_set
+from envcore.core.label_set import LabelSet
+from envcore.core.paths import DATA
+from envcore.core.scenario import Forgiving, Name, ResetOptions, Split, forgiven
 
-Category = Literal["spam", "support", "billing", "sales", "internal"]
-Priority = Literal["low", "medium", "high"]
-Department = Literal["support_team", "sales_team", "finance", "ignore"]
-Handling = Literal["reply", "forward", "archive", "escalate"]
 Tool = Literal["lookup_order", "check_payment", "get_user_history"]
 Difficulty = Literal["easy", "medium", "hard"]
 
-LABELS: dict[str, tuple[str, ...]] = {
-    "category": get_args(Category),
-    "priority": get_args(Priority),
-    "department": get_args(Department),
-    "action": get_args(Handling),
-}
+BUILT_IN_LABELS = read_label_set((DATA / "inbox" / "labels.yaml").read_bytes())
+LABELS = BUILT_IN_LABELS.choices
 TOOLS: tuple[str, ...] = get_args(Tool)
 RECORD_KINDS = ("customers", "orders", "payments", "tickets")
 MAX_TEXT_LENGTH = 200_000
+_EXAMPLE_LENGTH = 140
 
 
-class Labels(Frozen):
-    category: Annotated[Category | None, Forgiving] = None
-    priority: Annotated[Priority | None, Forgiving] = None
-    department: Annotated[Department | None, Forgiving] = None
-    action: Annotated[Handling | None, Forgiving] = None
-
-
-class Decision(Labels):
+class LookUp(Frozen):
     use_tool: Annotated[Tool | None, Forgiving] = None
     tool_input: Json | None = None
 
 
-class Action(Decision):
-    """Labels decide the current email. A tool with no labels looks something up."""
+class Moves(LookUp):
+    """What an action may hold beside its labels, in the built-in tasks."""
 
     open: Name | None = Field(default=None, description="Task 4: the id of an email to open.")
     wait: bool | None = Field(default=None, description="Task 4: wait for the next arrival.")
 
 
-class Gold(Labels):
+class Gold(Frozen):
+    """Under the built-in labels."""
+
+    category: str | None = None
+    priority: str | None = None
+    department: str | None = None
+    action: str | None = None
     tool: Annotated[Tool | None, Forgiving] = None
     """The tool that the email calls for."""
     rationale: str | None = None
+
+    @field_validator(*LABELS, mode="before")
+    @classmethod
+    def _is_a_value(cls, given: object, about: ValidationInfo) -> str | None:
+        field = BUILT_IN_LABELS.field(about.field_name or "")
+        return None if forgiven(given) is None else field.value(given).name
 
 
 class ObservedEmail(Frozen):
@@ -101,5 +102,25 @@ class GraderRequest(Frozen):
     rules: Name | None = None
 
 
-def spoken(label: str) -> str:
-    return label.replace("_", " ")
+def has_own_labels(brief: Json) -> bool:
+    return "label_set" in brief
+
+
+def label_set_of(brief: Json) -> LabelSet:
+    return LabelSet.of(brief["label_set"]) if has_own_labels(brief) else BUILT_IN_LABELS
+
+
+def tools_of(brief: Json) -> tuple[str, ...]:
+    return () if has_own_labels(brief) else TOOLS
+
+
+def message_of(email: Json) -> Json:
+    """Of an item of a collection, all that a player may see."""
+    shown = {field: email[field] for field in Message.model_fields if field in email}
+    return Message.model_validate(shown).model_dump(mode="json")
+
+
+def as_example(email: Json) -> str:
+    """Its first words, on one line."""
+    text = " ".join((email.get("email_text") or email.get("subject", ""))[:1000].split())
+    return text if len(text) <= _EXAMPLE_LENGTH else text[:_EXAMPLE_LENGTH].rstrip() + "…"

@@ -1,6 +1,6 @@
 """The email-triage environment. Its tasks are played in order, or as a shift."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from envcore.core.connection import Outcome
@@ -8,9 +8,11 @@ from envcore.core.data import Json, validated
 from envcore.core.environment import Agent, Simulation, Trial
 from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import ForbiddenError, InvalidInputError
+from envcore.core.label_set import LabelSet
 from envcore.core.pricing import Earning, Tariff
 from envcore.core.reading import Mark
-from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
+from envcore.core.rules import Rules
+from envcore.core.scenario import Collection, ResetOptions, Scenario, Task, forgiven
 from envcore.core.world import World
 from envcore.inbox import actions, log, players, tool_calls
 from envcore.inbox.builtin import built_in_mail
@@ -19,14 +21,16 @@ from envcore.inbox.in_order import InOrder
 from envcore.inbox.models import (
     LABELS,
     TOOLS,
-    Action,
     Email,
     EmailOptions,
     GraderRequest,
     Observation,
+    has_own_labels,
+    label_set_of,
 )
+from envcore.inbox.own_labels import OWN_LABELS, OwnLabels, accuracy_rules, task_for
 from envcore.inbox.shift.game import Shift
-from envcore.inbox.tasks import SHIFT, TASKS, find_email, inbox_scenario, is_shift
+from envcore.inbox.tasks import SHIFT, TASKS, find_email
 
 
 class EmailTriage(Simulation):
@@ -52,6 +56,36 @@ class EmailTriage(Simulation):
         assert isinstance(options, EmailOptions)
         return _game(task.task_id).scenario(task, seed, options, collection)
 
+    def task(self, task_id: int | str | None) -> Task:
+        """The task of a collection's own labels is in no list: it cannot be played without one."""
+        is_own = str(task_id).strip().lower() == OWN_LABELS.task_id
+        return OWN_LABELS if is_own else super().task(task_id)
+
+    def collection_task(self, collection: Collection | None) -> Task | None:
+        return task_for(collection.label_set) if collection and collection.label_set else None
+
+    def task_on(self, task_id: int | str | None, collection: Collection | None) -> Task:
+        asked, own = self.task(task_id), self.collection_task(collection)
+        if own and task_id is not None and asked is not OWN_LABELS:
+            raise InvalidInputError(
+                f"Task {asked.task_id} asks for the built-in labels, and this collection has its "
+                f"own: {', '.join(own.details['required_fields'])}. Leave the task out."
+            )
+        if asked is OWN_LABELS and not own:
+            raise InvalidInputError("The labels task needs a collection that has its own labels.")
+        return own or asked
+
+    def rules_for(self, task: Task, saved: Mapping[str, Rules]) -> dict[str, Rules]:
+        fields = set(task.details["required_fields"])
+        fitting = {
+            name: rules
+            for name, rules in super().rules_for(task, saved).items()
+            if fields <= rules.weights.get(str(task.task_id), {}).keys()
+        }
+        if has_own_labels(task.details):
+            fitting[task.rules] = accuracy_rules(label_set_of(task.details))
+        return fitting
+
     def tasks_for(self, options: Json) -> list[Task]:
         has_own_mail = options.get("collection") or options.get("email_id")
         return [task for task in TASKS if task is not SHIFT or not has_own_mail]
@@ -65,7 +99,7 @@ class EmailTriage(Simulation):
     def parse(self, scenario: Scenario, action: Json) -> Json:
         if action.get("type") == "call_tool":
             action = tool_calls.from_call(action)
-        return actions.parse(action, scenario.brief["required_fields"], is_shift=is_shift(scenario))
+        return actions.parse(action, scenario.brief)
 
     def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
         return _game(scenario.task_id).step(scenario, world, action, index)
@@ -115,25 +149,32 @@ class EmailTriage(Simulation):
         return players.heuristic
 
     def random(self, seed: int) -> Agent:
-        return players.random_player(seed)
+        return players.random_player({}, seed)
 
-    def constants(self, task: Task) -> dict[str, Agent]:
-        return players.constants(task.details["required_fields"])
+    def built_in_agent(self, name: str, scenario: Scenario, seed: int) -> Agent:
+        if name == "heuristic":
+            return players.heuristic_for(scenario.brief)
+        if name == "random":
+            return players.random_player(scenario.brief, seed)
+        return super().built_in_agent(name, scenario, seed)
+
+    def constants(self, task: Task, scenarios: Sequence[Scenario]) -> dict[str, Agent]:
+        return players.constants(task, scenarios)
 
     def trial(self, request: Json, collection: Collection | None) -> Trial:
         asked = validated(GraderRequest, request)
+        task = self.task_on(asked.task_id, collection)
         if asked.email_data is not None:
-            known = {k: v for k, v in asked.email_data.items() if k in Email.model_fields}
-            email = validated(Email, {"email_id": "given", **known})
+            email = _given_email(asked.email_data, label_set_of(task.details))
         elif asked.email_id:
             email = find_email(collection or built_in_mail(), asked.email_id)
-            if email.split == "test":
+            if email["split"] == "test":
                 raise ForbiddenError("The grader does not score the test split.")
         else:
             raise InvalidInputError("Give email_id, or a labelled email as email_data.")
-        if (task := self.task(asked.task_id)) is SHIFT:
+        if task is SHIFT:
             raise InvalidInputError("A shift is scored as a whole. Grade one email with task 3.")
-        scenario = inbox_scenario(task, [email], 0, asked.collection)
+        scenario = _in_order(task.task_id).scenario_of(task, [email], 0, asked.collection)
         if not scenario.hidden["gold"]:
             fields = ", ".join(task.details["required_fields"])
             raise InvalidInputError(
@@ -145,11 +186,17 @@ class EmailTriage(Simulation):
     def schemas(self) -> Json:
         observation = Observation.model_json_schema()
         return {
-            "action": {**Action.model_json_schema(), "title": "EmailAction"},
+            "action": actions.schema({}),
             "observation": observation,
             "reset_observation": observation,
             "grader": GraderRequest.model_json_schema(),
         }
+
+    def action_schema(self, brief: Json) -> Json:
+        return actions.schema(brief)
+
+    def sample_action_for(self, brief: Json) -> Json:
+        return {field.name: field.names[0] for field in label_set_of(brief).fields}
 
     def catalogue(self) -> Json:
         summary = built_in_mail().summary()
@@ -168,4 +215,18 @@ class EmailTriage(Simulation):
 
 
 def _game(task_id: int | str) -> InOrder | Shift:
-    return Shift() if str(task_id) == str(SHIFT.task_id) else InOrder()
+    return Shift() if str(task_id) == str(SHIFT.task_id) else _in_order(task_id)
+
+
+def _in_order(task_id: int | str) -> InOrder:
+    return OwnLabels() if task_id == OWN_LABELS.task_id else InOrder()
+
+
+def _given_email(given: Json, label_set: LabelSet) -> Json:
+    known = {k: v for k, v in given.items() if k in Email.model_fields and not label_set.find(k)}
+    labels = {
+        f.name: f.value(given[f.name]).name
+        for f in label_set.fields
+        if forgiven(given.get(f.name)) is not None
+    }
+    return validated(Email, {"email_id": "given", **known}).model_dump(mode="json") | labels

@@ -7,14 +7,14 @@ from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import ResetOptions
 from envcore.play.reply import latest_reply
 from envcore.play.session import Session
-from envcore.play.shelf import Shelf, find_rules
+from envcore.play.shelf import Shelf, find_collection, find_rules
 
 
 def grade(env: Simulation, request: Json, shelf: Shelf) -> Json:
     request = plain(request)
-    name = request.get("collection")
-    trial = env.trial(request, shelf.collection(env.name, name) if isinstance(name, str) else None)
-    task, asked = env.task(trial.scenario.task_id), _rule_options(request)
+    collection = find_collection(shelf, env, request.get("collection"))
+    trial = env.trial(request, collection)
+    task, asked = env.task_on(trial.scenario.task_id, collection), _rule_options(request)
     rules = find_rules(shelf, env, task, asked.rules, sparse=asked.sparse)
     session = Session(Engine(env, trial.scenario, rules))
     for number, action in enumerate(trial.actions, start=1):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from envcore.store.store import Store
 
 
-class _LazyShelf:
+class LazyShelf:
     @cached_property
     def store(self) -> "Store":
         # Imported late, so that playing in memory loads no database.
@@ -40,7 +40,7 @@ class Env:
 
     def __init__(self, name: str, *, store: bool = False) -> None:
         self.name = registry.environment(name).name
-        self._shelf = _LazyShelf()
+        self._shelf = LazyShelf()
         self._stored_in = self._shelf.store.episodes if store else None
         self._session: Session | None = None
 

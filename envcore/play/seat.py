@@ -7,6 +7,7 @@ from envcore.core.errors import ConflictError, NotFoundError
 from envcore.play.desk import Desk
 from envcore.play.reply import Reply, asks_for_tools, latest_reply, tools_reply
 from envcore.play.session import new_engine
+from envcore.play.shelf import find_collection_task
 
 
 class Seat:
@@ -40,8 +41,19 @@ class Seat:
         """For clients that cannot reset: the episode, which begins on first use."""
         return self.episode_id or self.reset(self.first_options()).id
 
-    def first_options(self) -> Json:
-        return {"task_id": self.env.open_task, **self._options}
+    def first_options(self, changed: Json | None = None) -> Json:
+        """A collection that has its own labels has only one task, so none is named for it."""
+        options = self._options | (changed or {})
+        has_own_task = find_collection_task(self.desk, self.env, options.get("collection"))
+        return options if has_own_task else {"task_id": self.env.open_task, **options}
+
+    def brief(self) -> Json | None:
+        """What its actions depend on, where it plays a collection that has its own labels."""
+        if episode_id := self.episode_id:
+            brief = self.desk.episode(episode_id).scenario.brief
+            return brief if "label_set" in brief else None
+        task = find_collection_task(self.desk, self.env, self._options.get("collection"))
+        return task.details if task else None
 
     def check_options(self) -> None:
         """Raise now what the first episode would raise when it starts."""

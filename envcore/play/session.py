@@ -9,7 +9,7 @@ from envcore.core.data import plain, validated
 from envcore.core.engine import Engine, Recorder, require_open
 from envcore.core.episode import ANONYMOUS, Attribution, Episode, Header, Refusal, Status, new_id
 from envcore.core.errors import ConflictError, InvalidInputError
-from envcore.play.shelf import Shelf, find_rules
+from envcore.play.shelf import Shelf, find_collection, find_rules
 
 if TYPE_CHECKING:
     from envcore.store.episodes import Episodes
@@ -27,10 +27,10 @@ def new_engine(
 ) -> Engine:
     env = registry.environment(env_name)
     chosen = validated(env.options, plain(options))
-    task = env.task(chosen.task_id)
+    collection = find_collection(shelf, env, chosen.collection)
+    task = env.task_on(chosen.task_id, collection)
     rules = find_rules(shelf, env, task, chosen.rules, sparse=chosen.sparse)
     seed = secrets.randbelow(_DRAWN_SEEDS) if chosen.seed is None else chosen.seed
-    collection = shelf.collection(env_name, chosen.collection) if chosen.collection else None
     header = Header(
         id=chosen.episode_id or new_id(),
         player=chosen.player or ANONYMOUS,

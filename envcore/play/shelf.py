@@ -4,7 +4,7 @@ from typing import Protocol
 
 from envcore.core.connection import Servers
 from envcore.core.environment import Environment
-from envcore.core.rules import Rules, built_in_rules
+from envcore.core.rules import Rules
 from envcore.core.scenario import Collection, Task
 
 
@@ -15,9 +15,17 @@ class Shelf(Servers, Protocol):
         """Those that people saved."""
 
 
+def find_collection(shelf: Shelf, env: Environment, name: object) -> Collection | None:
+    return shelf.collection(env.name, name) if name and isinstance(name, str) else None
+
+
+def find_collection_task(shelf: Shelf, env: Environment, name: object) -> Task | None:
+    return env.collection_task(find_collection(shelf, env, name))
+
+
 def find_rules(
     shelf: Shelf, env: Environment, task: Task, name: str | None, *, sparse: bool
 ) -> Rules:
     """The shelf is not opened for built-in rules."""
-    is_built_in = name is None or name.strip().lower() in built_in_rules(env.name)
+    is_built_in = name is None or name.strip().lower() in env.rules_for(task, {})
     return env.rules(task, name, sparse=sparse, saved={} if is_built_in else shelf.rules(env.name))

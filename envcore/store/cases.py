@@ -9,7 +9,8 @@ import sqlalchemy as sa
 
 from envcore.core.data import Json
 from envcore.core.episode import new_id, now
-from envcore.store.tables import annotators, cases, claims, labels
+from envcore.core.label_set import LabelSet
+from envcore.store.tables import annotators, cases, claims, labels, projects
 
 Giver = Literal["person", "model"]
 EntryKind = Literal["label", "skip", "undo", "attempt", "decision", "undo_decision"]
@@ -78,15 +79,18 @@ _ENTRY = sa.select(labels.c["item"], *(labels.c[part.name] for part in fields(En
 
 
 class Cases:
-    def __init__(self, connection: sa.Connection, project: int) -> None:
+    """Answers come under the names that `label_set` has for them today."""
+
+    def __init__(self, connection: sa.Connection, project: int, label_set: LabelSet | None) -> None:
         self._connection, self._project = connection, project
+        self._current = label_set.current if label_set else dict
         self._ours = _CASE.where(cases.c.project == project)
 
     def with_keys(self, keys: Sequence[str]) -> dict[str, Case]:
         return {case.key: case for case in self._read(self._ours.where(cases.c.key.in_(keys)))}
 
     def with_labels(self) -> Iterator[Case]:
-        """In the queue's order, a page at a time."""
+        """In the order of their import, a page at a time."""
         query = self._ours.where(sa.exists().where(labels.c["item"] == cases.c.number))
         query, last = query.order_by(cases.c.number).limit(PAGE_SIZE), 0
         while page := self._read(query.where(cases.c.number > last)):
@@ -140,9 +144,32 @@ class Cases:
         latest = sa.select(sa.func.max(labels.c.number)).where(labels.c.project == self._project)
         return self._connection.scalar(latest) or 0
 
+    def untouched(self) -> dict[str, int]:
+        """The keys and positions of those that nobody has had, in the order of their import."""
+        is_claimed = sa.exists().where(claims.c["item"] == cases.c.number)
+        query = sa.select(cases.c.key, cases.c.position).filter_by(
+            project=self._project, is_full=False
+        )
+        rows = self._connection.execute(query.where(~is_claimed).order_by(cases.c.number))
+        return {row.key: row.position for row in rows}
+
+    def log_size(self) -> int:
+        query = sa.select(sa.func.count()).where(labels.c.project == self._project)
+        return self._connection.scalar(query) or 0
+
+    def ranked_on(self) -> int | None:
+        """The log's size when a model last put the queue in order."""
+        query = sa.select(projects.c.ranked_on).filter_by(number=self._project)
+        count: int | None = self._connection.scalar(query)
+        return count
+
     def _read(self, query: sa.Select[*tuple[Any, ...]]) -> list[Case]:
         found = {row.number: Case(*row) for row in self._connection.execute(query)}
         log = _ENTRY.where(labels.c["item"].in_(found)).order_by(labels.c.number)
-        for number, *entry in self._connection.execute(log):
-            found[number].log.append(Entry(*entry))
+        for number, kind, annotator, answers, *rest in self._connection.execute(log):
+            found[number].log.append(Entry(kind, annotator, self._current(answers), *rest))
+        for case in found.values():
+            case.known = case.known and self._current(case.known)
+            if case.suggestion:
+                case.suggestion["action"] = self._current(case.suggestion["action"])
         return list(found.values())

@@ -10,12 +10,15 @@ from envcore.core.data import Json, quoted
 from envcore.core.episode import now
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
 from envcore.core.files import Item
+from envcore.core.label_set import LabelSet
 from envcore.core.scenario import Split
+from envcore.store import label_sets
 from envcore.store.database import Database
+from envcore.store.projects import placing_new_cases
 from envcore.store.tables import cases, collections, gold, gold_versions, items, labels, projects
 
-Merge = Literal["added", "present", "labelled", "other_content", "other_gold"]
-"""What adding an item came to. With the last two, the stored item stays as it was."""
+Merge = Literal["added", "present", "labelled", "other_split", "other_content", "other_gold"]
+"""What adding an item came to. With the last three, the stored item stays as it was."""
 
 MAX_NAME_LENGTH = 100
 _PAGE_SIZE = 500
@@ -29,6 +32,7 @@ class CollectionSummary:
     with_gold: int
     gold_version: int | None
     is_out_for_labelling: bool
+    label_set: LabelSet | None
 
 
 def collection_name(typed: str, of: str = "collection") -> str:
@@ -43,7 +47,8 @@ def collection_name(typed: str, of: str = "collection") -> str:
 class StoredCollection:
     """Gives each item as one object: its content, its gold and its split.
 
-    Published gold lies over what was imported. Items that are out for labelling come without any.
+    Published gold lies over what was imported, and both come under today's names. Items that are
+    out for labelling come without any.
     """
 
     def __init__(self, database: Database, number: int, *, withholding: bool = True) -> None:
@@ -58,8 +63,9 @@ class StoredCollection:
         )
         with database.reading() as connection:
             project = connection.execute(latest.limit(1)).first()
+            self.label_set = label_sets.read(connection, number)
         self.gold_version: int | None = project.version if project else None
-        self._withholds = bool(withholding and project and project.settings["is_open"])
+        self.withholds = bool(withholding and project and project.settings["is_open"])
         in_version = gold.c.version == (project.number if project else None)
         self._items = _ITEM.add_columns(gold.c.answers).outerjoin_from(
             items, gold, in_version & (gold.c.key == items.c.key)
@@ -86,8 +92,13 @@ class StoredCollection:
     def some(self, keys: Sequence[str]) -> dict[str, Item]:
         """As they were imported."""
         with self._database.reading() as connection:
-            rows = connection.execute(_ITEM.where(self._belongs, items.c.key.in_(keys)))
-            return {row.key: Item(*row[1:]) for row in rows}
+            return _imported(connection, self.number, self.label_set, keys)
+
+    def clashes(self, batch: Sequence[Item]) -> set[str]:
+        """The keys of those that `Collections.merge` would leave out."""
+        stored = self.some([item.key for item in batch])
+        outcomes = {item.key: _merged(stored.get(item.key), item)[0] for item in batch}
+        return {key for key, how in outcomes.items() if how in ("other_content", "other_gold")}
 
     def find(self, key: str) -> Json | None:
         return next((item for _, item in self._read(items.c.key == key, 1)), None)
@@ -108,21 +119,23 @@ class StoredCollection:
             ]
 
     def _gold(self, row: sa.Row[*tuple[Any, ...]]) -> Json:
-        if self._withholds and row.answers is None:
+        if self.withholds and row.answers is None:
             return {}
         merged = {**(row.gold or {}), **(row.answers or {})}
-        return {field: value for field, value in merged.items() if value is not None}
+        given = {field: value for field, value in merged.items() if value is not None}
+        return self.label_set.current(given) if self.label_set else given
 
 
 class Collections:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def find(self, env: str, name: str) -> StoredCollection | None:
+        number = self._numbers(env).get(name)
+        return None if number is None else StoredCollection(self._database, number)
+
     def get(self, env: str, name: str) -> StoredCollection:
-        query = sa.select(collections.c.name, collections.c.number).filter_by(env=env)
-        with self._database.reading() as connection:
-            numbers = {row.name: row.number for row in connection.execute(query)}
-        if name not in numbers:
+        if name not in (numbers := self._numbers(env)):
             known = f"Choose from {', '.join(numbers)}." if numbers else "None has been imported."
             raise NotFoundError(f"There is no collection {quoted(name)}. {known}")
         return StoredCollection(self._database, numbers[name])
@@ -152,16 +165,16 @@ class Collections:
                     )
                 ).one()
                 is_out = bool(row.settings and row.settings["is_open"])
-                found.append(CollectionSummary(row.name, size, with_gold, row.version, is_out))
+                own = label_sets.read(connection, row.number)
+                found.append(CollectionSummary(row.name, size, with_gold, row.version, is_out, own))
         return found
 
     def merge(self, env: str, name: str, batch: Sequence[Item]) -> list[Merge]:
         """Add new items and fill in missing gold, in one transaction. Nothing is overwritten."""
         with self._database.writing() as connection:
-            number = self._lock(connection, env, name)
-            belongs = items.c.collection == number
-            stored = _ITEM.where(belongs, items.c.key.in_([item.key for item in batch]))
-            known = {row.key: Item(*row[1:]) for row in connection.execute(stored)}
+            number = self.lock(connection, env, name)
+            belongs, keys = items.c.collection == number, [item.key for item in batch]
+            known = _imported(connection, number, label_sets.read(connection, number), keys)
             added: dict[str, Item] = {}
             results: list[Merge] = []
             for item in batch:
@@ -179,6 +192,7 @@ class Collections:
                 if project := connection.scalar(_project_of(number)):
                     queued = [{"project": project, "key": key} for key in added]
                     connection.execute(cases.insert(), queued)
+                    connection.execute(placing_new_cases(project))
         return results
 
     def delete(self, env: str, name: str) -> None:
@@ -190,13 +204,26 @@ class Collections:
                 raise ConflictError(f"{quoted(name)} has annotators' labels, so it is kept.")
             connection.execute(collections.delete().filter_by(env=env, name=name))
 
-    def _lock(self, connection: sa.Connection, env: str, name: str) -> int:
+    def _numbers(self, env: str) -> dict[str, int]:
+        query = sa.select(collections.c.name, collections.c.number).filter_by(env=env)
+        with self._database.reading() as connection:
+            return {row.name: row.number for row in connection.execute(query)}
+
+    def lock(self, connection: sa.Connection, env: str, name: str) -> int:
         """Make the collection if need be. Writing its row makes other importers wait."""
         row = {"env": env, "name": name, "updated_at": now()}
         connection.execute(self._database.insert_if_new(collections), row)
         touch = collections.update().filter_by(env=env, name=name).values(updated_at=now())
         number: int = connection.execute(touch.returning(collections.c.number)).scalar_one()
         return number
+
+
+def _imported(
+    connection: sa.Connection, collection: int, label_set: LabelSet | None, keys: Sequence[str]
+) -> dict[str, Item]:
+    rows = connection.execute(_ITEM.where(items.c.collection == collection, items.c.key.in_(keys)))
+    current = label_set.current if label_set else dict
+    return {r.key: Item(r.key, r.split, r.content, r.gold and current(r.gold)) for r in rows}
 
 
 def _project_of(collection: int) -> sa.Select[int]:
@@ -212,5 +239,5 @@ def _merged(stored: Item | None, new: Item) -> tuple[Merge, Item]:
     if any(old_gold.get(field, value) != value for field, value in new_gold.items()):
         return "other_gold", stored
     if new_gold.keys() <= old_gold.keys():
-        return "present", stored
+        return ("present" if new.split == stored.split else "other_split"), stored
     return "labelled", Item(stored.key, stored.split, stored.content, old_gold | new_gold)

@@ -9,6 +9,8 @@ import sqlalchemy as sa
 from envcore.core.data import Json
 from envcore.core.episode import now
 from envcore.core.errors import NotFoundError
+from envcore.core.label_set import LabelSet
+from envcore.store import label_sets
 from envcore.store.cases import Cases, CaseState, ClaimState, Entry
 from envcore.store.database import Database
 from envcore.store.projects import Project, Settings
@@ -22,25 +24,48 @@ _HELD = sa.select(sa.func.count()).where(
 @contextmanager
 def reading(database: Database, project: Project) -> Iterator[Cases]:
     with database.reading() as connection:
-        yield Cases(connection, project.number)
+        yield Cases(connection, project.number, project.label_set)
 
 
 @contextmanager
 def writing(database: Database, project: Project) -> Iterator["Ledger"]:
     with database.writing() as connection:
-        # Writing the project's row makes other processes wait.
-        touch = projects.update().filter_by(number=project.number).values(updated_at=now())
-        settings = connection.scalar(touch.returning(projects.c.settings))
-        if settings is None:
+        if (book := _opened(database, connection, projects.c.number == project.number)) is None:
             raise NotFoundError("This labelling project has been deleted.")
-        yield Ledger(database, connection, project.number, Settings(**settings))
+        yield book
+
+
+def of_collection(
+    database: Database, connection: sa.Connection, collection: int
+) -> "Ledger | None":
+    """Inside a transaction that has begun."""
+    return _opened(database, connection, projects.c.collection == collection)
+
+
+def _opened(
+    database: Database, connection: sa.Connection, which: sa.ColumnElement[bool]
+) -> "Ledger | None":
+    # Writing the project's row makes other processes wait.
+    touch = projects.update().where(which).values(updated_at=now())
+    row = connection.execute(
+        touch.returning(*projects.c["number", "collection", "settings"])
+    ).first()
+    if row is None:
+        return None
+    label_set = label_sets.read(connection, row.collection)
+    return Ledger(database, connection, row.number, Settings(**row.settings), label_set)
 
 
 class Ledger(Cases):
     def __init__(
-        self, database: Database, connection: sa.Connection, project: int, settings: Settings
+        self,
+        database: Database,
+        connection: sa.Connection,
+        project: int,
+        settings: Settings,
+        label_set: LabelSet | None,
     ) -> None:
-        super().__init__(connection, project)
+        super().__init__(connection, project, label_set)
         self._database = database
         self._run = connection.execute
         self.settings = settings
@@ -53,6 +78,21 @@ class Ledger(Cases):
         self._mark_full(cases.c.project == self._project)
         self._run(annotators.update().filter_by(project=self._project).values(passed=0))
 
+    def bring_forward(self, keys: Sequence[str]) -> None:
+        """Of the cases that nobody has had, these come first, in this order."""
+        places = self.untouched()
+        moved = dict(zip(filter(places.__contains__, keys), sorted(places.values()), strict=False))
+        taken = set(moved.values())
+        displaced = (key for key, place in places.items() if place in taken and key not in moved)
+        vacated = sorted(places[key] for key in moved if places[key] not in taken)
+        moved |= dict(zip(displaced, vacated, strict=True))
+        if rows := [{"case": k, "position": n} for k, n in moved.items() if n != places[k]]:
+            ours = cases.update().filter_by(project=self._project)
+            self._run(ours.where(cases.c.key == sa.bindparam("case")), rows)
+
+    def note_ranking(self, log_size: int | None) -> None:
+        self._run(projects.update().filter_by(number=self._project).values(ranked_on=log_size))
+
     def enrol(self, annotator: str) -> str:
         """Returns the name as the project spells it."""
         row = {"project": self._project, "folded": annotator.casefold(), "name": annotator}
@@ -64,19 +104,18 @@ class Ledger(Cases):
 
     def free_cases(self, annotator: str, limit: int) -> list[int]:
         passed = sa.select(annotators.c.passed).where(self._is(annotator)).scalar_subquery()
-        is_free = (cases.c.is_full == sa.false()) & (cases.c.number > passed)
-        return self._unclaimed(annotator, is_free, limit)
+        is_free = (cases.c.is_full == sa.false()) & (cases.c.position > passed)
+        return self._unclaimed(annotator, is_free, cases.c.position, limit)
 
     def known_cases(self, annotator: str, limit: int) -> list[int]:
         # `dispute` is always 0 here. Naming it lets the index give the order.
-        return self._unclaimed(
-            annotator, (cases.c.state == "known") & (cases.c.dispute == 0), limit
-        )
+        is_known = (cases.c.state == "known") & (cases.c.dispute == 0)
+        return self._unclaimed(annotator, is_known, cases.c.number, limit)
 
     def advance(self, annotator: str, passed: int | None, dealt: int) -> None:
         """With None, they have passed every case that there is."""
         last = sa.select(sa.func.max(cases.c.number)).scalar_subquery()
-        values = {"passed": last if passed is None else passed, "dealt": dealt}
+        values = {"passed": last if passed is None else _position_of(passed), "dealt": dealt}
         self._run(annotators.update().where(self._is(annotator)).values(values))
 
     def renew(self, annotator: str, until: datetime) -> list[str]:
@@ -135,10 +174,16 @@ class Ledger(Cases):
     def _claims(self, state: ClaimState) -> sa.ColumnElement[bool]:
         return (claims.c.project == self._project) & (claims.c.state == state)
 
-    def _unclaimed(self, annotator: str, which: sa.ColumnElement[bool], limit: int) -> list[int]:
+    def _unclaimed(
+        self,
+        annotator: str,
+        which: sa.ColumnElement[bool],
+        order: sa.ColumnElement[int],
+        limit: int,
+    ) -> list[int]:
         had = sa.exists().where(claims.c["item"] == cases.c.number, claims.c.annotator == annotator)
         query = sa.select(cases.c.number).where(cases.c.project == self._project, which, ~had)
-        return list(self._run(query.order_by(cases.c.number).limit(limit)).scalars())
+        return list(self._run(query.order_by(order).limit(limit)).scalars())
 
     def _drop(self, which: sa.ColumnElement[bool]) -> None:
         dropped = self._run(claims.delete().where(which).returning(claims.c["item"]))
@@ -155,9 +200,14 @@ class Ledger(Cases):
     def _rewind(self, freed: Collection[int]) -> None:
         """Those who passed these cases without a claim will come by them again."""
         number = sa.bindparam("freed", type_=sa.Integer)
+        position = _position_of(number)
         had = sa.exists().where(claims.c["item"] == number, claims.c.annotator == annotators.c.name)
         behind = annotators.update().where(
-            annotators.c.project == self._project, annotators.c.passed >= number, ~had
+            annotators.c.project == self._project, annotators.c.passed >= position, ~had
         )
         if freed:
-            self._run(behind.values(passed=number - 1), [{"freed": case} for case in freed])
+            self._run(behind.values(passed=position - 1), [{"freed": case} for case in freed])
+
+
+def _position_of(number: int | sa.BindParameter[int]) -> sa.ScalarSelect[int]:
+    return sa.select(cases.c.position).where(cases.c.number == number).scalar_subquery()

@@ -10,13 +10,15 @@ from pydantic import Field
 from envcore.core.data import Frozen, Json, quoted
 from envcore.core.episode import new_id, now
 from envcore.core.errors import ConflictError, NotFoundError
+from envcore.core.label_set import MAX_GUIDELINES_LENGTH, LabelSet
 from envcore.core.scenario import Name
+from envcore.store import label_sets
 from envcore.store.database import Database
 from envcore.store.tables import cases, items, labels, projects
 
 Kind = Literal["mail", "scenarios", "steps"]
+Order = Literal["imported", "shuffled", "least_sure"]
 MAX_OVERLAP = 20
-MAX_GUIDELINES_LENGTH = 20_000
 
 
 class Settings(Frozen):
@@ -29,6 +31,10 @@ class Settings(Frozen):
     """The agent whose suggestion is shown."""
     lease_minutes: int = Field(default=15, ge=1, le=24 * 60)
     is_open: bool = True
+    order: Order = "imported"
+    """For mail: in which the emails are handed out."""
+    embeddings: bool = False
+    """Whether the models that learn from it use sentence embeddings."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,8 @@ class Project:
     env: str
     collection: int | None
     settings: Settings
+    label_set: LabelSet | None
+    """Its collection's own."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +55,12 @@ class NewCase:
     key: str
     subject: Json
     episode_id: str | None = None
+
+
+def placing_new_cases(project: int) -> sa.Update:
+    """At the end of the queue."""
+    new = cases.update().filter_by(project=project, is_full=False, position=None)
+    return new.values(position=cases.c.number)
 
 
 class Projects:
@@ -62,6 +76,7 @@ class Projects:
             keys = sa.select(sa.literal(project.number), items.c.key).order_by(items.c.number)
             queued = keys.where(items.c.collection == collection)
             connection.execute(cases.insert().from_select(["project", "key"], queued))
+            connection.execute(placing_new_cases(project.number))
             for key, answers in known.items():
                 case = cases.update().filter_by(project=project.number, key=key)
                 connection.execute(case.values(known=answers, state="known", is_full=True))
@@ -74,6 +89,7 @@ class Projects:
             project = self._add(connection, name, kind, env, None, settings)
             rows = [{**vars(case), "project": project.number} for case in new]
             connection.execute(cases.insert(), rows)
+            connection.execute(placing_new_cases(project.number))
         return project
 
     def all(self) -> list[Project]:
@@ -100,8 +116,12 @@ class Projects:
         query = projects.select().where(condition).order_by(projects.c.number.desc())
         with self._database.reading() as connection:
             return [
-                Project(r.number, r.id, r.name, r.kind, r.env, r.collection, Settings(**r.settings))
-                for r in connection.execute(query)
+                Project(
+                    *(row.number, row.id, row.name, row.kind, row.env, row.collection),
+                    Settings(**row.settings),
+                    label_sets.read(connection, row.collection),
+                )
+                for row in connection.execute(query).all()
             ]
 
     def _add(
@@ -121,4 +141,5 @@ class Projects:
         )
         if number is None:
             raise ConflictError(f"There is already a labelling project named {quoted(name)}.")
-        return Project(number, project_id, name, kind, env, collection, settings)
+        label_set = label_sets.read(connection, collection)
+        return Project(number, project_id, name, kind, env, collection, settings, label_set)

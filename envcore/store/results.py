@@ -13,7 +13,7 @@ from envcore.store.indexing import STEP_BREAK, folded
 from envcore.store.selection import Selection
 from envcore.store.tables import episodes, extracts, results, tallies
 
-Column = Literal["env", "task_id", "split", "player", "run_id", "rules", "outcome"]
+Column = Literal["env", "task_id", "split", "collection", "player", "run_id", "rules", "outcome"]
 MAX_FOUND = 5000
 
 _PLAYED_OUT = results.c.outcome != "errored"

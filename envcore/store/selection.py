@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from envcore.store.tables import episodes, results, tags, tallies
 
 OUTCOMES = ("success", "failure", "ungraded", "errored")
-_COLUMNS = ("env", "task_id", "split", "player", "run_id", "rules", "outcome")
+_COLUMNS = ("env", "task_id", "split", "collection", "player", "run_id", "rules", "outcome")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Selection:
     """An episode whose scenario they share."""
     last_number: int | None = None
     only_built_in: bool = False
+    collection: str | None = None
 
     def up_to(self, number: int) -> "Selection":
         return replace(self, last_number=number)

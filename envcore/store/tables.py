@@ -194,6 +194,13 @@ collections = sa.Table(
     sa.UniqueConstraint("env", "name", name="uq_collections_name"),
 )
 
+label_sets = sa.Table(
+    "label_sets",
+    metadata,
+    _belongs_to("collection", "collections", primary_key=True),
+    sa.Column("body", _Json, nullable=False),
+)
+
 items = sa.Table(
     "items",
     metadata,
@@ -221,6 +228,8 @@ projects = sa.Table(
     sa.Column("collection", sa.ForeignKey("collections.number", ondelete="CASCADE"), unique=True),
     sa.Column("settings", _Json, nullable=False),
     sa.Column("updated_at", UtcTime, nullable=False),
+    # How many entries its log had when a model last put its queue in order.
+    sa.Column("ranked_on", sa.Integer),
     sa.UniqueConstraint("name", "kind", name="uq_projects_name"),
 )
 
@@ -238,8 +247,10 @@ cases = sa.Table(
     sa.Column("subject", _Json),
     sa.Column("known", _Json),
     sa.Column("suggestion", _Json),
+    # Its place in the queue. It starts as its number, and a project's cases only swap places.
+    sa.Column("position", sa.Integer),
     sa.UniqueConstraint("project", "key", name="uq_cases_key"),
-    sa.Index("ix_cases_queue", "project", "is_full", "number"),
+    sa.Index("ix_cases_queue", "project", "is_full", "position"),
     sa.Index("ix_cases_state", "project", "state", "dispute"),
 )
 
@@ -249,7 +260,7 @@ annotators = sa.Table(
     _belongs_to("project", "projects", primary_key=True),
     sa.Column("folded", sa.Text, primary_key=True),
     sa.Column("name", sa.Text, nullable=False),
-    # No case up to this number is free for them, so a claim never scans what they have done.
+    # No case up to this position is free for them, so a claim never scans what they have done.
     sa.Column("passed", sa.Integer, nullable=False, default=0),
     sa.Column("dealt", sa.Integer, nullable=False, default=0),
 )
@@ -319,6 +330,9 @@ policies = sa.Table(
     sa.Column("number", sa.Integer, primary_key=True),
     sa.Column("trained_at", UtcTime, nullable=False),
     sa.Column("body", _Json, nullable=False),
+    sa.Column("collection", sa.Text),
+    # The names of its fields, or nothing for the built-in ones.
+    sa.Column("fields", sa.Text, nullable=False),
 )
 
 servers = sa.Table(

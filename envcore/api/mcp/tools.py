@@ -15,12 +15,15 @@ INSTRUCTIONS = f"Call {BRIEFING} first. When an episode is done, {START} begins 
 
 
 def list_tools(seat: Seat) -> list[Json]:
-    """All of them whatever the task, since clients keep the list from one episode to the next."""
-    env = seat.env
+    """All of them whatever the task, since clients keep the list from one episode to the next.
+
+    Only a collection's own labels change them.
+    """
+    env, brief = seat.env, seat.brief()
     start = tool_listing(START, "Start another episode, and get its briefing.", env.options)
     start["input_schema"]["properties"]["task_id"] = {
         "type": "string",
-        "enum": [str(task.task_id) for task in env.tasks],
+        **({} if brief else {"enum": [str(task.task_id) for task in env.tasks]}),
     }
     briefing = {
         "name": BRIEFING,
@@ -33,7 +36,7 @@ def list_tools(seat: Seat) -> list[Json]:
             "description": tool["description"],
             "inputSchema": tool["input_schema"],
         }
-        for tool in (briefing, *env.tools(None), start)
+        for tool in (briefing, *env.tools(brief), start)
     ]
 
 
@@ -60,7 +63,8 @@ def _called(seat: Seat, name: str, arguments: object) -> Json:
         if not isinstance(arguments, dict):
             raise InvalidInputError("arguments should be an object of reset options.")
         # The same kind of episode as the session began with, but not the very same one.
-        usual = {k: v for k, v in seat.first_options().items() if k not in ("seed", "episode_id")}
+        options = seat.first_options(arguments)
+        usual = {k: v for k, v in options.items() if k not in ("seed", "episode_id")}
         return _briefing(seat, seat.reset(usual | arguments))
     return vars(latest_reply(seat.desk.step(seat.started(), tool_call(name, arguments))))
 

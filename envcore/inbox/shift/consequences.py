@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 
 from envcore.core.data import Json
 from envcore.core.episode import Score
+from envcore.core.label_set import spoken
 from envcore.core.pricing import Earning, Tariff, signature
 from envcore.core.rules import FINISHED, Finding, rounded
 from envcore.inbox import findings
-from envcore.inbox.models import LABELS, spoken
+from envcore.inbox.models import LABELS
 
 ACTION = Finding(kind="action", reason="Each action has a small cost.")
 LATE = "late"

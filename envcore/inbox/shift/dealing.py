@@ -79,7 +79,9 @@ def _scenario(task: Task, seed: int, split: Split, dealt: list[_Dealt], writer: 
     hidden = {
         "mail": {one.email.email_id: _plan(one, n) for n, one in enumerate(dealt)},
         "gold": {e.email_id: e.model_dump(include=set(Gold.model_fields)) for e in emails},
-        "records": {kind: distinct_records(emails, kind) for kind in RECORD_KINDS},
+        "records": {
+            kind: distinct_records(getattr(e, kind) for e in emails) for kind in RECORD_KINDS
+        },
     }
     return Scenario(
         env="email",

@@ -72,7 +72,7 @@ class Floor:
         else:
             result = self._look_up(action) if "use_tool" in action else None
             minutes = timing.LOOKING_UP * (result is not None)
-            minutes += self._decide(action) if actions.decides(action) else 0
+            minutes += self._decide(action) if actions.labels_in(action) else 0
         about = f" {self._desk['acted_on']}:" * bool(
             self._desk["acted_on"] and "open" not in action
         )
@@ -87,7 +87,7 @@ class Floor:
     def _obstacle(self, action: Json) -> str | None:
         if "open" in action and action["open"] not in self._waiting():
             return f"{quoted(action['open'])} is not in the queue."
-        if actions.decides(action) and self._desk["open"] is None:
+        if actions.labels_in(action) and self._desk["open"] is None:
             return "No email is open. Open one from the queue first."
         return None
 
