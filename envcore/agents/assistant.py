@@ -52,7 +52,8 @@ class Assistant:
             if len(episode.steps) != expected or not episode.is_open:
                 raise ConflictError("The episode has moved on, so the agent did not step.")
             if self._player is None or self._player.name != agent:
-                self._player, self._proposal = players_of(agent, self._desk.store)(0), None
+                players = players_of(agent, self._desk.store, episode.scenario.collection)
+                self._player, self._proposal = players(0), None
             self.job, self.error = job, None
             self._pausing.clear()
             self._thread = threading.Thread(

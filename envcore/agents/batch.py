@@ -17,6 +17,7 @@ from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import Name, Seed
 from envcore.play.desk import Desk
 from envcore.play.session import new_engine
+from envcore.play.shelf import find_collection_task
 from envcore.store.runs import RunEpisode
 
 CHANNEL = "agent"
@@ -34,6 +35,11 @@ class Plan(Frozen):
     seed: Seed = 0
     options: Json = Field(default_factory=dict)
     """Further reset options, such as the split."""
+
+    @property
+    def collection(self) -> str | None:
+        name = self.options.get("collection")
+        return name if isinstance(name, str) else None
 
     @property
     def caution(self) -> str | None:
@@ -73,7 +79,12 @@ class Batch:
     def create(cls, desk: Desk, plan: Plan) -> "Batch":
         if plan.agent.partition(":")[0] == LEARNED and plan.env != PLAYS:
             raise InvalidInputError(f"{LEARNED} plays only {PLAYS}.")
-        registry.environment(plan.env).require_agent(plan.agent)
+        env = registry.environment(plan.env)
+        env.require_agent(plan.agent)
+        if plan.task_id is None and (
+            task := find_collection_task(desk.store, env, plan.collection)
+        ):
+            plan = plan.model_copy(update={"task_id": task.task_id})
         # Options that are wrong are reported before there is a run.
         for index in (0, plan.episodes - 1):
             new_engine(plan.env, plan.reset_options(index), desk.store, CHANNEL)
@@ -88,6 +99,17 @@ class Batch:
     @property
     def ended(self) -> int:
         return sum(map(_is_scored, self._statuses.values()))
+
+    def cautions(self) -> list[str]:
+        """What would make its scores surprising."""
+        plan, found = self.plan, list(filter(None, [self.plan.caution]))
+        mail = plan.collection and self.desk.store.collections.find(plan.env, plan.collection)
+        if mail and mail.withholds:
+            found.append(
+                "This collection is out for labelling, so only its published gold grades. To grade "
+                "by the imported labels too, close its queue under Settings in Review."
+            )
+        return found
 
     def episodes(self) -> list[RunEpisode]:
         return self.desk.store.runs.episodes(self.run_id)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from envcore.agents.callables import BuiltInPlayer, UsersPlayer, load_callable
-from envcore.agents.learned import LEARNED, LearnedPlayer, policy_in, stored_policy
+from envcore.agents.learned import LEARNED, LearnedPlayer, policy_for
 from envcore.agents.llm.endpoint import Endpoint, model_named
 from envcore.agents.llm.player import ModelPlayer
 from envcore.agents.player import Player
@@ -24,7 +24,12 @@ def full_name(agent: str) -> str:
 
 
 def players_of(
-    agent: str, store: Store | None, *, may_import: bool = False, throttle: Throttle | None = None
+    agent: str,
+    store: Store | None,
+    collection: str | None = None,
+    *,
+    may_import: bool = False,
+    throttle: Throttle | None = None,
 ) -> PlayerFactory:
     """Only the command line may import: a name from a page or a request must never run code."""
     if agent in BUILT_IN_AGENTS:
@@ -34,7 +39,7 @@ def players_of(
         return lambda repeat: ModelPlayer(endpoint)
     if store and (agent == LEARNED or (may_import and agent.startswith(f"{LEARNED}:"))):
         path = agent.partition(":")[2]
-        policy = policy_in(Path(path)) if path else stored_policy(store)
+        policy = policy_for(store, collection, Path(path) if path else None)
         return lambda repeat: LearnedPlayer(agent, policy)
     if may_import and ":" in agent:
         target = load_callable(agent)

@@ -20,7 +20,9 @@ def reference_scores(
 ) -> Json:
     mean = partial(_mean_score, env.rules(task))
     scores: Json = {"oracle": mean(scenarios, partial(built_in_agent, "oracle"))}
-    name, scores["best_constant"] = _best_constant(env.constants(task), env.rules(task), scenarios)
+    name, scores["best_constant"] = _best_constant(
+        env.constants(task, scenarios), env.rules(task), scenarios
+    )
     for agent in ("random", "heuristic"):
         scores[agent] = mean(scenarios, partial(built_in_agent, agent))
     scores["learned"] = mean(scenarios, lambda _: learned) if learned else None

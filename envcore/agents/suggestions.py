@@ -1,34 +1,33 @@
 """An agent's suggestion for a case that is being labelled."""
 
-from envcore import registry
 from envcore.agents.catalogue import players_of
-from envcore.agents.player import AgentError, ask
+from envcore.agents.player import AgentError, Player, ask
 from envcore.core.data import Json
 from envcore.core.engine import Engine
-from envcore.core.episode import Episode
-from envcore.inbox.models import LABELS
-from envcore.inbox.tasks import find_email, inbox_scenario
+from envcore.core.episode import LABELLING, Episode
+from envcore.core.scenario import Scenario
+from envcore.inbox.actions import labels_in
 from envcore.play.desk import Desk
+from envcore.play.session import new_engine
 from envcore.store import ledger
 from envcore.store.cases import Case
 from envcore.store.projects import Project
 
 
 def for_email(desk: Desk, project: Project, case: Case) -> Json:
-    """The agent plays the one email, look-ups and all, with no gold behind it."""
+    """The agent plays the email, look-ups and all, with no gold behind it."""
     if kept := _kept(project, case):
         return kept
-    env = registry.environment(project.env)
-    task = env.task(3)
-    email = find_email(desk.store.collections.get(project.env, project.name), case.key)
-    scenario = env.with_gold(inbox_scenario(task, [email], case.number, project.name), None)
+    options = {"collection": project.name, "email_id": case.key, "seed": case.number}
+    dealt = new_engine(project.env, options, desk.store, LABELLING)
+    scenario = dealt.env.with_gold(dealt.episode.scenario, None)
     engine, player = (
-        Engine(env, scenario, env.rules(task)),
-        players_of(_agent(project), desk.store)(0),
+        Engine(dealt.env, scenario, dealt.episode.rules),
+        _player(desk, project, scenario),
     )
     while engine.episode.is_open and (turn := ask(player, engine.episode)).action:
         engine.step(turn.action, turn.by)
-        if labels := {field: turn.action[field] for field in LABELS if field in turn.action}:
+        if labels := labels_in(turn.action):
             return _keep(desk, project, case, labels)
     raise AgentError(f"{player.name} gave no labels.")
 
@@ -36,10 +35,14 @@ def for_email(desk: Desk, project: Project, case: Case) -> Json:
 def for_step(desk: Desk, project: Project, case: Case, before: Episode) -> Json:
     if kept := _kept(project, case):
         return kept
-    turn = ask(players_of(_agent(project), desk.store)(0), before)
+    turn = ask(_player(desk, project, before.scenario), before)
     if turn.action is None:
         raise AgentError(f"{_agent(project)} gave no action.")
     return _keep(desk, project, case, turn.action)
+
+
+def _player(desk: Desk, project: Project, scenario: Scenario) -> Player:
+    return players_of(_agent(project), desk.store, scenario.collection)(0)
 
 
 def _agent(project: Project) -> str:

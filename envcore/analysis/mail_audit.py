@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from envcore.core.data import Json
-from envcore.inbox.models import LABELS
+from envcore.core.label_set import LabelSet
+from envcore.inbox.models import BUILT_IN_LABELS
 
 NEAR = 0.5
 """The share of their runs of three words that two near-duplicates have in common."""
@@ -16,10 +17,10 @@ TELLING = 0.1
 _BOILERPLATE = 50
 
 CLUES: dict[str, Callable[[Json], Hashable]] = {
-    "sender": lambda email: email["sender"].lower(),
-    "domain": lambda email: email["sender"].lower().rpartition("@")[2],
+    "sender": lambda email: email.get("sender", "").lower(),
+    "domain": lambda email: email.get("sender", "").lower().rpartition("@")[2],
     # Each band is 41% longer than the last.
-    "length": lambda email: (len(email["email_text"]) ** 2).bit_length(),
+    "length": lambda email: (len(email.get("email_text", "")) ** 2).bit_length(),
 }
 
 
@@ -41,9 +42,11 @@ class FieldAudit:
         return [c for c, share in self.predicted_by.items() if share >= self.commonest + TELLING]
 
 
-def audit_fields(emails: Sequence[Json]) -> dict[str, FieldAudit]:
+def audit_fields(
+    emails: Sequence[Json], own_labels: LabelSet | None = None
+) -> dict[str, FieldAudit]:
     found = {}
-    for field, values in LABELS.items():
+    for field, values in (own_labels or BUILT_IN_LABELS).choices.items():
         if labelled := [email for email in emails if email.get(field)]:
             counts = Counter(email[field] for email in labelled)
             found[field] = FieldAudit(
@@ -73,7 +76,7 @@ def accuracy_from(emails: Sequence[Json], clue: Callable[[Json], Hashable], fiel
 
 def duplicates_across_splits(emails: Sequence[Json]) -> Iterator[Duplicate]:
     """Each email beside its nearest earlier one in another split, where they are near."""
-    runs = [_runs_of_words(email["email_text"]) for email in emails]
+    runs = [_runs_of_words(email.get("email_text", "")) for email in emails]
     holders: dict[Hashable, dict[str, list[int]]] = {}
     for number, (email, own) in enumerate(zip(emails, runs, strict=True)):
         shared: Counter[int] = Counter()

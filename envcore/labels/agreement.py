@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
-from envcore.labels.projects import choices, noun
+from envcore.labels.projects import choices, label_set_of, noun
 from envcore.labels.statistics import Ratings, Scale, cohens_kappa
 from envcore.store.cases import Case
 from envcore.store.projects import Project
@@ -39,21 +39,22 @@ class FieldAgreement:
 def agreement(project: Project, cases: Iterable[Case]) -> dict[str, FieldAgreement]:
     """Known-answer items are left out: everyone labels those, and they measure accuracy."""
     labelled = [case.labels for case in cases if case.known is None]
-    found = {}
+    found, fields = {}, label_set_of(project).fields if project.kind == "mail" else ()
+    ordered = {field.name for field in fields if field.ordered}
     for field, values in choices(project).items():
         by_item = [
             {name: label.answers[field] for name, label in labels.items() if field in label.answers}
             for labels in labelled
         ]
-        found[field] = _of_field(field, values, by_item, noun(project))
+        scale: Scale = "ordinal" if field in ordered else "nominal"
+        found[field] = _of_field(field, values, scale, by_item, noun(project))
     return found
 
 
 def _of_field(
-    field: str, values: tuple[str, ...], by_item: list[dict[str, str]], item: str
+    field: str, values: tuple[str, ...], scale: Scale, by_item: list[dict[str, str]], item: str
 ) -> FieldAgreement:
     ratings = Ratings((list(given.values()) for given in by_item), values)
-    scale: Scale = "ordinal" if field == "priority" else "nominal"
     alpha, why_undefined = ratings.alpha(scale), None
     if not ratings.items:
         why_undefined = f"No {item} has {_article(field)} {field} label from two annotators."
@@ -74,7 +75,7 @@ def _of_field(
 
 
 def _article(word: str) -> str:
-    return "an" if word[0] in "aeiou" else "a"
+    return "an" if word[0].lower() in "aeiou" else "a"
 
 
 def _pairs(

@@ -1,13 +1,14 @@
 """Marks: what an annotator or a lead has typed for a case, to and from the log."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import Field
 
-from envcore.core.data import Frozen, Json, quoted
+from envcore.core.data import Frozen, Json
 from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import Name
-from envcore.labels.projects import choices
+from envcore.labels.projects import label_set_of
 from envcore.store.cases import Case, Entry, EntryKind
 from envcore.store.projects import Project
 
@@ -43,7 +44,8 @@ def entry_for(mark: Mark, project: Project, case: Case, who: str, role: Role) ->
     if project.kind != "mail" and role == "label":
         raise InvalidInputError("In this project a label is given by playing.")
     if mark.status == "done" and project.kind == "mail":
-        answers = _checked(mark, project)
+        if not (answers := checked_answers(project, mark.answers)) and not mark.ambiguous:
+            raise InvalidInputError("A label needs an answer, or the flag for ambiguous.")
     elif mark.status == "done":
         if (picked := case.labels.get(mark.answers.get(PICK, ""))) is None:
             raise InvalidInputError("That annotator has no label on this item.")
@@ -85,11 +87,8 @@ def mark_of(case: Case, project: Project, who: str, role: Role) -> Json:
     }
 
 
-def _checked(mark: Mark, project: Project) -> Json:
-    known = choices(project)
-    for field, value in mark.answers.items():
-        if value not in known.get(field, ()):
-            raise InvalidInputError(f"{quoted(value)} is not a choice for {quoted(field)}.")
-    if not mark.answers and not mark.ambiguous:
-        raise InvalidInputError("A label needs an answer, or the flag for ambiguous.")
-    return {field: mark.answers[field] for field in known if field in mark.answers}
+def checked_answers(project: Project, answers: Mapping[str, str]) -> Json:
+    """As the label set spells and orders them."""
+    label_set = label_set_of(project)
+    given = {label_set.field(field).name: value for field, value in answers.items()}
+    return {f.name: f.value(given[f.name]).name for f in label_set.fields if f.name in given}

@@ -9,11 +9,14 @@ from envcore.core.data import Json, content_hash, quoted
 from envcore.core.episode import Episode, Step
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError, TooLargeError
 from envcore.core.files import Item
+from envcore.core.label_set import LabelSet
 from envcore.core.rerun import why_not_runnable
 from envcore.inbox.builtin import built_in_mail
-from envcore.inbox.models import LABELS, Gold
+from envcore.inbox.models import BUILT_IN_LABELS, Gold
+from envcore.labels.queue import put_in_order
 from envcore.play.session import new_engine
-from envcore.store.collections import collection_name
+from envcore.store import ledger
+from envcore.store.collections import CollectionSummary, StoredCollection, collection_name
 from envcore.store.projects import NewCase, Project, Settings
 from envcore.store.store import Store
 
@@ -24,10 +27,14 @@ SOLVED, WRONG_SCENARIO = "solved", "wrong scenario"
 OTHER_FAILURE = "other"
 
 
+def label_set_of(mail: Project | StoredCollection | CollectionSummary) -> LabelSet:
+    return mail.label_set or BUILT_IN_LABELS
+
+
 def choices(project: Project) -> dict[str, tuple[str, ...]]:
     """The fields that agreement is measured on, with their values."""
     if project.kind == "mail":
-        return LABELS
+        return label_set_of(project).choices
     if project.kind == "scenarios":
         return {"outcome": (SOLVED, WRONG_SCENARIO)}
     kinds = (kind.name for kind in registry.environment(project.env).failure_kinds)
@@ -44,7 +51,10 @@ def named(store: Store, name: str) -> Project:
     if found:
         return min(found, key=lambda project: project.kind != "mail")
     if any(summary.name == name for summary in store.collections.summaries(MAIL)):
-        raise NotFoundError(f"The collection {quoted(name)} has no annotators' labels yet.")
+        raise NotFoundError(
+            f"The collection {quoted(name)} has no annotators' labels yet. `playthrough export "
+            "mail` writes those that were imported with it."
+        )
     known = ", ".join(project.name for project in store.projects.all())
     advice = f"Choose from {known}." if known else "Nothing has been labelled."
     raise NotFoundError(f"There is no mail collection or project {quoted(name)}. {advice}")
@@ -53,15 +63,16 @@ def named(store: Store, name: str) -> Project:
 def for_imported_labels(store: Store, name: str) -> Project:
     """The collection's project. One made here has a closed queue, and asks for one label."""
     collection = store.collections.get(MAIL, name)
-    settings = Settings(overlap=1, fields=tuple(LABELS), is_open=False)
+    settings = Settings(overlap=1, fields=label_set_of(collection).names, is_open=False)
     return store.projects.of_collection(collection.number) or of_mail(store, name, settings)
 
 
 def of_mail(store: Store, name: str, settings: Settings, known_answers: int = 0) -> Project:
     """`known_answers` of the emails that already have gold are given to every annotator."""
-    if not settings.fields or not set(settings.fields) <= LABELS.keys():
-        raise InvalidInputError(f"Ask for one or more of {', '.join(LABELS)}.")
     collection = store.collections.get(MAIL, name)
+    fields = label_set_of(collection).names
+    if not settings.fields or not set(settings.fields) <= set(fields):
+        raise InvalidInputError(f"Ask for one or more of {', '.join(fields)}.")
     graded = {
         email["email_id"]: {field: email[field] for field in settings.fields}
         for email in (collection if known_answers else ())
@@ -73,7 +84,11 @@ def of_mail(store: Store, name: str, settings: Settings, known_answers: int = 0)
             f"{len(graded):,} of this collection's emails have it."
         )
     known = {key: graded[key] for key in random.Random(name).sample(list(graded), known_answers)}
-    return store.projects.add_for_collection(name, MAIL, collection.number, settings, known)
+    project = store.projects.add_for_collection(name, MAIL, collection.number, settings, known)
+    if settings.order != "imported":
+        with ledger.writing(store.database, project) as book:
+            put_in_order(book)
+    return project
 
 
 def for_practice(store: Store) -> Project:
@@ -90,7 +105,9 @@ def for_practice(store: Store) -> Project:
     ]
     store.collections.merge(MAIL, PRACTICE, copies)
     existing = store.projects.of_collection(store.collections.get(MAIL, PRACTICE).number)
-    return existing or of_mail(store, PRACTICE, Settings(fields=tuple(LABELS)), known_answers=12)
+    return existing or of_mail(
+        store, PRACTICE, Settings(fields=BUILT_IN_LABELS.names), known_answers=12
+    )
 
 
 def of_scenarios(

@@ -1,5 +1,6 @@
 """Handing out cases under leases, and taking in what people say about them."""
 
+import random
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
@@ -74,17 +75,31 @@ class Queue:
 
     def change_settings(self, settings: Settings) -> None:
         with ledger.writing(self._database, self.project) as book:
-            overlap = book.settings.overlap
+            old = book.settings
             book.change_settings(settings)
-            if settings.overlap != overlap:
-                book.set_states(
-                    {case.number: standing(case, settings.overlap) for case in book.with_labels()}
-                )
+            if settings.overlap != old.overlap:
+                settle_again(book)
                 book.requeue_all()
+            if settings.order != old.order:
+                put_in_order(book)
 
     def _drop(self, annotator: str, state: ClaimState) -> None:
         with ledger.writing(self._database, self.project) as book:
             book.drop_claims(book.spelling(person(annotator)), state)
+
+
+def settle_again(book: Ledger) -> None:
+    overlap = book.settings.overlap
+    book.set_states({case.number: standing(case, overlap) for case in book.with_labels()})
+
+
+def put_in_order(book: Ledger) -> None:
+    """A queue that a model is to rank starts out shuffled."""
+    keys = list(book.untouched())
+    if book.settings.order != "imported":
+        random.Random(0).shuffle(keys)
+    book.bring_forward(keys)
+    book.note_ranking(None)
 
 
 def record_in(

@@ -1,125 +1,95 @@
-"""Fitting a policy, and measuring whether more labels would help it."""
+"""Fitting a policy."""
 
-import random
-from collections import Counter
+import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib.util import find_spec
-from statistics import fmean, stdev
 from typing import Any
 
-from envcore.core.errors import PlaythroughError, needs_extra
+import numpy as np
+
+from envcore.core.data import Json
+from envcore.core.errors import NotSetUpError, needs_extra
 from envcore.inbox.models import LABELS
-from envcore.learning.examples import Example
-from envcore.learning.features import features
-from envcore.learning.policy import NO_TOOL, TOOL, Head, Policy
+from envcore.learning.examples import Example, TrainingSet
+from envcore.learning.policy import NO_TOOL, TOOL, Head, Policy, Terms, bags_of, packed
 
-_MOST_WORDS = 10_000
-_FOLDS = 5
-_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
-_MOST_IN_A_CURVE = 5000
+_MOST_TRIAGE_TERMS = 10_000
+_MOST_TERMS = 20_000
+# For each bag of terms. With many values there are fewer terms, so that a policy stays small.
+_MOST_WEIGHTS = 6_000_000
 
-
-@dataclass(frozen=True)
-class Point:
-    """Accuracy on emails that were held out: the mean over the fields, and over the folds."""
-
-    examples: int
-    accuracy: float
-    by_fold: list[float]
-    by_field: dict[str, float]
+# Few examples of many values are normal early in a project, and `train` says so in its own words.
+warnings.filterwarnings("ignore", "The number of unique classes", module="sklearn")
+warnings.filterwarnings("ignore", "Liblinear failed to converge", module="sklearn")
 
 
-@dataclass(frozen=True)
-class Curve:
-    points: list[Point]
-    commonest: float
-    """The accuracy of always giving each field's commonest label."""
-
-    @property
-    def last_gain(self) -> float:
-        return self.points[-1].accuracy - self.points[-2].accuracy
-
-    @property
-    def still_rising(self) -> bool:
-        """Whether the last doubling gained more than twice its standard error, and a point."""
-        before, after = self.points[-2:]
-        gains = [new - old for old, new in zip(before.by_fold, after.by_fold, strict=True)]
-        return self.last_gain > max(2 * stdev(gains) / len(gains) ** 0.5, 0.01)
-
-    def verdict(self) -> str:
-        gain = f"The last doubling of the labels gained {self.last_gain * 100:.1f} points"
-        if self.still_rising:
-            return f"{gain}, so more labels should still help."
-        return f"{gain}, which is within the noise: more labels show no sign of helping."
-
-
-def fit(examples: Sequence[Example], trained_on: str) -> Policy:
+def require_installed() -> None:
     if not find_spec("sklearn"):
-        raise PlaythroughError(needs_extra("Training", "learn"))
-    from sklearn.feature_extraction.text import TfidfVectorizer
+        raise NotSetUpError(needs_extra("Learning", "learn"))
+
+
+def fit(data: TrainingSet) -> Policy:
+    require_installed()
+    from scipy import sparse
 
     # An email is also seen without its record, as it is before a look-up and in tasks 1 to 3.
-    rows = [
-        (e.email, result) for e in examples for result in (None, e.result)[: 1 + bool(e.result)]
-    ]
-    words = TfidfVectorizer(analyzer=lambda row: features(*row) or [""], max_features=_MOST_WORDS)
-    matrix, heads = words.fit_transform(rows), {}
-    answers = {field: [email[field] for email, _ in rows] for field in LABELS}
-    answers[TOOL] = [None if result else email[TOOL] or NO_TOOL for email, result in rows]
+    rows = [(e, result) for e in data.examples for result in (None, e.result)[: 1 + bool(e.result)]]
+    bags = [_bag(terms, rows, data) for terms in bags_of(has_own_labels=bool(data.own_labels))]
+    blocks = [matrix / len(bags) ** 0.5 for matrix, _, _ in bags]
+    if data.embedding:
+        blocks.append(sparse.csr_matrix(np.array([example.vector for example, _ in rows])))
+    matrix, is_version_1 = sparse.hstack(blocks, "csr"), not (data.own_labels or data.embedding)
+
+    answers = {name: [e.email.get(name) for e, _ in rows] for name in data.label_set.names}
+    if not data.own_labels:
+        answers[TOOL] = [None if result else e.email.get(TOOL) or NO_TOOL for e, result in rows]
+    heads = {}
     for name, values in answers.items():
         if given := [number for number, value in enumerate(values) if value]:
-            heads[name] = _head(matrix[given], [values[number] for number in given])
-    whole = {tuple(e.email[field] for field in LABELS) for e in examples}
+            heads[name] = _head(matrix[given], list(filter(None, values)), packs=not is_version_1)
     return Policy(
-        trained_on=trained_on,
-        vocabulary=list(words.get_feature_names_out()),
-        idf=words.idf_.round(4).tolist(),
+        version=1 if is_version_1 else 2,
+        trained_on=data.source,
+        vocabulary=bags[0][1],
+        idf=[weight for _, _, idf in bags for weight in idf],
         heads=heads,
-        combinations=[dict(zip(LABELS, c, strict=True)) for c in sorted(whole)]
-        if all(map(all, whole))
-        else [],
+        combinations=[] if data.own_labels else _combinations(data.examples),
+        own_fields=list(data.own_labels.names) if data.own_labels else None,
+        pieces=bags[1][1] if data.own_labels else None,
+        embedding=data.embedding,
+        embedding_size=blocks[-1].shape[1] if data.embedding else None,
     )
 
 
-def learning_curve(examples: Sequence[Example]) -> Curve:
-    """By cross-validation, so it needs no validation split."""
-    chance = random.Random(0)
-    examples = chance.sample(list(examples), min(len(examples), _MOST_IN_A_CURVE))
-    folds = {group: n % _FOLDS for n, group in enumerate(dict.fromkeys(e.group for e in examples))}
-    points = []
-    for share in _SHARES:
-        sizes, results = [], []
-        for fold in range(_FOLDS):
-            rest = [example for example in examples if folds[example.group] != fold]
-            sizes.append(max(round(len(rest) * share), 1))
-            held_out = [example for example in examples if folds[example.group] == fold]
-            results.append(_accuracies(fit(rest[: sizes[-1]], ""), held_out))
-        by_fold = [fmean(result.values()) for result in results]
-        fields = [field for field in LABELS if any(field in result for result in results)]
-        by_field = {f: fmean(result[f] for result in results if f in result) for f in fields}
-        points.append(Point(round(fmean(sizes)), fmean(by_fold), by_fold, by_field))
-    counts = (Counter(e.email[field] for e in examples if e.email[field]) for field in LABELS)
-    return Curve(points, fmean(max(count.values()) / count.total() for count in counts if count))
+def _bag(
+    terms: Terms, rows: Sequence[tuple[Example, Json | None]], data: TrainingSet
+) -> tuple[Any, list[str], list[float]]:
+    """The rows as TF-IDF, the terms that are its columns, and their weights."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    values = sum(map(len, data.label_set.choices.values()))
+    most = min(_MOST_TERMS, _MOST_WEIGHTS // values) if data.own_labels else _MOST_TRIAGE_TERMS
+    bag = TfidfVectorizer(analyzer=lambda r: terms(r[0].email, r[1]) or [""], max_features=most)
+    return bag.fit_transform(rows), list(bag.get_feature_names_out()), bag.idf_.round(4).tolist()
 
 
-def _accuracies(policy: Policy, held_out: Sequence[Example]) -> dict[str, float]:
-    answered = [(e.email, policy.labels(e.email, e.result)) for e in held_out]
-    return {
-        field: fmean(marks)
-        for field in LABELS
-        if (marks := [gold[field] == given[field] for gold, given in answered if gold[field]])
-    }
-
-
-def _head(matrix: Any, values: list[str]) -> Head:
+def _head(matrix: Any, given: list[str], *, packs: bool) -> Head:
     from sklearn.svm import LinearSVC
 
-    if len(set(values)) == 1:
-        return Head(values=values[:1], weights=[[0.0] * matrix.shape[1]], biases=[0.0])
-    model = LinearSVC(random_state=0).fit(matrix, values)
-    weights, biases = model.coef_.round(4).tolist(), model.intercept_.tolist()
-    if len(model.classes_) == 2:
+    values = sorted(set(given))
+    weights, biases = np.zeros((1, matrix.shape[1])), [0.0]
+    if len(values) > 1:
+        model = LinearSVC(random_state=0).fit(matrix, given)
+        weights, biases = model.coef_, model.intercept_.tolist()
+    if len(values) == 2:
         # Of two values, scikit-learn keeps only the second's weights.
-        weights, biases = [[-weight for weight in weights[0]], *weights], [-biases[0], *biases]
-    return Head(values=list(model.classes_), weights=weights, biases=biases)
+        weights, biases = np.vstack([-weights, weights]), [-biases[0], *biases]
+    stored = packed(weights) if packs else weights.round(4).tolist()
+    return Head(values=values, weights=stored, biases=biases)
+
+
+def _combinations(examples: Sequence[Example]) -> list[dict[str, str]]:
+    whole = {tuple(example.email.get(field) for field in LABELS) for example in examples}
+    if not all(map(all, whole)):
+        return []
+    return [dict(zip(LABELS, map(str, labels), strict=True)) for labels in sorted(whole)]

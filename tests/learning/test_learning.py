@@ -10,8 +10,9 @@ from envcore.analysis.mail_audit import audit_fields, duplicates_across_splits
 from envcore.core.files import Item
 from envcore.labels import gold
 from envcore.labels.queue import Queue
-from envcore.learning.examples import examples
-from envcore.learning.fitting import fit, learning_curve
+from envcore.learning.curve import learning_curve
+from envcore.learning.examples import training_set
+from envcore.learning.fitting import fit
 from tests.labels.mail import label_all, mail_project
 
 TOPICS = {"billing": "invoice refund", "spam": "winner prize", "support": "broken printer"}
@@ -49,7 +50,7 @@ def test_train_saves_plain_json_that_plays_and_the_audit_scores_it(store, playth
 
 def test_a_file_that_is_not_a_policy_is_refused_and_never_run(store, tmp_path):
     collection(store, 12)
-    broken = fit(*examples(store, "mine")).model_dump() | {"vocabulary": ["short"]}
+    broken = fit(training_set(store, "mine")).model_dump() | {"vocabulary": ["short"]}
     for content, cause in (
         (pickle.dumps(print), "JSON"),
         (json.dumps(broken).encode(), "do not fit"),
@@ -61,7 +62,7 @@ def test_a_file_that_is_not_a_policy_is_refused_and_never_run(store, tmp_path):
 
 def test_the_curve_does_not_rise_on_noise(store):
     collection(store, 120, words_tell=False)
-    curve = learning_curve(examples(store, "mine")[0])
+    curve = learning_curve(training_set(store, "mine"))
     assert not curve.still_rising
     assert curve.points[-1].accuracy < 0.5
 
@@ -70,9 +71,9 @@ def test_labels_count_once_they_are_published(store):
     queue = Queue(store, mail_project(store, 12, overlap=1))
     label_all(queue, "Ana")
     with pytest.raises(InvalidInputError, match="once they are published"):
-        examples(store, "mine")
+        training_set(store, "mine")
     gold.publish(store, queue.project, "Lee")
-    assert fit(*examples(store, "mine")).trained_on == "mine, gold version 1"
+    assert fit(training_set(store, "mine")).trained_on == "mine, gold version 1"
 
 
 def test_the_audit_finds_planted_shortcuts_and_a_copy_in_another_split():
