@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +12,7 @@ from envcore.cli.output import JsonFlag, print_json, print_table, progress_bar, 
 from envcore.cli.reset_options import Collection, Task
 from envcore.core.data import Json
 from envcore.core.errors import InvalidInputError
+from envcore.core.label_set import SHORT, LabelSet
 from envcore.core.scenario import SPLITS
 
 if TYPE_CHECKING:
@@ -53,14 +55,19 @@ def audit(
 def _tasks(store: "Store", name: str, task: str | None, options: Json, episodes: int) -> Json:
     from envcore.agents import learned
     from envcore.agents.reference_scores import reference_scores
+    from envcore.inbox.models import label_set_of
     from envcore.play.session import new_engine
+    from envcore.play.shelf import find_collection, find_collection_task
 
-    env, policy = registry.environment(name), None
-    if name == learned.PLAYS and store.policies.exist():
-        policy = learned.stored_policy(store).act
+    env, policy, collection = registry.environment(name), None, options["collection"]
+    own = find_collection_task(store, env, collection)
+    if name == learned.PLAYS and learned.has_policy(store, collection):
+        label_set = label_set_of(own.details if own else {})
+        policy = partial(learned.policy_for(store, collection).act, label_set=label_set)
     elif name == learned.PLAYS:
         say("No policy has been learned yet. playthrough train adds its score.", err=True)
-    tasks, found = [env.task(task)] if task else env.tasks_for(options), {}
+    mail, found = find_collection(store, env, collection), {}
+    tasks = [env.task_on(task, mail)] if task or own else env.tasks_for(options)
     with progress_bar("Playing") as progress:
         for one in tasks:
             resets = ({**options, "task_id": one.task_id, "seed": n} for n in range(episodes))
@@ -75,19 +82,16 @@ def _mail(store: "Store", collection: str | None) -> dict[str, Json]:
     from envcore.inbox.shift.templates import written_out
 
     if collection:
-        return {
-            collection: _flaws(
-                list(store.collections.get(registry.DEFAULT, collection).with_all_gold())
-            )
-        }
+        mail = store.collections.get(registry.DEFAULT, collection).with_all_gold()
+        return {collection: _flaws(list(mail), mail.label_set)}
     of_the_shift = [email.model_dump() for split in SPLITS for email in written_out(split)]
     return {"built-in": _flaws(list(built_in_mail())), "built-in shift": _flaws(of_the_shift)}
 
 
-def _flaws(emails: Sequence[Json]) -> Json:
+def _flaws(emails: Sequence[Json], own_labels: LabelSet | None = None) -> Json:
     from envcore.analysis.mail_audit import audit_fields, duplicates_across_splits
 
-    if not (fields := audit_fields(emails)):
+    if not (fields := audit_fields(emails, own_labels)):
         raise InvalidInputError("That collection has no gold to audit. Label it, and publish.")
     return {
         "emails": len(emails),
@@ -105,7 +109,7 @@ def _print_mail(name: str, found: Json) -> None:
     )
     print_table(("Field", "no clue", *next(iter(fields.values()))["predicted_by"]), rows)
     for field, facts in fields.items():
-        say(f"{field}: {', '.join(f'{value} {n:,}' for value, n in facts['balance'].items())}")
+        say(f"{field}: {_balance(facts['balance'])}")
     for field, facts in fields.items():
         for clue in facts["shortcuts"]:
             say(f"Shortcut: the {clue} gives the {field} away.")
@@ -116,3 +120,15 @@ def _print_mail(name: str, found: Json) -> None:
         )
         say(f"  {' and '.join(sides)}: {pair['similarity']:.0%} alike")
     say("")
+
+
+def _balance(counts: dict[str, int]) -> str:
+    def listed(values: Sequence[str]) -> str:
+        return ", ".join(f"{value} {counts[value]:,}" for value in values)
+
+    if len(counts) <= SHORT:
+        return listed(list(counts))
+    ranked = sorted(counts, key=lambda value: -counts[value])
+    return (
+        f"{len(counts):,} values. Commonest: {listed(ranked[:3])}. Rarest: {listed(ranked[-3:])}."
+    )

@@ -62,7 +62,7 @@ def evaluate(
 ) -> None:
     """Play and store a batch of episodes, dealt over all graded tasks unless one is named."""
     from envcore.agents.batch import Batch, Plan
-    from envcore.agents.catalogue import full_name, players_of
+    from envcore.agents.catalogue import PlayerFactory, full_name, players_of
     from envcore.agents.cluster import play_on_ray
     from envcore.core.throttle import Throttle
     from envcore.formats.foreign.hackathon import hackathon_lines
@@ -74,10 +74,16 @@ def evaluate(
     if ray and (rate or concurrency > 1):
         raise InvalidInputError("On Ray the cluster sets the pace: no --rate or --concurrency.")
     desk, throttle = Desk(Store()), Throttle(rate) if rate else None
+
+    def players_for(plan: Plan) -> PlayerFactory:
+        return players_of(
+            plan.agent, desk.store, plan.collection, may_import=True, throttle=throttle
+        )
+
     if resume:
         _refuse_planning_flags(context)
         batch = Batch(desk, desk.store.runs.full_id(resume))
-        players = players_of(batch.plan.agent, desk.store, may_import=True, throttle=throttle)
+        players = players_for(batch.plan)
     elif env and agent:
         options = reset_options(option, split=split, collection=collection, rules=rules)
         counts = {"episodes": episodes, "seed": seed, "repeats": repeats}
@@ -88,13 +94,13 @@ def evaluate(
             "options": options,
             **counts,
         }
-        players = players_of(agent, desk.store, may_import=True, throttle=throttle)
-        batch = Batch.create(desk, validated(Plan, plan))
+        players = players_for(checked := validated(Plan, plan))
+        batch = Batch.create(desk, checked)
     else:
         raise InvalidInputError("Give --env and --agent, or --resume with a run's id.")
 
     say(f"Run {batch.run_id}. Episodes to play: {batch.size - batch.ended:,}.", err=True)
-    if caution := batch.plan.caution:
+    for caution in batch.cautions():
         say(caution, err=True)
     ended, results = batch.ended, sys.stdout
     with progress_bar("Playing") as progress, _halting_on_interrupt(batch) as interrupts:

@@ -6,9 +6,11 @@ from typing import Annotated, Literal
 import typer
 
 from envcore import registry
+from envcore.cli.arguments import pairs
 from envcore.cli.output import JsonFlag, finish_import, progress_bar
 from envcore.core.errors import InvalidInputError
-from envcore.formats.sources import sources_at
+from envcore.core.scenario import Split
+from envcore.formats.sources import source_at, sources_at
 
 app = typer.Typer(help="Bring files in.", no_args_is_help=True)
 
@@ -25,6 +27,19 @@ def mail(
         list[str] | None,
         typer.Option(metavar="FIELD=NAME", help="Pick a column, such as text=Notes. Repeatable."),
     ] = None,
+    label: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FIELD=COLUMN",
+            help="Keep a column as your own labels, such as intent=Type. Repeatable.",
+        ),
+    ] = None,
+    label_file: Annotated[
+        Path | None, typer.Option("--labels", metavar="FILE", help="Your label set, as YAML.")
+    ] = None,
+    split: Annotated[
+        Split | None, typer.Option(case_sensitive=False, help="Put all the emails in this split.")
+    ] = None,
     encoding: Encoding = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -35,9 +50,11 @@ def mail(
 
     if malformed := [pick for pick in column or [] if "=" not in pick]:
         raise InvalidInputError(f"--column takes FIELD=NAME, such as text={malformed[0]}.")
-    options = ReadOptions(dict(pick.split("=", 1) for pick in column or []), encoding)
+    columns = dict(pick.split("=", 1) for pick in column or [])
+    options = ReadOptions(columns, encoding, pairs(label, "--label", "FIELD=COLUMN"), split)
+    given = source_at(label_file) if label_file else None
     with progress_bar("Importing") as progress:
-        report = import_mail(Store(), sources_at(files), name, options, progress)
+        report = import_mail(Store(), sources_at(files), name, options, progress, given)
     finish_import(report, as_json=as_json)
 
 
@@ -49,7 +66,7 @@ def labels(
     encoding: Encoding = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Import rows of email_id, annotator, and any of the four labels."""
+    """Import rows of email_id, annotator, and any of the collection's label fields."""
     from envcore.formats.mail.labels import import_labels
     from envcore.store.store import Store
 

@@ -1,11 +1,15 @@
-"""`playthrough agreement` and `playthrough publish`."""
+"""`playthrough agreement`, `playthrough settle` and `playthrough publish`."""
 
+import shlex
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
+from envcore.cli.arguments import pairs
 from envcore.cli.output import JsonFlag, print_json, say
+from envcore.core.data import Json
+from envcore.core.errors import InvalidInputError
 
 
 def agreement(name: str, as_json: JsonFlag = False) -> None:
@@ -40,6 +44,44 @@ def agreement(name: str, as_json: JsonFlag = False) -> None:
             say(f"  {' and '.join(pair.annotators)}, on {pair.items:,}: kappa {kappa}")
 
 
+def settle(
+    name: str,
+    email_id: Annotated[str | None, typer.Argument(help="Without one, lists the disputes.")] = None,
+    answers: Annotated[list[str] | None, typer.Argument(metavar="FIELD=VALUE")] = None,
+    by: Annotated[str, typer.Option(help="Who decides.")] = "command line",
+) -> None:
+    """List the emails whose annotators disagree, or decide one."""
+    from envcore.labels.decisions import decide
+    from envcore.labels.projects import named
+    from envcore.labels.queue import Queue
+    from envcore.store import ledger
+    from envcore.store.store import Store
+
+    store = Store()
+    project = named(store, name)
+    if email_id and not answers:
+        raise InvalidInputError("Give the decision after the id, as FIELD=VALUE.")
+    if email_id:
+        decided = decide(
+            Queue(store, project), email_id, pairs(answers, "A decision", "FIELD=VALUE"), by
+        )
+        say(f"Decided {email_id}: {_in_words(decided)}.")
+    with ledger.reading(store.database, project) as cases:
+        count = cases.states().get("disputed", 0)
+        listed = [] if email_id else cases.most_disputed(count)
+    for case in listed:
+        said = (
+            f"{who} {_in_words(label.answers)}" + " (flagged)" * label.ambiguous
+            for who, label in case.labels.items()
+        )
+        say(f"{case.key}: {'; '.join(said)}")
+    say(f"To settle: {count:,}.")
+
+
+def _in_words(answers: Json) -> str:
+    return " ".join(shlex.quote(f"{field}={value}") for field, value in answers.items())
+
+
 def publish(
     name: str, by: Annotated[str, typer.Option(help="Who publishes.")] = "command line"
 ) -> None:
@@ -59,4 +101,7 @@ def publish(
         say(f"Resting on one label: {alone:,}.")
     with ledger.reading(store.database, project) as cases:
         if disputed := cases.states().get("disputed"):
-            say(f"Left out as disputed: {disputed:,}. Settle them on the Review page.")
+            say(
+                f"Left out as disputed: {disputed:,}. Settle them in Review, or with "
+                "playthrough settle."
+            )

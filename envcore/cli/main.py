@@ -5,11 +5,11 @@ import sys
 
 import typer
 
-from envcore.cli import exports, imports, serve, stores, users
+from envcore.cli import exports, imports, label_sets, serve, stores, users
 from envcore.cli.audit import audit
 from envcore.cli.evaluate import evaluate
-from envcore.cli.labels import agreement, publish
-from envcore.cli.learning import train
+from envcore.cli.labels import agreement, publish, settle
+from envcore.cli.learning import doubts, train
 from envcore.cli.output import say
 from envcore.cli.servers import clean, server_app
 from envcore.cli.verify import verify
@@ -22,11 +22,14 @@ app.command()(serve.mcp)
 app.command("eval")(evaluate)
 app.command()(verify)
 app.command()(agreement)
+app.command()(settle)
 app.command()(publish)
 app.command()(train)
+app.command()(doubts)
 app.command()(audit)
 app.add_typer(imports.app, name="import")
 app.add_typer(exports.app, name="export")
+app.add_typer(label_sets.app, name="label-set")
 app.add_typer(users.app, name="user")
 app.add_typer(stores.app, name="store")
 app.add_typer(server_app, name="server")

@@ -98,6 +98,8 @@ def finish_import(report: Report, *, as_json: bool) -> None:
         print_json(report.as_json())
     else:
         say(report.headline())
+        if report.label_set:
+            say(report.label_set.summary())
     if report.failed:
         raise typer.Exit(1)
 

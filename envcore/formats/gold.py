@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from envcore.core.data import Json
 from envcore.formats.table_files import Table
-from envcore.inbox.models import LABELS
 from envcore.labels.gold import published, settled
+from envcore.labels.projects import label_set_of
 from envcore.labels.queue import Queue
 from envcore.store.cases import PAGE_SIZE
 from envcore.store.gold import GoldItem
@@ -13,7 +13,7 @@ from envcore.store.projects import Project
 from envcore.store.store import Store
 
 _COLUMNS = {
-    "mail": ("email_id", "subject", "sender", "email_text", "split", *LABELS),
+    "mail": ("email_id", "subject", "sender", "email_text", "split"),
     "scenarios": ("env", "task_id", "seed", "split", "options", "outcome", "episode_id", "actions"),
     "steps": (
         *("env", "source_episode_id", "step", "split", "agent", "agent_action"),
@@ -41,7 +41,11 @@ def gold_table(store: Store, project: Project, version: int | None = None) -> Ta
         for start in range(0, len(items), PAGE_SIZE)
         for item, subject in _with_subjects(store, project, items[start : start + PAGE_SIZE])
     ]
-    return Table((*_COLUMNS[project.kind], *_PROVENANCE), rows)
+    fields = label_set_of(project).names if project.kind == "mail" else ()
+    if version is not None and project.label_set:
+        # A field that came later is no part of it.
+        fields = tuple(field for field in fields if any(field in item.answers for item in items))
+    return Table((*_COLUMNS[project.kind], *fields, *_PROVENANCE), rows)
 
 
 def _with_subjects(

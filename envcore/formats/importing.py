@@ -16,7 +16,7 @@ Reader = Callable[[Source, IO[bytes]], Iterator[ReadItem | Problem]]
 
 PREVIEWED = 200
 NOTHING_TO_IMPORT = "It has no rows or items to import."
-_BATCH_SIZE = 500
+BATCH_SIZE = 500
 _CLASHES = {
     "other_content": (
         "Its id belongs to something different in the collection. "
@@ -24,6 +24,7 @@ _CLASHES = {
     ),
     "other_gold": "It is in the collection with other labels. Import it under another name.",
 }
+_OTHER_SPLIT = "It is already in another split of the collection, and stays there."
 
 
 def import_items(
@@ -37,13 +38,15 @@ def import_items(
     """Stores a batch at a time, so memory stays flat and an interrupted import can be repeated."""
     name, report = collection_name(name), Report()
     items = read_items(sources, reader, report, progress)
-    while batch := list(islice(items, _BATCH_SIZE)):
+    while batch := list(islice(items, BATCH_SIZE)):
         results = store.collections.merge(env, name, [read.item for _, read in batch])
         for (source, read), result in zip(batch, results, strict=True):
             if reason := _CLASHES.get(result):
                 report.skip(source.name, Problem(read.where, reason, read.item.key, failure=True))
+            elif result == "other_split":
+                report.warn(source.name, Problem(read.where, _OTHER_SPLIT, read.item.key))
         report.added += results.count("added")
-        report.present += results.count("present")
+        report.present += results.count("present") + results.count("other_split")
         report.updated += results.count("labelled")
     return report
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from envcore.core.data import Json, storable
 from envcore.core.files import Problem
+from envcore.core.label_set import LabelSet
 
 _EXAMPLES_KEPT = 3
 
@@ -45,7 +46,9 @@ class Report:
     updated: int = 0
     skipped: dict[str, Remark] = field(default_factory=dict)
     warnings: dict[str, Remark] = field(default_factory=dict)
-    _failure: bool = False
+    label_set: LabelSet | None = None
+    """The collection's own, as the import left it."""
+    lost_data: bool = False
 
     @property
     def skipped_count(self) -> int:
@@ -53,10 +56,10 @@ class Report:
 
     @property
     def failed(self) -> bool:
-        return self._failure or not (self.added or self.present or self.updated)
+        return self.lost_data or not (self.added or self.present or self.updated)
 
     def skip(self, file: str, problem: Problem) -> None:
-        self._failure |= problem.failure
+        self.lost_data |= problem.failure
         _note(self.skipped, file, problem)
 
     def warn(self, file: str, problem: Problem) -> None:
@@ -70,6 +73,7 @@ class Report:
         )
 
     def as_json(self) -> Json:
+        labels = {"labels": self.label_set.choices} if self.label_set else {}
         return {
             "added": self.added,
             "updated": self.updated,
@@ -77,6 +81,7 @@ class Report:
             "skipped": self.skipped_count,
             "skipped_because": [vars(remark) for remark in self.skipped.values()],
             "warnings": [vars(remark) for remark in self.warnings.values()],
+            **labels,
         }
 
 

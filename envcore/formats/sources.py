@@ -59,6 +59,12 @@ def sources_at(paths: Iterable[Path]) -> list[Source]:
     return sources
 
 
+def source_at(path: Path) -> Source:
+    if not path.is_file():
+        raise InvalidInputError(f"There is no file {path}.")
+    return _on_disk(path, in_folder=False)
+
+
 @contextmanager
 def as_text(stream: IO[bytes], encoding: str | None = None) -> Iterator[IO[str]]:
     """Unicode unless told otherwise. Bytes that do not decode are left for `is_garbled`."""

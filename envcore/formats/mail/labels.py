@@ -6,13 +6,17 @@ from typing import IO
 from envcore.core.data import Json, quoted
 from envcore.core.errors import InvalidInputError
 from envcore.core.files import Problem
+from envcore.core.label_edits import listed
+from envcore.core.label_set import LabelField, LabelSet
 from envcore.formats.mail.collection import ENV
 from envcore.formats.mail.columns import ColumnMatcher, bare
+from envcore.formats.mail.own_labels import label_in
 from envcore.formats.mail.rows import chosen_label, text_of
 from envcore.formats.records import read_records
 from envcore.formats.report import Record, Report
 from envcore.formats.sources import Source
-from envcore.inbox.models import LABELS
+from envcore.formats.tables import cell_text
+from envcore.inbox.models import BUILT_IN_LABELS
 from envcore.labels.projects import for_imported_labels
 from envcore.labels.queue import person, record_in
 from envcore.store import ledger
@@ -23,7 +27,7 @@ _ANNOTATOR = ("annotator", "annotatorid", "annotatorname", "labeller", "labeler"
 _FLAGS = dict.fromkeys(("true", "yes", "y", "x", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "0"), False
 )
-_COLUMNS = ColumnMatcher({})
+_NOTE = ("note", "notes")
 
 
 def import_labels(
@@ -35,19 +39,22 @@ def import_labels(
 ) -> Report:
     """A later row revises an earlier one by the same annotator. Importing again adds nothing."""
     collection, report = store.collections.get(ENV, name), Report()
-    known = collection.keys()
+    rows = _Rows(collection.keys(), collection.label_set)
     answers: dict[tuple[str, str], Json] = {}
     spellings: dict[str, str] = {}
     for source in sources:
         try:
             with source.open() as stream:
-                for row in _rows(source, stream, encoding, known):
+                for row in rows.read(source, stream, encoding):
                     if isinstance(row, Problem):
                         report.skip(source.name, row)
                     else:
                         email_id, annotator, given = row
                         annotator = spellings.setdefault(annotator.casefold(), annotator)
                         answers.setdefault((email_id, annotator), {}).update(given)
+            if rows.unread:
+                left_out = f"Columns that were left out: {listed(list(rows.unread))}."
+                report.warn(source.name, Problem("", left_out))
         except (InvalidInputError, OSError, UnicodeError) as error:
             report.skip(source.name, Problem("", str(error), failure=True))
     if not answers:
@@ -78,53 +85,77 @@ def import_labels(
     return report
 
 
-def _rows(
-    source: Source, stream: IO[bytes], encoding: str | None, known: set[str]
-) -> Iterator[tuple[str, str, Json] | Problem]:
-    def recognises(cell: str) -> bool:
-        return _COLUMNS.recognises(cell) or bare(cell[:200]) in _ANNOTATOR
+class _Rows:
+    def __init__(self, known: set[str], own: LabelSet | None) -> None:
+        self._known, self._own, self._labels = known, own, own or BUILT_IN_LABELS
+        self._columns = ColumnMatcher({}, label_set=own)
+        self.unread: dict[str, None] = {}
+        """The last file's columns that have values, and are no part of a label or an email."""
 
-    is_empty = True
-    for record in read_records(source, stream, recognises, encoding):
-        is_empty = False
-        try:
-            yield record if isinstance(record, Problem) else _row(record, known)
-        except InvalidInputError as error:
-            yield Problem(record.where, str(error), failure=True)
-    if is_empty:
-        raise InvalidInputError("It has no rows to import.")
+    def read(
+        self, source: Source, stream: IO[bytes], encoding: str | None
+    ) -> Iterator[tuple[str, str, Json] | Problem]:
+        is_empty, self.unread = True, {}
+        for record in read_records(source, stream, self._recognises, encoding):
+            is_empty = False
+            try:
+                yield record if isinstance(record, Problem) else self._row(record)
+            except InvalidInputError as error:
+                yield Problem(record.where, str(error), failure=True)
+        if is_empty:
+            raise InvalidInputError("It has no rows to import.")
 
+    def _recognises(self, cell: str) -> bool:
+        return self._columns.recognises(cell) or bare(cell[:200]) in _ANNOTATOR
 
-def _row(record: Record, known: set[str]) -> tuple[str, str, Json] | Problem:
-    raw = {field: record.fields[column] for field, column in _COLUMNS.match(record.fields).items()}
-    names = {bare(column): value for column, value in record.fields.items()}
-    raw["annotator"] = next((names[name] for name in _ANNOTATOR if name in names), None)
-    email_id, annotator = (
-        " ".join(text_of(raw, field).split()) for field in ("email_id", "annotator")
-    )
-    if not email_id or not annotator:
-        raise InvalidInputError("A row needs an email_id and an annotator.")
-    if record.warning:
-        raise InvalidInputError(record.warning)
-    if email_id not in known:
-        return Problem(
-            record.where, "No email in the collection has its id.", quoted(email_id), failure=True
+    def _cells(self, record: Record) -> Json:
+        matched = self._columns.match(record.fields)
+        rest = {
+            column: cell for column, cell in record.fields.items() if column not in matched.values()
+        }
+        names = {bare(column): cell for column, cell in rest.items()}
+        self.unread |= {
+            column: None
+            for column, cell in rest.items()
+            if cell_text(cell).strip() and bare(column) not in (*_ANNOTATOR, *_NOTE, "ambiguous")
+        }
+        return {field: record.fields[column] for field, column in matched.items()} | {
+            "annotator": next((names[name] for name in _ANNOTATOR if name in names), None),
+            "note": next((names[name] for name in _NOTE if name in names), None),
+            "ambiguous": names.get("ambiguous"),
+        }
+
+    def _row(self, record: Record) -> tuple[str, str, Json] | Problem:
+        raw = self._cells(record)
+        email_id, annotator = (
+            " ".join(text_of(raw, field).split()) for field in ("email_id", "annotator")
         )
-    given: Json = {}
-    for field, choices in LABELS.items():
-        if (label := chosen_label(raw, field)) in choices:
-            given[field] = label
-        elif label:
-            reason = f"The {field} is not one of {', '.join(choices)}."
-            return Problem(record.where, reason, quoted(raw[field]), failure=True)
-    raw |= {"ambiguous": names.get("ambiguous"), "note": names.get("note", names.get("notes"))}
-    if flag := text_of(raw, "ambiguous").strip().lower():
-        if flag not in _FLAGS:
-            reason = "Ambiguous is neither true nor false."
-            return Problem(record.where, reason, quoted(flag), failure=True)
-        given["ambiguous"] = _FLAGS[flag]
-    if not given.keys() & LABELS.keys() and not given.get("ambiguous"):
-        return Problem(record.where, f"It has none of {', '.join(LABELS)}.")
-    if note := text_of(raw, "note").strip():
-        given["note"] = note
-    return email_id, person(annotator), given
+        if not email_id or not annotator:
+            raise InvalidInputError("A row needs an email_id and an annotator.")
+        if record.warning:
+            raise InvalidInputError(record.warning)
+        if email_id not in self._known:
+            reason = "No email in the collection has its id."
+            return Problem(record.where, reason, quoted(email_id), failure=True)
+        given: Json = {}
+        for field in self._labels.fields:
+            if (label := self._label(raw, field)) in field.names:
+                given[field.name] = label
+            elif label:
+                reason = f"The {field.name} is not {field.in_words()}."
+                return Problem(record.where, reason, quoted(raw[field.name]), failure=True)
+        if flag := text_of(raw, "ambiguous").strip().lower():
+            if flag not in _FLAGS:
+                reason = "Ambiguous is neither true nor false."
+                return Problem(record.where, reason, quoted(flag), failure=True)
+            given["ambiguous"] = _FLAGS[flag]
+        if not any(given.values()):
+            return Problem(record.where, f"It has none of {', '.join(self._labels.names)}.")
+        if note := text_of(raw, "note").strip():
+            given["note"] = note
+        return email_id, person(annotator), given
+
+    def _label(self, raw: Json, field: LabelField) -> str | None:
+        if self._own:
+            return label_in(raw.get(field.name), field.name, self._own)
+        return chosen_label(raw, field.name)

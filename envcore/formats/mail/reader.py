@@ -6,20 +6,19 @@ from typing import IO
 
 from envcore.core.data import Json
 from envcore.core.errors import InvalidInputError
-from envcore.core.files import Item, Problem, ReadItem
+from envcore.core.files import Problem, ReadItem
+from envcore.core.label_set import LabelSet
+from envcore.core.scenario import Split
 from envcore.formats.archives import read_unpacked
-from envcore.formats.mail.cells import with_message_read
-from envcore.formats.mail.columns import ColumnMatcher, Picks
+from envcore.formats.mail.columns import ColumnMatcher, Picks, no_column
 from envcore.formats.mail.eml import MAX_MESSAGE_BYTES, read_message
 from envcore.formats.mail.kinds import MessageReader, as_table, is_mbox, single_message_reader
 from envcore.formats.mail.mbox import split_mbox
-from envcore.formats.mail.rows import to_email
+from envcore.formats.mail.rows import RowReader, to_item
+from envcore.formats.mail.table_columns import TableColumns
 from envcore.formats.records import JSON, SUFFIXES, read_records
 from envcore.formats.report import Record
 from envcore.formats.sources import MEGABYTE, Source
-from envcore.inbox.models import Email, Gold
-
-_GOLD_FIELDS = tuple(Gold.model_fields)
 
 
 @dataclass(frozen=True)
@@ -27,16 +26,22 @@ class ReadOptions:
     columns: Picks = field(default_factory=dict)
     encoding: str | None = None
     """Of CSV and JSON files. Messages declare their own."""
+    labels: Picks = field(default_factory=dict)
+    """The columns of the collection's own fields."""
+    split: Split | None = None
 
 
 class MailReader:
-    """Reads files one after another, and remembers the columns that it met."""
+    """Reads files one after another, and remembers the tables that it met."""
 
-    def __init__(self, options: ReadOptions) -> None:
-        self._encoding = options.encoding
-        self._matcher = ColumnMatcher(options.columns)
+    def __init__(
+        self, options: ReadOptions, label_set: LabelSet | None = None, *, tables_only: bool = False
+    ) -> None:
+        self._options, self._label_set, self._tables_only = options, label_set, tables_only
+        self._matcher = ColumnMatcher(options.columns, options.labels, label_set)
+        self.label_picks = self._matcher.label_picks
+        self.tables: list[TableColumns] = []
         self.columns: dict[str, None] = {}
-        self.matched: dict[str, str] = {}
 
     def read(self, source: Source, stream: IO[bytes]) -> Iterator[ReadItem | Problem]:
         """What is wrong with one message is yielded; what is wrong with the file is raised."""
@@ -47,40 +52,55 @@ class MailReader:
         stream.seek(0)
         if not start:
             raise InvalidInputError("The file is empty.")
+        read_one = single_message_reader(source, start)
         if source.suffix in SUFFIXES:
-            yield from self._from_table(source, stream)
-        elif read_one := single_message_reader(source, start):
+            yield from self._from_table(source, stream, TableColumns(source))
+        elif not (read_one or is_mbox(source, start)):
+            yield from self._from_table(as_table(source, start), stream, TableColumns(source))
+        elif self._tables_only:
+            return
+        elif read_one:
             source.require_at_most(MAX_MESSAGE_BYTES)
-            yield _from_message(read_one, stream.read(), "")
-        elif is_mbox(source, start):
-            for number, raw in enumerate(split_mbox(stream), start=1):
-                yield _from_message(read_message, raw, f"message {number}")
+            yield self._from_message(read_one, stream.read(), "")
         else:
-            yield from self._from_table(as_table(source, start), stream)
+            for number, raw in enumerate(split_mbox(stream), start=1):
+                yield self._from_message(read_message, raw, f"message {number}")
 
-    def _from_table(self, source: Source, stream: IO[bytes]) -> Iterator[ReadItem | Problem]:
-        records = read_records(source, stream, self._matcher.recognises, self._encoding)
-        return self._from_records(self._unwrapped(records) if source.suffix in JSON else records)
+    def _from_message(
+        self, read: MessageReader, raw: bytes | None, where: str
+    ) -> ReadItem | Problem:
+        if raw is None:
+            return Problem(where, f"It is over the limit of {MAX_MESSAGE_BYTES // MEGABYTE} MB.")
+        try:
+            fields, warnings = read(raw, where)
+            return to_item(fields, where, self._options.split, warnings)
+        except InvalidInputError as error:
+            return Problem(where, str(error))
 
-    def _from_records(self, records: Iterator[Record | Problem]) -> Iterator[ReadItem | Problem]:
+    def _from_table(
+        self, source: Source, stream: IO[bytes], table: TableColumns
+    ) -> Iterator[ReadItem | Problem]:
+        self.tables.append(table)
+        records = read_records(source, stream, self._matcher.recognises, self._options.encoding)
+        rows = RowReader(self._matcher, self._label_set, self._options.split)
         columns: tuple[str, ...] | None = None
         matched: dict[str, str] = {}
-        for record in records:
+        for record in self._unwrapped(records) if source.suffix in JSON else records:
             if isinstance(record, Problem):
                 yield record
                 continue
             if tuple(record.fields) != columns:
                 columns = tuple(record.fields)
                 matched = self._matcher.match(columns)
-                self.columns |= dict.fromkeys(columns)
-                self.matched = matched | self.matched
+                table.names |= dict.fromkeys(columns)
+                table.matched = matched | table.matched
+                self.columns |= table.names
                 if missing := self._matcher.missing_picks(self.columns):
-                    known = ", ".join(self.columns)
-                    raise InvalidInputError(f"It has no column {missing[0]!r}, only: {known}.")
+                    table.refusal = no_column(missing[0], self.columns)
+                    raise InvalidInputError(table.refusal)
             if "email_text" in matched:
-                raw = {name: record.fields[column] for name, column in matched.items()}
-                warnings = [Problem(record.where, record.warning)] if record.warning else []
-                yield _from_row(raw, matched["email_text"], record.where, warnings)
+                table.note(record.fields, matched)
+                yield rows.read(record, matched)
             else:
                 reason = (
                     "No column is recognised as the text. Pick one (on the command line, with "
@@ -123,34 +143,3 @@ def _flattened(fields: Json) -> Json:
         else:
             flat[key] = value
     return flat
-
-
-def _from_message(read: MessageReader, raw: bytes | None, where: str) -> ReadItem | Problem:
-    if raw is None:
-        return Problem(where, f"It is over the limit of {MAX_MESSAGE_BYTES // MEGABYTE} MB.")
-    try:
-        fields, warnings = read(raw, where)
-    except InvalidInputError as error:
-        return Problem(where, str(error))
-    return _checked(fields, where, warnings)
-
-
-def _from_row(
-    raw: Json, text_column: str, where: str, warnings: list[Problem]
-) -> ReadItem | Problem:
-    fields, message_warnings = with_message_read(raw, text_column, where)
-    return _checked(fields, where, warnings + message_warnings)
-
-
-def _checked(raw: Json, where: str, warnings: list[Problem]) -> ReadItem | Problem:
-    try:
-        email, label_warnings = to_email(raw, where)
-    except InvalidInputError as error:
-        return Problem(where, str(error))
-    return ReadItem(where, _item(email), warnings + label_warnings)
-
-
-def _item(email: Email) -> Item:
-    fields = email.model_dump(mode="json", exclude_defaults=True, exclude={"split"})
-    gold = {name: fields.pop(name) for name in _GOLD_FIELDS if name in fields}
-    return Item(email.email_id, email.split, fields, gold or None)

@@ -1,15 +1,24 @@
 """From a row's or a message's raw fields to a checked email."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from unicodedata import normalize
 
 from envcore.core.data import Json, plain, quoted, storable, validated
 from envcore.core.errors import InvalidInputError, TooLargeError
-from envcore.core.files import Problem
-from envcore.core.scenario import SPLITS, forgiven
+from envcore.core.files import Item, Problem, ReadItem
+from envcore.core.label_set import LabelSet
+from envcore.core.scenario import SPLITS, Split, forgiven
+from envcore.formats.mail.cells import with_message_read
+from envcore.formats.mail.columns import ColumnMatcher
 from envcore.formats.mail.eml import derived_id
+from envcore.formats.mail.own_labels import label_in
+from envcore.formats.mail.table_columns import keeping
+from envcore.formats.report import Record
 from envcore.formats.tables import cell_text
-from envcore.inbox.models import LABELS, MAX_TEXT_LENGTH, RECORD_KINDS, TOOLS, Email
+from envcore.inbox.models import LABELS, MAX_TEXT_LENGTH, RECORD_KINDS, TOOLS, Email, Gold
 
 _CHOICES = {**LABELS, "tool": TOOLS, "difficulty": ("easy", "medium", "hard"), "split": SPLITS}
 _SYNONYMS = {"val": "validation", "valid": "validation", "dev": "validation"}
@@ -17,9 +26,76 @@ _BLANKS = {"", "n/a", "#n/a", "na", "nan", "none", "null"}
 # Not `parseaddr`: tables seldom quote a name such as Doe, Jane.
 _NAMED_ADDRESS = re.compile(r"([^<]*)(?:<|\[)(?:mailto:)? ?([^<>\s]+@[^<>\]\s]+) ?[>\]]")
 _ONE_LINE = ("subject", "sender", "sender_name", "rationale")
+_GOLD_FIELDS = tuple(Gold.model_fields)
 
 
-def to_email(raw: Json, where: str) -> tuple[Email, list[Problem]]:
+class RowReader:
+    """For the rows of one table."""
+
+    def __init__(
+        self, matcher: ColumnMatcher, label_set: LabelSet | None, split: Split | None
+    ) -> None:
+        self._matcher, self._label_set, self._split = matcher, label_set, split
+        self._times_seen = Counter[str]()
+
+    def read(self, record: Record, matched: Mapping[str, str]) -> ReadItem | Problem:
+        where, raw = record.where, {name: record.fields[column] for name, column in matched.items()}
+        warnings = [Problem(where, record.warning)] if record.warning else []
+        try:
+            labels = self._own_labels(raw, where, warnings)
+            raw, of_message = with_message_read(raw, matched["email_text"], where)
+            read = to_item(raw, where, self._split, warnings + of_message, matched)
+        except InvalidInputError as error:
+            return Problem(where, str(error))
+        if not self._matcher.own_fields:
+            return read
+        key = read.item.key
+        if not text_of(raw, "email_id").strip():
+            # A labelled set may repeat a text, even under another label. Each row counts.
+            self._times_seen[key] += 1
+            key += f"-{self._times_seen[key]}" * (self._times_seen[key] > 1)
+        gold = labels | (read.item.gold or {})
+        item = Item(key, read.item.split, read.item.content | {"email_id": key}, gold or None)
+        return replace(read, item=item)
+
+    def _own_labels(self, raw: Json, where: str, warnings: list[Problem]) -> Json:
+        """Takes them out of `raw`, where one named category would pass for the built-in field."""
+        labels = {}
+        for name in self._matcher.own_fields:
+            is_expected = name in raw or self._matcher.label_picks.get(name)
+            if label := label_in(cell := raw.pop(name, None), name, self._label_set):
+                labels[name] = label
+            elif is_expected:
+                reason = f"Its {name} is blank, so it has no such label yet."
+                warnings.append(Problem(where, reason, cell_text(cell).strip()))
+        return labels
+
+
+def to_item(
+    raw: Json,
+    where: str,
+    split: Split | None,
+    warnings: Sequence[Problem],
+    columns: Mapping[str, str] | None = None,
+) -> ReadItem:
+    email, more = _to_email(raw, where, columns or {})
+    if split and "split" in email.model_fields_set and email.split != split:
+        more.append(Problem(where, f"It names another split, and was put in {split}.", email.split))
+    key = email.email_id
+    if split and not text_of(raw, "email_id").strip():
+        key = id_in_split(key, split)
+    fields = email.model_dump(mode="json", exclude_defaults=True, exclude={"split"})
+    gold = {name: fields.pop(name) for name in _GOLD_FIELDS if name in fields}
+    item = Item(key, split or email.split, fields | {"email_id": key}, gold or None)
+    return ReadItem(where, item, [*warnings, *more])
+
+
+def id_in_split(derived: str, split: Split) -> str:
+    """Published sets have some texts in two splits, and a test file should come in whole."""
+    return derived if split == "train" else f"{derived}-{split}"
+
+
+def _to_email(raw: Json, where: str, columns: Mapping[str, str]) -> tuple[Email, list[Problem]]:
     """A label that is not one of ours is left out with a warning, and the email is kept."""
     fields: Json = {name: " ".join(text_of(raw, name).split()) for name in _ONE_LINE}
     fields["rationale"] = fields["rationale"] or None
@@ -49,6 +125,8 @@ def to_email(raw: Json, where: str) -> tuple[Email, list[Problem]]:
             fields[name] = label
         elif label:
             reason = f"The {name} is not one of {', '.join(choices)}, so it was left out."
+            if name in LABELS:
+                reason += f" {keeping(columns[name])}"
             warnings.append(Problem(where, reason, quoted(raw[name])))
     return validated(Email, fields), warnings
 
