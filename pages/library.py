@@ -6,6 +6,7 @@ from envcore import registry
 from envcore.ui import words
 from envcore.ui.context import desk, reported
 from envcore.ui.episodes import episode_downloads, episode_upload
+from envcore.ui.labelling.label_set_editor import label_set_editor
 from envcore.ui.labelling.library import gold_downloads, label_upload
 from envcore.ui.markup import show, tag
 from envcore.ui.shell import once
@@ -22,8 +23,11 @@ def delete(env_name: str, name: str) -> None:
 
 st.header("Library", anchor=False)
 environments = registry.environments()
-*env_tabs, labels_tab, episodes_tab = st.tabs(
-    [*(env.title for env in environments), "Labels", "Episodes"], key="tab", bind="query-params"
+*env_tabs, sets_tab, labels_tab, episodes_tab = st.tabs(
+    [*(env.title for env in environments), "Label sets", "Labels", "Episodes"],
+    key="tab",
+    bind="query-params",
+    on_change="rerun",
 )
 
 for env, tab in zip(environments, env_tabs, strict=True):
@@ -60,6 +64,11 @@ for env, tab in zip(environments, env_tabs, strict=True):
                         on_click=delete,
                         args=(env.name, summary.name),
                     )
+
+# It counts every label, which no other tab should wait for.
+if sets_tab.open:
+    with sets_tab:
+        label_set_editor()
 
 with labels_tab:
     upload, download = st.columns([4, 3], gap="large")

@@ -17,7 +17,8 @@ if not episode_id:
     with form:
         env = choose_environment()
         task = start_form(env)
-    guide.container(height=560).markdown(view_of(env.name).guidelines(task.task_id), anchors=False)
+    with guide.container(height=560):
+        view_of(env.name).show_guidelines(task.task_id, task.details)
     st.stop()
 
 context.desk().caller.require_control(context.desk().last_known(episode_id))

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from envcore.ui import context
-from envcore.ui.labelling import choosing, curve, forms, publishing, quality
+from envcore.ui.labelling import choosing, curve, doubts, forms, publishing, quality, ranking
 from envcore.ui.labelling.deck import deck
 from envcore.ui.markup import link, show
 
@@ -29,17 +29,28 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.html(link("All projects", "review"), width="content")
     lead = choosing.lead_name()
 
-names = ("Progress", "Agreement", "Settle", "Gold", "Settings")
+names = (
+    "Progress",
+    "Agreement",
+    "Settle",
+    *["Model check"] * (project.kind == "mail"),
+    "Gold",
+    "Settings",
+)
 tabs = st.tabs(names, key="tab", bind="query-params", on_change="rerun")
 name, tab = next((name, tab) for name, tab in zip(names, tabs, strict=True) if tab.open)
 with tab:
     match name:
         case "Progress":
             quality.progress(project)
+            ranking.queue_order(project)
         case "Agreement":
             quality.agreement_tables(project)
         case "Settle":
             deck(project, lead, "settle")
+        case "Model check":
+            with st.container(width=1000):
+                doubts.doubted(project, lead)
         case "Gold":
             with st.container(width=820):
                 publishing.versions(project, lead)

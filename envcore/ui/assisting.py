@@ -7,10 +7,11 @@ import streamlit as st
 from envcore import registry
 from envcore.agents.assistant import Assistant, Job
 from envcore.agents.catalogue import is_model
-from envcore.agents.learned import LEARNED, PLAYS
+from envcore.agents.learned import LEARNED, PLAYS, has_policy
 from envcore.agents.llm.endpoint import configured_model, is_configured
 from envcore.core.data import Json
 from envcore.core.episode import Episode
+from envcore.core.scenario import Scenario
 from envcore.play.access import Caller
 from envcore.ui import context, provenance, reward_panel
 from envcore.ui.markup import notice, show, tag
@@ -33,7 +34,7 @@ def assistant_of(episode_id: str, caller: Caller) -> Assistant:
 
 def controls(episode: Episode) -> None:
     helper = assistant(episode.id)
-    agent = _agent_picker(helper, episode.scenario.env)
+    agent = _agent_picker(helper, episode.scenario)
     suggest_button(episode, agent)
     st.button(
         "Let it take this step",
@@ -54,11 +55,11 @@ def suggest_button(episode: Episode, agent: str, *, is_granted: bool = False) ->
     st.button("Suggest", on_click=_begin, args=arguments, shortcut="U", disabled=is_busy)
 
 
-def offered_agents(env: str) -> list[str]:
+def offered_agents(env: str, collection: str | None = None) -> list[str]:
     """The oracle is not on offer: it would show the answers."""
     model = configured_model()
     has_learned = (
-        env == PLAYS and context.may("use_private") and context.desk().store.policies.exist()
+        env == PLAYS and context.may("use_private") and has_policy(context.desk().store, collection)
     )
     models = [f"llm:{model}"] if model and _has_model() else []
     own = ["heuristic"] * (not env or "heuristic" in registry.environment(env).agents)
@@ -107,8 +108,12 @@ def _has_model() -> bool:
     return is_configured() and context.may("use_model")
 
 
-def _agent_picker(helper: Assistant, env: str) -> str:
-    names = list(dict.fromkeys(filter(None, [*offered_agents(env), helper.agent_name])))
+def _agent_picker(helper: Assistant, scenario: Scenario) -> str:
+    names = list(
+        dict.fromkeys(
+            filter(None, [*offered_agents(scenario.env, scenario.collection), helper.agent_name])
+        )
+    )
     chosen = st.selectbox(
         "Agent",
         names,

@@ -4,6 +4,7 @@ They draw what changes at every step. Native elements took three to six times as
 one-button page, most of it in rebuilding the Plotly chart, which `plot.js` updates in place.
 """
 
+import re
 from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
@@ -19,6 +20,8 @@ from envcore.core.data import Json
 from envcore.ui.markup import tag
 
 ASSETS = Path(__file__).parent / "assets"
+PICKERS = ("value_search", "picker", "pickers")
+_IMPORT = re.compile(r"^import .*;$", re.MULTILINE)
 _PLOTLY = f"/assets/plotly-{version('plotly')}.js"
 
 
@@ -38,7 +41,8 @@ def asset(name: str) -> str:
 @cache
 def component(name: str, html: str, *helpers: str) -> ComponentRenderer:
     """assets/NAME.js, after the scripts that it uses. It shares the page's styles."""
-    script = "\n".join(asset(f"{part}.js") for part in ("keys", *helpers, name))
+    # Streamlit takes one script, so modules are joined, and their imports are then not needed.
+    script = _IMPORT.sub("", "\n".join(asset(f"{part}.js") for part in ("keys", *helpers, name)))
     return st.components.v2.component(name, html=html, js=script, isolate_styles=False)
 
 

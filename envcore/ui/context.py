@@ -12,6 +12,7 @@ import streamlit as st
 from envcore import registry
 from envcore.core.environment import Environment
 from envcore.core.errors import PlaythroughError
+from envcore.learning.assistance import BackgroundRanking
 from envcore.play.access import Right
 from envcore.play.desk import Desk
 from envcore.play.visitors import desk_for
@@ -27,6 +28,11 @@ GUEST = "guest"
 def shared_desk() -> Desk:
     """It may do anything, so pages use it only for what the server does on its own account."""
     return Desk(Store())
+
+
+@cache
+def ranking() -> BackgroundRanking:
+    return BackgroundRanking(shared_desk().store)
 
 
 def desk() -> Desk:

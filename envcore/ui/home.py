@@ -6,6 +6,7 @@ from typing import Literal
 import streamlit as st
 
 from envcore import registry
+from envcore.labels.projects import for_practice
 from envcore.store.listings import Summary
 from envcore.store.selection import Selection
 from envcore.ui import context, words
@@ -34,7 +35,7 @@ def ways_in(recent: Sequence[Summary]) -> None:
             start(env.name)
     about = "Give gold labels by keyboard, alone or as a team."
     if context.may("label") and _card("Label", about, "Start labelling", "label"):
-        st.switch_page("pages/label.py")
+        _start_labelling()
     latest = next((episode for episode in recent if episode.step_count), None)
     about = "Step through an episode, find the mistake, and take over from there."
     if latest and _card("Inspect", about, "Replay the latest", "history"):
@@ -61,6 +62,17 @@ def task_leaderboard() -> None:
         Selection(env_name, task_id),
         lambda player: address_of("runs", env=env_name, task=task_id, player=player),
     )
+
+
+def _start_labelling() -> None:
+    """Where nothing has been set up to label, a practice project is."""
+    store = context.desk().store
+    if store.projects.all() or not context.may("manage"):
+        st.switch_page("pages/label.py")
+    if name := st.session_state.get("name", "").strip():
+        context.remember_player(name)
+    query = {"project": for_practice(store).id, "annotator": context.player()}
+    st.switch_page("pages/label.py", query_params=query)
 
 
 def _card(

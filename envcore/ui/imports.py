@@ -1,6 +1,7 @@
 """Uploads: naming the collection, the preview, and what the import came to."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import PurePath
@@ -9,7 +10,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from envcore import registry
-from envcore.core.errors import InvalidInputError
+from envcore.core.errors import PlaythroughError
 from envcore.formats.importing import PREVIEWED, import_items, read_items, reader_for
 from envcore.formats.report import Report
 from envcore.formats.sources import Progress, Source
@@ -30,6 +31,15 @@ ENCODINGS = {
 ROWS_SHOWN = 5
 
 
+@dataclass(frozen=True)
+class Prepared:
+    """An import's preview, and how to run it."""
+
+    rows: Sequence[dict[str, str]]
+    foreseen: Report
+    run: Callable[[Progress], Report]
+
+
 def uploaded_sources(files: Sequence[UploadedFile]) -> list[Source]:
     return [Source.of_bytes(file.name, file.getvalue()) for file in files]
 
@@ -40,50 +50,61 @@ def file_importer(env: str) -> None:
     label = f"{file_format.suffix} files"
     if not (files := st.file_uploader(label, accept_multiple_files=True, key=f"{env}-files")):
         return
-    sources, report = uploaded_sources(files), Report()
-    encoding = st.selectbox("Encoding", ENCODINGS, key=f"{env}-encoding", width=300)
-    reader = reader_for(file_format, ENCODINGS[encoding])
-    first = list(islice(read_items(sources, reader, report), PREVIEWED))
-    rows = [file_format.summary(read.item.content) for _, read in first[:ROWS_SHOWN]]
-    run = partial(import_items, desk().store, env, sources=sources, reader=reader)
-    import_form(env, sources, rows, report, lambda name, progress: run(name, progress=progress))
+    sources = uploaded_sources(files)
+
+    def prepare(name: str) -> Prepared:
+        encoding = st.selectbox("Encoding", ENCODINGS, key=f"{env}-encoding", width=300)
+        reader, report = reader_for(file_format, ENCODINGS[encoding]), Report()
+        first = list(islice(read_items(sources, reader, report), PREVIEWED))
+        rows = [file_format.summary(read.item.content) for _, read in first[:ROWS_SHOWN]]
+        return Prepared(
+            rows, report, partial(import_items, desk().store, env, name, sources, reader)
+        )
+
+    import_form(env, sources, prepare)
 
 
-def import_form(
-    env: str,
-    sources: Sequence[Source],
-    rows: Sequence[dict[str, str]],
-    foreseen: Report,
-    run: Callable[[str, Progress], Report],
-) -> None:
-    """`rows` and `foreseen` are the preview. `run` imports into the named collection."""
+def import_form(env: str, sources: Sequence[Source], prepare: Callable[[str], Prepared]) -> None:
+    """`prepare` is given the collection's name, and draws its own choices."""
     path = PurePath(sources[0].name)
     suggested = PurePath(path.parts[0]).stem if len(sources) == 1 or path.parts[1:] else f"my {env}"
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Collection name", suggested, key=f"{env}-{suggested}", width=300)
-        button = once(f"import-{env}").button
-        go = button("Import", type="primary", key=f"import-{env}", disabled=not rows)
-    if not go:
-        _show_remarks(foreseen, skipped="Will be skipped, of those previewed")
-        if rows:
-            cells = ([tag("div.clipped", cell or "–") for cell in row.values()] for row in rows)
+    row, outcome = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
+    name = row.text_input("Collection name", suggested, key=f"{env}-{suggested}", width=300)
+    prepared = None
+    try:
+        prepared = prepare(name)
+    except PlaythroughError as error:
+        notice(str(error), tone="bad")
+    with row:
+        button, has_rows = once(f"import-{env}").button, bool(prepared and prepared.rows)
+        go = button("Import", type="primary", key=f"import-{env}", disabled=not has_rows)
+    if prepared and go:
+        with outcome:
+            _run(prepared)
+    elif prepared:
+        _show_remarks(prepared.foreseen, skipped="Will be skipped, of those previewed")
+        if rows := prepared.rows:
+            cells = ([tag("div.clipped", cell or "–") for cell in one.values()] for one in rows)
             show(tag("span.label", "Preview"), table(list(rows[0]), cells))
-        return
+
+
+def _run(prepared: Prepared) -> None:
     bar = st.progress(0.0, "Importing…")
 
     def advance(share: float) -> None:
         bar.progress(share, f"Importing… {share:.0%}")
 
     try:
-        show_report(run(name, advance))
-    except InvalidInputError as error:
-        notice(str(error), tone="bad")
+        show_report(prepared.run(advance))
+    except PlaythroughError as error:
+        notice(tag("b", "Nothing was imported. "), str(error), tone="bad")
     bar.empty()
 
 
 def show_report(report: Report) -> None:
     tone: Tone = "warn" if report.added else "bad"
-    notice(tag("b", report.headline()), tone=tone if report.failed else "good")
+    labels = f" {report.label_set.summary()}" if report.label_set else None
+    notice(tag("b", report.headline()), labels, tone=tone if report.failed else "good")
     _show_remarks(report, skipped="Skipped")
 
 

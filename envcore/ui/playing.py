@@ -30,7 +30,7 @@ def toolbar(episode: Episode, view: View) -> None:
 def guidelines_button(view: View, episode: Episode, own: str = "") -> None:
     """`own` is a user's text, shown above the environment's."""
     if st.button("Guidelines", icon=":material/menu_book:", type="tertiary", shortcut="G"):
-        _guidelines(view.guidelines(episode.scenario.task_id), own)
+        _guidelines(view, episode, own)
 
 
 def columns() -> Sequence[DeltaGenerator]:
@@ -89,10 +89,10 @@ def _result(episode: Episode, view: View) -> None:
 
 
 @st.dialog("Guidelines", width="medium", position="right")
-def _guidelines(ours: str, own: str) -> None:
+def _guidelines(view: View, episode: Episode, own: str) -> None:
     if own:
         show(tag("div.notice.accent.typed", own))
-    st.markdown(ours)
+    view.show_guidelines(episode.scenario.task_id, episode.scenario.brief)
 
 
 def _move(episode_id: str, expected: int, action: Json) -> None:

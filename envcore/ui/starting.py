@@ -5,8 +5,8 @@ import streamlit as st
 from envcore import registry
 from envcore.core.data import Json
 from envcore.core.environment import Environment
-from envcore.core.rules import built_in_rules
 from envcore.core.scenario import MAX_SEED, SPLITS, Task
+from envcore.play.shelf import find_collection_task
 from envcore.ui import address, context
 from envcore.ui.shell import once
 from envcore.ui.views import view_of
@@ -44,13 +44,9 @@ def choose_environment() -> Environment:
 
 
 def start_form(env: Environment) -> Task:
-    tasks = {task.name: task for task in env.tasks}
-    default = list(tasks).index(env.task(None).name)
-    task = tasks[st.selectbox("Task", tasks, default, key=f"{env.name}_task", bind="query-params")]
-    st.caption(task.description)
-    options: Json = {"task_id": task.task_id}
-
-    left, right = st.columns(2)
+    # The tasks on offer depend on the collection, which stands below them.
+    top, (left, right) = st.container(), st.columns(2)
+    options: Json = {}
     collections = context.desk().store.collections
     names = [found.name for found in collections.summaries(env.name) if context.may("use_private")]
     options["collection"] = left.selectbox(
@@ -60,14 +56,19 @@ def start_form(env: Environment) -> Task:
         placeholder="Built-in",
         disabled=not names,
         help="Import your own in the Library.",
+        key=f"{env.name}_collection",
+        bind="query-params",
     )
+    with top:
+        task = _choose_task(env, find_collection_task(context.desk(), env, options["collection"]))
+    options["task_id"] = task.task_id
     options["seed"] = right.number_input(
         "Seed", 0, MAX_SEED, None, placeholder="Any", help="The same seed gives the same episode."
     )
     with st.expander("More options"):
         left, right = st.columns(2)
         options["split"] = left.selectbox("Split", SPLITS, index=None, placeholder="train")
-        rules = [*built_in_rules(env.name), *context.desk().store.saved_rules.of(env.name)]
+        rules = list(env.rules_for(task, context.desk().rules(env.name)))
         options["rules"] = right.selectbox("Rules", rules, index=None, placeholder=task.rules)
         options |= view_of(env.name).reset_options(task)
     name = context.name_input(placeholder=context.GUEST)
@@ -75,4 +76,16 @@ def start_form(env: Environment) -> Task:
         context.remember_player(name)
         with context.noticed():
             start(env.name, **options)
+    return task
+
+
+def _choose_task(env: Environment, only: Task | None) -> Task:
+    if only:
+        task = only
+        st.selectbox("Task", [task.name], disabled=True)
+    else:
+        tasks = {task.name: task for task in env.tasks}
+        default, key = list(tasks).index(env.task(None).name), f"{env.name}_task"
+        task = tasks[st.selectbox("Task", tasks, default, key=key, bind="query-params")]
+    st.caption(task.description)
     return task

@@ -4,6 +4,7 @@ import re
 
 from envcore import registry
 from envcore.core.data import content_hash
+from envcore.core.label_set import spoken
 
 
 def number(value: float | None) -> str:
@@ -33,6 +34,11 @@ def counted(count: int, noun: str) -> str:
 def sentence_case(name: str) -> str:
     """`create_event` and `createEvent` as "Create event"."""
     return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).capitalize()
+
+
+def field_title(name: str) -> str:
+    """Unlike `sentence_case`, it keeps the capitals of a name such as SLA_tier."""
+    return name[0].upper() + spoken(name[1:])
 
 
 def shortened(text: str, length: int) -> str:

@@ -43,14 +43,16 @@ class DecisionBar {
     this.queue = this.data.isShift ? new QueueKeys(this.root, this.keys, (action) => this.submit(action)) : undefined;
     this.names = {};
     this.options = [];
+    this.pickers = new Pickers(this.keys);
     const cells = this.data.rows.flatMap((row) => {
+      this.names[row.field] = element("div", { className: row.isTyped ? "pt-field pt-typed-field" : "pt-field" }, row.title);
+      if (row.isTyped) return [this.names[row.field], this.pickers.add(row, (value) => this.pick(row, value))];
       const buttons = row.options.map((option) => {
         const button = this.keys.button(option.label, option.key, () => this.choose(row, option));
         Object.assign(button.dataset, { field: row.field, value: option.value });
         return button;
       });
       this.options.push(...buttons);
-      this.names[row.field] = element("div", { className: "pt-field" }, row.title);
       const group = { className: "pt-row", role: "group", ariaLabel: row.title };
       return [this.names[row.field], element("div", group, ...buttons)];
     });
@@ -63,12 +65,13 @@ class DecisionBar {
       if (event.key === "Escape") this.idInput.blur();
     };
     this.lookUpButton = this.keys.button("Look up now", "L", () => this.lookUp());
-    cells.at(-1).append(this.idInput, this.lookUpButton);
+    if (this.names.use_tool) cells.at(-1).append(this.idInput, this.lookUpButton);
 
     const decide = this.keys.button("Decide", "Enter", () => this.decide(), { primary: true });
     this.hint = element("span", { className: "pt-quiet", role: "status" });
     cells.push(element("div", {}), element("div", { className: "pt-row" }, decide, ...(this.queue?.buttons ?? []), this.hint));
     this.root.querySelector(".pt-bar").replaceChildren(...cells);
+    this.root.querySelector(".pt-world").style.cssText = this.data.room;
   }
 
   draw(insist = false) {
@@ -80,6 +83,10 @@ class DecisionBar {
     for (const [field, name] of Object.entries(this.names)) {
       name.classList.toggle("pt-missing", insist && missing.includes(field));
     }
+    const fields = this.data.rows.map((row) => row.field);
+    // Letters that are typed while a move is on its way belong to the next email.
+    const item = this.sentAt ? "" : `${this.data.step}`;
+    this.pickers.draw({ item, text: "", fields, answers: this.chosen });
     const tool = this.data.tools[this.chosen.use_tool];
     this.idInput.hidden = this.lookUpButton.hidden = !tool;
     if (tool) {
@@ -103,6 +110,12 @@ class DecisionBar {
     if (undoes) delete this.chosen[row.field];
     else this.chosen[row.field] = option.value;
     this.draw();
+  }
+
+  // It ends in Enter, so it decides once nothing is missing.
+  pick(row, value) {
+    this.choose(row, { value });
+    if (!this.missing().length) this.decide();
   }
 
   decide() {
@@ -147,7 +160,7 @@ class DecisionBar {
     if (!this.root.isConnected) return;
     // A move names its step, so it applies once even if it is sent both ways.
     if (!board) return this.send("move", move);
-    if (episode === this.data.episode) this.update({ ...board, address });
+    if (episode === this.data.episode) this.update({ ...board, address, rows: this.data.rows });
   }
 }
 

@@ -59,6 +59,13 @@ class Deck {
     switch (name) {
       case "choose":
         return this.choose({ [given[0]]: given[1] });
+      case "pick": {
+        const { at } = pile;
+        this.choose({ [given[0]]: given[1] });
+        // It ends in Enter, so it confirms too.
+        const confirms = pile.at === at && pile.isOpen(at) && this.rows.every((row) => this.answers()[row.field]);
+        return confirms && this.run(["confirm"]);
+      }
       case "accept":
         return this.card.suggestion && this.choose(this.suggested());
       case "confirm":

@@ -40,11 +40,14 @@ class DeckView {
     const { data, settles } = this.deck;
     this.keys.presses.clear();
     this.options = [];
+    this.pickers = new Pickers(this.keys);
     const line = (title, ...controls) => [
       div("pt-field", title),
       element("div", { className: "pt-row", role: "group", ariaLabel: title }, ...controls),
     ];
-    const cells = rows.flatMap(({ field, title, options }) => {
+    const cells = rows.flatMap((row) => {
+      const { field, title, options } = row;
+      if (row.isTyped) return [div("pt-field pt-typed-field", title), this.pickers.add(row, (value) => this.deck.press(["pick", field, value]))];
       const buttons = options.map(({ label, key, value }) => {
         const button = this.button(label, key, ["choose", field, value]);
         Object.assign(button.dataset, { field, value });
@@ -76,6 +79,7 @@ class DeckView {
       this.keys.button("", key, () => this.pane.scrollBy({ top }), { repeats: true });
     }
     this.bar.replaceChildren(...cells);
+    this.root.style.cssText = data.room;
   }
 
   input(label, maxLength, enter) {
@@ -97,8 +101,8 @@ class DeckView {
     const { deck } = this;
     const { card, rows } = deck;
     const mark = deck.pile.mark();
-    if (this.rows !== JSON.stringify(rows)) this.build(rows);
-    this.rows = JSON.stringify(rows);
+    if (this.rows !== rows && JSON.stringify(this.rows) !== JSON.stringify(rows)) this.build(rows);
+    this.rows = rows;
     const key = card ? mark.key : "";
     if (this.root.dataset.item !== key) {
       this.root.dataset.item = key;
@@ -117,6 +121,8 @@ class DeckView {
       button.ariaPressed = String(answers[field] === value);
       button.classList.toggle("pt-suggested", suggested?.[field] === value);
     }
+    const fields = rows.map((row) => row.field);
+    this.pickers.draw({ item: key, text: card?.text ?? "", fields, answers, suggested });
     this.flag.ariaPressed = String(mark.ambiguous);
     this.accept.hidden = !suggested;
     this.confirm.hidden = !card || (mark.status === "open" && !deck.isComplete());
@@ -142,12 +148,14 @@ class DeckView {
 
   hintFor(mark) {
     const { pile, cards, card } = this.deck;
-    if (card && mark.status === "done") return "You have done this one. A key changes it at once.";
+    const isTyped = this.pickers.all.length > 0;
+    if (card && mark.status === "done") return `You have done this one. ${isTyped ? "Another choice" : "A key"} changes it at once.`;
     if (card && mark.status === "skipped") return "You passed over this one. You can still answer.";
     if (card?.suggestionError) return card.suggestionError;
     const last = pile.mark(pile.history.findLast(({ key }) => !pile.isOpen(key))?.key ?? null);
     const how = this.deck.settles ? "Choose where they differ, then press Enter." : "One key for each row, and the next item comes.";
-    if (last.status === "open") return card ? how : "";
+    const typing = "While you type in the box, press Esc before a letter key. / goes back to it.";
+    if (last.status === "open") return card ? (isTyped ? typing : how) : "";
     const said = Object.values(last.answers).map(spoken).join(", ");
     const title = cards.get(last.key)?.title;
     return `Last: ${last.status === "done" ? said : "skipped"}${title ? ` — ${title}` : ""}`;

@@ -43,6 +43,7 @@ class Keys {
   }
 
   handle = (event) => {
+    if (this.intercept?.(event)) return;
     const target = event.target;
     const bound = this.presses.get(event.key?.toLowerCase());
     if (!bound || event.ctrlKey || event.metaKey || event.altKey) return;

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode
-from envcore.inbox.models import Message, spoken
+from envcore.core.label_set import spoken
+from envcore.inbox.models import as_example, message_of
 from envcore.labels.marks import PICK, Role
 from envcore.labels.projects import choices, noun
 from envcore.labels.queue import Queue
@@ -66,11 +67,11 @@ def progress_line(store: Store, project: Project, who: str, role: Role) -> Json:
 
 
 def _email(content: Json) -> Json:
-    shown = {field: content[field] for field in Message.model_fields if field in content}
-    email = Message.model_validate(shown).model_dump()
+    email = message_of(content)
     return {
         "title": words.shortened(email["subject"] or email["email_text"] or NO_SUBJECT, 50),
         "markup": tag("div", message(email, [])),
+        "text": as_example(email),
         "tools": tool_inputs(email),
     }
 
@@ -79,7 +80,7 @@ def _side_by_side(project: Project, case: Case, agreed: Json) -> Html:
     labels = case.labels
     rows = [
         (
-            field.capitalize(),
+            words.field_title(field),
             *(
                 tag("span.quiet" if field in agreed else "b.toned.warn", spoken(value or "–"))
                 for value in (label.answers.get(field) for label in labels.values())

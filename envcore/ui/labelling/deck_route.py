@@ -20,6 +20,7 @@ from envcore.labels.queue import Queue
 from envcore.play.desk import Desk
 from envcore.store import ledger
 from envcore.store.cases import Case, Entry
+from envcore.ui import context
 from envcore.ui.direct import direct_route
 from envcore.ui.labelling.cards import cards, progress_line
 from envcore.ui.views.email.mailbox import tool_result
@@ -57,6 +58,8 @@ class Dealer:
     def sync(self) -> Json:
         """Store the marks, then say what is theirs to do."""
         call, problems = self._call, self._record()
+        if call.marks:
+            context.ranking().start_if_due(self._project)
         if call.leaves:
             if call.role == "label":
                 self._queue.hand_back(self._who)
@@ -82,7 +85,7 @@ class Dealer:
     def look_up(self) -> Json:
         collection = self._desk.store.collections.get(self._project.env, self._project.name)
         email, tool = find_email(collection, self._call.key), self._call.tool
-        records = {kind: getattr(email, kind) for kind in RECORD_KINDS}
+        records = {kind: email.get(kind, ()) for kind in RECORD_KINDS}
         result = use_tool(records, tool, {INPUTS[tool][0]: self._call.tool_input})
         return {"markup": tool_result(result)}
 

@@ -1,32 +1,46 @@
 """A lead's forms: a new project, and a project's settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import streamlit as st
 
 from envcore import registry
 from envcore.core.data import Json, validated
 from envcore.core.environment import Environment
-from envcore.core.errors import InvalidInputError, PlaythroughError
+from envcore.core.errors import InvalidInputError, PlaythroughError, needs_extra
+from envcore.core.label_set import MAX_GUIDELINES_LENGTH
 from envcore.core.scenario import MAX_SEED, SPLITS
-from envcore.inbox.models import LABELS
 from envcore.labels import projects
 from envcore.labels.queue import Queue
-from envcore.store.projects import MAX_GUIDELINES_LENGTH, MAX_OVERLAP, Project, Settings
+from envcore.learning import embedding
+from envcore.store.collections import CollectionSummary
+from envcore.store.projects import MAX_OVERLAP, Project, Settings
 from envcore.ui import assisting, context
 from envcore.ui.markup import link, notice
 from envcore.ui.shell import once
 from envcore.ui.views import view_of
 
-Maker = Callable[[Settings], Project]
+_ORDERS = {"imported": "As imported", "shuffled": "Shuffled", "least_sure": "Least sure first"}
+
+
+class _Source(NamedTuple):
+    """What a new project is made from."""
+
+    make: Callable[[Settings], Project]
+    mail: CollectionSummary | None = None
 
 
 def new_project() -> None:
     sources = {"Mail": _mail, "Scenarios": _scenarios, "An agent's steps": _steps}
     source = st.segmented_control("What is labelled", list(sources), default="Mail", required=True)
-    if (make := sources[source]()) is None:
+    if (found := sources[source]()) is None:
         return
-    chosen = _settings(Settings(fields=tuple(LABELS) * (source == "Mail")), "new")
+    make, mail = found
+    fields = projects.label_set_of(mail).names if mail else ()
+    # Files of labelled tickets are often sorted by their label.
+    first = Settings(fields=fields, order="shuffled" if mail and mail.label_set else "imported")
+    chosen = _settings(first, f"new-{mail and mail.name}", mail)
     if once("create").button("Create the project", type="primary"):
         try:
             project = make(validated(Settings, chosen))
@@ -40,7 +54,9 @@ def settings_form(project: Project) -> None:
     store = context.desk().store
     about = "While it is open, its mail is graded in Play only by gold that has been published."
     is_open = st.toggle("The queue is open", project.settings.is_open, help=about)
-    chosen = _settings(project.settings, project.id) | {"is_open": is_open}
+    chosen = _settings(
+        project.settings, project.id, project if project.kind == "mail" else None
+    ) | {"is_open": is_open}
 
     def save() -> None:
         with context.reported():
@@ -59,13 +75,8 @@ def settings_form(project: Project) -> None:
                     st.switch_page("pages/review.py")
 
 
-def _settings(now: Settings, key: str) -> Json:
-    chosen: Json = {}
-    if now.fields:
-        asked = st.pills(
-            "Ask for", list(LABELS), selection_mode="multi", default=now.fields, key=f"f-{key}"
-        )
-        chosen["fields"] = [field for field in LABELS if field in asked]
+def _settings(now: Settings, key: str, mail: Project | CollectionSummary | None) -> Json:
+    chosen = _mail_settings(now, key, projects.label_set_of(mail).names) if mail else {}
     overlap, lease, agent = st.columns(3)
     chosen["overlap"] = overlap.number_input(
         "Labels for each item", 1, MAX_OVERLAP, now.overlap, help="Each by another person."
@@ -74,7 +85,7 @@ def _settings(now: Settings, key: str) -> Json:
     chosen["lease_minutes"] = lease.number_input(
         "Lease, in minutes", 1, 24 * 60, now.lease_minutes, help=about
     )
-    offered = assisting.offered_agents(projects.MAIL if now.fields else "")
+    offered = assisting.offered_agents(projects.MAIL if mail else "", mail.name if mail else None)
     agents = list(dict.fromkeys(filter(None, (*offered, now.suggest))))
     chosen["suggest"] = agent.selectbox(
         "Show a suggestion by",
@@ -87,12 +98,43 @@ def _settings(now: Settings, key: str) -> Json:
         "Guidelines",
         now.guidelines,
         max_chars=MAX_GUIDELINES_LENGTH,
-        placeholder="Plain text, shown ahead of the built-in guidelines.",
+        placeholder="Plain text, shown ahead of the other guidelines.",
     ).strip()
     return chosen
 
 
-def _mail() -> Maker | None:
+def _mail_settings(now: Settings, key: str, fields: Sequence[str]) -> Json:
+    asked = st.pills(
+        "Ask for", fields, selection_mode="multi", default=now.fields, key=f"f-{key}-{fields}"
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        order = st.selectbox(
+            "Order",
+            _ORDERS,
+            list(_ORDERS).index(now.order),
+            _ORDERS.__getitem__,
+            key=f"order-{key}",
+            help="Least sure first: a model learns from the labels so far, and asks for those "
+            "that would teach it most.",
+            width=240,
+        )
+        can_embed = embedding.is_installed()
+        about = "For the order, the model check and training. The model is fetched once, 90 MB."
+        embeddings = st.toggle(
+            "Learn with sentence embeddings",
+            now.embeddings,
+            key=f"embeddings-{key}",
+            help=about if can_embed else needs_extra("This", "embed"),
+            disabled=not (can_embed or now.embeddings),
+        )
+    return {
+        "fields": [field for field in fields if field in asked],
+        "order": order,
+        "embeddings": embeddings,
+    }
+
+
+def _mail() -> _Source | None:
     store = context.desk().store
     taken = {project.name for project in store.projects.all() if project.kind == "mail"}
     free = {s.name: s for s in store.collections.summaries(projects.MAIL) if s.name not in taken}
@@ -109,10 +151,10 @@ def _mail() -> Maker | None:
         disabled=not free[name].with_gold,
         help="Emails that already have gold, mixed into everyone's queue to measure accuracy.",
     )
-    return lambda settings: projects.of_mail(store, name, settings, known)
+    return _Source(lambda settings: projects.of_mail(store, name, settings, known), free[name])
 
 
-def _scenarios() -> Maker:
+def _scenarios() -> _Source:
     env, name = _environment_and_name(registry.WITHOUT_OWN_COMMANDS, "scenarios")
     tasks = {task.name: task.task_id for task in env.graded_tasks}
     picked = st.multiselect("Tasks", tasks, placeholder="All")
@@ -121,18 +163,20 @@ def _scenarios() -> Maker:
     start = first.number_input("First seed", 0, MAX_SEED - 1000, 0)
     options = {"split": split.selectbox("Split", SPLITS)}
     options |= view_of(env.name).reset_options(env.task(None))
-    return lambda settings: projects.of_scenarios(
-        context.desk().store,
-        name,
-        env.name,
-        [tasks[title] for title in picked or tasks],
-        range(start, start + size),
-        options,
-        settings,
+    return _Source(
+        lambda settings: projects.of_scenarios(
+            context.desk().store,
+            name,
+            env.name,
+            [tasks[title] for title in picked or tasks],
+            range(start, start + size),
+            options,
+            settings,
+        )
     )
 
 
-def _steps() -> Maker | None:
+def _steps() -> _Source | None:
     store = context.desk().store
     env, name = _environment_and_name([env.name for env in context.environments()], "steps")
     if not (players := store.listings.values("player", env.name)):
@@ -144,14 +188,16 @@ def _steps() -> Maker | None:
     run_id = run.selectbox("Run", runs, None, placeholder="Any")
     limit = most.number_input("At most this many steps", 1, projects.MAX_CASES, 100)
     only_mistakes = st.checkbox("Only steps that the environment found a mistake in")
-    return lambda settings: projects.of_steps(
-        store,
-        name,
-        env.name,
-        store.listings.played_by(player, env.name, run_id),
-        settings,
-        limit=limit,
-        only_mistakes=only_mistakes,
+    return _Source(
+        lambda settings: projects.of_steps(
+            store,
+            name,
+            env.name,
+            store.listings.played_by(player, env.name, run_id),
+            settings,
+            limit=limit,
+            only_mistakes=only_mistakes,
+        )
     )
 
 

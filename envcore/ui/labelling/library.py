@@ -20,7 +20,7 @@ def label_upload() -> None:
     if not (names := [summary.name for summary in store.collections.summaries(MAIL)]):
         notice("Labels belong to a mail collection. Import the mail first.")
         return
-    label = "Labels: rows of email_id, annotator, and any of category, priority, department, action"
+    label = "Labels: rows of email_id, annotator, and any of the collection's fields"
     files = st.file_uploader(label, accept_multiple_files=True, key="label-files")
     collection, giver, encoding = st.columns(3)
     name = collection.selectbox("For the collection", names)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import streamlit as st
 
-from envcore.inbox.models import spoken
+from envcore.core.label_set import SHORT, spoken
 from envcore.labels.agreement import FieldAgreement, agreement
 from envcore.labels.progress import Person, people
 from envcore.labels.projects import noun
@@ -13,6 +13,7 @@ from envcore.store import ledger
 from envcore.store.cases import Case
 from envcore.store.projects import Project
 from envcore.ui import context, words
+from envcore.ui.labelling import disagreeing
 from envcore.ui.markup import Content, Html, chip, link, notice, show, table, tag
 
 # Krippendorff's own thresholds.
@@ -64,25 +65,37 @@ def agreement_tables(project: Project) -> None:
     )
     rows = (_field_row(field, found) for field, found in asked.items())
     show(table(headings, rows, numeric=headings[1:5]))
-    st.caption(
-        "Krippendorff's alpha, over items with two or more labels: 1 is full agreement and 0 is "
-        "chance."
-        + " For priority, low against high is worse than low against medium."
-        * ("priority" in asked)
+    ordinal = (
+        f" {words.field_title(field)} is ordered, so values that are further apart disagree more."
+        for field, found in asked.items()
+        if found.scale == "ordinal"
     )
+    about = (
+        "Krippendorff's alpha, over items with two or more labels: 1 is full agreement and "
+        "0 is chance."
+    )
+    show(tag("div.quiet", about, ordinal))
     if not (measured := [field for field, found in asked.items() if found.items]):
         return
     field = st.segmented_control(
-        "Field", measured, default=measured[0], required=True, label_visibility="collapsed"
+        "Field",
+        measured,
+        default=measured[0],
+        required=True,
+        label_visibility="collapsed",
+        key="field",
+        bind="query-params",
     )
-    left, right = st.columns([3, 2], gap="large")
+    cases = _measures(project).cases
+    if project.kind == "mail":
+        disagreeing.pairs_and_values(project, cases, field)
+    left, right = st.columns(2, gap="large")
     with left:
-        show(
-            tag("div.label", "Pairs of annotators who gave these two labels"),
-            _confusion(asked[field]),
-        )
-    with right:
         show(tag("div.label", "Cohen's kappa"), _pairs(asked[field]))
+    if len(asked[field].values) <= SHORT or project.kind != "mail":
+        with right:
+            title = tag("div.label", "Pairs of annotators who gave these two labels")
+            show(title, _confusion(asked[field]))
 
 
 def _measures(project: Project) -> _Measures:
@@ -120,7 +133,7 @@ def _field_row(field: str, found: FieldAgreement) -> tuple[Content, ...]:
             )
     interval = "needs two items" if found.alpha is not None else "–"
     return (
-        field.capitalize(),
+        words.field_title(field),
         f"{found.items:,}",
         "–" if found.raw_agreement is None else f"{found.raw_agreement:.0%}",
         words.figure(found.alpha),

@@ -12,6 +12,7 @@ from envcore.ui.labelling.choosing import heading
 from envcore.ui.labelling.deck import deck
 from envcore.ui.markup import chip, notice, show, tag
 from envcore.ui.views import view_of
+from envcore.ui.views.email.label_guide import label_guide
 
 # A case's own controls keep their place in the URL, and the next case must not inherit it.
 _OURS = ("project", "annotator")
@@ -31,6 +32,9 @@ def _guidelines(project: Project) -> None:
     own, ours = project.settings.guidelines, view_of(project.env).guidelines()
     if own:
         show(tag("div.notice.accent.typed", own))
+    if project.label_set:
+        show(label_guide(project.label_set))
+        return
     if project.name == PRACTICE:
         st.markdown(ours, anchors=False)
         return

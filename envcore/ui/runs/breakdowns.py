@@ -1,6 +1,6 @@
 """Charts of the selected episodes. Every bar and cell leads to its episodes."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import streamlit as st
@@ -8,12 +8,12 @@ import streamlit as st
 from envcore import registry
 from envcore.store.results import Count
 from envcore.store.selection import Selection
-from envcore.ui import context, words
+from envcore.ui import context
 from envcore.ui.bar_charts import Bar, bar_chart
 from envcore.ui.charts import colour
 from envcore.ui.components import linked_chart
-from envcore.ui.markup import Content, Html, show, table, tag
 from envcore.ui.runs.filters import episodes_address
+from envcore.ui.runs.label_confusions import label_confusions
 
 _MOST_BARS = 20
 _DIFFICULTIES = ("easy", "medium", "hard")
@@ -79,7 +79,7 @@ def breakdowns(selection: Selection, count: int) -> None:
             with columns[side]:
                 st.subheader(title, anchor=False)
                 linked_chart(figure, title)
-    _confusions(_counts(selection, "confusion"))
+    _confusions(selection)
 
 
 def _counts(selection: Selection, kind: str, *, by_task: bool = False) -> list[Count]:
@@ -99,33 +99,10 @@ def _having(kind: str, count: Count, **more: str | None) -> str:
     return episodes_address(having=f"{kind}:{count.name}", **more)
 
 
-def _confusions(counts: Sequence[Count]) -> None:
-    fields: dict[str, dict[tuple[str, str], Count]] = {}
-    for count in counts:
-        field, gold, answer = count.name.split("/")
-        fields.setdefault(field, {})[gold, answer] = count
-    if fields:
-        st.subheader("Label confusion: gold in rows, answers in columns", anchor=False)
-        show(tag("div.two-up", (_matrix(field, fields[field]) for field in sorted(fields))))
-
-
-def _matrix(field: str, cells: dict[tuple[str, str], Count]) -> Html:
-    labels = sorted({label for pair in cells for label in pair})
-    most = max(count.times for count in cells.values())
-
-    def cell(gold: str, answer: str) -> Content:
-        if (count := cells.get((gold, answer))) is None:
-            return tag("div.heat.neutral", "·", style="--pt-share:0")
-        return tag(
-            f"a.link.heat.{'good' if gold == answer else 'bad'}",
-            f"{count.times:,}",
-            href=_having("confusion", count),
-            style=f"--pt-share:{count.times / most:.2f}",
-            title=f"Gold {gold}, answered {answer}",
-        )
-
-    spoken = [words.sentence_case(label).lower() for label in labels]
-    rows = (
-        (name, *(cell(gold, a) for a in labels)) for gold, name in zip(labels, spoken, strict=True)
-    )
-    return tag("div.matrix", table((field.capitalize(), *spoken), rows))
+def _confusions(selection: Selection) -> None:
+    """A collection at a time, since two may mean different things by one name."""
+    for group in context.desk().store.results.groups(selection, "collection"):
+        (name,) = group.key
+        some = replace(selection, collection=name, only_built_in=name is None)
+        if counts := _counts(some, "confusion"):
+            label_confusions(counts, name)

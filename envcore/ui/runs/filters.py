@@ -9,6 +9,8 @@ import streamlit as st
 
 from envcore import registry
 from envcore.core.data import storable
+from envcore.core.label_set import spoken
+from envcore.core.reading import Confusion
 from envcore.store.results import MAX_FOUND
 from envcore.store.runs import Outline
 from envcore.store.selection import OUTCOMES, Selection
@@ -18,9 +20,9 @@ from envcore.ui.markup import show, tag
 PAGE = "runs"
 _ALL = (
     *("task", "split", "player", "run", "outcome", "failure", "tag", "from", "to"),
-    *("rules", "search", "having", "page"),
+    *("collection", "rules", "search", "having", "page"),
 )
-_WIDTHS = {"split": 3, "tag": 3, "run": 7, "failure": 4.5, "dates": 7.2}
+_WIDTHS = {"split": 3, "tag": 3, "run": 7, "failure": 4.5, "collection": 4.5, "dates": 7.2}
 
 
 def episodes_address(**changes: str | None) -> str:
@@ -39,7 +41,9 @@ def run_title(run: Outline) -> str:
 def chosen() -> Selection:
     """Draw the filters, and return what they select."""
     store = context.desk().store
-    present = store.results.combinations("env", "task_id", "split", "player", "run_id", "rules")
+    present = store.results.combinations(
+        "env", "task_id", "split", "player", "run_id", "rules", "collection"
+    )
     names = dict.fromkeys(
         [*(env.name for env in context.environments()), *sorted({row[0] for row in present})]
     )
@@ -48,9 +52,9 @@ def chosen() -> Selection:
         env = address.tabs(PAGE, "env", titles, dict.fromkeys(_ALL))
         text = _search_box()
     reader, outlines = registry.reader(env), store.runs.outlines()
-    tasks, splits, players, runs, rules = (
+    tasks, splits, players, runs, rules, collections = (
         sorted({row[column] for row in present if row[0] == env and row[column]})
-        for column in range(1, 6)
+        for column in range(1, 7)
     )
     options = {
         "task": {task: reader.task_name(task) for task in tasks},
@@ -61,6 +65,8 @@ def chosen() -> Selection:
         "failure": _plain([kind.name for kind in reader.failure_kinds]),
         "tag": _plain(store.remarks.all_tags()),
     }
+    if collections or "collection" in st.query_params:
+        options["collection"] = _plain(collections)
     priced = {(row[1], row[5]) for row in present if row[0] == env}
     # Offered only where some task has been played under more than one set.
     if len(priced) > len(tasks) or "rules" in st.query_params:
@@ -83,6 +89,7 @@ def chosen() -> Selection:
         player=picked["player"],
         run_id=picked["run"],
         rules=picked.get("rules"),
+        collection=picked.get("collection"),
         outcome=picked["outcome"],
         tag=picked["tag"],
         since=since,
@@ -166,9 +173,9 @@ def _period() -> tuple[datetime | None, datetime | None]:
 
 
 def _in_words(having: str) -> str:
-    kind, _, name = having.replace("_", " ").partition(":")
+    kind, _, name = spoken(having).partition(":")
     if kind == "confusion" and name.count("/") == 2:
-        return "{}: gold {}, answered {}".format(*name.split("/"))
+        return "{}: gold {}, answered {}".format(*Confusion.named(name))
     return f"{kind}: {name}"
 
 

@@ -7,8 +7,8 @@ from envcore.agents.background import BackgroundRun
 from envcore.agents.batch import Batch, Plan
 from envcore.core.data import validated
 from envcore.core.environment import Environment
-from envcore.core.rules import built_in_rules
 from envcore.core.scenario import MAX_SEED, SPLITS
+from envcore.play.shelf import find_collection_task
 from envcore.store.runs import Outline
 from envcore.ui import assisting, context
 from envcore.ui.markup import link, notice, show, tag
@@ -35,20 +35,22 @@ def new_run(env_name: str) -> None:
 
 def _form(env: Environment) -> None:
     store, cells = context.desk().store, [cell for _ in range(3) for cell in st.columns(3)]
-    agents = list(dict.fromkeys([*assisting.offered_agents(env.name), *env.agents]))
-    tasks = {task.name: task.task_id for task in env.graded_tasks}
+    collections = [summary.name for summary in store.collections.summaries(env.name)]
+    collection = cells[6].selectbox("Collection", collections, None, placeholder="Built-in")
+    own = find_collection_task(store, env, collection)
+    agents = list(dict.fromkeys([*assisting.offered_agents(env.name, collection), *env.agents]))
+    tasks = {task.name: task.task_id for task in ([own] if own else env.graded_tasks)}
     agent = cells[0].selectbox("Agent", agents)
-    task = cells[1].selectbox("Task to play", tasks, None, placeholder="All")
+    task = cells[1].selectbox("Task to play", tasks, None, placeholder=own.name if own else "All")
     counts = {
         "episodes": cells[2].number_input("Scenarios", 1, _MOST_EPISODES, 100),
         "seed": cells[3].number_input("First seed", 0, MAX_SEED - _MOST_EPISODES, 0),
         "repeats": cells[4].number_input("Tries at each", 1, 100, 1),
     }
-    collections = [summary.name for summary in store.collections.summaries(env.name)]
-    rules = [*built_in_rules(env.name), *store.saved_rules.of(env.name)]
+    rules = list(env.rules_for(own or env.task(None), store.rules(env.name)))
     options = {
         "split": cells[5].selectbox("Split to play", SPLITS, None, placeholder="train"),
-        "collection": cells[6].selectbox("Collection", collections, None, placeholder="Built-in"),
+        "collection": collection,
         "rules": cells[7].selectbox("Rules", rules, None, placeholder="The task's"),
         **view_of(env.name).reset_options(env.task(None)),
     }
@@ -82,7 +84,7 @@ def _progress(was_busy: bool) -> None:
                     link(title, "runs", env=batch.plan.env, run=run_id),
                     tag("div.meter", tag("div", style=f"width:{batch.ended / batch.size:.1%}")),
                     tag("div.quiet", f"{batch.ended:,} of {batch.size:,}, {state}. ", run.error),
-                    tag("div.quiet", batch.plan.caution),
+                    (tag("div.quiet", caution) for caution in batch.cautions()),
                 )
             )
             if run.is_running:

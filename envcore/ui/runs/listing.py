@@ -9,8 +9,9 @@ from envcore.store.remarks import MAX_TAG_LENGTH
 from envcore.store.selection import Selection
 from envcore.ui import address, context, words
 from envcore.ui.episodes import episode_table
-from envcore.ui.markup import show, tag
+from envcore.ui.markup import Content, Html, link, show, table, tag
 from envcore.ui.runs.filters import PAGE, search_text
+from envcore.ui.views import view_of
 
 _A_PAGE = 40
 
@@ -31,8 +32,29 @@ def listing(selection: Selection, count: int) -> None:
         )
         show(tag("div.row", tag("span.quiet", f"Page {page:,} of {last:,}"), turns))
         _bulk_actions(selection, count)
+    if confused := [mark for mark in selection.marks if mark[0] == "confusion"]:
+        show(_marked_steps(episode_ids, confused[0]))
+        return
     pointed = steps if text or selection.marks else None
     show(episode_table(store.listings.named(episode_ids), pointed, store.remarks.on(episode_ids)))
+
+
+def _marked_steps(episode_ids: list[str], wanted: tuple[str, str]) -> Html:
+    """An episode may have several."""
+    rows: list[tuple[Content, ...]] = []
+    for episode in map(context.desk().store.episodes.get, episode_ids):
+        view, title = (
+            view_of(episode.scenario.env),
+            words.task_title(episode.scenario.env, episode.scenario.task_id),
+        )
+        for step in (
+            episode.steps[mark.step] for mark in view.env.marks(episode) if mark[:2] == wanted
+        ):
+            there = link(
+                f"{title}, step {step.index + 1}", "replay", episode=episode.id, step=step.index + 1
+            )
+            rows.append((there, view.subject_of(episode, step), episode.actor(step)))
+    return tag("div.wide", table(("Episode", "About", "Player"), rows))
 
 
 def _bulk_actions(selection: Selection, count: int) -> None:

@@ -9,7 +9,7 @@ from envcore import registry
 from envcore.analysis.what_if import Move, Repriced, disagreements, moves, reprice
 from envcore.core.environment import Environment, Simulation
 from envcore.core.errors import InvalidInputError
-from envcore.core.rules import Rules, built_in_rules
+from envcore.core.rules import Rules
 from envcore.store.selection import Selection
 from envcore.ui import context, words
 from envcore.ui.markup import Content, chip, link, notice, show, table, tag
@@ -24,16 +24,15 @@ def what_if(selection: Selection) -> None:
     if not isinstance(env := registry.reader(selection.env or ""), Simulation):
         notice("These rewards were worked out elsewhere, so there are no findings to price again.")
         return
-    known = {**built_in_rules(env.name), **store.saved_rules.of(env.name)}
     groups = sorted(store.results.groups(selection, "rules"), key=lambda group: -group.episodes)
     used = [group.key[0] for group in groups]
     editor, effect = st.columns([9, 16], gap="large")
     with editor.container(key="rules-editor"):
         left, right = st.columns(2, gap="xsmall")
         played = left.selectbox("Episodes played under", used, key="played", bind="query-params")
+        selection, known = _with_fitting_rules(env, replace(selection, rules=played))
         names = sorted(known, key=lambda name: name != played)
         base = known[right.selectbox("Start from", names, key="base", bind="query-params")]
-        selection = replace(selection, rules=played)
         tasks = [group.key[0] for group in store.results.groups(selection, "task_id")]
         try:
             rules = edited(env, base, tasks)
@@ -52,6 +51,23 @@ def what_if(selection: Selection) -> None:
         _examples(env, "High return, but failed", about, overpaid)
         about = "They earned no more than the median failure on their task and data."
         _examples(env, "Low return, but succeeded", about, underpaid)
+
+
+def _with_fitting_rules(
+    env: Environment, selection: Selection
+) -> tuple[Selection, dict[str, Rules]]:
+    """Rules for a collection's own labels price no other's, so it takes one at a time."""
+    store, saved = context.desk().store, context.desk().rules(env.name)
+    groups = store.results.groups(selection, "task_id", "collection")
+    listed = {str(task.task_id) for task in env.tasks}
+    if not (own := [name for task, name in (g.key for g in groups) if task not in listed]):
+        return selection, env.rules_for(env.task(None), saved)
+    name = st.selectbox("On the collection", own, key="on", bind="query-params")
+    selection = replace(selection, collection=name)
+    # The collection may have changed or gone since, and an episode has its own copy.
+    latest = store.episodes.get(next(iter(store.results.newest(selection, 1))))
+    task = env.task(latest.scenario.task_id).model_copy(update={"details": latest.scenario.brief})
+    return selection, env.rules_for(task, saved)
 
 
 def _save(env: Environment, rules: Rules) -> None:

@@ -34,6 +34,10 @@ class View:
         """Markdown of our own."""
         return "Each action is a JSON object. The environment's `/schema` route describes it."
 
+    def show_guidelines(self, task_id: int | str | None, brief: Json) -> None:
+        """`brief` is a scenario's, or the details of a task."""
+        st.markdown(self.guidelines(task_id), anchors=False)
+
     def reset_options(self, task: Task) -> Json:
         """Draw inputs for the environment's own reset options, and return their values."""
         return {}
@@ -77,6 +81,10 @@ class View:
 
     def in_a_line(self, episode: Episode, step: Step) -> Content:
         return words.shortened(self.env.describe(step.action), 200)
+
+    def subject_of(self, episode: Episode, step: Step) -> Content:
+        """What a step was about, for a list of steps from many episodes."""
+        return self.in_a_line(episode, step)
 
     def downloads(self, episode: Episode) -> None:
         """Draw buttons for the world in the environment's own formats."""

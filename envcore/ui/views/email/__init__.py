@@ -6,23 +6,38 @@ from itertools import islice
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
+from envcore.core.label_set import spoken
 from envcore.formats.mail.collection import export_mail
-from envcore.inbox.actions import decides
+from envcore.inbox.actions import labels_in
 from envcore.inbox.builtin import guidelines
 from envcore.inbox.log import arrived, email_of
-from envcore.inbox.models import spoken
+from envcore.inbox.models import has_own_labels, label_set_of
 from envcore.inbox.shift.timing import shift_guidelines
 from envcore.inbox.tasks import SHIFT, TASKS, is_shift
 from envcore.store.collections import CollectionSummary
 from envcore.store.store import Store
 from envcore.ui import words
 from envcore.ui.context import desk
-from envcore.ui.markup import Content, tag
+from envcore.ui.markup import Content, show, tag
 from envcore.ui.views.base import Move, View
 from envcore.ui.views.email import answers, shift
 from envcore.ui.views.email.decision_bar import board, decision_bar
 from envcore.ui.views.email.importer import mail_importer
-from envcore.ui.views.email.mailbox import mailbox, tool_result
+from envcore.ui.views.email.label_guide import label_guide
+from envcore.ui.views.email.mailbox import first_lines, mailbox, tool_result
+
+_TIPS = (
+    "Read the email, choose its labels with the keys shown, and press Enter.",
+    "Not sure? G opens the guidelines that the gold follows.",
+    "Choose a tool and press L to look something up first. That takes a step, and each "
+    "step costs a little more. Naming the right tool with your decision earns a bonus.",
+    "After each step, its reward is broken down here.",
+)
+_OWN_LABELS_TIPS = (
+    "Read the email, choose its labels, and press Enter.",
+    "Each right label earns its field's share of 1. Time costs nothing.",
+    "After each step, its reward is broken down here.",
+)
 
 
 class EmailView(View):
@@ -31,15 +46,15 @@ class EmailView(View):
         # Two prices in one paragraph would be set as maths.
         return (of_the_shift + guidelines()).replace("$", r"\$")
 
+    def show_guidelines(self, task_id: int | str | None, brief: Json) -> None:
+        if has_own_labels(brief):
+            show(label_guide(label_set_of(brief)))
+        else:
+            super().show_guidelines(task_id, brief)
+
     def introduction(self, episode: Episode) -> Content:
-        tips = (
-            "Read the email, choose its labels with the keys shown, and press Enter.",
-            "Not sure? G opens the guidelines that the gold follows.",
-            "Choose a tool and press L to look something up first. That takes a step, and each "
-            "step costs a little more. Naming the right tool with your decision earns a bonus.",
-            "After each step, its reward is broken down here.",
-        )
-        shown = shift.TIPS if is_shift(episode.scenario) else tips
+        in_order = _OWN_LABELS_TIPS if has_own_labels(episode.scenario.brief) else _TIPS
+        shown = shift.TIPS if is_shift(episode.scenario) else in_order
         return tag("div.stack", tag("span.label", "How to play"), (tag("div", t) for t in shown))
 
     def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
@@ -64,7 +79,7 @@ class EmailView(View):
                 return tag("b", "open "), f"“{email['subject']}”, from {sender}"
         if "wait" in action:
             return tag("b", "wait")
-        if "use_tool" in action and not decides(action):
+        if "use_tool" in action and not labels_in(action):
             asked = (f": {value}" for value in action.get("tool_input", {}).values())
             return tag("b", spoken(action["use_tool"])), *asked
         return super().proposal(episode, action)
@@ -75,8 +90,15 @@ class EmailView(View):
 
     def in_a_line(self, episode: Episode, step: Step) -> Content:
         email = email_of(episode.scenario, step)
-        subject = tag("span.quiet", words.shortened(email["subject"], 30), " → ") if email else None
+        subject = (
+            tag("span.quiet", words.shortened(email["subject"] or email["email_text"], 30), " → ")
+            if email
+            else None
+        )
         return subject, "opened" if "open" in step.action else self.env.describe(step.action)
+
+    def subject_of(self, episode: Episode, step: Step) -> Content:
+        return first_lines(email_of(episode.scenario, step) or {})
 
     def outcome(self, episode: Episode, step: Step) -> Content:
         result = step.observation["tool_result"]
@@ -91,11 +113,14 @@ class EmailView(View):
     def describe_collection(self, summary: CollectionSummary) -> str:
         gold = f"{summary.with_gold:,} with gold" if summary.with_gold else "ungraded"
         version = f" (version {summary.gold_version})" * bool(summary.gold_version)
-        out = ". Out for labelling: only published gold grades." * summary.is_out_for_labelling
-        return f"{words.counted(summary.size, 'email')}, {gold}{version}{out}"
+        out = " Out for labelling: only published gold grades." * summary.is_out_for_labelling
+        own = f" {summary.label_set.summary()}" if summary.label_set else ""
+        return f"{words.counted(summary.size, 'email')}, {gold}{version}.{own}{out}"
 
     def collection_options(self, summary: CollectionSummary) -> Json:
         """The hardest task that the collection's labels can grade."""
+        if summary.label_set:
+            return {}
         sample = list(islice(desk().store.collections.get("email", summary.name), 100))
         graded = [
             task

@@ -1,9 +1,9 @@
 """A player's answers beside the gold."""
 
 from envcore.core.episode import Episode, Step
-from envcore.inbox.findings import DECIDED, UNGRADED
+from envcore.core.label_set import spoken
+from envcore.inbox.findings import DECIDED, UNGRADED, has_wrong_label
 from envcore.inbox.log import arrived, email_of, gold_of
-from envcore.inbox.models import LABELS, spoken
 from envcore.inbox.tasks import is_shift
 from envcore.ui import words
 from envcore.ui.markup import Content, Html, chip, link, table, tag
@@ -12,7 +12,7 @@ from envcore.ui.markup import Content, Html, chip, link, table, tag
 def outcome_chip(decision: Step) -> Html:
     if decision.found(UNGRADED):
         return chip("ungraded")
-    if any(decision.found(f"{field}_wrong") for field in LABELS):
+    if has_wrong_label(decision):
         return chip(f"✗ {words.number(decision.earned)}", "bad")
     return chip(f"✓ {words.number(decision.earned)}", "good")
 
@@ -30,10 +30,10 @@ def beside_gold(episode: Episode, step: Step) -> Content:
         return subject, tag("div", "Looked up with ", tool, ". The result is above the message.")
 
     rows: list[tuple[Content, ...]] = [
-        (field.capitalize(), _answer(step, field), spoken(gold[field]) if gold else "–")
+        (words.field_title(field), _answer(step, field), spoken((gold and gold[field]) or "–"))
         for field in episode.scenario.brief["required_fields"]
     ]
-    used, wanted = step.action.get("use_tool"), gold and gold["tool"]
+    used, wanted = step.action.get("use_tool"), gold and gold.get("tool")
     if step.found("right_tool"):
         rows.append(
             ("Tool", tag("span.toned.good", f"✓ {spoken(str(wanted))}"), spoken(str(wanted)))
@@ -69,7 +69,7 @@ def decisions(episode: Episode) -> Html:
                 "ungraded" if step.found(UNGRADED) else words.number(step.earned),
             )
         )
-    headings = ("Email", *(field.capitalize() for field in fields), "By", "Reward")
+    headings = ("Email", *map(words.field_title, fields), "By", "Reward")
     return table(headings, rows, numeric=("Reward",))
 
 

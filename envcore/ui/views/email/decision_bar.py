@@ -4,17 +4,19 @@ import streamlit as st
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode
-from envcore.inbox.models import LABELS, spoken
+from envcore.core.scenario import Scenario
+from envcore.inbox.models import BUILT_IN_LABELS, as_example, has_own_labels, label_set_of
 from envcore.inbox.tasks import is_shift
 from envcore.inbox.tools import suggested_inputs
-from envcore.ui.components import component
+from envcore.ui import context
+from envcore.ui.components import PICKERS, component
 from envcore.ui.markup import tag
 from envcore.ui.views.base import Move
 from envcore.ui.views.email import shift
+from envcore.ui.views.email.label_rows import extra_height, keys_of, label_rows
 from envcore.ui.views.email.mailbox import mailbox
 
-# One row of the keyboard for each row of the bar.
-KEYS = {"category": "12345", "priority": "QWE", "department": "ASDF", "action": "ZXCV"}
+KEYS = keys_of(BUILT_IN_LABELS)
 _TOOLS = {
     "lookup_order": ("order", "O"),
     "check_payment": ("payments", "P"),
@@ -33,10 +35,11 @@ def decision_bar(
         if sent := st.session_state.get(_KEY, {}).get("move"):
             move(sent["episode"], sent["step"], sent["action"])
 
-    frame = tag("div", tag("div.world"), tag("div.bar"))
-    component("decision_bar", frame, "queue_keys", "moves")(
+    frame, rows = tag("div", tag("div.world"), tag("div.bar")), _rows(episode.scenario)
+    room = extra_height(rows, len(KEYS) + 1)
+    component("decision_bar", frame, "queue_keys", "moves", *PICKERS)(
         key=_KEY,
-        data={**board(episode), "draft": draft, "address": address},
+        data={**board(episode), "rows": rows, "room": room, "draft": draft, "address": address},
         on_move_change=on_move,
     )
 
@@ -52,20 +55,35 @@ def board(episode: Episode) -> Json:
         else mailbox(episode, count),
         "isShift": is_shift(episode.scenario),
         "email": email and email["email_id"],
-        "rows": [
-            *map(label_row, episode.scenario.brief["required_fields"]),
-            {"field": "use_tool", "title": "Tool", "required": False, "options": TOOL_KEYS},
-        ],
         "tools": tool_inputs(email or _NO_EMAIL),
     }
 
 
-def label_row(field: str) -> Json:
-    options = [
-        {"value": value, "label": spoken(value), "key": key}
-        for value, key in zip(LABELS[field], KEYS[field], strict=True)
-    ]
-    return {"field": field, "title": field.capitalize(), "required": True, "options": options}
+def _rows(scenario: Scenario) -> list[Json]:
+    rows = label_rows(label_set_of(scenario.brief), scenario.brief["required_fields"])
+    if not has_own_labels(scenario.brief):
+        return [
+            *rows,
+            {"field": "use_tool", "title": "Tool", "required": False, "options": TOOL_KEYS},
+        ]
+    # A scenario carries no examples, as one might be an email of its own with the gold beside it.
+    mail = context.desk().store.collections.find(scenario.env, scenario.collection or "")
+    today = mail.label_set if mail else None
+    texts = {as_example(email) for email in scenario.brief["emails"]}
+
+    def with_examples(row: Json) -> Json:
+        if not (row.get("isTyped") and today and (field := today.find(row["field"]))):
+            return row
+        values = ((option, field.find(option["value"])) for option in row["options"])
+        options = [
+            option | {"examples": [text for text in value.examples if text not in texts][:2]}
+            if value
+            else option
+            for option, value in values
+        ]
+        return row | {"options": options}
+
+    return list(map(with_examples, rows))
 
 
 def tool_inputs(email: Json) -> Json:

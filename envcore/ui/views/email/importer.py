@@ -1,72 +1,61 @@
-"""The Library's form for importing mail: upload, pick columns, preview, import."""
+"""The Library's form for importing mail: upload, choose for each file, preview, import."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
+from envcore.core.errors import InvalidInputError
 from envcore.core.files import Item
-from envcore.formats.mail.collection import import_mail, preview_mail
-from envcore.formats.mail.columns import PICKABLE
-from envcore.formats.mail.reader import ReadOptions
+from envcore.core.label_edits import updated_by
+from envcore.core.label_set import spoken
+from envcore.formats.mail.collection import ENV, import_mail, preview_mail
+from envcore.formats.mail.own_labels import LABEL_FILES, label_set_in
 from envcore.formats.sources import Source
-from envcore.inbox.models import LABELS, spoken
 from envcore.ui.context import desk
-from envcore.ui.imports import ENCODINGS, ROWS_SHOWN, import_form, uploaded_sources
-
-_TITLES = {"email_text": "Text", "email_id": "Id"}
+from envcore.ui.imports import ROWS_SHOWN, Prepared, import_form, uploaded_sources
+from envcore.ui.views.email.file_choices import file_choices
 
 
 def mail_importer() -> None:
     folder = st.toggle("Upload a whole folder")
     files = st.file_uploader(
-        "Mail: .eml, .mbox, CSV, TSV, XLSX, JSON or JSONL, with or without gold labels",
+        "Mail: .eml, .emlx, .msg, .mbox, CSV, TSV, XLSX, JSON or JSONL, or a zip or gzip of them",
         accept_multiple_files="directory" if folder else True,
         key=f"mail-files-{folder}",
+        help="A table may have your own labels in a column. Add a .yaml file to describe them.",
     )
-    if not files:
-        return
-    sources = uploaded_sources(files)
-    upload = "-".join(file.file_id for file in files)
-    options = _read_options(sources, upload)
-    preview = preview_mail(sources, options)
-    import_form(
-        "email",
-        sources,
-        list(map(_row, preview.emails[:ROWS_SHOWN])),
-        preview.report,
-        lambda name, progress: import_mail(desk().store, sources, name, options, progress),
-    )
+    uploads = dict(zip((file.file_id for file in files), uploaded_sources(files), strict=True))
+    label_files = [s for s in uploads.values() if s.suffix in LABEL_FILES and not s.in_folder]
+    if mail := {key: source for key, source in uploads.items() if source not in label_files}:
+        import_form(ENV, list(mail.values()), partial(_prepared, mail, label_files))
+    elif label_files:
+        st.caption("Add the mail that these labels are for, or load them under Label sets.")
 
 
-def _read_options(sources: Sequence[Source], upload: str) -> ReadOptions:
-    """Only the columns that the user changed are picks, so each file keeps its own matches."""
-    encoding = ENCODINGS[st.session_state.get(f"encoding-{upload}", "Unicode")]
-    found = preview_mail(sources, ReadOptions(encoding=encoding))
-    if found.emails and not found.columns:
-        return ReadOptions()
-    picks = {}
-    with st.expander("Columns and encoding", expanded=not found.emails), st.grid(5):
-        for field in PICKABLE:
-            matched = found.matched.get(field, "")
-            choices = ["", *found.columns]
-            picked = st.selectbox(
-                _TITLES.get(field, field.capitalize()),
-                choices,
-                choices.index(matched),
-                format_func=lambda column: column or "(none)",
-                key=f"column-{field}-{encoding}-{upload}",
-            )
-            if picked != matched:
-                picks[field] = picked
-        st.selectbox("Encoding", ENCODINGS, key=f"encoding-{upload}")
-    return ReadOptions(picks, encoding)
+def _prepared(mail: dict[str, Source], label_files: Sequence[Source], name: str) -> Prepared:
+    if len(label_files) > 1:
+        raise InvalidInputError(
+            "A collection has one label set. Remove all the .yaml files but one."
+        )
+    store, label_file = desk().store, next(iter(label_files), None)
+    collection = store.collections.find(ENV, name.strip())
+    label_set = collection.label_set if collection else None
+    if label_file:
+        label_set = updated_by(label_set, label_set_in(label_file))
+    sources = list(mail.values())
+    options = [file_choices(source, key, label_set) for key, source in mail.items()]
+    preview = preview_mail(sources, options, label_set)
+    run = partial(import_mail, store, sources, name, options, label_file=label_file)
+    return Prepared(list(map(_row, preview.emails[:ROWS_SHOWN])), preview.report, run)
 
 
 def _row(email: Item) -> dict[str, str]:
     content, gold = email.content, email.gold or {}
+    labels = (value for field, value in gold.items() if field not in ("tool", "rationale"))
     return {
         "From": content.get("sender", ""),
         "Subject": content.get("subject", "")[:60],
         "Text": content.get("email_text", "")[:120],
-        "Gold": ", ".join(spoken(gold[field]) for field in LABELS if field in gold),
+        "Gold": ", ".join(map(spoken, labels)),
     }

@@ -2,9 +2,11 @@
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
+from envcore.core.label_set import spoken
 from envcore.inbox.findings import DECIDED
 from envcore.inbox.log import email_of
-from envcore.inbox.models import RECORD_KINDS, spoken
+from envcore.inbox.models import RECORD_KINDS
+from envcore.ui import words
 from envcore.ui.markup import Content, Html, chip, tag
 from envcore.ui.views.email.answers import outcome_chip
 
@@ -33,6 +35,12 @@ def mailbox(episode: Episode, count: int, *, with_next_step: bool = False) -> Ht
     )
 
 
+def first_lines(email: Json) -> Html:
+    """An email as a cell of a table."""
+    text = words.shortened(email.get("email_text", ""), 240)
+    return tag("span", tag("b", email.get("subject")), " ", text, dir="auto")
+
+
 def tool_result(result: Json) -> Html:
     asked = [str(v) for k, v in result.items() if k.endswith("_id") or k == "email"]
     title = tag("b", spoken(result["tool"]).capitalize(), *(f": {value}" for value in asked))
@@ -43,17 +51,32 @@ def tool_result(result: Json) -> Html:
 
 def _list_item(email: Json, steps: list[Step], *, is_current: bool) -> Html:
     decision = next((step for step in steps if step.found(DECIDED)), None)
-    sender = tag("span.clipped", email["sender_name"] or email["sender"] or "(no sender)")
+    sender, about = (
+        email["sender_name"] or email["sender"],
+        email["subject"] or email["email_text"][:80],
+    )
     return tag(
         f"div.mail-item.{'current' * is_current}.{'decided' * bool(decision)}",
-        tag("div.mail-from", sender, outcome_chip(decision) if decision else None),
-        tag("div.quiet.clipped", email["subject"] or email["email_text"][:80] or NO_SUBJECT),
+        tag(
+            "div.mail-from",
+            tag("span.clipped", sender or about),
+            outcome_chip(decision) if decision else None,
+        ),
+        tag("div.quiet.clipped", about or NO_SUBJECT) if sender else None,
     )
 
 
 def message(email: Json, tool_results: list[Json]) -> tuple[Content, ...]:
     name, address = email["sender_name"], email["sender"]
     sender = f"{name} <{address}>" if name else address
+    if not (sender or email["subject"] or email["attachments"]):
+        # A ticket that is only its text.
+        return (
+            None,
+            None,
+            map(tool_result, tool_results),
+            tag("div.body.alone", email["email_text"], dir="auto"),
+        )
     return (
         tag("div.subject", email["subject"] or NO_SUBJECT, dir="auto"),
         tag("div.quiet", f"From {sender}" if sender else "No sender"),
