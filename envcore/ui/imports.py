@@ -84,8 +84,9 @@ def import_form(env: str, sources: Sequence[Source], prepare: Callable[[str], Pr
     elif prepared:
         _show_remarks(prepared.foreseen, skipped="Will be skipped, of those previewed")
         if rows := prepared.rows:
-            cells = ([tag("div.clipped", cell or "–") for cell in one.values()] for one in rows)
-            show(tag("span.label", "Preview"), table(list(rows[0]), cells))
+            filled = [title for title in rows[0] if any(one[title] for one in rows)]
+            cells = ([tag("div.clipped", one[title] or "–") for title in filled] for one in rows)
+            show(tag("span.label", "Preview"), table(filled, cells))
 
 
 def _run(prepared: Prepared) -> None:

@@ -176,7 +176,8 @@ SAME_MAIL = {
 @pytest.mark.parametrize("name", SAME_MAIL)
 def test_mail_is_the_same_however_it_is_packed(name):
     found = preview(name, SAME_MAIL[name])
-    assert (gist(found), found.report.skipped, found.report.warnings) == (BOTH, {}, {})
+    unused = ["Columns that were left out: 'file'."] * name.startswith("raw")
+    assert (gist(found), found.report.skipped, list(found.report.warnings)) == (BOTH, {}, unused)
 
 
 @needs_samples

@@ -16,7 +16,7 @@ from envcore.inbox.models import LABELS
 from envcore.inbox.shift.oracle import ShiftOracle
 from envcore.inbox.shift.templates import templates, written_out
 from envcore.inbox.tools import suggested_inputs, use_tool
-from envcore.learning.examples import examples
+from envcore.learning.examples import training_set
 from envcore.learning.fitting import fit
 from envcore.play.reply import episode_log, latest_reply, stop_reply
 from envcore.play.visibility import visible
@@ -63,7 +63,7 @@ def paid(step):
 
 
 def test_on_test_shifts_the_baselines_are_far_from_the_oracle(store):
-    policy = fit(*examples(store, None))
+    policy = fit(training_set(store, None))
     assert mean_score(ENV.oracle) == 1
     assert mean_score(lambda scenario: ENV.random(scenario.seed)) <= 0.2
     assert 0.05 < mean_score(lambda _: ENV.heuristic()) <= 0.7

@@ -98,8 +98,8 @@ class MailReader:
                 if missing := self._matcher.missing_picks(self.columns):
                     table.refusal = no_column(missing[0], self.columns)
                     raise InvalidInputError(table.refusal)
+            table.note(record.fields, matched)
             if "email_text" in matched:
-                table.note(record.fields, matched)
                 yield rows.read(record, matched)
             else:
                 reason = (

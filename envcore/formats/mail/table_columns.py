@@ -13,6 +13,7 @@ from envcore.core.label_edits import listed
 from envcore.core.label_set import MAX_VALUE_LENGTH, MAX_VALUES, field_name, folded
 from envcore.formats.sources import Source
 from envcore.formats.tables import cell_text
+from envcore.inbox.models import LABELS
 
 _LABEL_WORDS = frozenset({
     "category", "class", "classification", "department", "intent", "issue", "kind", "label",
@@ -32,12 +33,17 @@ class TableColumns:
     """Why it was not read, if a picked column is missing."""
     _unread: dict[str, Counter[str] | None] = field(default_factory=dict)
     """The values of each column that has any, or None once they cannot be labels."""
+    _fit: Counter[str] = field(default_factory=Counter)
+    """For each built-in label's column, its cells with one of our values, less those without."""
 
     @property
     def holds_mail(self) -> bool:
         return "email_text" in self.matched
 
     def note(self, row: Json, matched: Mapping[str, str]) -> None:
+        for name in LABELS.keys() & matched.keys():
+            if text := folded(cell_text(row[matched[name]])[:MAX_VALUE_LENGTH]):
+                self._fit[name] += 1 if text.replace(" ", "_") in LABELS[name] else -1
         for column, cell in row.items():
             if column in matched.values() or cell == [] or not (text := cell_text(cell).strip()):
                 continue
@@ -53,10 +59,19 @@ class TableColumns:
         return [
             column
             for column, values in self._unread.items()
-            if values and (is_named_like_labels(column) or 1 < len(values) <= values.total() / 2)
+            if values and (_is_named_like_labels(column) or 1 < len(values) <= values.total() / 2)
         ]
 
+    def own_label_columns(self) -> list[str]:
+        """A first guess at those with a team's own labels. None if the built-in ones will do."""
+        named = list(filter(_is_named_like_labels, self.like_labels()))
+        if self._fit["category"] > 0 or not (named or min(self._fit.values(), default=0) < 0):
+            return []
+        return [*(self.matched[name] for name in LABELS if name in self._fit), *named]
+
     def warnings(self) -> Iterator[Problem]:
+        if not self.holds_mail:
+            return
         like_labels = self.like_labels()
         for column in like_labels:
             yield Problem(
@@ -66,7 +81,7 @@ class TableColumns:
             yield Problem("", f"Columns that were left out: {listed(others)}.")
 
 
-def is_named_like_labels(column: str) -> bool:
+def _is_named_like_labels(column: str) -> bool:
     words = {word.lower() for word in _WORD.findall(column)}
     return bool(words & _LABEL_WORDS or {word.removesuffix("s") for word in words} & _LABEL_WORDS)
 

@@ -11,9 +11,9 @@ from envcore.core.errors import InvalidInputError
 from envcore.core.label_set import LabelSet
 from envcore.core.scenario import SPLITS, Split
 from envcore.formats.mail.collection import preview_mail
-from envcore.formats.mail.columns import MESSAGE_FIELDS
+from envcore.formats.mail.columns import MESSAGE_FIELDS, bare
 from envcore.formats.mail.reader import ReadOptions
-from envcore.formats.mail.table_columns import TableColumns, field_for, is_named_like_labels
+from envcore.formats.mail.table_columns import field_for
 from envcore.formats.sources import Source
 from envcore.inbox.models import LABELS
 from envcore.ui.imports import ENCODINGS
@@ -26,8 +26,13 @@ _SPLIT_WORDS: dict[str, Split] = {
 }  # fmt: skip
 
 
-def file_choices(source: Source, key: str, label_set: LabelSet | None) -> ReadOptions:
-    """Draws nothing for a file of messages, which has no columns and declares its encoding."""
+def file_choices(
+    source: Source, key: str, label_set: LabelSet | None, fields: dict[str, str]
+) -> ReadOptions:
+    """Draws nothing for a file of messages, which has no columns and declares its encoding.
+
+    `fields` gathers the name that each label column was given, so that it is asked for once.
+    """
     encoding = ENCODINGS[st.session_state.get(f"encoding-{key}", "Unicode")]
     found = preview_mail([source], ReadOptions(encoding=encoding), label_set, tables_only=True)
     if not found.tables:
@@ -38,16 +43,15 @@ def file_choices(source: Source, key: str, label_set: LabelSet | None) -> ReadOp
     widgets = f"{key}-{encoding}-{label_set and label_set.names}"
     with st.container(border=True, gap="xsmall", key=f"file-{key}"):
         show(tag("b", source.name))
-        if label_set:
-            labels = {name: matched.get(name, "") for name in label_set.names}
-        else:
-            has_gold = any(email.gold for email in found.emails)
-            labels = {field_for(c): c for c in _label_columns(found.tables, has_gold=has_gold)}
         left, right = st.columns([3, 1])
         with right:
             split = _split(source, widgets, has_column="split" in matched)
         with left:
-            labels = _labels(columns, labels, label_set, widgets)
+            if label_set:
+                labels = _columns_of_fields(columns, label_set, matched, widgets)
+            else:
+                guess = {c: None for table in found.tables for c in table.own_label_columns()}
+                labels = _new_fields(columns, list(guess), fields, widgets)
         is_failing = not found.emails or found.report.lost_data
         with st.expander("Columns and encoding", expanded=is_failing), st.grid(5):
             picks = {}
@@ -60,39 +64,38 @@ def file_choices(source: Source, key: str, label_set: LabelSet | None) -> ReadOp
     return ReadOptions(picks, encoding, labels, split)
 
 
-def _label_columns(tables: Sequence[TableColumns], *, has_gold: bool) -> list[str]:
-    """Those to pick at first. A file that has the built-in labels keeps to them."""
-    if has_gold:
-        return []
-    foreign = [table.matched[f] for table in tables for f in LABELS if f in table.matched]
-    unread = [column for table in tables for column in table.like_labels()]
-    return [*foreign, *filter(is_named_like_labels, unread)]
-
-
-def _labels(
-    columns: Sequence[str], usual: dict[str, str], label_set: LabelSet | None, key: str
+def _columns_of_fields(
+    columns: Sequence[str], label_set: LabelSet, matched: dict[str, str], key: str
 ) -> dict[str, str]:
-    if label_set:
-        with st.grid(3):
-            # As code, since a label is Markdown and a field's name may have underscores.
-            return {
-                name: _column(f"Column for `{name}`", columns, column, f"label-{name}-{key}")
-                for name, column in usual.items()
-            }
+    with st.grid(3):
+        # As code, since a label is Markdown and a field's name may have underscores.
+        return {
+            name: _column(f"Column for `{name}`", columns, matched.get(name, ""), f"{name}:{key}")
+            for name in label_set.names
+        }
+
+
+def _new_fields(
+    columns: Sequence[str], guess: Sequence[str], fields: dict[str, str], key: str
+) -> dict[str, str]:
     picked = st.multiselect(
         "Columns with your own labels",
         columns,
-        list(usual.values()),
+        guess,
         placeholder="None: use the built-in labels",
         key=f"labels-{key}",
     )
+    if unnamed := [column for column in picked if bare(column) not in fields]:
+        with st.grid(3):
+            for column in unnamed:
+                number = f"field {picked.index(column) + 1}" if picked[1:] else "that field"
+                fields[bare(column)] = st.text_input(
+                    f"Name of {number}", field_for(column), key=f"field-{column}-{key}"
+                )
     labels: dict[str, str] = {}
-    with st.grid(3):
-        for number, column in enumerate(picked, start=1):
-            title = "Name of that field" if len(picked) == 1 else f"Name of field {number}"
-            name = st.text_input(title, field_for(column), key=f"field-{column}-{key}")
-            if labels.setdefault(name, column) != column:
-                raise InvalidInputError(f"Two columns cannot both be the field {quoted(name)}.")
+    for column in picked:
+        if labels.setdefault(name := fields[bare(column)], column) != column:
+            raise InvalidInputError(f"Two columns cannot both be the field {quoted(name)}.")
     return labels
 
 

@@ -44,7 +44,8 @@ def _prepared(mail: dict[str, Source], label_files: Sequence[Source], name: str)
     if label_file:
         label_set = updated_by(label_set, label_set_in(label_file))
     sources = list(mail.values())
-    options = [file_choices(source, key, label_set) for key, source in mail.items()]
+    fields: dict[str, str] = {}
+    options = [file_choices(source, key, label_set, fields) for key, source in mail.items()]
     preview = preview_mail(sources, options, label_set)
     run = partial(import_mail, store, sources, name, options, label_file=label_file)
     return Prepared(list(map(_row, preview.emails[:ROWS_SHOWN])), preview.report, run)
