@@ -32,7 +32,9 @@ FAILURE_KINDS = (
         FailureKind(f"wrong {field}", f"The {field} is not the gold's.", _wrong(field))
         for field in LABELS
     ),
-    FailureKind("wrong label", "One of the collection's own is not the gold's.", _wrong_own_label),
+    FailureKind(
+        "wrong label", "One of the collection's own labels differs from the gold.", _wrong_own_label
+    ),
     FailureKind("urgent missed", "High-priority mail was marked lower.", found("urgent_missed")),
     FailureKind("spam let through", "Spam was filed as real mail.", found("spam_let_through")),
     FailureKind(

@@ -51,7 +51,11 @@ def least_sure_first(
 def doubted_labels(data: TrainingSet, progress: Callable[[float], None] | None = None) -> Doubts:
     """Each label is judged by a model that learned from the others, and never saw its email."""
     found, checked, unchecked = [], 0, 0
-    for number, (rest, held_out) in enumerate(data.folds(), start=1):
+    # Folds are dealt in turn, so this spreads each value over them, whatever the file's order.
+    by_label = sorted(
+        data.examples, key=lambda e: [e.email.get(name) or "" for name in data.label_set.names]
+    )
+    for number, (rest, held_out) in enumerate(data.only(by_label).folds(), start=1):
         policy = fit(data.only(rest))
         for example in held_out:
             email = example.email

@@ -74,7 +74,8 @@ def import_form(env: str, sources: Sequence[Source], prepare: Callable[[str], Pr
     try:
         prepared = prepare(name)
     except PlaythroughError as error:
-        notice(str(error), tone="bad")
+        with outcome:
+            notice(str(error), tone="bad")
     with row:
         button, has_rows = once(f"import-{env}").button, bool(prepared and prepared.rows)
         go = button("Import", type="primary", key=f"import-{env}", disabled=not has_rows)
@@ -82,7 +83,8 @@ def import_form(env: str, sources: Sequence[Source], prepare: Callable[[str], Pr
         with outcome:
             _run(prepared)
     elif prepared:
-        _show_remarks(prepared.foreseen, skipped="Will be skipped, of those previewed")
+        with outcome:
+            _show_remarks(prepared.foreseen, skipped="Will be skipped, of those previewed")
         if rows := prepared.rows:
             filled = [title for title in rows[0] if any(one[title] for one in rows)]
             cells = ([tag("div.clipped", one[title] or "–") for title in filled] for one in rows)

@@ -54,13 +54,13 @@ def file_choices(
                 labels = _new_fields(columns, list(guess), fields, widgets)
         is_failing = not found.emails or found.report.lost_data
         with st.expander("Columns and encoding", expanded=is_failing), st.grid(5):
+            st.selectbox("Encoding", ENCODINGS, key=f"encoding-{key}")
             picks = {}
             for field in (*MESSAGE_FIELDS, *(() if labels else LABELS)):
                 usual = matched.get(field, "")
                 title = _TITLES.get(field, field.capitalize())
                 if (picked := _column(title, columns, usual, f"{field}-{widgets}")) != usual:
                     picks[field] = picked
-            st.selectbox("Encoding", ENCODINGS, key=f"encoding-{key}")
     return ReadOptions(picks, encoding, labels, split)
 
 
