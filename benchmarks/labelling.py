@@ -8,18 +8,47 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 
 from benchmarks.pages import LISTEN, floor_page, time_key, timed
+from envcore.labels import projects
 from envcore.labels.queue import Queue, record_in
 from envcore.store import ledger
 from envcore.store.cases import Entry
+from envcore.store.projects import Settings
 from envcore.store.store import Store
 from tests.browser.actions import keys_for
 from tests.chromium import LAPTOP, launch
 from tests.labels.mail import label, mail_project
 from tests.servers import dashboard
 from tests.support import ANSWER
+from tests.tickets import as_csv, import_csv
 
 ITEMS = 30
 CLAIMS = 200
+VALUE_COUNTS = (77, 1000)
+
+
+def own_project(store, values):
+    """Every value has a description, and tickets to show as its examples."""
+    names = [f"topic {n:04}" for n in range(values)]
+    label_file = "fields:\n  intent:\n    values:\n" + "".join(
+        f"      {name}: The customer asks about {name}, and nothing else.\n" for name in names
+    )
+    waiting = ((f"Text {n}", "") for n in range(200))
+    labelled = ((f"Earlier ticket {n}", names[n % values]) for n in range(3 * values))
+    table = [("text", "intent"), *waiting, *labelled]
+    name = f"{values} values"
+    import_csv(store, as_csv(table), label_file=label_file, name=name)
+    return projects.of_mail(store, name, Settings(fields=("intent",)))
+
+
+def next_item(page, site, project, keys):
+    page.goto(f"{site.url}/label?project={project.id}&annotator=Ana")
+    page.locator(".pt-deck .pt-body").get_by_text("Text 0").wait_for()
+    *first_keys, last_key = keys
+    times = []
+    for number in range(1, ITEMS + 1):
+        page.keyboard.type("".join(first_keys), delay=40)
+        times.append(time_key(page, last_key, f"Text {number}", has_chart=False)[0])
+    return median(times)
 
 
 def painting(folder):
@@ -30,15 +59,12 @@ def painting(folder):
         page.get_by_text("Step 0").wait_for()
         reruns = [timed(page, "ArrowRight", n + 1, has_chart=False)[0] for n in range(ITEMS)]
 
-        project = mail_project(Store(site.db), 200)
-        page.goto(f"{site.url}/label?project={project.id}&annotator=Ana")
-        page.get_by_text("Mail 0.").wait_for()
-        *first_keys, last_key = keys_for(ANSWER)
-        items = []
-        for number in range(1, ITEMS + 1):
-            page.keyboard.type("".join(first_keys), delay=40)
-            items.append(time_key(page, last_key, f"Text {number}", has_chart=False)[0])
-    return median(reruns), median(items)
+        store = Store(site.db)
+        items = {"built-in": next_item(page, site, mail_project(store, 200), keys_for(ANSWER))}
+        for values in VALUE_COUNTS:
+            project = own_project(store, values)
+            items[project.name] = next_item(page, site, project, ["t", "o", "Enter"])
+    return median(reruns), items
 
 
 def half_labelled(folder, size):
@@ -60,11 +86,13 @@ def claim(queue):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        rerun, item = painting(Path(folder))
+        rerun, items = painting(Path(folder))
         queues = [half_labelled(folder, size) for size in (1000, 100_000)]
         rounds = [list(map(claim, queues)) for _ in range(CLAIMS)]
     small, large = map(median, zip(*rounds, strict=True))
-    print(f"one button {rerun:.0f} ms, next item {item:.0f} ms: {item / rerun:.2f}x. Target: 0.5x.")
+    print(f"one button {rerun:.0f} ms")
+    for labels, item in items.items():
+        print(f"next item, {labels}: {item:.0f} ms, {item / rerun:.2f}x. Target: 0.5x.")
     print(f"claim from 1,000 {small:.2f} ms, from 100,000 {large:.2f} ms: ", end="")
     print(f"{large / small:.2f}x. Target: 2x.")
 

@@ -1,1 +1,1 @@
-"""Checks by outside tools, too slow for every commit. Run one with `python -m checks.NAME`."""
+"""Checks that are too slow for every commit. Run one with `python -m checks.NAME`."""

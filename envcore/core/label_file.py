@@ -39,7 +39,8 @@ def read_label_set(text: str | bytes) -> LabelSet:
         document = _keyed(yaml.load(text, _Loader), "A label file")
     except yaml.MarkedYAMLError as error:
         line = f"Line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InvalidInputError(f"It is not valid YAML. {line}{error.problem}.") from None
+        advice = " Put text that has ? : or , in quotes." * ("flow" in (error.context or ""))
+        raise InvalidInputError(f"It is not valid YAML. {line}{error.problem}.{advice}") from None
     except yaml.YAMLError:
         raise InvalidInputError("It is not text. Save it as UTF-8.") from None
     except RecursionError:

@@ -40,7 +40,7 @@ def test_from_two_files_to_published_gold_under_a_teams_labels(new_page, site_de
     type_value(lead, "no such value")
     expect(lead.get_by_text("No value matches")).to_be_visible()
     lead.locator(".pt-picker input").clear()
-    for number in (1, 2):
+    for number in range(1, 6):
         type_value(lead, intent_on_show(lead)[:5])
         expect_step(lead, number)
         expect(lead.locator(".pt-reasons")).to_contain_text("+1.00intent")
@@ -110,6 +110,7 @@ def test_a_lead_renames_and_merges_values_in_the_library(page, site_desk):
     expect(page.get_by_role("row", name="delivery")).to_contain_text(HOSTILE)
     page.reload()
     page.get_by_text("Merge or remove this value").click()
+    settle(page)
     pick(page, "Merge it into", "card_problem")
     page.get_by_role("button", name="Merge", exact=True).first.click()
     expect(page.get_by_text("Formerly delivery, parcel_problem")).to_be_visible()
