@@ -3,7 +3,7 @@
 import streamlit as st
 
 from envcore.ui import context
-from envcore.ui.labelling import choosing, curve, doubts, forms, publishing, quality, ranking
+from envcore.ui.labelling import choosing, curve, doubts, forms, publishing, quality
 from envcore.ui.labelling.deck import deck
 from envcore.ui.markup import link, show
 
@@ -27,7 +27,7 @@ if not project:
 with st.container(horizontal=True, vertical_alignment="center"):
     show(choosing.heading(project))
     st.html(link("All projects", "review"), width="content")
-    lead = choosing.lead_name()
+    choosing.ask_lead_name()
 
 names = (
     "Progress",
@@ -43,17 +43,16 @@ with tab:
     match name:
         case "Progress":
             quality.progress(project)
-            ranking.queue_order(project)
         case "Agreement":
             quality.agreement_tables(project)
         case "Settle":
-            deck(project, lead, "settle")
+            deck(project, choosing.lead_name(), "settle")
         case "Model check":
             with st.container(width=1000):
-                doubts.doubted(project, lead)
+                doubts.doubted(project)
         case "Gold":
             with st.container(width=820):
-                publishing.versions(project, lead)
+                publishing.versions(project)
                 publishing.regrades(project)
                 curve.learning(project)
         case "Settings":

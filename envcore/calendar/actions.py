@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field
 
 from envcore.calendar.failures import Kind
-from envcore.calendar.tools import ALIASES
+from envcore.calendar.tools import ALIASES, TOOLS
 from envcore.core.data import Frozen, Json, validated
 from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import Name
@@ -68,3 +68,16 @@ def parse_action(raw: Json) -> Json:
         raise InvalidInputError("Give tool_name with arguments, or type with payload, not both.")
     arguments = action.payload if action.arguments is None else action.arguments
     return tool_call(ALIASES.get(name, name), {} if arguments is None else arguments)
+
+
+def essence(action: Json) -> Json:
+    """Without arguments that repeat a default, or a finish's message, which nothing reads."""
+    name = action["tool_name"]
+    try:
+        tool = validated(TOOLS[name], action["arguments"])
+    except (KeyError, InvalidInputError):
+        return action
+    unread = {"message"} if name == "finish" else None
+    # A null is kept, since in a patch it clears the field.
+    nulls = {key: None for key, value in action["arguments"].items() if value is None}
+    return tool_call(name, tool.model_dump(exclude_defaults=True, exclude=unread) | nulls)

@@ -95,6 +95,9 @@ class Scheduling(Simulation):
     def parse(self, scenario: Scenario, action: Json) -> Json:
         return actions.parse_action(action)
 
+    def essence(self, brief: Json, action: Json) -> Json:
+        return actions.essence(action)
+
     def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
         call, result, error = Call(world, scenario.brief, scenario.seed, index), None, None
         try:

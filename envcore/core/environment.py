@@ -111,6 +111,10 @@ class Environment(LogReader, ABC):
         """The scenario under the gold that `collection` has now, or under none."""
         return scenario
 
+    def essence(self, brief: Json, action: Json) -> Json:
+        """A parsed action without what makes no difference. Two with one essence are the same."""
+        return action
+
     def catalogue(self) -> Json:
         """A public summary of the built-in data, for `/tasks`."""
         return {}

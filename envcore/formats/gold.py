@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from envcore.core.data import Json
 from envcore.formats.table_files import Table
-from envcore.labels.gold import published, settled
+from envcore.labels.gold import is_demonstration, published, settled
 from envcore.labels.projects import label_set_of
 from envcore.labels.queue import Queue
 from envcore.store.cases import PAGE_SIZE
@@ -63,7 +63,8 @@ def _with_subjects(
         facts: Json = {"env": project.env, "split": episode.scenario.split}
         if project.kind == "scenarios":
             facts |= {"task_id": str(subject["task_id"]), "seed": subject["seed"]}
-            facts |= {"options": subject, "actions": [step.action for step in episode.steps]}
+            actions = [step.action for step in episode.steps] if is_demonstration(item) else None
+            facts |= {"options": subject, "actions": actions}
         else:
             step = episode.steps[subject["step"]]
             facts |= {"source_episode_id": episode.id, "step": step.index}

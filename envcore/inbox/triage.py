@@ -101,6 +101,10 @@ class EmailTriage(Simulation):
             action = tool_calls.from_call(action)
         return actions.parse(action, scenario.brief)
 
+    def essence(self, brief: Json, action: Json) -> Json:
+        ungraded = actions.labels_in(action).keys() - set(brief["required_fields"])
+        return {key: value for key, value in action.items() if key not in ungraded}
+
     def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
         return _game(scenario.task_id).step(scenario, world, action, index)
 

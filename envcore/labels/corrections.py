@@ -53,9 +53,8 @@ class Correction:
         finally:
             fork.close(clears_away=True)
         objections = [finding.reason for finding in step.findings if finding.mistake]
-        # Leaving out a field that the task ignores changes nothing.
-        kinds, their_kinds = ({found.kind for found in s.findings} for s in (step, self.step))
-        if step.action.items() <= self.step.action.items() and kinds == their_kinds:
+        brief = self.source.scenario.brief
+        if self._env.essence(brief, step.action) == self._env.essence(brief, self.step.action):
             objections = ["That is the action that the agent took."]
         return step, objections
 

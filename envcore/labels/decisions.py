@@ -6,7 +6,7 @@ from envcore.core.data import Json, quoted
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
 from envcore.labels.marks import checked_answers
 from envcore.labels.queue import Queue
-from envcore.labels.settling import unanimous, values_by_field
+from envcore.labels.settling import settled_so_far, values_by_field
 from envcore.store.cases import Entry
 
 
@@ -21,7 +21,7 @@ def decide(queue: Queue, key: str, answers: Mapping[str, str], by: str) -> Json:
             "That email tests annotators by its known answer, so it is not settled."
         )
     labels = list(case.labels.values())
-    standing = (case.decision and case.decision.answers) or unanimous(labels)
+    standing = settled_so_far(case)
     decided = checked_answers(queue.project, standing | checked_answers(queue.project, answers))
     if undecided := [field for field in values_by_field(labels) if field not in decided]:
         raise InvalidInputError(

@@ -8,7 +8,8 @@ from envcore.core import rerun
 from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError, NotFoundError
-from envcore.labels.queue import Queue, person
+from envcore.labels.projects import WRONG_SCENARIO
+from envcore.labels.queue import person
 from envcore.labels.settling import unanimous
 from envcore.store import ledger
 from envcore.store.cases import PAGE_SIZE, Case, Entry
@@ -58,11 +59,9 @@ def publish(store: Store, project: Project, by: str) -> Version:
     if not (changed := changes(published(store, project), items)):
         raise ConflictError(f"Nothing has changed since version {versions[0].version}.")
     version = store.gold.add(project.number, len(versions) + 1, person(by), items, changed)
-    with ledger.reading(store.database, project) as cases:
-        is_done = not cases.states().keys() & {"open", "disputed"}
-    if is_done:
-        settings = store.projects.get(project.id).settings
-        Queue(store, project).change_settings(settings.model_copy(update={"is_open": False}))
+    with ledger.writing(store.database, project) as book:
+        if not book.states().keys() & {"open", "disputed"}:
+            book.change_settings(book.settings.model_copy(update={"is_open": False}))
     return version
 
 
@@ -91,8 +90,13 @@ def gold_episode_ids(store: Store) -> set[str]:
         for project in store.projects.all()
         if project.kind != "mail"
         for item in settled(store, project)
-        if "episode_id" in item.answers
+        if is_demonstration(item)
     }
+
+
+def is_demonstration(item: GoldItem) -> bool:
+    """A scenario that was flagged as wrong has an episode too, which shows no right way."""
+    return "episode_id" in item.answers and item.answers.get("outcome") != WRONG_SCENARIO
 
 
 def _gold(case: Case) -> GoldItem:

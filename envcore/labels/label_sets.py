@@ -9,9 +9,10 @@ from envcore.core.data import quoted
 from envcore.core.errors import ConflictError, NotFoundError
 from envcore.core.label_set import LabelSet
 from envcore.labels.projects import MAIL
-from envcore.labels.queue import settle_again
+from envcore.labels.queue import change_settings_in, settle_again
 from envcore.store import label_sets, ledger
 from envcore.store.collections import collection_name
+from envcore.store.projects import Settings
 from envcore.store.store import Store
 
 
@@ -36,8 +37,8 @@ def replace(store: Store, name: str, change: Callable[[LabelSet | None], LabelSe
             _require_none_lost(connection, collection, new, was_built_in=old is None)
         label_sets.save(database, connection, collection, new)
         if book := ledger.of_collection(database, connection, collection):
-            kept = [name for name in new.names if old and name in book.settings.fields]
-            book.change_settings(book.settings.model_copy(update={"fields": (*kept,) or new.names}))
+            asked = _fields_to_ask(book.settings, old, new)
+            change_settings_in(book, book.settings.model_copy(update={"fields": asked}))
             # Two who differed may agree once their values are merged.
             settle_again(book)
     return new
@@ -51,6 +52,13 @@ def label_counts(store: Store, name: str) -> Counter[tuple[str, str]]:
         for (field, value), count in label_sets.in_use(connection, collection.number).items():
             counts[field, label_set.current({field: value})[field]] += count
     return counts
+
+
+def _fields_to_ask(settings: Settings, old: LabelSet | None, new: LabelSet) -> tuple[str, ...]:
+    """An open project that asked for every field asks for a new one too."""
+    if old is None or (settings.is_open and set(settings.fields) == set(old.names)):
+        return new.names
+    return tuple(name for name in new.names if name in settings.fields) or new.names
 
 
 def _required(label_set: LabelSet | None, name: str) -> LabelSet:

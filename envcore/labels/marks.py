@@ -30,6 +30,8 @@ class Mark(Frozen):
     revises: bool = False
     """Whether the browser knew of an earlier mark."""
     seconds: float | None = Field(default=None, ge=0)
+    edition: int | None = None
+    """Of the case, as the lead saw it."""
 
 
 _KINDS: dict[Role, dict[str, EntryKind]] = {
@@ -43,6 +45,8 @@ def entry_for(mark: Mark, project: Project, case: Case, who: str, role: Role) ->
     episode_id = None
     if project.kind != "mail" and role == "label":
         raise InvalidInputError("In this project a label is given by playing.")
+    if role == "settle" and mark.status != "open" and mark.edition not in (None, case.edition):
+        raise InvalidInputError("Its labels changed while it was on show. Decide it again.")
     if mark.status == "done" and project.kind == "mail":
         if not (answers := checked_answers(project, mark.answers)) and not mark.ambiguous:
             raise InvalidInputError("A label needs an answer, or the flag for ambiguous.")

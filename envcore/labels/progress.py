@@ -12,6 +12,7 @@ class Person:
     name: str
     tally: Tally
     is_model: bool = False
+    labelled: int = 0
     flagged: int = 0
     saw_suggestion: int = 0
     known_answers: int = 0
@@ -30,6 +31,7 @@ def people(cases: Iterable[Case], tallies: Mapping[str, Tally]) -> list[Person]:
         for name, label in case.labels.items():
             one = found.setdefault(name, Person(name, Tally()))
             one.is_model |= label.given_by == "model"
+            one.labelled += 1
             one.flagged += label.ambiguous
             one.saw_suggestion += label.suggestion is not None
             one.seconds += [] if label.seconds is None else [label.seconds]

@@ -5,19 +5,21 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import islice
 
 from envcore.core.data import quoted, storable
 from envcore.core.episode import now
-from envcore.core.errors import InvalidInputError, NotFoundError
-from envcore.labels.settling import standing
+from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
+from envcore.labels.settling import comes_back, standing
 from envcore.store import ledger
-from envcore.store.cases import PAGE_SIZE, Case, ClaimState, Entry
+from envcore.store.cases import PAGE_SIZE, RULINGS, Case, ClaimState, Entry
 from envcore.store.ledger import Ledger
 from envcore.store.projects import Project, Settings
 from envcore.store.store import Store
 
 MAX_NAME_LENGTH = 60
 KNOWN_ANSWER_EVERY = 8
+CLOSED = "This project's queue is closed, so it takes no answers until a lead opens it again."
 # Nobody is dealt more than half of what is left, so that a small project is shared.
 _SMALLEST_SHARE = 3
 
@@ -75,22 +77,45 @@ class Queue:
 
     def change_settings(self, settings: Settings) -> None:
         with ledger.writing(self._database, self.project) as book:
-            old = book.settings
-            book.change_settings(settings)
-            if settings.overlap != old.overlap:
-                settle_again(book)
-                book.requeue_all()
-            if settings.order != old.order:
-                put_in_order(book)
+            change_settings_in(book, settings)
 
     def _drop(self, annotator: str, state: ClaimState) -> None:
         with ledger.writing(self._database, self.project) as book:
             book.drop_claims(book.spelling(person(annotator)), state)
 
 
+def hand_back_everywhere(store: Store, annotator: str) -> None:
+    for project in store.projects.all():
+        Queue(store, project).hand_back(annotator)
+
+
+def change_settings_in(book: Ledger, settings: Settings) -> None:
+    old = book.settings
+    added = tuple(f for f in settings.fields if f in old.added_fields or f not in old.fields)
+    book.change_settings(settings.model_copy(update={"added_fields": added}))
+    if (settings.overlap, added) != (old.overlap, old.added_fields):
+        settle_again(book)
+        book.requeue_all()
+    if settings.order != old.order:
+        put_in_order(book)
+
+
 def settle_again(book: Ledger) -> None:
-    overlap = book.settings.overlap
-    book.set_states({case.number: standing(case, overlap) for case in book.with_labels()})
+    """After the settings or the label set have changed."""
+    settings, cases = book.settings, book.with_labels()
+    while page := list(islice(cases, PAGE_SIZE)):
+        book.set_states({case.number: standing(case, settings) for case in page})
+        held = book.claims_on([case.number for case in page])
+        returning, complete = [], dict[tuple[int, str], ClaimState]()
+        for case in page:
+            for name, label in case.labels.items():
+                is_done = held[case.number].get(name) == "labelled"
+                if comes_back(case, label, settings):
+                    returning += [(case.number, name)] * is_done
+                elif not is_done:
+                    complete[case.number, name] = "labelled"
+        book.set_claims(complete, _lease_end(book))
+        book.forget_claims(returning)
 
 
 def put_in_order(book: Ledger) -> None:
@@ -105,7 +130,7 @@ def put_in_order(book: Ledger) -> None:
 def record_in(
     book: Ledger, entries: Sequence[tuple[str, Entry]], *, imported: bool = False
 ) -> list[Entry]:
-    """Imported labels were never dealt, so they count even beyond the overlap."""
+    """Imported labels were never dealt, so they count beyond the overlap, and when it is closed."""
     names = {name: book.enrol(person(name)) for name in {entry.annotator for _, entry in entries}}
     new = []
     for start in range(0, len(entries), PAGE_SIZE):
@@ -119,35 +144,39 @@ def record_in(
                 raise NotFoundError(f"The project has no item {quoted(key)}.")
             if entry.id in seen:
                 continue
+            if not (book.settings.is_open or imported or entry.kind in RULINGS):
+                raise ConflictError(CLOSED)
             seen.add(entry.id)
             case, name = cases[key], names[entry.annotator]
             claims = held[case.number]
             others = sum(state != "skipped" for who, state in claims.items() if who != name)
             has_room = (
                 imported
+                or name in case.labels
                 or claims.get(name, "skipped") != "skipped"
                 or case.known is not None
                 or others < book.settings.overlap
             )
             entry = replace(entry, annotator=name, late=entry.kind == "label" and not has_room)
-            if state := _claim_after(entry, has_room=has_room):
+            is_whole = not comes_back(case, entry, book.settings)
+            if state := _claim_after(entry, has_room=has_room, is_whole=is_whole):
                 claims[name] = claimed[case.number, name] = state
             case.log.append(entry)
             logged.append((case.number, entry))
         book.append(logged)
-        overlap = book.settings.overlap
-        book.set_states({case.number: standing(case, overlap) for case in cases.values()})
+        book.set_states({case.number: standing(case, book.settings) for case in cases.values()})
         book.set_claims(claimed, _lease_end(book))
+        book.requeue({number for number, entry in logged if entry.kind in RULINGS})
         new += [entry for _, entry in logged]
     return new
 
 
-def _claim_after(entry: Entry, *, has_room: bool) -> ClaimState | None:
+def _claim_after(entry: Entry, *, has_room: bool, is_whole: bool) -> ClaimState | None:
     if entry.kind not in ("label", "skip", "undo"):
         return None
     if entry.kind == "skip" or not has_room:
         return "skipped"
-    return "labelled" if entry.kind == "label" else "leased"
+    return "labelled" if entry.kind == "label" and is_whole else "leased"
 
 
 def _deal(book: Ledger, name: str, free: list[int], count: int, until: datetime) -> None:

@@ -1,23 +1,69 @@
 """What a case's labels come to: agreement, a dispute, or a lead's decision."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 from envcore.core.data import Json
 from envcore.store.cases import Case, CaseState, Entry
+from envcore.store.projects import Settings
+
+# More than any dispute among annotators, so that the lead meets these first.
+_CHANGED_SINCE_DECIDED = 100.0
 
 
-def standing(case: Case, overlap: int) -> tuple[CaseState, float]:
+@dataclass(frozen=True)
+class Change:
+    """To one annotator's label, after the lead's decision. None is no label."""
+
+    annotator: str
+    before: Entry | None
+    after: Entry | None
+
+    def contests(self, decision: Entry) -> bool:
+        """Unless all that is new in it is what the lead decided."""
+        if self.after is None or self.after.ambiguous:
+            return True
+        earlier = self.before.answers if self.before else {}
+        new = {f: value for f, value in self.after.answers.items() if earlier.get(f) != value}
+        is_same_episode = self.after.episode_id == decision.episode_id
+        return not is_same_episode or any(decision.answers.get(f) != new[f] for f in new)
+
+
+def standing(case: Case, settings: Settings) -> tuple[CaseState, float]:
     """The case's state, and how disputed it is."""
-    labels = list(case.labels.values())
     if case.known is not None:
         return "known", 0.0
-    if decision := case.decision:
-        return ("decided" if decision.answers else "left_out"), 0.0
-    if len(labels) < overlap:
-        return "open", 0.0
-    heat = dispute(labels)
-    return ("disputed" if heat else "agreed"), heat
+    labels, decision = list(case.labels.values()), case.decision
+    has_enough = sum(not lacking(label, settings) for label in labels) >= settings.overlap
+    if decision is None:
+        heat = dispute(labels) if has_enough else 0.0
+        return ("open" if not has_enough else "disputed" if heat else "agreed"), heat
+    if decision.answers and lacking(decision, settings):
+        return ("disputed", _CHANGED_SINCE_DECIDED) if has_enough else ("open", 0.0)
+    if any(change.contests(decision) for change in changes_since_decided(case)):
+        return "disputed", _CHANGED_SINCE_DECIDED
+    return ("decided" if decision.answers else "left_out"), 0.0
+
+
+def lacking(entry: Entry, settings: Settings) -> list[str]:
+    """The fields that were added to the project, and that it does not answer."""
+    return [] if entry.ambiguous else [f for f in settings.added_fields if f not in entry.answers]
+
+
+def comes_back(case: Case, label: Entry, settings: Settings) -> bool:
+    """Whether its annotator is to be asked again, for a field that was added."""
+    is_left_out = case.decision is not None and not case.decision.answers
+    return bool(lacking(label, settings)) and case.known is None and not is_left_out
+
+
+def changes_since_decided(case: Case) -> list[Change]:
+    def said(label: Entry | None) -> object:
+        return label and (label.answers, label.ambiguous, label.episode_id)
+
+    before, after = case.labels_when_decided, case.labels
+    changes = (Change(name, before.get(name), after.get(name)) for name in before | after)
+    return [change for change in changes if said(change.before) != said(change.after)]
 
 
 def dispute(labels: Sequence[Entry]) -> float:
@@ -44,3 +90,8 @@ def unanimous(labels: Sequence[Entry]) -> Json:
         for field, values in values_by_field(labels).items()
         if all(value == values[0] for value in values)
     }
+
+
+def settled_so_far(case: Case) -> Json:
+    """What a lead starts from: their earlier decision, and else what all agree on."""
+    return unanimous(list(case.labels.values())) | (case.decision.answers if case.decision else {})

@@ -1,8 +1,9 @@
 """Reading a project's cases: each an item with the log of all that was said about it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
+from itertools import takewhile
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -16,6 +17,7 @@ Giver = Literal["person", "model"]
 EntryKind = Literal["label", "skip", "undo", "attempt", "decision", "undo_decision"]
 ClaimState = Literal["leased", "labelled", "skipped"]
 CaseState = Literal["open", "agreed", "disputed", "decided", "left_out", "known"]
+RULINGS: tuple[EntryKind, ...] = ("decision", "undo_decision")
 
 PAGE_SIZE = 500
 
@@ -53,18 +55,32 @@ class Case:
     @property
     def labels(self) -> dict[str, Entry]:
         """Each annotator's standing label."""
-        standing = {}
-        for entry in self.log:
-            if entry.kind == "label" and not entry.late:
-                standing[entry.annotator] = entry
-            elif entry.kind in ("skip", "undo"):
-                standing.pop(entry.annotator, None)
-        return standing
+        return _standing_labels(self.log)
 
     @property
     def decision(self) -> Entry | None:
-        rulings = [entry for entry in self.log if entry.kind in ("decision", "undo_decision")]
+        rulings = [entry for entry in self.log if entry.kind in RULINGS]
         return rulings[-1] if rulings and rulings[-1].kind == "decision" else None
+
+    @property
+    def labels_when_decided(self) -> dict[str, Entry]:
+        decision = self.decision
+        return _standing_labels(takewhile(lambda entry: entry is not decision, self.log))
+
+    @property
+    def edition(self) -> int:
+        """Grows whenever an annotator gives or takes back a label."""
+        return sum(entry.kind in ("label", "skip", "undo") for entry in self.log)
+
+
+def _standing_labels(log: Iterable[Entry]) -> dict[str, Entry]:
+    standing = {}
+    for entry in log:
+        if entry.kind == "label" and not entry.late:
+            standing[entry.annotator] = entry
+        elif entry.kind in ("skip", "undo"):
+            standing.pop(entry.annotator, None)
+    return standing
 
 
 @dataclass(frozen=True)

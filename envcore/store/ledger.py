@@ -78,6 +78,12 @@ class Ledger(Cases):
         self._mark_full(cases.c.project == self._project)
         self._run(annotators.update().filter_by(project=self._project).values(passed=0))
 
+    def requeue(self, numbers: Collection[int]) -> None:
+        """After these cases' claims or states have changed."""
+        if numbers:
+            self._mark_full(cases.c.number.in_(numbers))
+            self._rewind(numbers)
+
     def bring_forward(self, keys: Sequence[str]) -> None:
         """Of the cases that nobody has had, these come first, in this order."""
         places = self.untouched()
@@ -130,6 +136,12 @@ class Ledger(Cases):
 
     def drop_claims(self, annotator: str, state: ClaimState) -> None:
         self._drop(self._claims(state) & (claims.c.annotator == annotator))
+
+    def forget_claims(self, held: Collection[tuple[int, str]]) -> None:
+        if rows := [{"case": number, "who": annotator} for number, annotator in held]:
+            theirs = claims.delete().where(claims.c.annotator == sa.bindparam("who"))
+            self._run(theirs.where(claims.c["item"] == sa.bindparam("case")), rows)
+            self.requeue({number for number, _ in held})
 
     def claims_on(self, numbers: Collection[int]) -> dict[int, dict[str, ClaimState]]:
         found: dict[int, dict[str, ClaimState]] = {number: {} for number in numbers}
@@ -187,9 +199,7 @@ class Ledger(Cases):
 
     def _drop(self, which: sa.ColumnElement[bool]) -> None:
         dropped = self._run(claims.delete().where(which).returning(claims.c["item"]))
-        if numbers := set(dropped.scalars()):
-            self._mark_full(cases.c.number.in_(numbers))
-            self._rewind(numbers)
+        self.requeue(set(dropped.scalars()))
 
     def _mark_full(self, which: sa.ColumnElement[bool]) -> None:
         is_full = cases.c.state.in_(("known", "decided", "left_out")) | (

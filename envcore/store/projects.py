@@ -26,6 +26,8 @@ class Settings(Frozen):
     """How many people label each item."""
     fields: tuple[str, ...] = ()
     """For mail: which labels are asked for."""
+    added_fields: tuple[str, ...] = ()
+    """Those of them that came after the project began. Earlier labels come back for these."""
     guidelines: str = Field(default="", max_length=MAX_GUIDELINES_LENGTH)
     suggest: Name | None = None
     """The agent whose suggestion is shown."""

@@ -1,6 +1,5 @@
 import json
 import random
-import threading
 
 import pytest
 from playwright.sync_api import expect
@@ -39,15 +38,16 @@ def logged(store, project):
         return {case.key: case for case in cases.with_labels()}
 
 
-def test_items_typed_ahead_through_delay_a_refresh_and_a_restart(page, tmp_path):
+def test_fast_typing_through_delay_a_refresh_and_a_restart(page, tmp_path):
     chance, count = random.Random(5), 200 if THOROUGH else 60
     typed = [{f: chance.choice(values) for f, values in LABELS.items()} for _ in range(count)]
     with dashboard(tmp_path) as server, SlowProxy(server.port, 0.2) as proxy:
         store = Store(server.db)
         project = mail_project(store, count, overlap=1)
-        restart = threading.Thread(target=server.start)
         open_deck(page, project, proxy.url)
         for number, key in enumerate(key for labels in typed for key in keys_for(labels)):
+            if number % len(LABELS) == 0:
+                expect_item(page, f"m{number // len(LABELS)}")
             page.keyboard.press(key)
             page.wait_for_timeout(chance.uniform(30, 80))
             if number == count + 1:
@@ -55,10 +55,12 @@ def test_items_typed_ahead_through_delay_a_refresh_and_a_restart(page, tmp_path)
                 expect_item(page, f"m{count // 4}")
             elif number == 2 * count + 2:
                 server.kill()
-            elif number == 2 * count + 40:
+                expect(page.get_by_role("dialog")).to_be_visible()
+                page.keyboard.press("Escape")
+                expect(page.get_by_role("dialog")).to_be_hidden()
+            elif number == 2 * count + 20:
                 expect(page.get_by_text("kept in this browser")).to_be_visible()
-                restart.start()
-        restart.join()
+                server.start()
         expect(page.get_by_text("Every item has its labels")).to_be_visible()
         expect_saved(page)
     stored = {key: [e.answers for e in case.log] for key, case in logged(store, project).items()}

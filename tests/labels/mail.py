@@ -16,7 +16,8 @@ def mail_project(store, size, name="mine", gold=None, known_answers=0, **setting
     items = [Item(email.email_id, "train", email.model_dump(), gold) for email in emails]
     for start in range(0, size, 500):
         store.collections.merge("email", name, items[start : start + 500])
-    return projects.of_mail(store, name, Settings(fields=tuple(LABELS), **settings), known_answers)
+    chosen = Settings(**{"fields": tuple(LABELS), **settings})
+    return projects.of_mail(store, name, chosen, known_answers)
 
 
 def label(queue, who, key, kind="label", **changed):

@@ -13,6 +13,7 @@ from envcore.labels.corrections import Correction
 from envcore.labels.demonstrations import Demonstration
 from envcore.labels.queue import Queue
 from envcore.play.access import Caller
+from envcore.store.cases import Entry
 from envcore.store.projects import Settings
 from tests.support import ANSWER, on_both_databases
 
@@ -27,8 +28,9 @@ def work_on(kind, desk, project):
     return kind(desk, queue, queue.cases([key])[key], "Ana")
 
 
-def exported(store, kind):
-    return list(map(json.loads, getattr(TrainingExport(store), kind)(store.listings.ids())))
+def exported(store, kind, **options):
+    export = TrainingExport(store, **options)
+    return list(map(json.loads, getattr(export, kind)(store.listings.ids())))
 
 
 @pytest.fixture
@@ -114,3 +116,48 @@ def test_leaving_out_fields_that_the_task_ignores_is_no_correction(desk, store):
     project = projects.of_steps(store, "p", "email", [source.id], ALONE, limit=9)
     with pytest.raises(InvalidInputError, match="the agent took"):
         work_on(Correction, desk, project).mark_wrong("other", {"category": ANSWER["category"]})
+
+
+@pytest.mark.parametrize("only_successful", [True, False])
+def test_the_attempt_at_a_flagged_scenario_is_never_exported(
+    desk, store, scenarios, only_successful
+):
+    work = work_on(Demonstration, desk, scenarios)
+    work.flag(desk.step(work.attempt().id, call("finish", outcome="done")), "No slot is free.")
+    flag = work.case.labels["Ana"]
+    upheld = Entry("decision", "Lea", flag.answers, episode_id=flag.episode_id)
+    work.queue.record([(work.case.key, upheld)])
+    assert exported(store, "sft", only_successful=only_successful) == []
+    (row,) = gold_table(store, scenarios).rows
+    assert (row["outcome"], row["actions"]) == ("wrong scenario", None)
+
+
+@pytest.mark.parametrize(
+    ("taken", "same", "other"),
+    [
+        (
+            call("finish", outcome="done"),
+            call("finish", outcome="done", message=""),
+            call("finish", outcome="cannot"),
+        ),
+        (
+            call("finish", outcome="done", message="All set."),
+            call("finish", outcome="done", message="Booked."),
+            call("list_events", calendarId="primary"),
+        ),
+        (
+            call("list_events", calendarId="primary"),
+            call("list_events", calendarId="primary", showDeleted=False),
+            call("list_events", calendarId="primary", showDeleted=True),
+        ),
+    ],
+)
+def test_the_same_call_spelled_another_way_is_no_correction(desk, store, taken, same, other):
+    source = desk.stop(
+        desk.step(desk.start("calendar", {"task_id": "sandbox"}, "agent").id, taken).id
+    )
+    project = projects.of_steps(store, "p", "calendar", [source.id], ALONE, limit=9)
+    work = work_on(Correction, desk, project)
+    with pytest.raises(InvalidInputError, match="the agent took"):
+        work.mark_wrong("other", same)
+    assert work.trial(other)[1] == []

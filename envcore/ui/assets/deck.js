@@ -8,6 +8,9 @@ const TIMEOUT_MS = 20000;
 const PROGRESS_MS = 1500;
 // How often a deck that has run out asks whether an item has come back.
 const IDLE_MS = 15000;
+// How often a deck whose answers are refused asks whether that still holds.
+const REFUSED_MS = 3000;
+const REFUSALS = [401, 403, 409];
 
 class Deck {
   constructor(data, name) {
@@ -17,10 +20,12 @@ class Deck {
     this.cards = new Map();
     this.view = new DeckView(this);
     this.isFirst = true;
-    // It listens by address too, because Streamlit may take the page down to draw it again.
-    window.addEventListener("keydown", (event) => this.isOnShow && this.view.keys.handle(event), true);
+    window.addEventListener("keydown", (event) => this.view.root.isConnected && this.view.keys.handle(event), true);
+    // Someone else may have signed in from another tab.
+    window.addEventListener("focus", () => this.syncIn(0));
   }
 
+  // By address too, because Streamlit may take the page down to draw it again.
   get isOnShow() {
     const isHere = this.view.root.isConnected || this.address === location.href;
     return isHere && window.playthroughDeck === this;
@@ -43,13 +48,13 @@ class Deck {
     return this.pile.mark().ambiguous || this.rows.every((row) => answers[row.field]);
   }
 
+  // A key answers only for an item that is on show.
   press(command) {
-    const { pile } = this;
     const [name] = command;
-    this.problem = undefined;
-    if (name === "undo" && pile.typedAhead.length) pile.typedAhead.pop();
-    else if (this.card || (!this.isFirst && (name === "undo" || name === "move"))) this.run(command);
-    else if (!this.isFinished && !this.settles && name !== "undo") pile.typedAhead.push(command);
+    const isIdle = !this.card && (this.isFirst || (name !== "undo" && name !== "move"));
+    if (this.refusal && name !== "move") return;
+    this.problem = isIdle && !this.isFinished ? "No item was on show, so that key did nothing." : undefined;
+    if (!isIdle) this.run(command);
     this.refresh();
   }
 
@@ -72,7 +77,7 @@ class Deck {
         if (mark.status === "open") return this.isComplete() && this.finish({ answers: this.answers() });
         return (pile.at = pile.order.find(pile.isOpen));
       case "skip":
-        pile.change({ status: "skipped", answers: {}, ambiguous: false });
+        pile.change({ status: "skipped", answers: {}, ambiguous: false, ...this.seen() });
         return pile.advance();
       case "flag": {
         const isEmptied = mark.ambiguous && this.rows.some((row) => !mark.answers[row.field]);
@@ -111,7 +116,8 @@ class Deck {
   }
 
   seen() {
-    return { saw_suggestion: this.pile.mark().saw_suggestion || Boolean(this.card.suggestion) };
+    const { suggestion, edition } = this.card;
+    return { saw_suggestion: this.pile.mark().saw_suggestion || Boolean(suggestion), edition };
   }
 
   finish(changes) {
@@ -121,19 +127,15 @@ class Deck {
     this.shownAt = performance.now();
   }
 
-  // After any change: apply keys that were waiting, draw, and only then do the slower things.
+  // After any change: draw, and only then do the slower things.
   refresh() {
     const { pile } = this;
-    const noteArrival = () => {
-      if (this.shown !== this.card) [this.shown, this.shownAt] = [this.card, performance.now()];
-    };
-    noteArrival();
-    while (this.card && pile.typedAhead.length) this.run(pile.typedAhead.shift());
-    noteArrival();
+    if (this.shown !== this.card) [this.shown, this.shownAt] = [this.card, performance.now()];
     this.view.draw();
     pile.remember();
-    if (!this.outage && (pile.outbox.marks.length || this.missingCards().length)) this.syncIn(0);
-    if (this.data.suggests) this.fetchSuggestions();
+    const hasNews = pile.outbox.marks.length || this.missingCards().length;
+    if (!this.outage && !this.refusal && hasNews) this.syncIn(0);
+    if (this.data.suggests && !this.refusal) this.fetchSuggestions();
   }
 
   missingCards() {
@@ -146,7 +148,7 @@ class Deck {
     const away = () => Promise.reject(new Error("The server does not answer."));
     const response = await fetch(`${this.data.address}/${operation}`, options).catch(away);
     const reply = await response.json().catch(away);
-    if (!response.ok) throw new Error(reply.detail);
+    if (!response.ok) throw Object.assign(new Error(reply.detail), { isRefusal: REFUSALS.includes(response.status) });
     return reply;
   }
 
@@ -160,41 +162,68 @@ class Deck {
     const { pile, cards } = this;
     if (this.isSyncing || (!this.isOnShow && !pile.outbox.marks.length)) return;
     this.isSyncing = true;
-    const marks = pile.outbox.marks.slice(0, MARKS_A_CALL);
+    const wasRefused = Boolean(this.refusal);
+    const marks = wasRefused ? [] : pile.outbox.marks.slice(0, MARKS_A_CALL);
     const wants = this.missingCards();
     const leaves = this.isLeaving || !this.isOnShow;
+    const editions = Object.fromEntries([...cards].map(([key, card]) => [key, card.edition]));
     try {
-      // What was done earlier is asked for once, when everything has been handed in.
-      const is_first = this.isFirst && marks.length === pile.outbox.marks.length;
-      const reply = await this.call("sync", { marks, is_first, wants, leaves, has: [...cards.keys()] });
+      // What was done earlier is asked for once, when everything has been handed in or refused.
+      const is_first = this.isFirst && (wasRefused || marks.length === pile.outbox.marks.length);
+      const known = { has: [...cards.keys()], editions, layout_version: this.data.layoutVersion };
+      const reply = await this.call("sync", { marks, is_first, wants, leaves, ...known });
       pile.outbox.acknowledge(marks.length);
-      this.outage = undefined;
+      [this.outage, this.refusal] = [undefined, reply.refusal];
       if (marks.length) this.hasSaved = !reply.problems.length;
       this.problem = reply.problems[0] ?? this.problem;
-      if (leaves && this.isLeaving && !pile.outbox.marks.length) return location.assign("label");
+      if (leaves && this.isLeaving && (this.refusal || !pile.outbox.marks.length)) return location.assign("label");
       if (!leaves && (is_first || !this.isFirst)) this.receive(reply, wants);
       if (this.isLeaving) this.syncIn(0);
+      else if (this.refusal) this.syncIn(this.missingCards().length ? RETRY_MS : REFUSED_MS);
     } catch (error) {
-      this.outage = error.message;
-      this.syncIn(RETRY_MS);
+      if (error.isRefusal) [this.outage, this.refusal] = [undefined, error.message];
+      else this.outage = error.message;
+      if (this.isLeaving && wasRefused) return location.assign("label");
+      this.syncIn(error.isRefusal && wasRefused ? REFUSED_MS : RETRY_MS);
     }
     this.isSyncing = false;
     this.refresh();
   }
 
-  receive({ earlier, hand, cards: fresh }, wanted) {
+  // What others typed in this browser and could not send goes in under their own names.
+  async handInForOthers() {
+    const { project, role, who } = this.data.caller;
+    for (const name of Outbox.names()) {
+      const [caller, outbox] = [JSON.parse(name), new Outbox(name)];
+      if (caller.project !== project || caller.role !== role || caller.who === who) continue;
+      try {
+        while (outbox.marks.length) {
+          const marks = outbox.marks.slice(0, MARKS_A_CALL);
+          const { problems } = await this.call("hand_in", { ...caller, marks });
+          outbox.acknowledge(marks.length);
+          if (problems.length) this.problem = `Of the answers that ${caller.who} left here: ${problems[0]}`;
+        }
+      } catch (error) {
+        this.problem = `This browser keeps ${outbox.marks.length} unsent by ${caller.who}. ${error.message}`;
+      }
+      this.view.draw();
+    }
+  }
+
+  receive({ earlier, hand, drafts, layout, cards: fresh }, wanted) {
     const { pile, cards } = this;
+    if (this.isFirst) this.handInForOthers();
     this.isFirst = false;
+    Object.assign(this.data, layout);
     for (const [key, card] of Object.entries(fresh)) cards.set(key, card);
     pile.order = pile.order.filter((key) => cards.has(key) || !wanted.includes(key));
-    pile.receive(earlier, hand);
+    pile.receive(earlier, hand, drafts);
     const near = pile.near(CARDS_KEPT_NEAR);
     for (const key of cards.keys()) {
       if (!pile.isOpen(key) && !near.includes(key)) cards.delete(key);
     }
     this.isFinished = !pile.order.some(pile.isOpen) && !pile.outbox.marks.length;
     if (this.isFinished) {
-      pile.typedAhead = [];
       this.progress &&= { ...this.progress, ending: "" };
       this.syncIn(IDLE_MS);
     }

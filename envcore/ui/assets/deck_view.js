@@ -7,8 +7,6 @@ class DeckView {
   constructor(deck) {
     this.deck = deck;
     this.keys = new Keys();
-    // Streamlit opens a dialog while the server is away, and labelling must go on.
-    this.keys.yieldsToDialogs = false;
     this.progress = element("span", { className: "pt-quiet" });
     this.meter = div("");
     this.status = element("span", { role: "status" });
@@ -133,10 +131,9 @@ class DeckView {
   }
 
   drawEmpty() {
-    const { progress, isFinished, pile } = this.deck;
-    const ahead = pile.typedAhead.length;
-    const kept = ahead ? ` ${ahead} keys typed ahead will apply to it; ⌫ takes them back.` : "";
-    const text = isFinished ? (progress?.ending ?? "") : `Waiting for the next item…${kept}`;
+    const { progress, isFinished, isFirst, refusal } = this.deck;
+    const waiting = refusal && !isFirst ? "Press ← to see your answers." : "Waiting for the next item…";
+    const text = isFinished ? (progress?.ending ?? "") : waiting;
     const parts = [div(`pt-notice pt-${isFinished ? "good" : "neutral"}`, text)];
     if (isFinished && progress?.skipped) {
       const label = `Bring back the ${progress.skipped} that I skipped`;
@@ -149,8 +146,8 @@ class DeckView {
   hintFor(mark) {
     const { pile, cards, card } = this.deck;
     const isTyped = this.pickers.all.length > 0;
-    if (card && mark.status === "done") return `You have done this one. ${isTyped ? "Another choice" : "A key"} changes it at once.`;
-    if (card && mark.status === "skipped") return "You passed over this one. You can still answer.";
+    if (card && mark.status === "done" && !this.deck.refusal) return `You have done this one. ${isTyped ? "Another choice" : "A key"} changes it at once.`;
+    if (card && mark.status === "skipped" && !this.deck.refusal) return "You passed over this one. You can still answer.";
     if (card?.suggestionError) return card.suggestionError;
     const last = pile.mark(pile.history.findLast(({ key }) => !pile.isOpen(key))?.key ?? null);
     const how = this.deck.settles ? "Choose where they differ, then press Enter." : "One key for each row, and the next item comes.";
@@ -162,13 +159,15 @@ class DeckView {
   }
 
   drawStatus() {
-    const { pile, progress, outage, problem, hasSaved } = this.deck;
+    const { pile, progress, outage, refusal, problem, hasSaved } = this.deck;
     const unsent = pile.outbox.marks.length;
     let [tone, text] = hasSaved ? ["good", "✓ Saved"] : ["", ""];
     if (unsent) [tone, text] = ["neutral", `Saving ${unsent}…`];
     if (outage) [tone, text] = ["warn", unsent ? `${unsent} kept in this browser` : "Offline"];
+    if (refusal && unsent) [tone, text] = ["warn", `${unsent} kept in this browser`];
     Object.assign(this.status, { textContent: text, className: tone && `pt-chip pt-${tone}` });
-    this.problem.textContent = outage ? `${outage} Trying again.` : (problem ?? "");
+    const refused = refusal && (unsent ? `Not stored. ${refusal} What you answered is kept here, and sent then.` : refusal);
+    this.problem.textContent = outage ? `${outage} Trying again.` : (refused ?? problem ?? "");
 
     const done = pile.order.slice(-60).map((key) => pile.mark(key));
     const times = done.filter((mark) => mark.status === "done" && mark.seconds).map((m) => m.seconds);

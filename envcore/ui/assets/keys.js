@@ -23,7 +23,6 @@ function setMarkup(node, markup) {
 class Keys {
   static SHOWN = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", " ": "Space", Backspace: "⌫" };
   presses = new Map();
-  yieldsToDialogs = true;
 
   // A button that changes something ignores a held key and the second click of a double click.
   button(label, key, press, { repeats = false, primary = false } = {}) {
@@ -43,15 +42,14 @@ class Keys {
   }
 
   handle = (event) => {
-    if (this.intercept?.(event)) return;
+    if (document.querySelector('[role="dialog"]') || this.intercept?.(event)) return;
     const target = event.target;
     const bound = this.presses.get(event.key?.toLowerCase());
     if (!bound || event.ctrlKey || event.metaKey || event.altKey) return;
     const typing = target.matches?.("input:not([type=range]), textarea, select");
     // Enter and Space belong to a control that was reached with Tab.
     const activates = ["Enter", " "].includes(event.key) && target.matches?.("button, a, summary");
-    const covered = this.yieldsToDialogs && document.querySelector('[role="dialog"]');
-    if (typing || activates || covered) return;
+    if (typing || activates) return;
     event.preventDefault();
     event.stopPropagation();
     if (bound.button.disabled || (event.repeat && !bound.repeats)) return;

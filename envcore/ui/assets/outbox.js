@@ -2,6 +2,12 @@
 // outlive the page and two tabs never overwrite each other's.
 
 class Outbox {
+  // Of those that hold marks in this browser.
+  static names() {
+    const names = Object.keys(localStorage).map((key) => key.match(/^playthrough outbox (.*) \S+$/)?.[1]);
+    return new Set(names.filter(Boolean));
+  }
+
   constructor(name) {
     this.prefix = `playthrough outbox ${name} `;
     const mine = Object.keys(localStorage).filter((key) => key.startsWith(this.prefix));

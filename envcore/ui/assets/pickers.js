@@ -76,7 +76,7 @@ export class Pickers {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return false;
     const picker = this.all.find(({ input }) => input === target);
     if (picker) return this.pressIn(picker, event);
-    if (!(target instanceof Element) || target.closest("input, textarea, select, [role=dialog]")) return false;
+    if (!(target instanceof Element) || target.closest("input, textarea, select")) return false;
     const isLetter = key?.length === 1 && key !== " ";
     if (key === "/") event.preventDefault();
     // After a click on the email, a word must not be read as a row of commands.

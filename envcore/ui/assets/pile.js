@@ -10,8 +10,6 @@ class Pile {
     const kept = JSON.parse(sessionStorage.getItem(this.storageKey) ?? "{}");
     this.marks = new Map(kept.drafts);
     this.history = kept.history ?? [];
-    // Keys pressed while no item was on show.
-    this.typedAhead = kept.typedAhead ?? [];
     this.order = [];
     this.at = undefined;
   }
@@ -23,7 +21,7 @@ class Pile {
   isOpen = (key) => this.mark(key).status === "open";
 
   // `hand` is the server's word, which is older than whatever is still in the outbox.
-  receive(earlier, hand) {
+  receive(earlier, hand, drafts) {
     for (const mark of earlier) this.marks.set(mark.key, { ...BLANK, ...mark });
     const unsent = new Set();
     for (const { id, ...mark } of this.outbox.marks) {
@@ -34,8 +32,12 @@ class Pile {
     for (const key of hand) {
       if (!this.isOpen(key) && !unsent.has(key)) this.marks.delete(key);
     }
+    // Those that have come back for a new field, with the answers that were given.
+    for (const draft of drafts) {
+      if (!this.marks.has(draft.key)) this.marks.set(draft.key, { ...BLANK, ...draft });
+    }
     const stays = (key) => !this.isOpen(key) || key === this.at || unsent.has(key) || hand.includes(key);
-    this.order = [...new Set([...earlier.map((mark) => mark.key), ...this.order.filter(stays), ...hand])];
+    this.order = [...new Set([...earlier.map((mark) => mark.key), ...this.order.filter(stays), ...unsent, ...hand])];
     this.at ??= this.order.find(this.isOpen);
   }
 
@@ -75,7 +77,6 @@ class Pile {
 
   remember() {
     const drafts = [...this.marks].filter(([key]) => this.isOpen(key));
-    const { history, typedAhead } = this;
-    sessionStorage.setItem(this.storageKey, JSON.stringify({ drafts, history, typedAhead }));
+    sessionStorage.setItem(this.storageKey, JSON.stringify({ drafts, history: this.history }));
   }
 }

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from envcore.core.data import Json
+from envcore.core.data import Json, content_hash
 from envcore.core.episode import Episode
 from envcore.core.label_set import spoken
 from envcore.inbox.models import as_example, message_of
 from envcore.labels.marks import PICK, Role
-from envcore.labels.projects import choices, noun
+from envcore.labels.projects import choices, label_set_of, noun
 from envcore.labels.queue import Queue
-from envcore.labels.settling import unanimous
+from envcore.labels.remarks import change_in_words, in_words
+from envcore.labels.settling import changes_since_decided, settled_so_far, unanimous
 from envcore.play.desk import Desk
 from envcore.store import ledger
 from envcore.store.cases import Case, Entry
@@ -18,10 +19,21 @@ from envcore.store.store import Store
 from envcore.ui import words
 from envcore.ui.markup import Content, Html, chip, link, table, tag
 from envcore.ui.views import view_of
-from envcore.ui.views.email.decision_bar import tool_inputs
+from envcore.ui.views.email.decision_bar import KEYS, tool_inputs
+from envcore.ui.views.email.label_rows import extra_height, label_rows
 from envcore.ui.views.email.mailbox import NO_SUBJECT, message
 
 _PICK_KEYS = "1234567890QWEASDFZXC"
+
+
+def layout(project: Project) -> Json:
+    rows = label_rows(label_set_of(project), project.settings.fields)
+    room = extra_height(rows, len(KEYS))
+    return {"rows": rows, "room": room, "layoutVersion": layout_version(project)}
+
+
+def layout_version(project: Project) -> str:
+    return content_hash([project.settings.fields, label_set_of(project).choices])[:16]
 
 
 def cards(desk: Desk, queue: Queue, keys: Sequence[str], role: Role) -> dict[str, Json]:
@@ -33,8 +45,8 @@ def cards(desk: Desk, queue: Queue, keys: Sequence[str], role: Role) -> dict[str
     items = desk.store.collections.get(project.env, project.name).some(keys)
     found = {key: _email(item.content) for key, item in items.items()}
     for key, case in (queue.cases(keys) if role == "settle" else {}).items():
-        agreed = unanimous(list(case.labels.values()))
-        found[key] |= {"given": agreed, "aside": _side_by_side(project, case, agreed)}
+        aside = _side_by_side(project, case)
+        found[key] |= {"given": settled_so_far(case), "aside": aside, "edition": case.edition}
     return found
 
 
@@ -76,8 +88,9 @@ def _email(content: Json) -> Json:
     }
 
 
-def _side_by_side(project: Project, case: Case, agreed: Json) -> Html:
+def _side_by_side(project: Project, case: Case) -> Html:
     labels = case.labels
+    agreed = unanimous(list(labels.values()))
     rows = [
         (
             words.field_title(field),
@@ -94,7 +107,19 @@ def _side_by_side(project: Project, case: Case, agreed: Json) -> Html:
         for name, label in labels.items()
         if (remark := _remarks(label))
     )
-    return tag("div.stack", table(("", *labels), rows), remarks)
+    return tag("div.stack", _why_back(project, case), table(("", *labels), rows), remarks)
+
+
+def _why_back(project: Project, case: Case) -> Html | None:
+    if case.state != "disputed" or (decision := case.decision) is None:
+        return None
+    decided = in_words(project, decision) if decision.answers else "to leave it out"
+    changes = (
+        tag("div", tag("b", change.annotator), f" {change_in_words(project, change)}.")
+        for change in changes_since_decided(case)
+    )
+    title = tag("b", "Changed since it was settled. ")
+    return tag("div.notice.warn", title, f"{decision.annotator} had decided {decided}.", changes)
 
 
 def _remarks(label: Entry) -> list[Content]:
@@ -135,18 +160,18 @@ def _to_pick_from(desk: Desk, project: Project, case: Case) -> Json:
     return {
         "title": title,
         "markup": tag("div.stack", tag("div.subject", title), about),
-        "aside": tag("div.stack", said),
+        "aside": tag("div.stack", _why_back(project, case), said),
+        "edition": case.edition,
         "rows": [{"field": PICK, "title": "Gold is", "options": options}],
     }
 
 
 def _as_said(project: Project, episode: Episode | None, name: str, label: Entry) -> Html:
-    said = ", ".join(label.answers[field] for field in choices(project) if field in label.answers)
     action = label.answers.get("action")
     instead = view_of(project.env).proposal(episode, action) if episode and action else None
     return tag(
         "div.notice.neutral",
-        tag("div", tag("b", name), f": {said} ", _remarks(label)),
+        tag("div", tag("b", name), f": {in_words(project, label)} ", _remarks(label)),
         tag("div", "Instead: ", instead) if instead else None,
         link("Replay their episode", "replay", episode=label.episode_id)
         if label.episode_id

@@ -47,11 +47,16 @@ def annotator_of(project: Project) -> str | None:
 
 
 def lead_name() -> str:
-    """Decisions and versions record it."""
-    if name := context.signed_in_name():
-        return name
+    """Decisions and versions record it. A callback must ask anew, since it may just be typed."""
+    typed = st.session_state.get("lead", "").strip()
+    return context.signed_in_name() or person(typed or context.player())
+
+
+def ask_lead_name() -> None:
+    if context.signed_in_name():
+        return
     about = "Your name"
-    typed = st.text_input(
+    st.text_input(
         about,
         key="lead",
         bind="query-params",
@@ -60,7 +65,6 @@ def lead_name() -> str:
         label_visibility="collapsed",
         width=200,
     )
-    return person(typed.strip() or context.player())
 
 
 def entrance(project: Project | None) -> None:

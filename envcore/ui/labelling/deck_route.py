@@ -10,19 +10,20 @@ from starlette.routing import Route
 
 from envcore.agents import suggestions
 from envcore.core.data import Frozen, Json, validated
-from envcore.core.errors import InvalidInputError, NotFoundError
+from envcore.core.errors import ForbiddenError, InvalidInputError, NotFoundError
 from envcore.core.scenario import Name
 from envcore.inbox.models import RECORD_KINDS, Tool
 from envcore.inbox.tasks import find_email
 from envcore.inbox.tools import INPUTS, use_tool
 from envcore.labels.marks import Mark, Role, entry_for, mark_of
-from envcore.labels.queue import Queue
+from envcore.labels.queue import CLOSED, Queue
+from envcore.labels.settling import lacking
 from envcore.play.desk import Desk
 from envcore.store import ledger
 from envcore.store.cases import Case, Entry
 from envcore.ui import context
 from envcore.ui.direct import direct_route
-from envcore.ui.labelling.cards import cards, progress_line
+from envcore.ui.labelling.cards import cards, layout, layout_version, progress_line
 from envcore.ui.views.email.mailbox import tool_result
 
 ADDRESS = "/labelling"
@@ -40,6 +41,10 @@ class Call(Frozen):
     leaves: bool = False
     has: list[Name] = Field(default_factory=list)
     """The keys of the cards that the browser has."""
+    editions: dict[Name, int] = Field(default_factory=dict, max_length=EARLIER_ITEMS)
+    """Of those cards that show labels, which go out of date."""
+    layout_version: Name | None = None
+    """Of the fields that the browser asks for."""
     wants: list[Name] = Field(default_factory=list, max_length=HAND_SIZE)
     key: Name = "-"
     tool: Tool = "lookup_order"
@@ -53,31 +58,50 @@ class Dealer:
         self._desk, self._call = desk, call
         self._project = desk.store.projects.get(call.project)
         self._queue = Queue(desk.store, self._project)
-        self._who = self._queue.spelling(call.who)
+        self._who = self._queue.spelling(desk.caller.name if desk.caller.is_signed_in else call.who)
+        # A tab outlives the sign-in that it was opened under.
+        self._is_someone_else = self._who != self._queue.spelling(call.who)
 
     def sync(self) -> Json:
         """Store the marks, then say what is theirs to do."""
-        call, problems = self._call, self._record()
-        if call.marks:
-            context.ranking().start_if_due(self._project)
+        call, reply = self._call, self.hand_in()
+        reply |= {"refusal": self._refusal(), "hand": [], "earlier": [], "cards": {}, "drafts": []}
+        if self._is_someone_else:
+            return reply
         if call.leaves:
             if call.role == "label":
                 self._queue.hand_back(self._who)
-            return {"problems": problems}
+            return reply
         with ledger.reading(self._desk.store.database, self._project) as cases:
             if call.role == "settle":
-                hand = [case.key for case in cases.most_disputed(HAND_SIZE)]
+                hand = cases.most_disputed(HAND_SIZE)
                 earlier = cases.last_decided(EARLIER_ITEMS) if call.is_first else []
             else:
-                hand = self._queue.hand(self._who, HAND_SIZE)
+                keys = self._queue.hand(self._who, HAND_SIZE)
+                hand = list(map(self._queue.cases(keys).__getitem__, keys))
                 earlier = cases.last_handled(self._who, EARLIER_ITEMS) if call.is_first else []
-        missing = [key for key in (*hand, *call.wants) if key not in call.has]
-        return {
-            "problems": problems,
-            "hand": hand,
-            "earlier": [mark_of(case, self._project, self._who, call.role) for case in earlier],
+        missing = [key for key in (*(c.key for c in hand), *call.wants) if key not in call.has]
+        shown = self._queue.cases(list(call.editions)) if call.editions else {}
+        missing += [key for key, case in shown.items() if case.edition != call.editions[key]]
+        returned = [case for case in hand if call.role == "label" and self._who in case.labels]
+        if call.layout_version not in (None, layout_version(self._project)):
+            reply["layout"] = layout(self._project)
+        return reply | {
+            "hand": [case.key for case in hand],
+            "earlier": list(map(self._mark_of, earlier)),
+            "drafts": [self._mark_of(case) | {"status": "open"} for case in returned],
             "cards": cards(self._desk, self._queue, missing, call.role),
         }
+
+    def hand_in(self) -> Json:
+        """Store the marks. On an error none is stored, and the browser keeps them."""
+        if not self._call.marks:
+            return {"problems": []}
+        if self._is_someone_else:
+            raise ForbiddenError(self._refusal())
+        problems = self._record()
+        context.ranking().start_if_due(self._project)
+        return {"problems": problems}
 
     def progress(self) -> Json:
         return progress_line(self._desk.store, self._project, self._who, self._call.role)
@@ -98,6 +122,19 @@ class Dealer:
         self._queue.bring_back_skipped(self._who)
         return {}
 
+    def _refusal(self) -> str | None:
+        """Why marks would not be stored now."""
+        if self._is_someone_else:
+            author = self._queue.spelling(self._call.who)
+            return (
+                f"This browser is now signed in as {self._who}. Answers by {author} are stored "
+                f"only when {author} is signed in."
+            )
+        return CLOSED if self._call.role == "label" and not self._project.settings.is_open else None
+
+    def _mark_of(self, case: Case) -> Json:
+        return mark_of(case, self._project, self._who, self._call.role)
+
     def _record(self) -> list[str]:
         """A mark that cannot be stored is named, and does not hold up the rest."""
         sent, problems = self._call.marks, []
@@ -108,10 +145,12 @@ class Dealer:
                 mark = validated(Mark, fields)
                 if mark.key not in cases:
                     raise InvalidInputError("The project has no such item.")
-                entry = entry_for(mark, self._project, cases[mark.key], self._who, self._call.role)
-                if all(key != mark.key for key, _ in entries) and self._replaces_unseen(
-                    mark, cases
-                ):
+                case = cases[mark.key]
+                if any(entry.id == mark.id for entry in case.log):
+                    continue
+                entry = entry_for(mark, self._project, case, self._who, self._call.role)
+                is_first = all(key != mark.key for key, _ in entries)
+                if is_first and not mark.revises and self._has_done(case):
                     problems.append(_DONE_ELSEWHERE)
                 entries.append((mark.key, entry))
             except InvalidInputError as error:
@@ -122,17 +161,18 @@ class Dealer:
             )
         return problems
 
-    def _replaces_unseen(self, mark: Mark, cases: dict[str, Case]) -> bool:
-        case = cases[mark.key]
-        standing = case.labels.get(self._who) if self._call.role == "label" else case.decision
-        is_resent = any(entry.id == mark.id for entry in case.log)
-        return standing is not None and not mark.revises and not is_resent
+    def _has_done(self, case: Case) -> bool:
+        if self._call.role == "settle":
+            return case.state in ("decided", "left_out")
+        label = case.labels.get(self._who)
+        return label is not None and not lacking(label, self._project.settings)
 
 
 _OPERATIONS: dict[str, Callable[[Dealer], Json]] = {
     operation.__name__: operation
     for operation in (
         Dealer.sync,
+        Dealer.hand_in,
         Dealer.progress,
         Dealer.look_up,
         Dealer.suggest,
@@ -150,5 +190,4 @@ def _answer(desk: Desk, body: Json, name: str) -> Json:
     caller.require("label" if call.role == "label" else "manage")
     if (operation := _OPERATIONS.get(name)) is None:
         raise NotFoundError("There is no such operation.")
-    who = caller.name if caller.is_signed_in else call.who
-    return operation(Dealer(desk, call.model_copy(update={"who": who})))
+    return operation(Dealer(desk, call))

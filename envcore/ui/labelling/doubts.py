@@ -11,6 +11,7 @@ from envcore.learning.doubts import Doubt, Doubts
 from envcore.store.cases import Case
 from envcore.store.projects import Project
 from envcore.ui import context, words
+from envcore.ui.labelling.choosing import lead_name
 from envcore.ui.markup import chip, notice, show, tag
 from envcore.ui.shell import once
 from envcore.ui.views.email.mailbox import first_lines
@@ -21,7 +22,7 @@ _CONSIDERED = 500
 _checks: dict[str, Doubts] = {}
 
 
-def doubted(project: Project, lead: str) -> None:
+def doubted(project: Project) -> None:
     store = context.desk().store
     st.caption(
         "A model learns from four fifths of the labels and judges the rest, five times over. "
@@ -61,7 +62,7 @@ def doubted(project: Project, lead: str) -> None:
                     tag("div.row", given, instead),
                 )
             )
-            _choices(queue, doubt, lead, is_known=cases[doubt.email_id].known is not None)
+            _choices(queue, doubt, is_known=cases[doubt.email_id].known is not None)
 
 
 def _is_decided(case: Case, doubt: Doubt) -> bool:
@@ -69,10 +70,10 @@ def _is_decided(case: Case, doubt: Doubt) -> bool:
     return decision is not None and (doubt.field in decision.answers or not decision.answers)
 
 
-def _choices(queue: Queue, doubt: Doubt, lead: str, *, is_known: bool) -> None:
+def _choices(queue: Queue, doubt: Doubt, *, is_known: bool) -> None:
     def choose(value: str) -> None:
         with context.reported():
-            decide(queue, doubt.email_id, {doubt.field: value}, lead)
+            decide(queue, doubt.email_id, {doubt.field: value}, lead_name())
 
     key = content_hash([doubt.email_id, doubt.field])[:16]
     about = "It is a known-answer item, which keeps its imported label." if is_known else None

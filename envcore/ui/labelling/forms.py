@@ -57,22 +57,24 @@ def settings_form(project: Project) -> None:
     chosen = _settings(
         project.settings, project.id, project if project.kind == "mail" else None
     ) | {"is_open": is_open}
-
-    def save() -> None:
-        with context.reported():
-            if project.kind == "mail" and not chosen["fields"]:
-                raise InvalidInputError("Ask for at least one label.")
-            Queue(store, project).change_settings(validated(Settings, chosen))
-            st.toast("Saved", icon=":material/check:")
-
     with once("settings"):
-        st.button("Save", type="primary", on_click=save)
+        is_saved = st.button("Save", type="primary")
         with st.popover("Delete", type="tertiary"):
             st.caption("Only a project that nobody has worked on can be deleted.")
             if st.button("Delete the project"):
                 with context.noticed():
                     store.projects.delete(project)
                     st.switch_page("pages/review.py")
+    # Not in a callback, which would have the form as it was before the last edit.
+    if is_saved:
+        with context.noticed():
+            if project.kind == "mail" and not chosen["fields"]:
+                raise InvalidInputError("Ask for at least one label.")
+            Queue(store, project).change_settings(validated(Settings, chosen))
+            st.session_state["has saved settings"] = True
+            st.rerun()
+    if st.session_state.pop("has saved settings", False):
+        st.toast("Saved", icon=":material/check:")
 
 
 def _settings(now: Settings, key: str, mail: Project | CollectionSummary | None) -> Json:
@@ -105,7 +107,12 @@ def _settings(now: Settings, key: str, mail: Project | CollectionSummary | None)
 
 def _mail_settings(now: Settings, key: str, fields: Sequence[str]) -> Json:
     asked = st.pills(
-        "Ask for", fields, selection_mode="multi", default=now.fields, key=f"f-{key}-{fields}"
+        "Ask for",
+        fields,
+        selection_mode="multi",
+        default=now.fields,
+        key=f"f-{key}-{fields}",
+        help="If you add a field later, the items that have been labelled come back for it.",
     )
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         order = st.selectbox(

@@ -10,6 +10,7 @@ from envcore.labels.projects import noun
 from envcore.store import ledger
 from envcore.store.projects import Project
 from envcore.ui import context, words
+from envcore.ui.labelling.choosing import lead_name
 from envcore.ui.markup import Content, link, notice, show, table, tag
 from envcore.ui.shell import once
 from envcore.ui.views import View
@@ -18,14 +19,14 @@ _REGRADED = 200
 _NOW = "Settled now"
 
 
-def versions(project: Project, lead: str) -> None:
+def versions(project: Project) -> None:
     store = context.desk().store
     found, items = store.gold.versions(project.number), gold.settled(store, project)
     changed = gold.changes(gold.published(store, project), items)
 
     def publish() -> None:
         with context.reported():
-            gold.publish(store, project, lead)
+            gold.publish(store, project, lead_name())
 
     since = f", {changed:,} changed since version {len(found)}" * bool(found)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -64,7 +65,12 @@ def _left(project: Project) -> Content:
         states = cases.states()
     counts = {"to settle": states.get("disputed"), "waiting for labels": states.get("open")}
     left = [f"{count:,} {what}" for what, count in counts.items() if count]
-    return tag("div.toned.warn", f"Not in it yet: {' and '.join(left)}.") if left else None
+    if not project.settings.is_open:
+        queue = "The queue is closed."
+    else:
+        queue = "The queue stays open for them." if left else "Publishing closes the queue."
+    missing = tag("span.toned.warn", f"Not in it yet: {' and '.join(left)}. ") if left else None
+    return tag("div", missing, tag("span.quiet", queue))
 
 
 def downloads(project: Project) -> None:

@@ -13,7 +13,7 @@ from envcore.store import ledger
 from envcore.store.cases import Case
 from envcore.store.projects import Project
 from envcore.ui import context, words
-from envcore.ui.labelling import disagreeing
+from envcore.ui.labelling import disagreeing, ranking, remarks
 from envcore.ui.markup import Content, Html, chip, link, notice, show, table, tag
 
 # Krippendorff's own thresholds.
@@ -46,6 +46,10 @@ def progress(project: Project) -> None:
         show(table(headings, map(_person_row, everyone), numeric=headings[1:]))
     way_in = link("this link", "label", project=project.id)
     notice("Nobody has started yet. " * (not everyone), "Annotators join by ", way_in, ".")
+    remarks.items_in_hand(project, tallies)
+    ranking.queue_order(project)
+    if everyone:
+        remarks.notes_and_skips(project, _measures(project).cases)
 
 
 def agreement_tables(project: Project) -> None:
@@ -111,7 +115,7 @@ def _measured(project: Project, edition: int) -> _Measures:
 
 
 def _person_row(one: Person) -> tuple[Content, ...]:
-    counts = (one.tally.labelled, one.tally.leased, one.tally.skipped, one.flagged)
+    counts = (one.labelled, one.tally.leased, one.tally.skipped, one.flagged)
     known = "–"
     if one.known_answers:
         known = f"{one.known_right / one.known_answers:.0%} of {one.known_answers:,} labels"

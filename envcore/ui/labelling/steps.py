@@ -38,8 +38,9 @@ def label_step(queue: Queue, who: str) -> None:
     if (case := working.case_in_hand(queue, who)) is None:
         return
     work, view = Correction(context.shared_desk(), queue, case, who), view_of(queue.project.env)
-    if getattr(st.session_state.get("correction"), "key", None) != case.key:
-        st.session_state["correction"] = _Draft(case.key)
+    key = working.work_id(queue, who, case.key)
+    if getattr(st.session_state.get("correction"), "key", None) != key:
+        st.session_state["correction"] = _Draft(key)
     draft: _Draft = st.session_state["correction"]
     with st.container(horizontal=True, vertical_alignment="center"):
         working.case_heading(queue, who)
@@ -116,7 +117,8 @@ def _correction_form(work: Correction, view: View, draft: _Draft) -> None:
         )
 
     def save() -> None:
-        _save(draft, partial(work.mark_wrong, failure or "", draft.action or {}))
+        chosen = st.session_state.get(f"failure-{draft.key}") or ""
+        _save(draft, partial(work.mark_wrong, chosen, draft.action or {}))
 
     def cancel() -> None:
         draft.is_wrong, draft.action = False, None

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from envcore.core.data import content_hash
 from envcore.labels.projects import PRACTICE
-from envcore.labels.queue import Queue
+from envcore.labels.queue import CLOSED, Queue
 from envcore.store.cases import Case, Entry
 from envcore.store.projects import Project
 from envcore.ui import context
@@ -51,14 +52,26 @@ def leave_button(queue: Queue, who: str) -> None:
         st.switch_page("pages/label.py")
 
 
+def work_id(queue: Queue, who: str, key: str) -> str:
+    """What a tab keeps about a case is kept under this, so that no other work inherits it."""
+    return content_hash([queue.project.id, who, key])[:16]
+
+
 def case_in_hand(queue: Queue, who: str) -> Case | None:
-    """With none left, it says so."""
-    if keys := queue.hand(who, 1):
-        if st.session_state.setdefault("case", keys[0]) != keys[0]:
-            st.session_state["case"] = keys[0]
+    """With none left, it says so. When the queue closes, the one on show stays."""
+    keys = queue.hand(who, 1)
+    shown_id, shown_key = st.session_state.get("case", (None, ""))
+    with st.empty():
+        if not queue.project.settings.is_open and shown_id == work_id(queue, who, shown_key):
+            keys = [shown_key]
+            notice(CLOSED, " Your work stays in this tab.", tone="warn")
+    if keys:
+        st.session_state["case"] = (new_id := work_id(queue, who, keys[0])), keys[0]
+        if shown_id not in (None, new_id):
             ours = {name: st.query_params[name] for name in _OURS}
             st.switch_page("pages/label.py", query_params=ours)
         return queue.cases(keys)[keys[0]]
+    st.session_state["case"] = shown_id, ""
     progress = progress_line(context.desk().store, queue.project, who, "label")
     show(heading(queue.project, who, progress["text"]))
     notice(progress["ending"], tone="good")
