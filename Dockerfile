@@ -14,7 +14,7 @@ RUN useradd --create-home --uid 1000 player
 USER player
 WORKDIR /home/player
 ENV STREAMLIT_SERVER_HEADLESS=true
-# Guests are told apart by their address, which only the Space's proxy knows.
+# Guests are also limited by their address, which only the Space's proxy knows.
 ENV FORWARDED_ALLOW_IPS=*
 
 EXPOSE 7860

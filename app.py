@@ -42,6 +42,7 @@ def main() -> None:
         page = st.navigation(list(pages), position="top")
         if right := pages[page]:
             context.desk().caller.require(right)
+        shell.warn_without_cookie()
         page.run()
 
 

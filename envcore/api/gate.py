@@ -1,10 +1,6 @@
 """Lets a request in if its caller is known: by being on loopback, by a token, or as a guest."""
 
-import base64
-import secrets
 from contextlib import suppress
-from hashlib import blake2b
-from ipaddress import ip_address
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
@@ -12,15 +8,17 @@ from starlette.responses import JSONResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from envcore.api.credentials import ip_of, login_of
+from envcore.api.guests import COOKIE_SECONDS, Guests, setting_cookie
 from envcore.api.wire import status_of
 from envcore.core.errors import PlaythroughError, SignInError
 from envcore.play import visitors
+from envcore.play.access import GUEST
 from envcore.play.desk import Desk
-from envcore.play.visitors import ASK_FOR_A_LINK, GUEST, LOCAL, PASS_HEADER, TOKEN
+from envcore.play.visitors import ASK_FOR_A_LINK, LOCAL, PASS_HEADER, TOKEN
 
 SIGN_IN, SIGN_OUT = "/sign-in", "/sign-out"
 _COOKIE = "playthrough_token"
-_COOKIE_SECONDS = 90 * 24 * 3600
 _OPEN_PATHS = ("/health", "/_stcore/health")
 _UPLOADS = "/_stcore/upload_file"
 
@@ -30,8 +28,7 @@ class Gate:
         self._app, self._desk = app, desk
         mode = visitors.configured_mode()
         self._mode = "sign-in" if mode == "open" and listens_beyond_loopback else mode
-        # Guests go by their address, which must not be recoverable from the store.
-        self._salt = secrets.token_bytes(16)
+        self._guests = Guests(desk.store.signing_keys)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = self._app
@@ -41,17 +38,15 @@ class Gate:
                 if scope["type"] == "http" and scope["path"] in (SIGN_IN, SIGN_OUT):
                     answer = await run_in_threadpool(self._sign_in_or_out, request)
                 else:
-                    scope = _with_pass(scope, await self._pass_for(request))
+                    anonymous, new_cookie = await self._anonymous_pass(request)
+                    send = setting_cookie(send, new_cookie) if new_cookie else send
+                    scope = _with_pass(scope, await self._pass_for(request, anonymous))
             except PlaythroughError as error:
                 answer = _refusal(request, error)
         await answer(scope, receive, send)
 
-    async def _pass_for(self, request: HTTPConnection) -> str:
-        anonymous = self._anonymous_pass(request)
-        sent, kept = (
-            _token_in(request.headers.get("authorization", "")),
-            request.cookies.get(_COOKIE),
-        )
+    async def _pass_for(self, request: HTTPConnection, anonymous: str | None) -> str:
+        (_, sent), kept = login_of(request), request.cookies.get(_COOKIE)
         given = anonymous
         # A public demo may stand behind a proxy that sends tokens of its own.
         is_lenient = anonymous and (not sent or anonymous.startswith(GUEST))
@@ -65,12 +60,13 @@ class Gate:
             (await run_in_threadpool(visitors.caller_of, self._desk, given)).require("manage")
         return given
 
-    def _anonymous_pass(self, request: HTTPConnection) -> str | None:
-        address = request.client.host if request.client else ""
+    async def _anonymous_pass(self, request: HTTPConnection) -> tuple[str | None, str | None]:
+        """The pass of a caller who has no token, if any, and a cookie to give them, if any."""
         if self._mode.startswith("demo"):
-            return GUEST + blake2b(address.encode(), digest_size=8, key=self._salt).hexdigest()
+            return await run_in_threadpool(self._guests.identify, request)
         # However the server was started, nobody on another machine gets in without signing in.
-        return LOCAL if self._mode == "open" and _is_loopback(address) else None
+        is_local = self._mode == "open" and (ip := ip_of(request)) and ip.is_loopback
+        return LOCAL if is_local else None, None
 
     def _sign_in_or_out(self, request: HTTPConnection) -> Response:
         response = RedirectResponse("./", 303, {"Referrer-Policy": "no-referrer"})
@@ -80,25 +76,8 @@ class Gate:
         token = request.query_params.get("token", "")
         visitors.caller_of(self._desk, TOKEN + token)
         is_secure = request.url.scheme == "https"
-        response.set_cookie(_COOKIE, token, _COOKIE_SECONDS, secure=is_secure, httponly=True)
+        response.set_cookie(_COOKIE, token, COOKIE_SECONDS, secure=is_secure, httponly=True)
         return response
-
-
-def _token_in(authorization: str) -> str:
-    """A bearer token, or the password of basic auth, which any client can take from its URL."""
-    scheme, _, value = authorization.partition(" ")
-    if scheme.lower() == "basic":
-        with suppress(ValueError):
-            return base64.b64decode(value).decode().partition(":")[2]
-    return value.strip()
-
-
-def _is_loopback(address: str) -> bool:
-    try:
-        found = ip_address(address)
-    except ValueError:
-        return False
-    return (getattr(found, "ipv4_mapped", None) or found).is_loopback
 
 
 def _with_pass(scope: Scope, given: str) -> Scope:

@@ -23,7 +23,7 @@ def add(
     """Print a sign-in link and an API token. For a name that exists, they replace the old ones."""
     from envcore.api.gate import SIGN_IN
     from envcore.labels.queue import person
-    from envcore.play.visitors import GUEST
+    from envcore.play.access import GUEST
     from envcore.store.store import Store
 
     name = person(name)

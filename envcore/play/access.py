@@ -1,10 +1,10 @@
 """Who may do what. Pages, HTTP, WebSocket and MCP all ask here, mostly through the desk."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from envcore.core.episode import ANONYMOUS, LABELLING, Episode
-from envcore.core.errors import ForbiddenError
+from envcore.core.errors import ForbiddenError, TooFastError
 from envcore.store.listings import Audience
 from envcore.store.users import Role
 
@@ -25,6 +25,11 @@ _RIGHTS: dict[Right, tuple[str, tuple[str, ...]]] = {
 }
 _GUEST_MARK, _GUEST_NAME_LENGTH = " (guest)", 60
 
+GUEST = "guest:"
+"""How every guest's name begins."""
+UNIDENTIFIED_GUEST = f"{GUEST}address:"
+GUEST_KEY_HEADER = "X-Guest-Key"
+
 
 @dataclass(frozen=True)
 class Caller:
@@ -32,6 +37,13 @@ class Caller:
     """What the episodes that they start have as their owner."""
     role: Role | Literal["guest"]
     also: frozenset[Right] = frozenset()
+    address: str = field(default="", compare=False)
+    """A digest of where a guest is calling from. They are the same guest anywhere else."""
+
+    @property
+    def is_unidentified(self) -> bool:
+        """All at one address who send neither a cookie nor a key are one guest."""
+        return self.name.startswith(UNIDENTIFIED_GUEST)
 
     @property
     def is_signed_in(self) -> bool:
@@ -57,6 +69,14 @@ class Caller:
         if not self.may(right):
             who = "Guests of this demo" if self.role == "guest" else f"{self.role.capitalize()}s"
             raise ForbiddenError(f"{who} cannot {_RIGHTS[right][0]}.")
+
+    def over_limit(self, reason: str) -> TooFastError:
+        if self.is_unidentified:
+            reason += (
+                " Others at your address may share this limit. For one of your own, send any"
+                f" secret as the header {GUEST_KEY_HEADER}."
+            )
+        return TooFastError(reason)
 
     def require_sight(self, episode: Episode) -> None:
         header = episode.header

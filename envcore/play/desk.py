@@ -24,6 +24,8 @@ from envcore.store.store import Store
 # Open episodes that one caller has in memory. The operator has no limit.
 MOST_IN_PLAY = 500
 MOST_IN_PLAY_FOR_A_GUEST = 20
+# Four each for a room of 200, and less than memory holds, or it could never be reached.
+MOST_IN_PLAY_FOR_AN_ADDRESS = 800
 
 
 class Desk:
@@ -50,7 +52,7 @@ class Desk:
 
     def spend(self, steps: int) -> None:
         if self.caller.role == "guest":
-            self._allowance.spend(self.caller.name, steps)
+            self._allowance.spend(self.caller, steps)
 
     def recent(self, limit: int, *, skip: int = 0, parent_id: str | None = None) -> list[Summary]:
         audience = self.caller.audience
@@ -147,6 +149,7 @@ class Desk:
         held = self._hold(episode_id)
         self.caller.require_control(held.episode)
         self.spend(1)
+        held.address = self.caller.address
         with held.lock:
             while True:
                 if held.session is None:
@@ -170,9 +173,18 @@ class Desk:
         self.spend(START)
         if self.caller == OPERATOR:
             return
-        most = MOST_IN_PLAY_FOR_A_GUEST if self.caller.role == "guest" else MOST_IN_PLAY
-        if self._memory.open_episodes_of(self.caller.name) >= most:
-            raise TooFastError(f"You have {most} episodes in play, which is the limit. Stop some.")
+        caller, in_play = self.caller, self._memory.in_play()
+        most = MOST_IN_PLAY_FOR_A_GUEST if caller.role == "guest" else MOST_IN_PLAY
+        if sum(held.episode.header.owner == caller.name for held in in_play) >= most:
+            raise caller.over_limit(
+                f"You have {most} episodes in play, which is the limit. Stop some."
+            )
+        most = MOST_IN_PLAY_FOR_AN_ADDRESS
+        if caller.address and sum(held.address == caller.address for held in in_play) >= most:
+            raise TooFastError(
+                f"Guests at your address have {most} episodes in play, which is the limit. "
+                "Stop some, or wait a few minutes."
+            )
 
     def _owned(self, header: Header) -> Header:
         player = self.caller.plays_as(header.player)
@@ -190,7 +202,7 @@ class Desk:
 
     def _add(self, engine: Engine, *, replace: bool = False) -> Episode:
         session = Session.begun(engine, self.store.episodes, replace=replace)
-        self._memory.put(Held(engine.episode, session))
+        self._memory.put(Held(engine.episode, session, self.caller.address))
         return engine.episode
 
     def _hold(self, episode_id: str) -> Held:

@@ -22,6 +22,8 @@ class Held:
 
     episode: Episode
     session: Session | None = None
+    address: str = ""
+    """That of the guest who last played it."""
     used_at: float = 0.0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -69,11 +71,11 @@ class Memory:
             self._held.setdefault(episode_id, loaded)
             return self._touch(episode_id)
 
-    def open_episodes_of(self, owner: str) -> int:
+    def in_play(self) -> list[Held]:
         since = time.monotonic() - self._idle_seconds
         with self._lock:
-            episodes = [held.episode for held in self._held.values() if held.used_at > since]
-        return sum(episode.is_open and episode.header.owner == owner for episode in episodes)
+            recent = [held for held in self._held.values() if held.used_at > since]
+        return [held for held in recent if held.episode.is_open]
 
     def _touch(self, episode_id: str) -> Held:
         held = self._held[episode_id]

@@ -9,13 +9,13 @@ from collections.abc import Mapping
 from typing import Literal, get_args
 
 from envcore.core.errors import InvalidInputError, SignInError
-from envcore.play.access import OPERATOR, Caller
+from envcore.play.access import GUEST, OPERATOR, Caller
 from envcore.play.desk import Desk
 
 Mode = Literal["open", "sign-in", "demo", "demo-with-model"]
 MODE = "PLAYTHROUGH_ACCESS"
 PASS_HEADER = "x-playthrough-pass"
-LOCAL, GUEST, TOKEN = "local", "guest:", "token:"
+LOCAL, TOKEN = "local", "token:"
 ASK_FOR_A_LINK = "Ask this server's admin for a sign-in link or a token."
 
 
@@ -27,12 +27,17 @@ def configured_mode() -> Mode:
     return mode
 
 
+def guest_pass(name: str, address: str) -> str:
+    return f"{name}@{address}"
+
+
 def caller_of(desk: Desk, given: str) -> Caller:
     if given == LOCAL:
         return OPERATOR
     if given.startswith(GUEST):
         has_model = configured_mode() == "demo-with-model"
-        return Caller(given, "guest", frozenset(["use_model"] if has_model else []))
+        name, _, address = given.partition("@")
+        return Caller(name, "guest", frozenset(["use_model"] if has_model else []), address)
     if user := desk.store.users.with_token(given.removeprefix(TOKEN)):
         return Caller(user.name, user.role)
     raise SignInError(f"That token is unknown, or has been revoked. {ASK_FOR_A_LINK}")

@@ -15,6 +15,7 @@ from envcore.store.runs import Runs
 from envcore.store.saved_rules import SavedRules
 from envcore.store.servers import Servers
 from envcore.store.sessions import Sessions
+from envcore.store.signing_keys import SigningKeys
 from envcore.store.users import Users
 
 
@@ -32,6 +33,7 @@ class Store:
         self.policies = Policies(self.database)
         self.servers = Servers(self.database)
         self.users = Users(self.database)
+        self.signing_keys = SigningKeys(self.database)
         self.results = Results(self.database)
         self.remarks = Remarks(self.database)
         self.saved_rules = SavedRules(self.database)

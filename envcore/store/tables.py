@@ -350,3 +350,10 @@ users = sa.Table(
     sa.Column("role", sa.Text, nullable=False),
     sa.Column("token_hash", sa.String(64), nullable=False, unique=True),
 )
+
+signing_keys = sa.Table(
+    "signing_keys",
+    metadata,
+    sa.Column("purpose", sa.Text, primary_key=True),
+    sa.Column("secret", sa.Text, nullable=False),
+)

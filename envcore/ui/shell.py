@@ -35,6 +35,16 @@ def errors_explained() -> Iterator[None]:
         notice(f"{error} ", link("Go to Home", "./"), tone="bad")
 
 
+def warn_without_cookie() -> None:
+    if context.desk().caller.is_unidentified:
+        notice(
+            "Your browser did not keep this demo's cookie, so others at your address may see and "
+            "play your episodes. Allow cookies and reload, or ",
+            tag("a.link", "open the demo in its own tab.", href="./", target="_blank"),
+            tone="warn",
+        )
+
+
 def once(key: str) -> DeltaGenerator:
     """A row whose buttons ignore the second click of a double click."""
     return st.container(

@@ -14,7 +14,8 @@ from envcore.inbox.builtin import built_in_mail
 from envcore.play.access import Caller
 from envcore.play.desk import Desk
 from envcore.store.store import Store
-from tests.browser.actions import button, choose
+from tests.browser.actions import button, choose, decide, expect_step, in_url
+from tests.chromium import LAPTOP
 from tests.labels.mail import mail_project
 from tests.servers import PLAYTHROUGH, Server
 from tests.support import ANSWER, take_steps
@@ -213,3 +214,66 @@ def test_a_guest_is_held_to_a_pace_and_a_number_of_open_episodes(demo):
     assert [reply.status_code for reply in replies[:21]] == [200] * 20 + [429]
     assert "20 episodes in play" in replies[20].text
     assert any("steps a second" in reply.text for reply in replies)
+
+
+def play_one_step(page):
+    button(page, "Play now").first.click()
+    expect(button(page, "Decide")).to_be_visible()
+    decide(page, ANSWER)
+    expect_step(page, 1)
+    return in_url(page, "episode")
+
+
+def test_two_browsers_at_one_address_are_two_guests_even_after_a_restart(tmp_path, new_page):
+    ana, bo = new_page(), new_page()
+    with Server(tmp_path, (*PLAYTHROUGH, "--demo", "--port")) as server:
+        ana.goto(server.url)
+        anas = play_one_step(ana)
+        bo.goto(f"{server.url}/play?episode={anas}")
+        expect(bo.get_by_text("That episode is someone else's.")).to_be_visible()
+        bo.goto(server.url)
+        bos = play_one_step(bo)
+
+        server.kill()
+        server.start()
+        ana.reload()
+        expect(button(ana, "Decide")).to_be_visible()
+        decide(ana, ANSWER)
+        expect_step(ana, 2)
+        expect(ana.get_by_text("cookie")).to_have_count(0)
+        bo.goto(f"{server.url}/replay")
+        expect(bo.locator(f"a[href*='{bos}']").first).to_be_visible()
+        expect(bo.locator(f"a[href*='{anas}']")).to_have_count(0)
+    assert "Traceback" not in server.log.read_text()
+
+
+def test_a_guest_is_told_apart_inside_another_sites_frame(tmp_path, browser):
+    server = Server(tmp_path, (*PLAYTHROUGH, "--demo", "--port"))
+    server.env["SPACE_HOST"] = f"127.0.0.1:{server.port}"
+    context = browser.new_context(viewport=LAPTOP, permissions=["local-network-access"])
+    with server, context, server.client() as http:
+        page = context.new_page()
+        html = f'<iframe src="{server.url}/play" width="1300" height="700"></iframe>'
+        page.route(
+            "https://hub.test/", lambda route: route.fulfill(content_type="text/html", body=html)
+        )
+        page.goto("https://hub.test/")
+        frame = page.frame_locator("iframe")
+        button(frame, "Start").click()
+        expect(button(frame, "Decide")).to_be_visible()
+        inner = page.frames[1]
+        assert http.get(f"/state?episode_id={in_url(inner, 'episode')}").status_code == 403
+        inner.goto(inner.url)
+        expect(button(frame, "Decide")).to_be_visible()
+
+
+def test_a_browser_that_keeps_no_cookies_is_told_what_it_shares(demo, browser):
+    def load_and_forget(route):
+        with demo.server.client() as http:
+            route.fulfill(content_type="text/html", body=http.get("/").text)
+
+    with browser.new_context(permissions=["local-network-access"]) as context:
+        page = context.new_page()
+        page.route(f"{demo.server.url}/", load_and_forget)
+        page.goto(demo.server.url)
+        expect(page.get_by_text("did not keep this demo's cookie")).to_be_visible()
