@@ -28,19 +28,19 @@ class Guests:
 
     def identify(self, request: HTTPConnection) -> tuple[str, str | None]:
         """Their pass, and a Set-Cookie header for a browser that came without a good cookie."""
-        cookie, new_cookie = request.cookies.get(_COOKIE), None
-        if cookie is None and _opens_a_page(request):
-            new_cookie = self._new_cookie()
-        elif cookie is not None and not self._signer.validate(cookie):
-            cookie = new_cookie = self._new_cookie()
-        if cookie:
-            name = f"{GUEST}cookie:{_digest(cookie)}"
-        elif key := _key_of(request):
-            name = f"{GUEST}key:{_digest(key)}"
-        else:
-            name = UNIDENTIFIED_GUEST + _digest(host_of(request), self._salt)
+        name, new_cookie = self._name_of(request)
         address = _digest(_network_of(request), self._salt)
         return guest_pass(name, address), new_cookie and _cookie_header(request, new_cookie)
+
+    def _name_of(self, request: HTTPConnection) -> tuple[str, str | None]:
+        # A key comes first: it was sent on purpose, and a cookie may just have been kept.
+        if key := _key_of(request):
+            return f"{GUEST}key:{_digest(key)}", None
+        sent = request.cookies.get(_COOKIE)
+        if sent is None and not _opens_a_page(request):
+            return UNIDENTIFIED_GUEST + _digest(host_of(request), self._salt), None
+        cookie = sent if sent and self._signer.validate(sent) else self._new_cookie()
+        return f"{GUEST}cookie:{_digest(cookie)}", None if cookie == sent else cookie
 
     def _new_cookie(self) -> str:
         return self._signer.sign(secrets.token_hex(16)).decode()

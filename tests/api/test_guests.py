@@ -14,15 +14,15 @@ from envcore.play.access import Caller
 from envcore.play.desk import Desk
 from envcore.store.store import Store
 from tests.servers import PLAYTHROUGH, Server
-from tests.support import ANSWER
+from tests.support import ANSWER, on_both_databases
 
 COOKIE, KEY = "playthrough_guest", "X-Guest-Key"
 PAGE = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 _addresses = (f"192.0.2.{number}" for number in count(1))
 
 
-def demo_server(folder):
-    return Server(folder, (*PLAYTHROUGH, "api", "--demo", "--port"))
+def demo_server(folder, **env):
+    return Server(folder, (*PLAYTHROUGH, "api", "--demo", "--port"), **env)
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +51,12 @@ def start(http, headers=None):
 
 def step(http, episode_id, headers=None):
     return http.post("/step", json={**ANSWER, "episode_id": episode_id}, headers=headers)
+
+
+def run(coroutine):
+    """In a thread of its own: the browser tests may have left this one an event loop."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()
 
 
 def test_each_guest_has_their_own_episode_and_no_way_into_anothers(room):
@@ -87,6 +93,14 @@ def test_a_program_that_accepts_html_stays_one_guest(room, headers, keeps_cookie
             room.cookies.clear()
 
 
+def test_a_key_counts_whatever_cookie_comes_with_it(room):
+    key = {KEY: "with a jar"}
+    episode_id = start(room, key)
+    for cookie in (new_cookie(room), {"Cookie": f"{COOKIE}=old.store"}):
+        assert step(room, episode_id, key | cookie).status_code == 200
+    assert "Set-Cookie" not in room.get("/", headers=PAGE | key).headers
+
+
 def test_one_guest_at_their_limit_does_not_hold_up_the_next(room):
     for guest, is_told_of_keys in (({KEY: "busy"}, False), ({}, True)):
         replies = [room.post("/reset", headers=guest) for _ in range(21)]
@@ -107,6 +121,21 @@ def test_a_cookie_or_a_key_outlasts_a_restart_and_a_change_of_address(tmp_path):
     stored = b"".join(file.read_bytes() for file in tmp_path.glob("server.db*"))
     assert b"a key of my own" not in stored
     assert guests[1]["Cookie"].partition("=")[2].partition(".")[0].encode() not in stored
+
+
+@on_both_databases
+def test_guests_keep_their_episodes_in_a_store_that_was_moved(
+    database_url, postgres, playthrough, tmp_path
+):
+    with demo_server(tmp_path, PLAYTHROUGH_DB=database_url) as server, server.client() as http:
+        guests = [{KEY: "ana"}, new_cookie(http)]
+        episodes = [start(http, guest) for guest in guests]
+    is_sqlite = database_url.startswith("sqlite")
+    moved = postgres.new_database("template0") if is_sqlite else f"sqlite:///{tmp_path}/moved.db"
+    assert "2 episodes" in playthrough("store", "move", moved).stdout
+    with demo_server(tmp_path, PLAYTHROUGH_DB=moved) as server, server.client() as http:
+        statuses = [[step(http, key, guest).status_code for key in episodes] for guest in guests]
+    assert statuses == [[200, 403], [403, 200]]
 
 
 @pytest.mark.parametrize("change", ["id", "signature", "unsigned", "empty", "not ascii"])
@@ -188,12 +217,36 @@ def test_mcps_client_plays_under_its_key(demo):
             )
             return played["episode_id"], taken.status_code
 
-    # In a thread of its own: the browser tests may have left this one an event loop.
-    with ThreadPoolExecutor(1) as pool:
-        episode_id, status = pool.submit(asyncio.run, play()).result()
+    episode_id, status = run(play())
     with demo.client() as http:
         assert [step(http, episode_id, {KEY: k}).status_code for k in ("ed", "flo")] == [200, 403]
     assert status == 404
+
+
+def test_stock_clients_without_a_key_each_play_their_own_episode(demo):
+    from openenv.core.generic_client import GenericEnvClient
+
+    with (
+        GenericEnvClient(base_url=demo.url).sync() as first,
+        GenericEnvClient(base_url=demo.url).sync() as second,
+    ):
+        first.reset(episode_id="keyless")
+        second.reset()
+        counts = [c.step(ANSWER).observation["step_count"] for c in (first, second, first)]
+    assert counts == [1, 1, 2]
+    with GenericEnvClient(base_url=demo.url).sync() as later:
+        assert later.reset(episode_id="keyless").observation["step_count"] == 2
+
+    async def play_twice():
+        async with (
+            streamable_http_client(f"{demo.url}/mcp") as (read, write, _),
+            ClientSession(read, write) as mcp,
+        ):
+            await mcp.initialize()
+            replies = [await mcp.call_tool("triage_email", ANSWER) for _ in range(2)]
+            return [reply.structuredContent["observation"]["step_count"] for reply in replies]
+
+    assert [run(play_twice()) for _ in range(2)] == [[1, 2], [1, 2]]
 
 
 def test_an_episode_by_a_guest_of_the_first_release_still_opens(demo, room):
