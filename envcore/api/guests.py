@@ -37,9 +37,11 @@ class Guests:
         if key := _key_of(request):
             return f"{GUEST}key:{_digest(key)}", None
         sent = request.cookies.get(_COOKIE)
-        if sent is None and not _opens_a_page(request):
-            return UNIDENTIFIED_GUEST + _digest(host_of(request), self._salt), None
-        cookie = sent if sent and self._signer.validate(sent) else self._new_cookie()
+        if sent is None:
+            # A new cookie counts only once it comes back, since this client may keep none.
+            name = UNIDENTIFIED_GUEST + _digest(host_of(request), self._salt)
+            return name, self._new_cookie() if _opens_a_page(request) else None
+        cookie = sent if self._signer.validate(sent) else self._new_cookie()
         return f"{GUEST}cookie:{_digest(cookie)}", None if cookie == sent else cookie
 
     def _new_cookie(self) -> str:
