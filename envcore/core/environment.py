@@ -36,7 +36,7 @@ class Environment(LogReader, ABC):
     """Stateless: all that an episode knows is in its scenario and its world."""
 
     description: ClassVar[str]
-    version: ClassVar[int]
+    version: int
     """Raised whenever the same scenario and actions would give another log."""
     tasks: ClassVar[Sequence[Task]]
     default_task: ClassVar[int | str]
@@ -84,6 +84,10 @@ class Environment(LogReader, ABC):
     @abstractmethod
     def built_in_agent(self, name: str, scenario: Scenario, seed: int) -> Agent:
         """One of `agents`."""
+
+    def at_version(self, version: int) -> "Environment":
+        """The environment as it ran then, if it can still do so, for an episode that is stored."""
+        return self
 
     def connection(self, episode: Episode, servers: Servers) -> Connection | None:
         """For an episode that is played on a real server."""

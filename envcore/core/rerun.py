@@ -72,7 +72,7 @@ def verify(env: Environment, episode: Episode, servers: Servers | None = None) -
 def resume(env: Environment, episode: Episode, servers: Servers | None = None) -> Engine:
     """An engine that stands where the log ends."""
     if episode.header.origin in ("live", "remote") and servers:
-        engine = Engine(env, episode.scenario, episode.rules)
+        engine = Engine(env.at_version(episode.engine_version), episode.scenario, episode.rules)
         engine.carry_on(episode, servers)
         return engine
     engine = _rerun(env, episode, len(episode.steps), None)
@@ -107,7 +107,7 @@ def regrade(env: Environment, episode: Episode, collection: Collection | None) -
     if episode.header.origin == "remote":
         return episode
     scenario = env.with_gold(episode.scenario, collection)
-    engine = Engine(env, scenario, episode.rules, episode.header)
+    engine = Engine(env.at_version(episode.engine_version), scenario, episode.rules, episode.header)
     for step in episode.steps:
         if engine.episode.is_open:
             engine.step(step.action, step.by)
@@ -133,6 +133,7 @@ def rescore(env: Environment, episode: Episode, rules: Rules) -> Episode:
 def _rerun(env: Environment, episode: Episode, count: int, servers: Servers | None) -> Engine:
     if reason := why_not_runnable(episode):
         raise ConflictError(reason)
+    env = env.at_version(episode.engine_version)
     engine, number, is_remote = None, 0, episode.header.origin == "remote"
     try:
         engine = Engine(env, episode.scenario, episode.rules, episode.header)
