@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, get_args
 
-from envcore.calendar.occurrences import attendee, blocks, is_cancelled, is_on
+from envcore.calendar.occurrences import attendee, blocks, is_cancelled, is_on, was_dropped
 from envcore.core.data import Json
 
 Role = Literal["none", "freeBusyReader", "reader", "writerWithoutPrivateAccess", "writer", "owner"]
@@ -45,6 +45,8 @@ def shows_details(event: Json, role: Role, viewer: str) -> bool:
 
 def seen_on(event: Json, calendar_id: str, role: Role, viewer: str) -> Json | None:
     """An event as the viewer finds it on one calendar: whole, as a busy time, or not at all."""
+    if was_dropped(event, calendar_id) and shows_details(event, role, viewer):
+        return {**event, "status": "cancelled"}
     if not is_on(event, calendar_id) or role == "none":
         return None
     if not shows_details(event, role, viewer):

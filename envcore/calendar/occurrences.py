@@ -1,6 +1,7 @@
 """Stored events, and the occurrences that they stand for.
 
 A meeting is one record, shown on its organizer's `calendar` and on those of its `attendees`.
+Those who were taken off it are its `dropped` guests, whose calendars show it as cancelled.
 A series keeps its `exceptions` inside it: by each instance's stamp, the fields in which it differs.
 """
 
@@ -43,11 +44,15 @@ def is_cancelled(event: Json) -> bool:
 
 
 def attendee(event: Json, email: str) -> Json | None:
-    return next((guest for guest in event.get("attendees", ()) if guest["email"] == email), None)
+    return next((guest for guest in event.get("attendees") or () if guest["email"] == email), None)
 
 
 def is_on(event: Json, calendar_id: str) -> bool:
     return event["calendar"] == calendar_id or attendee(event, calendar_id) is not None
+
+
+def was_dropped(event: Json, calendar_id: str) -> bool:
+    return calendar_id in event.get("dropped", ()) and not is_on(event, calendar_id)
 
 
 def blocks(event: Json, calendar_id: str) -> bool:
@@ -63,7 +68,11 @@ def blocks(event: Json, calendar_id: str) -> bool:
 
 
 def events_on(
-    events: Mapping[str, Json], calendar_id: str, window: Span = ALL_TIME
+    events: Mapping[str, Json],
+    calendar_id: str,
+    window: Span = ALL_TIME,
+    *,
+    with_dropped: bool = False,
 ) -> Iterator[Json]:
     """The records that may have an occurrence on a calendar in the window."""
     # Comparing dates as text rules most events out cheaply. No zone is two days from UTC.
@@ -77,8 +86,11 @@ def events_on(
                 end.get("dateTime") or end["date"]
             ) < first:
                 continue
-        changed = event.get("exceptions", {}).values()
-        if is_on(event, calendar_id) or any(attendee(fields, calendar_id) for fields in changed):
+        if event["calendar"] == calendar_id or any(
+            attendee(fields, calendar_id)
+            or (with_dropped and calendar_id in (fields.get("dropped") or ()))
+            for fields in (event, *event.get("exceptions", {}).values())
+        ):
             yield event
 
 

@@ -44,7 +44,6 @@ class Scheduling(Simulation):
     description = (
         "Book, move and share across time zones, with colleagues whose calendars are not yours."
     )
-    version = 1
     tasks = (
         *(
             Task(task_id=name, name=name.replace("_", " "), description=about, rules="outcome")
@@ -64,6 +63,12 @@ class Scheduling(Simulation):
     failure_kinds = FAILURE_KINDS
     sample_action: ClassVar[Json] = actions.call("get_calendar_list")
     file_format = IcsFormat()
+
+    def __init__(self, version: int = 2) -> None:
+        self.version = version
+
+    def at_version(self, version: int) -> "Scheduling":
+        return Scheduling(version) if 1 <= version < self.version else self
 
     def scenario(
         self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
@@ -99,7 +104,8 @@ class Scheduling(Simulation):
         return actions.essence(action)
 
     def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
-        call, result, error = Call(world, scenario.brief, scenario.seed, index), None, None
+        call = Call(world, scenario.brief, scenario.seed, index, self.version)
+        result, error = None, None
         try:
             result = calling.run(scenario, call, action)
         except ToolError as failure:

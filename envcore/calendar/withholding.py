@@ -72,6 +72,7 @@ def _events_as_seen(
 def _event_as_seen(event: Json, roles: Mapping[str, Role], me: str) -> Iterator[tuple[str, Json]]:
     """The whole record if any calendar shows it; otherwise a bare time for each that it blocks."""
     places = [event["calendar"], *(guest["email"] for guest in event.get("attendees", ()))]
+    places += event.get("dropped", ())
     if any(shows_details(event, roles.get(place, "none"), me) for place in places):
         yield event["id"], event
         return

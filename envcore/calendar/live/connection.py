@@ -50,6 +50,7 @@ class _LiveCall(Call):
 class LiveCalendar(Connection):
     def __init__(self, episode: Episode) -> None:
         self._calendars = Calendars(episode.scenario, token_of(episode.header))
+        self._version = episode.engine_version
 
     def begin(self, episode: Episode) -> Episode:
         try:
@@ -66,7 +67,9 @@ class LiveCalendar(Connection):
         events: dict[str, Json] | None = None
         key = content_hash(action)[:16] if name == "create_event" else ""
         earlier = world[_UNCONFIRMED].get(key, {}).get("id")
-        call = _LiveCall(world, scenario.brief, scenario.seed, index, self._calendars, earlier)
+        call = _LiveCall(
+            world, scenario.brief, scenario.seed, index, self._version, self._calendars, earlier
+        )
         try:
             require_expressible(name, action["arguments"])
             if name not in _LOCAL:

@@ -28,6 +28,8 @@ class Call:
     brief: Json
     seed: int
     index: int
+    engine_version: int
+    """In version 1, anyone could set a guest's reply, and a dropped guest kept no copy."""
 
     @property
     def me(self) -> str:

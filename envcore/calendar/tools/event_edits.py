@@ -7,6 +7,7 @@ from envcore.calendar.occurrences import UTC_ZONE, attendee, instance_at, occurr
 from envcore.calendar.recurrence import series_of
 from envcore.calendar.times import instant_of, parse_event_time
 from envcore.calendar.tools.base import Call, patched
+from envcore.calendar.tools.guest_lists import REPLY_FIELDS, with_guest_list
 from envcore.core.data import Json
 
 _DEFAULTS = {
@@ -29,7 +30,7 @@ def edited(call: Call, event: Json, calendar_id: str, changes: Json) -> Json:
         given, was = changes[edge], event.get(edge, {})
         changes[edge] = parse_event_time(given if "date" in given | was else was | given, edge)
     if event["calendar"] == calendar_id:
-        return _by_organizer(call, event, changes)
+        return _by_organizer(call, event, calendar_id, changes)
     return _by_guest(call, event, calendar_id, changes)
 
 
@@ -56,7 +57,7 @@ def save(call: Call, before: Json, after: Json) -> None:
     call.world.put("events", series["id"], {**series, "exceptions": exceptions})
 
 
-def _by_organizer(call: Call, event: Json, changes: Json) -> Json:
+def _by_organizer(call: Call, event: Json, calendar_id: str, changes: Json) -> Json:
     changes = {field: value if value != [] else None for field, value in changes.items()}
     after: Json = {"status": "confirmed"} | patched(event, changes)
     moved = "start" in event and _differs(event, after, "start", "end")
@@ -68,8 +69,7 @@ def _by_organizer(call: Call, event: Json, changes: Json) -> Json:
             raise invalid(
                 "UNTIL is before the first occurrence.", "To end it all, delete the series."
             )
-    if "attendees" in after:
-        after["attendees"] = _guest_list(call, event, after["attendees"], moved=moved)
+    after = with_guest_list(call, calendar_id, event, after, moved=moved)
     if moved or (_differs(event, after, "recurrence") and "start" in event):
         after["sequence"] = event["sequence"] + 1
     return with_replies(call.world, after) if _differs(event, after, *_SCHEDULING) else after
@@ -94,13 +94,13 @@ def _by_guest(call: Call, event: Json, email: str, changes: Json) -> Json:
                 "Only the organizer can change this event.",
                 "A guest can reply: patch attendees with their own email and responseStatus.",
             )
-        event = _by_organizer(call, event, shared)
+        event = _by_organizer(call, event, email, shared)
 
     def updated(guest: Json) -> Json:
         own = patched(
             guest.get("own", {}), {f: changes[f] for f in PERSONAL_FIELDS if f in changes}
         )
-        answer = {field: reply[field] for field in ("responseStatus", "comment") if field in reply}
+        answer = {field: reply[field] for field in REPLY_FIELDS if field in reply}
         if answer.get("responseStatus", "declined") != "declined":
             own.pop("status", None)
         return patched(guest, {**answer, "own": own or None})
@@ -130,24 +130,6 @@ def _check_times(event: Json) -> None:
         if "date" not in event["start"]:
             hint = "When you move an event, give both start and end."
         raise invalid("end must be after start.", hint, "timeRangeEmpty")
-
-
-def _guest_list(call: Call, before: Json, guests: list[Json], *, moved: bool) -> list[Json]:
-    if len({guest["email"] for guest in guests}) < len(guests):
-        raise invalid("attendees lists an address twice.")
-    result = []
-    for guest in guests:
-        known = attendee(before, guest["email"]) or {"responseStatus": "needsAction"}
-        entry = known | guest
-        if user := call.world["users"].get(guest["email"]):
-            if guest.get("resource") and "seats" not in user:
-                raise invalid(f"{guest['email']} is a person, not a resource.")
-            entry |= {"resource": True} if "seats" in user else {}
-        # A reply was given for the old time.
-        if moved and guest["email"] != before["calendar"]:
-            entry = patched(entry, {"responseStatus": "needsAction", "comment": None, "own": None})
-        result.append(entry)
-    return result
 
 
 def _with_fitting_exceptions(before: Json, after: Json) -> Json:

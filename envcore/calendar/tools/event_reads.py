@@ -19,8 +19,10 @@ from envcore.calendar.occurrences import (
     exceptions_of,
     find_event,
     is_cancelled,
+    is_on,
     occurrence_of,
     occurrences,
+    was_dropped,
 )
 from envcore.calendar.resources import event_resource
 from envcore.calendar.times import (
@@ -163,7 +165,7 @@ class ListEvents(_Listing):
         # Filtered before they are expanded, so that a search never walks through endless series.
         streams = [
             self._expanded(event, calendar, window, whole=wanted(event))
-            for event in events_on(call.world["events"], calendar["id"], window)
+            for event in events_on(call.world["events"], calendar["id"], window, with_dropped=True)
         ]
         found = heapq.merge(*streams, key=by_start)
         seen = self._seen(call, calendar, found)
@@ -195,11 +197,8 @@ class ListEvents(_Listing):
 
     def _matches(self, call: Call, seen: Json, since: int | None) -> bool:
         """Only what the caller sees is searched."""
-        # Without them, a series' listing would hide that an instance is off.
-        is_gap = "recurringEventId" in seen and not self.singleEvents
-        if is_gap and is_cancelled(call.world["events"][seen["recurringEventId"]]):
-            is_gap = False
-        if is_cancelled(seen) and not (self.showDeleted or since is not None or is_gap):
+        shows_cancelled = self.showDeleted or since is not None
+        if is_cancelled(seen) and not (shows_cancelled or self._is_gap(call, seen)):
             return False
         if since is not None and (
             "updated" not in seen or parse_instant(seen["updated"], "") < since
@@ -210,6 +209,15 @@ class ListEvents(_Listing):
         if self.eventTypes and seen.get("eventType", "default") not in self.eventTypes:
             return False
         return not self.q or _mentions(seen, self.q, call)
+
+    def _is_gap(self, call: Call, cancelled: Json) -> bool:
+        """Without these, a series' listing would hide that an instance is off."""
+        if self.singleEvents or "recurringEventId" not in cancelled:
+            return False
+        series = call.world["events"][cancelled["recurringEventId"]]
+        calendar_id = call.resolve(self.calendarId)
+        left_the_series = was_dropped(cancelled, calendar_id) and not is_on(series, calendar_id)
+        return not (is_cancelled(series) or left_the_series)
 
 
 def _mentions(seen: Json, query: str, call: Call) -> bool:

@@ -7,7 +7,7 @@ from pydantic import Field
 from envcore.calendar import records
 from envcore.calendar.access import seen_on
 from envcore.calendar.failures import ToolError, denied, invalid
-from envcore.calendar.occurrences import find_event, is_cancelled
+from envcore.calendar.occurrences import find_event, is_cancelled, was_dropped
 from envcore.calendar.resources import event_etag
 from envcore.calendar.tools.base import Call, Tool
 from envcore.calendar.tools.event_edits import edited, save
@@ -22,6 +22,7 @@ from envcore.calendar.tools.fields import (
     EventType,
     SendUpdates,
 )
+from envcore.calendar.tools.guest_lists import ignored_replies
 from envcore.core.data import Json
 
 _EDITABLE = ("start", "end", *EventFields.model_fields)
@@ -53,6 +54,9 @@ class _Write(Tool):
         """The calendar, the event, and the event as that calendar shows it."""
         calendar = self._writable(call, self.calendarId)
         event, seen = visible_event(call, calendar["id"], event_id)
+        if was_dropped(event, calendar["id"]):
+            message = f"{calendar['id']} is no longer invited to the event."
+            raise ToolError("not_found", 410, "deleted", message, "Its organizer can invite them.")
         if seen.get("hidden"):
             raise denied(
                 "requiredAccessLevel", "The event is private.", "Ask the calendar's owner."
@@ -78,7 +82,10 @@ class _Write(Tool):
         stored = find_event(call.world["events"], after["id"]) or after
         # The writer has just seen it, even if it has now turned private or left this calendar.
         seen = seen_on(stored, calendar["id"], "owner", call.me) or stored
-        return resources(call, calendar, [seen])[0] | self._notify(call, after, before)
+        result = resources(call, calendar, [seen])[0] | self._notify(call, after, before)
+        guests = self.given("attendees").get("attendees") or []
+        ignored = ignored_replies(call, calendar["id"], before, guests)
+        return result | ({"ignoredReplies": ignored} if ignored else {})
 
 
 class CreateEvent(EventFields, _Write):
@@ -123,7 +130,8 @@ class PatchEvent(EventFields, _Write):
         return {
             name: value
             for name, value in arguments.items()
-            if name in cls.model_fields or name not in fetched or fetched[name] != value
+            if name != "ignoredReplies"
+            and (name in cls.model_fields or name not in fetched or fetched[name] != value)
         }
 
     def run(self, call: Call) -> Json:
