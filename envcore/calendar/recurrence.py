@@ -15,7 +15,7 @@ from zoneinfo import ZoneInfo
 
 from envcore.calendar.failures import invalid, malformed
 from envcore.calendar.rrule import EXAMPLE, Rule, parse_rule
-from envcore.calendar.times import LAST_YEAR, zone_named
+from envcore.calendar.times import FIRST_YEAR, LAST_YEAR, zone_named
 from envcore.core.data import Json, quoted
 
 MAX_RULES = 4
@@ -63,6 +63,20 @@ def series_of(event: Json) -> Series:
     return _series(tuple(event["recurrence"]), when, start.get("timeZone"))
 
 
+def last_day_of(until: str, start: Json) -> date:
+    """The last day on which a series with this start and UNTIL can have an instance."""
+    series = series_of({"start": start, "recurrence": []})
+    return max(_day_of_until(until, series.first, series.zone), date(FIRST_YEAR, 1, 1))
+
+
+def until_for(last_day: date, start: Json) -> str:
+    """RFC 5545 wants a date for an all-day series, and a time in UTC for any other."""
+    if "date" in start:
+        return f"{last_day:%Y%m%d}"
+    closes = datetime.combine(last_day, time.max, ZoneInfo(start["timeZone"]))
+    return f"{closes.astimezone(UTC):%Y%m%dT%H%M%SZ}"
+
+
 @lru_cache(maxsize=4096)
 def _series(lines: tuple[str, ...], start: str, zone_name: str | None) -> Series:
     zone = ZoneInfo(zone_name) if zone_name else None
@@ -103,9 +117,11 @@ def _last_day(rule: Rule, first: datetime, zone: ZoneInfo | None) -> date:
         # The first occurrence counts whether or not the rule gives it.
         later = (day for day in rule.days(rule.first, LAST_DAY) if day != rule.first)
         return max(islice(later, rule.count - 1), default=rule.first)
-    if not rule.until:
-        return LAST_DAY
-    until = _parse_stamp(rule.until, None, zone)
+    return _day_of_until(rule.until, first, zone) if rule.until else LAST_DAY
+
+
+def _day_of_until(text: str, first: datetime, zone: ZoneInfo | None) -> date:
+    until = _parse_stamp(text, None, zone)
     if isinstance(until, datetime):
         return date.fromordinal(until.toordinal() - (until.time() < first.time()))
     return until

@@ -10,6 +10,7 @@ from envcore.core.episode import Episode
 from envcore.core.world import Changes, Tables, apply_changes
 
 _OPEN_TABLES = ("list", "outbox", "session")
+_BUSY_FIELDS = ("start", "end", "status", "transparency")
 
 
 def as_seen(episode: Episode) -> Episode:
@@ -71,12 +72,10 @@ def _events_as_seen(
 
 def _event_as_seen(event: Json, roles: Mapping[str, Role], me: str) -> Iterator[tuple[str, Json]]:
     """The whole record if any calendar shows it; otherwise a bare time for each that it blocks."""
-    places = [event["calendar"], *(guest["email"] for guest in event.get("attendees", ()))]
-    places += event.get("dropped", ())
-    if any(shows_details(event, roles.get(place, "none"), me) for place in places):
-        yield event["id"], event
+    if _is_shown(event, roles, me):
+        yield event["id"], _without_private_instances(event, roles, me)
         return
-    for place in places:
+    for place in _places(event):
         if bare := seen_on(event, place, roles.get(place, "none"), me):
             exceptions = {
                 stamp_of(instance["originalStartTime"]): (
@@ -87,6 +86,27 @@ def _event_as_seen(event: Json, roles: Mapping[str, Role], me: str) -> Iterator[
                 for instance in exceptions_of(event)
             }
             yield f"{event['id']}@{place}", {**bare, "exceptions": exceptions}
+
+
+def _places(event: Json) -> list[str]:
+    guests = (guest["email"] for guest in event.get("attendees", ()))
+    return [event["calendar"], *guests, *event.get("dropped", ())]
+
+
+def _is_shown(event: Json, roles: Mapping[str, Role], me: str) -> bool:
+    return any(shows_details(event, roles.get(place, "none"), me) for place in _places(event))
+
+
+def _without_private_instances(series: Json, roles: Mapping[str, Role], me: str) -> Json:
+    bare = {
+        stamp_of(instance["originalStartTime"]): {
+            "hidden": True,
+            **{field: instance[field] for field in _BUSY_FIELDS if field in instance},
+        }
+        for instance in exceptions_of(series)
+        if not _is_shown(instance, roles, me)
+    }
+    return {**series, "exceptions": series["exceptions"] | bare} if bare else series
 
 
 def _differences(old: Tables, new: Tables) -> Changes:

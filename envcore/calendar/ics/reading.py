@@ -13,9 +13,9 @@ from envcore.calendar.ics.blocks import Block, Property, parse_calendars
 from envcore.calendar.ics.zones import Zones
 from envcore.calendar.occurrences import UTC_ZONE, instance_at, occurrence_of, stamp_of
 from envcore.calendar.records import derived_id
-from envcore.calendar.recurrence import series_of
+from envcore.calendar.recurrence import LAST_DAY, series_of
 from envcore.calendar.sandbox import ZONE
-from envcore.calendar.times import FIRST_YEAR, LAST_YEAR, seconds, timed, zone_names
+from envcore.calendar.times import FIRST_YEAR, LAST_YEAR, local, seconds, timed, zone_names
 from envcore.core.data import Json, quoted, storable
 from envcore.core.errors import InvalidInputError
 from envcore.core.files import Item, Problem, ReadItem
@@ -27,8 +27,9 @@ _TEXTS = {"SUMMARY": "summary", "DESCRIPTION": "description", "LOCATION": "locat
 _CHOICES = {
     "STATUS": ("status", ("tentative", "cancelled")),
     "TRANSP": ("transparency", ("transparent",)),
-    "CLASS": ("visibility", ("private", "confidential")),
 }
+# RFC 5545 has any other class read as private.
+_CLASSES = {"": None, "PUBLIC": None, "CONFIDENTIAL": "confidential"}
 _REPLIES = {"ACCEPTED": "accepted", "DECLINED": "declined", "TENTATIVE": "tentative"}
 _OVERRIDABLE = ("start", "end", "attendees", "status", "transparency", *_TEXTS.values())
 _TIME = re.compile(r"[0-9]{8}(T[0-9]{4}([0-9]{2})?Z?)?")
@@ -68,7 +69,7 @@ class _Reader:
                 with _explained():
                     event, original = self._event(block), block.first("RECURRENCE-ID")
                     _, series, warnings = events.get(derived_id(uid), ("", {}, set()))
-                    if original and self._override(series, original, event):
+                    if original and self._override(series, original, event, block):
                         warnings |= self._warnings
                         continue
             except InvalidInputError as error:
@@ -110,6 +111,8 @@ class _Reader:
         for name, (field, values) in _CHOICES.items():
             if (value := block.text(name).lower()) in values:
                 fields[field] = value
+        if visibility := _CLASSES.get(block.text("CLASS").upper(), "private"):
+            fields["visibility"] = visibility
         if self._cancels or block.text("STATUS").upper() == "CANCELED":
             fields["status"] = "cancelled"
         if block.text("X-MICROSOFT-CDO-BUSYSTATUS") == "FREE" and not block.first("TRANSP"):
@@ -123,7 +126,7 @@ class _Reader:
             series_of(fields)
         return fields
 
-    def _override(self, series: Json, original: Property, event: Json) -> bool:
+    def _override(self, series: Json, original: Property, event: Json, block: Block) -> bool:
         if "recurrence" not in series:
             return False
         if original.parameters.get("RANGE"):
@@ -139,7 +142,9 @@ class _Reader:
         stamp = stamp_of(_stored(named))
         if (regular := instance_at({**series, "exceptions": {}}, stamp)) is None:
             return False
-        changed = {f: event.get(f) for f in _OVERRIDABLE if event.get(f) != regular.get(f)}
+        # An instance that names no class is as private as its series.
+        fields = (*_OVERRIDABLE, "visibility") if block.text("CLASS") else _OVERRIDABLE
+        changed = {f: event.get(f) for f in fields if event.get(f) != regular.get(f)}
         series.setdefault("exceptions", {})[stamp] = changed
         return True
 
@@ -148,7 +153,14 @@ class _Reader:
         if ends := block.first("DTEND"):
             end = self._when(ends, start)
         elif duration := block.text("DURATION"):
-            end = start + vDuration.from_ical(duration.upper())  # type: ignore[no-untyped-call]
+            end = _after(start, duration.upper())
+            if block.first("RRULE") and _has_days_of_varying_length(start, duration.upper()):
+                self._warnings.add(
+                    "Each repeat lasts as many hours as the first, even when the clocks change."
+                )
+        if end.year > LAST_YEAR + 1:
+            self._warnings.add(f"An event that lasts longer was cut at the end of {LAST_YEAR}.")
+            end = LAST_DAY
         if isinstance(start, datetime):
             return end if isinstance(end, datetime) else datetime.combine(end, time(), start.tzinfo)
         day = end.date() if isinstance(end, datetime) else end
@@ -228,6 +240,26 @@ def _explained() -> Iterator[None]:
         raise InvalidInputError(str(error)) from None
     except (ValueError, OverflowError) as error:
         raise InvalidInputError(f"A time of the event cannot be read: {error}.") from None
+
+
+def _after(start: When, duration: str) -> When:
+    """Days and weeks follow the clock; hours, minutes and seconds are exact (RFC 5545, 3.3.6)."""
+    whole = _length(duration)
+    if not isinstance(start, datetime):
+        return start + whole
+    days = _length(duration.partition("T")[0])
+    exact = int((whole - days).total_seconds())
+    return local(seconds(start + days) + exact, ZoneInfo(str(start.tzinfo)))
+
+
+def _has_days_of_varying_length(start: When, duration: str) -> bool:
+    is_local_time = isinstance(start, datetime) and start.tzinfo is not UTC_ZONE
+    return is_local_time and bool(_length(duration.partition("T")[0]))
+
+
+def _length(duration: str) -> timedelta:
+    length: timedelta = vDuration.from_ical(duration)  # type: ignore[no-untyped-call]
+    return length
 
 
 def _rank(block: Block) -> tuple[bool, int]:

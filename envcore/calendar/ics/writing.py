@@ -7,8 +7,10 @@ from zoneinfo import ZoneInfo
 
 from icalendar import Calendar, Event, Timezone, vCalAddress, vRecur
 
+from envcore.calendar.access import is_private
 from envcore.calendar.occurrences import UTC_ZONE, exceptions_of
-from envcore.calendar.recurrence import series_of
+from envcore.calendar.recurrence import last_day_of, series_of, until_for
+from envcore.calendar.rrule import rule_parts
 from envcore.calendar.times import instant_of, local
 from envcore.core.data import Json
 
@@ -60,19 +62,19 @@ def _components(event: Json) -> list[Event]:
 def _properties(event: Json, series: Json) -> Iterator[tuple[str, object]]:
     yield "uid", series.get("iCalUID") or f"{series['id']}-{series['calendar']}"
     yield "dtstamp", datetime.fromisoformat(event.get("updated", _NO_STAMP)).astimezone(UTC)
-    yield "dtstart", _when(event["start"])
+    yield "dtstart", _when(event["start"], keeps_zone=bool(event.get("recurrence")))
     yield "dtend", _when(event["end"])
     yield "status", event["status"].upper()
     yield "sequence", event.get("sequence", 0)
     yield from ((field, event[field]) for field in _TEXTS if field in event)
-    if event.get("hidden"):
-        yield "summary", f"Busy: {event['calendar']}"
-    if "calendar" in event:
+    if "calendar" in event and event.get("attendees"):
         yield "organizer", vCalAddress(f"mailto:{event['calendar']}")
     if event.get("transparency") == "transparent":
         yield "transp", "TRANSPARENT"
     if event.get("visibility", "default") != "default":
         yield "class", event["visibility"].upper()
+    elif is_private(series):
+        yield "class", "PUBLIC"
     if "originalStartTime" in event:
         yield "recurrence-id", _when(event["originalStartTime"])
     if event.get("recurrence"):
@@ -90,7 +92,7 @@ def _recurrence(event: Json) -> Iterator[tuple[str, object]]:
     series = series_of(event)
     for line in event["recurrence"]:
         if (name := line.strip()[:6].rstrip(":;").lower()) in ("rrule", "exrule"):
-            yield name, vRecur.from_ical(line.partition(":")[2].upper().replace(" ", "").strip(";"))
+            yield name, _rule(line.partition(":")[2], event["start"])
     extra = [start for start in series.extra if start != series.first]
     for name, values in (("rdate", extra), ("exdate", sorted(series.excluded, key=str))):
         for value in values:
@@ -102,7 +104,18 @@ def _recurrence(event: Json) -> Iterator[tuple[str, object]]:
             yield name, start.replace(tzinfo=series.zone) if series.zone else start.date()
 
 
-def _when(when: Json) -> date | datetime:
+def _rule(text: str, start: Json) -> object:
+    parts = rule_parts(text)
+    until = parts.pop("UNTIL", "")
+    is_utc_time = until.endswith("Z") and "dateTime" in start
+    if until:
+        parts["UNTIL"] = until if is_utc_time else until_for(last_day_of(until, start), start)
+    return vRecur.from_ical(";".join(f"{name}={value}" for name, value in parts.items()))
+
+
+def _when(when: Json, *, keeps_zone: bool = False) -> date | datetime:
     if "date" in when:
         return date.fromisoformat(when["date"])
-    return local(instant_of(when, UTC_ZONE), ZoneInfo(when.get("timeZone", "UTC")))
+    moment = local(instant_of(when, UTC_ZONE), ZoneInfo(when.get("timeZone", "UTC")))
+    # Of an hour that comes twice, a local time can name only the first.
+    return moment.astimezone(UTC) if moment.fold and not keeps_zone else moment

@@ -42,7 +42,9 @@ def save(call: Call, before: Json, after: Json) -> None:
     series = call.world["events"][after["recurringEventId"]]
     if after.get("recurrence"):
         raise invalid("An instance has no recurrence of its own.", "Change the series.")
-    if after.get("visibility") != before.get("visibility"):
+    # An imported instance can differ from its series, and may become like it again.
+    rejoins = _differs(series, before, "visibility") and not _differs(series, after, "visibility")
+    if after.get("visibility") != before.get("visibility") and not rejoins:
         if not is_private(after):
             raise invalid("One instance cannot be more visible than its series.")
         series = {**series, "visibility": after["visibility"]}
