@@ -5,10 +5,10 @@ from itertools import islice
 from typing import IO
 
 from envcore.core.errors import InvalidInputError
-from envcore.core.files import FileFormat, Problem, ReadItem
+from envcore.core.files import FileFormat, Item, Problem, ReadItem
 from envcore.formats.report import Report
 from envcore.formats.sources import MAX_DOCUMENT_BYTES, Progress, Source, as_text
-from envcore.store.collections import collection_name
+from envcore.store.collections import Merge, StoredCollection, collection_name
 from envcore.store.store import Store
 
 Reader = Callable[[Source, IO[bytes]], Iterator[ReadItem | Problem]]
@@ -24,6 +24,10 @@ _CLASHES = {
     ),
     "other_gold": "It is in the collection with other labels. Import it under another name.",
 }
+_EDITED = (
+    "It differs from the copy in the collection, which was kept. To get the edits in, import the "
+    "file under another name, or first delete the collection in the Library."
+)
 _OTHER_SPLIT = "It is already in another split of the collection, and stays there."
 
 
@@ -34,14 +38,23 @@ def import_items(
     sources: Sequence[Source],
     reader: Reader,
     progress: Progress | None = None,
+    *,
+    may_lack_columns: bool = False,
 ) -> Report:
-    """Stores a batch at a time, so memory stays flat and an interrupted import can be repeated."""
+    """Stores a batch at a time, so memory stays flat and an interrupted import can be repeated.
+
+    Unless the files `may_lack_columns`, a field that an item no longer has is an edit too.
+    """
     name, report = collection_name(name), Report()
+    clashes = _CLASHES if may_lack_columns else _CLASHES | {"other_content": _EDITED}
     items = read_items(sources, reader, report, progress)
     while batch := list(islice(items, BATCH_SIZE)):
-        results = store.collections.merge(env, name, [read.item for _, read in batch])
+        given = [read.item for _, read in batch]
+        results = store.collections.merge(env, name, given)
+        if not may_lack_columns and "present" in results:
+            results = _compared_whole(store.collections.get(env, name), given, results)
         for (source, read), result in zip(batch, results, strict=True):
-            if reason := _CLASHES.get(result):
+            if reason := clashes.get(result):
                 report.skip(source.name, Problem(read.where, reason, read.item.key, failure=True))
             elif result == "other_split":
                 report.warn(source.name, Problem(read.where, _OTHER_SPLIT, read.item.key))
@@ -49,6 +62,16 @@ def import_items(
         report.present += results.count("present") + results.count("other_split")
         report.updated += results.count("labelled")
     return report
+
+
+def _compared_whole(
+    collection: StoredCollection, given: Sequence[Item], results: Sequence[Merge]
+) -> list[Merge]:
+    stored = collection.some([item.key for item in given])
+    return [
+        result if stored[item.key].content == item.content else "other_content"
+        for item, result in zip(given, results, strict=True)
+    ]
 
 
 def read_items(

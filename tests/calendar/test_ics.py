@@ -162,6 +162,27 @@ def test_a_played_world_comes_back_from_its_download(opened, alice):
     assert (copy.starts(), copy.listed()[0]["summary"]) == (alice.starts(), "A; b,\nEND:VEVENT")
 
 
+def test_only_a_meeting_is_written_with_an_organizer(alice):
+    alone, meeting = (alice.book(guests=guests)["id"] for guests in ([], [BOB]))
+    texts = (IcsFormat().write([alice.engine.world["events"][key]]) for key in (alone, meeting))
+    assert ["ORGANIZER" in text for text in texts] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "edited", [GOOD + "\nLOCATION:Roof", GOOD], ids=["a line changed", "a line removed"]
+)
+def test_an_edited_copy_says_how_to_get_its_edits_in(playthrough, tmp_path, edited):
+    def imported(event, name):
+        (tmp_path / "a.ics").write_text(ics(event))
+        return playthrough("import", "calendar", "a.ics", "--name", name, "--json")
+
+    imported(GOOD + "\nLOCATION:Cellar", "work")
+    report = json.loads(imported(edited, "work").stdout)
+    assert (report["skipped"], report["already_there"]) == (1, 0)
+    assert "delete the collection in the Library" in report["skipped_because"][0]["reason"]
+    assert json.loads(imported(edited, "edited").stdout)["added"] == 1
+
+
 def test_the_commands_import_once_and_export(playthrough, tmp_path):
     (tmp_path / "a.ics").write_text(ics(GOOD))
     counts = [

@@ -112,7 +112,7 @@ def import_mail(
     def read(source: Source, stream: IO[bytes]) -> Iterator[ReadItem | Problem]:
         return (_warned_if_in_two_splits(read, known) for read in files.read(source, stream))
 
-    report = import_items(store, ENV, name, sources, read, progress)
+    report = import_items(store, ENV, name, sources, read, progress, may_lack_columns=True)
     files.warn_of_unread_columns(report)
     report.label_set = label_set
     if before and label_set and not given:
