@@ -15,11 +15,10 @@ from zoneinfo import ZoneInfo
 
 from envcore.calendar.failures import invalid, malformed
 from envcore.calendar.rrule import EXAMPLE, Rule, parse_rule
-from envcore.calendar.times import FIRST_YEAR, LAST_YEAR, zone_named
+from envcore.calendar.times import FIRST_DAY, LAST_DAY, LAST_YEAR, zone_named
 from envcore.core.data import Json, quoted
 
 MAX_RULES = 4
-LAST_DAY = date(LAST_YEAR, 12, 31)
 
 _LINE = re.compile(r"(RRULE|EXRULE|RDATE|EXDATE)((?:;[^:;]*)*):(.*)", re.IGNORECASE)
 _STAMP = re.compile(r"[0-9]{8}(T[0-9]{6}Z?)?")
@@ -66,7 +65,7 @@ def series_of(event: Json) -> Series:
 def last_day_of(until: str, start: Json) -> date:
     """The last day on which a series with this start and UNTIL can have an instance."""
     series = series_of({"start": start, "recurrence": []})
-    return max(_day_of_until(until, series.first, series.zone), date(FIRST_YEAR, 1, 1))
+    return max(_day_of_until(until, series.first, series.zone), FIRST_DAY)
 
 
 def until_for(last_day: date, start: Json) -> str:

@@ -16,6 +16,7 @@ Span = tuple[int, int]
 MINUTE, HOUR, DAY = 60, 3600, 86400
 # Some calendars date birthdays of unknown year to 1604.
 FIRST_YEAR, LAST_YEAR = 1600, 2100
+FIRST_DAY, LAST_DAY = date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31)
 ALL_TIME: Span = (
     int(datetime(FIRST_YEAR - 1, 12, 1, tzinfo=UTC).timestamp()),
     int(datetime(LAST_YEAR + 1, 2, 1, tzinfo=UTC).timestamp()),

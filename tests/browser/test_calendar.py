@@ -180,7 +180,7 @@ def test_dragging_an_event_moves_it_and_the_overlay_hides_what_is_private(page, 
     with page.expect_download() as download:
         button(page, ".ics").first.click()
     text = download.value.path().read_text()
-    assert (text.count("BEGIN:VEVENT"), "Dentist" in text) == (3, False)
+    assert (text.count("BEGIN:VEVENT"), "Busy" in text) == (1, False)
     page.goto(f"/replay?episode={episode.id}&step=2")
     expect(page.locator(".pt-mark")).to_have_text(["← was here", "→ moved"])
 

@@ -13,9 +13,17 @@ from envcore.calendar.ics.blocks import Block, Property, parse_calendars
 from envcore.calendar.ics.zones import Zones
 from envcore.calendar.occurrences import UTC_ZONE, instance_at, occurrence_of, stamp_of
 from envcore.calendar.records import derived_id
-from envcore.calendar.recurrence import LAST_DAY, series_of
+from envcore.calendar.recurrence import series_of
 from envcore.calendar.sandbox import ZONE
-from envcore.calendar.times import FIRST_YEAR, LAST_YEAR, local, seconds, timed, zone_names
+from envcore.calendar.times import (
+    FIRST_YEAR,
+    LAST_DAY,
+    LAST_YEAR,
+    local,
+    seconds,
+    timed,
+    zone_names,
+)
 from envcore.core.data import Json, quoted, storable
 from envcore.core.errors import InvalidInputError
 from envcore.core.files import Item, Problem, ReadItem

@@ -49,8 +49,8 @@ class WeekGrid {
     }
     const columns = [...this.root.querySelectorAll(".pt-day")];
     const under = columns.findLast((day) => day.getBoundingClientRect().left <= event.clientX);
-    const top = (parseFloat(target.style.top) / 100) * DAY;
-    const from = Math.min(Math.max(Math.round((top + now - at) / SNAP) * SNAP, 0), DAY - SNAP);
+    const top = Number(target.dataset.from);
+    const from = Math.round((top + now - at) / SNAP) * SNAP;
     const stays = (under ?? columns[0]) === column && Math.abs(from - top) < 1;
     return { column: under ?? columns[0], from, minutes: Number(target.dataset.minutes), stays };
   }
@@ -61,10 +61,11 @@ class WeekGrid {
     gesture.moved ||= Math.hypot(event.x - gesture.x, event.y - gesture.y) > CLICK_SLOP;
     if (!gesture.moved) return;
     const { column, from, minutes } = this.placement(event);
+    const [start, top] = [((from % DAY) + DAY) % DAY, Math.max(from, 0)];
     this.outline ??= element("div", { className: "pt-outline" });
-    this.outline.textContent = `${clock(from)}–${clock((from + minutes) % DAY)}`;
-    this.outline.style.top = `${(from / DAY) * 100}%`;
-    this.outline.style.height = `${(minutes / DAY) * 100}%`;
+    this.outline.textContent = `${clock(start)}–${clock((start + minutes) % DAY)}`;
+    this.outline.style.top = `${(top / DAY) * 100}%`;
+    this.outline.style.height = `${((from + minutes - top) / DAY) * 100}%`;
     column.append(this.outline);
   }
 

@@ -20,6 +20,14 @@ Move = Callable[[str, int, Json], None]
 """Takes a step, given the episode's id, the step count that it is meant for, and the action."""
 
 
+def subject_key(episode: Episode) -> str:
+    """For the keys of widgets whose state must not pass to another episode or labelling item.
+
+    The trials of one correction differ only at the end of their ids, and so share it.
+    """
+    return episode.id[:12]
+
+
 class View:
     """Every episode that a view is handed has been through `visible`."""
 
@@ -48,15 +56,15 @@ class View:
 
     def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
         """Draw the world of an open episode, and the means to act, filled in with any `draft`."""
-        count = len(episode.steps)
+        count, key = len(episode.steps), f"typed-action-{subject_key(episode)}"
         show(readable.observation(episode.observation_after(count)))
-        if draft or "typed-action" not in st.session_state:
-            st.session_state["typed-action"] = json.dumps(draft or self._playable.sample_action)
-        st.text_area("Action", key="typed-action")
+        if draft or key not in st.session_state:
+            st.session_state[key] = json.dumps(draft or self._playable.sample_action)
+        st.text_area("Action", key=key)
 
         def submit() -> None:
             with context.reported():
-                move(episode.id, count, parse_json(st.session_state["typed-action"]))
+                move(episode.id, count, parse_json(st.session_state[key]))
 
         st.button("Step", type="primary", on_click=submit)
 

@@ -12,22 +12,21 @@ from envcore.core.episode import Episode
 from envcore.ui import words
 from envcore.ui.components import component
 from envcore.ui.markup import show, tag
-from envcore.ui.views.base import Move
+from envcore.ui.views.base import Move, subject_key
 from envcore.ui.views.calendar import controls, dialogs
 from envcore.ui.views.calendar.grid import Week, week_grid
 from envcore.ui.views.calendar.pickers import Pickers
 from envcore.ui.views.calendar.sentences import request
 
-_KEY = "week-grid"
-
 
 def board(episode: Episode, move: Move, draft: Json | None) -> None:
     brief, count = episode.scenario.brief, len(episode.steps)
     me, world = brief["user"], episode.world_after(count)
+    key = f"week-grid-{subject_key(episode)}"
     show(request(episode))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         week = Week.around(controls.week_switch(episode), controls.zone_switch(episode))
-        shown = controls.overlay_switch(world, me)
+        shown = controls.overlay_switch(episode, world)
         offered = [name for name in brief["tools"] if name != "finish"]
         tool_name = st.menu_button("Tools", offered, format_func=words.sentence_case)
         controls.ics_download(episode)
@@ -35,7 +34,7 @@ def board(episode: Episode, move: Move, draft: Json | None) -> None:
             tool_name = "finish"
 
     def on_drop() -> None:
-        if drop := st.session_state.get(_KEY, {}).get("drop"):
+        if drop := st.session_state.get(key, {}).get("drop"):
             times = _times(week, drop)
             action = call(
                 "patch_event", calendarId=drop["calendar"], eventId=drop["event"], **times
@@ -44,7 +43,7 @@ def board(episode: Episode, move: Move, draft: Json | None) -> None:
 
     grid = week_grid(world, shown, agenda(world, me, shown, week.span, week.zone), week)
     gesture = component("week_grid", tag("div.world"))(
-        key=_KEY,
+        key=key,
         data={"grid": grid, "step": count},
         on_drop_change=on_drop,
         on_create_change=lambda: None,
@@ -62,7 +61,7 @@ def board(episode: Episode, move: Move, draft: Json | None) -> None:
 
 
 def _times(week: Week, gesture: Json) -> Json:
-    """The grid reports a day and minutes on its clock; zones are worked out here."""
+    """The grid reports minutes on the clock from a day's midnight, which may be negative."""
     day = datetime.combine(date.fromisoformat(gesture["day"]), time(), week.zone)
     start = seconds(day + timedelta(minutes=gesture["from"]))
     end = start + gesture["minutes"] * MINUTE

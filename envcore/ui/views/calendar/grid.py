@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from envcore.calendar.agenda import Entry
@@ -43,8 +43,8 @@ class Week:
         """Where a span lies on a day's clock, which on two days a year is not the time elapsed."""
         opens, closes = self.span_of(day)
         start, end = (local(min(max(edge, opens), closes), self.zone) for edge in span)
-        last = _MINUTES_A_DAY if span[1] >= closes else end.hour * 60 + end.minute
-        return start.hour * 60 + start.minute, last
+        last = _MINUTES_A_DAY if span[1] >= closes else _clock_minutes(end)
+        return _clock_minutes(start), last
 
 
 def city(zone: ZoneInfo | str) -> str:
@@ -58,10 +58,12 @@ def week_grid(world: Tables, shown: Sequence[str], entries: Sequence[Entry], wee
     for day in week.days:
         opens, closes = week.span_of(day)
         today = [e for e in entries if e.start < closes and (e.end > opens or e.start == opens)]
-        all_day = (_event(e, colours, week, "") for e in today if "date" in e.event["start"])
+        all_day = (_event(e, colours, week, day, "") for e in today if "date" in e.event["start"])
         heads.append(tag("div.day-head", tag("b", f"{day:%a} {day.day} {day:%b}"), all_day))
         timed = [entry for entry in today if "dateTime" in entry.event["start"]]
-        events = (_event(entry, colours, week, place) for entry, place in _placed(timed, week, day))
+        events = (
+            _event(entry, colours, week, day, place) for entry, place in _placed(timed, week, day)
+        )
         hours = _working_hours(world, colours, week, day)
         columns.append(tag("div.day", hours, events, **{"data-day": day.isoformat()}))
     clock = tag("div.clock", (tag("div", f"{hour:02}:00") for hour in range(24)))
@@ -106,7 +108,7 @@ def _placed(entries: Sequence[Entry], week: Week, day: date) -> Iterator[tuple[E
             yield entry, f"{_height(start, end)};left:{lane * width:.1f}%;width:{width:.1f}%"
 
 
-def _event(entry: Entry, colours: dict[str, str], week: Week, place: str) -> Html:
+def _event(entry: Entry, colours: dict[str, str], week: Week, day: date, place: str) -> Html:
     event = entry.event
     title = "Busy" if event.get("hidden") else event.get("summary", "(no title)")
     start, end = (local(edge, week.zone) for edge in (entry.start, entry.end))
@@ -132,7 +134,8 @@ def _event(entry: Entry, colours: dict[str, str], week: Week, place: str) -> Htm
         **{
             "data-calendar": entry.calendar,
             "data-event": event["id"],
-            "data-start": str(entry.start),
+            # Negative for the part of an event that began on an earlier day.
+            "data-from": str((start.date() - day).days * _MINUTES_A_DAY + _clock_minutes(start)),
             "data-minutes": str((entry.end - entry.start) // MINUTE),
         },
     )
@@ -172,6 +175,10 @@ def _legend(world: Tables, colours: dict[str, str]) -> Html:
         "Lines show their working hours." if _with_other_hours(world, list(colours))[1:] else None
     )
     return tag("div.row.quiet.week-key", keys, lines)
+
+
+def _clock_minutes(moment: datetime) -> int:
+    return moment.hour * 60 + moment.minute
 
 
 def _height(start: int, end: int) -> str:
