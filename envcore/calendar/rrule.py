@@ -16,6 +16,7 @@ from envcore.core.data import quoted
 WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 FREQUENCIES = ("DAILY", "WEEKLY", "MONTHLY", "YEARLY")
 MAX_COUNT = 5000
+MAX_INTERVAL = 1000
 EXAMPLE = "RRULE:FREQ=WEEKLY;BYDAY=MO,WE;COUNT=6"
 
 # The largest value of each part that lists numbers.
@@ -127,7 +128,7 @@ def parse_rule(text: str, first: date) -> Rule:
     return Rule(
         first=first,
         frequency=frequency,
-        interval=_positive("INTERVAL", parts, 1000) or 1,
+        interval=_positive("INTERVAL", parts, MAX_INTERVAL) or 1,
         count=_positive("COUNT", parts, MAX_COUNT),
         until=parts.get("UNTIL"),
         week_start=WEEKDAYS.index(parts.get("WKST", "MO")),

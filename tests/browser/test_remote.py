@@ -19,7 +19,12 @@ def test_play_replay_verify_and_fork_a_stock_openenv_server(page, site_desk, sto
     expect(page.get_by_text("![x](/beacon.png)")).to_be_visible()
     button(page, "Step").last.click()
     expect(page.get_by_role("alert")).to_contain_text("Fill in number.")
+    page.get_by_role("spinbutton", name="Number").fill("2.5")
+    page.wait_for_timeout(600)  # Any sooner would be a double click.
+    button(page, "Step").last.click()
+    expect(page.get_by_role("alert")).to_contain_text("Number must be a whole number")
     pick(page, "Mood", "bold")
+    page.wait_for_timeout(600)
     guess(SECRET - 1, 1)
     expect(page.locator(".pt-observed")).to_contain_text("Higher.")
     expect(page.locator(".pt-reasons")).to_contain_text("guess")

@@ -9,8 +9,12 @@ from pydantic.json_schema import SkipJsonSchema
 from envcore.core.data import Frozen, quoted
 
 
+def is_address(text: str) -> bool:
+    return bool(re.fullmatch(r"[^\s@<>,;:\"]+@[\w-]+(\.[\w-]+)+", text.strip()))
+
+
 def _address(text: str) -> str:
-    if not re.fullmatch(r"[^\s@<>,;:\"]+@[\w-]+(\.[\w-]+)+", text.strip()):
+    if not is_address(text):
         raise ValueError(f"{quoted(text)} is not an email address; search_directory finds one")
     return text.strip().lower()
 
@@ -28,6 +32,7 @@ Response = Literal["needsAction", "accepted", "tentative", "declined"]
 EventType = Literal["default", "outOfOffice", "focusTime"]
 ColorId = Annotated[str, Field(pattern=r"^([1-9]|1[0-9]|2[0-4])$")]
 
+MAX_REMINDER_MINUTES = 40320
 READ_EVENTS = ("calendar.readonly", "calendar.events", "calendar.events.readonly")
 WRITE_EVENTS = ("calendar.events",)
 
@@ -52,7 +57,7 @@ class Attendee(Frozen):
 
 class Reminder(Frozen):
     method: Literal["email", "popup"]
-    minutes: int = Field(ge=0, le=40320)
+    minutes: int = Field(ge=0, le=MAX_REMINDER_MINUTES)
 
 
 class Reminders(Frozen):

@@ -12,12 +12,12 @@ from envcore.core.errors import InvalidInputError
 from envcore.remote import schemas
 from envcore.ui import words
 from envcore.ui.markup import show, tag
+from envcore.ui.views.numbers import LARGEST, any_number, number_box, whole_number
 
 Reader = Callable[[], Any]
 """Gives what an input holds when its form is sent, or None if it was left empty."""
 
 _MOST_LEVELS = 3
-_LARGEST = 2**53 - 1
 
 
 def object_inputs(schema: Json, root: Json, key: str, draft: object, level: int = 0) -> Reader:
@@ -76,8 +76,10 @@ def _widget(
         st.checkbox(label, value is True, key=key)
         return held
     if kind in ("integer", "number"):
-        _number_input(label, schema, key, value)
-        return held
+        number = value if isinstance(value, int | float) and abs(value) <= LARGEST else None
+        number_box(label, number, key)
+        check = whole_number if kind == "integer" else any_number
+        return lambda: None if held() is None else check(label, held(), *schemas.bounds(schema))
     if kind == "string":
         st.text_area(label, value if isinstance(value, str) else "", "content", key=key)
         return lambda: held() or ("" if is_required else None)
@@ -90,17 +92,3 @@ def _widget(
         f"{label}, as JSON", "" if value is None else json.dumps(value), "content", key=key
     )
     return lambda: parse_json(held()) if held().strip() else None
-
-
-def _number_input(label: str, schema: Json, key: str, value: object) -> None:
-    kind: Any = int if schema["type"] == "integer" else float
-    low, high = (
-        None if b is None or abs(b) > _LARGEST else kind(b) for b in schemas.bounds(schema)
-    )
-    fits = isinstance(value, int | float) and (-_LARGEST if low is None else low) <= value <= (
-        _LARGEST if high is None else high
-    )
-    shown = None if kind is int else "%g"
-    st.number_input(
-        label, low, high, kind(value) if fits else None, kind(1), shown, key=key, width=240
-    )

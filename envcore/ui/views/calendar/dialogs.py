@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from uuid import uuid4
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from envcore.calendar.drafts import as_edited, usable_arguments
 from envcore.calendar.occurrences import attendee
@@ -16,6 +17,7 @@ from envcore.ui import words
 from envcore.ui.markup import notice, show, tag
 from envcore.ui.views.base import Move
 from envcore.ui.views.calendar.forms import tool_form
+from envcore.ui.views.calendar.inputs import Inputs
 from envcore.ui.views.calendar.pickers import Pickers
 from envcore.ui.views.calendar.sentences import request
 
@@ -61,22 +63,24 @@ def open_event(turn: Turn, calendar_id: str, event_id: str) -> None:
 def _tool(turn: Turn, tool_name: str, given: Json, key: str, is_proposed: bool) -> None:
     show(request(turn.episode))
     if tool_name == "finish":
-        _finish(turn)
+        _finish(turn, key)
         return
-    tool, me = TOOLS[tool_name], turn.pickers.me
+    tool, me, inputs = TOOLS[tool_name], turn.pickers.me, Inputs()
     initial = usable_arguments(tool, given, me) if is_proposed else given
-    arguments = tool_form(tool, turn.pickers, initial, key)
+    arguments = tool_form(tool, turn.pickers, inputs, initial, key)
     if is_proposed:
         if st.session_state.get("untouched", ("",))[0] != key:
             st.session_state["untouched"] = key, arguments
         arguments = as_edited(tool, given, me, st.session_state["untouched"][1], arguments)
-    if st.container(key="send").button(words.sentence_case(tool_name), type="primary"):
-        turn.send(tool_name, arguments)
+    with _send_row():
+        if st.button(words.sentence_case(tool_name), type="primary") and not inputs.problems:
+            turn.send(tool_name, arguments)
+        _show_problems(inputs)
     show(tag("div.quiet", listing(tool)["description"]))
 
 
-def _finish(turn: Turn) -> None:
-    message = st.text_input("Message", placeholder="Optional")
+def _finish(turn: Turn, key: str) -> None:
+    message = st.text_input("Message", placeholder="Optional", key=key)
     with st.container(horizontal=True):
         for label, outcome in (("It is done", "done"), ("It cannot be done", "cannot")):
             if st.button(label, type="primary" if outcome == "done" else "secondary"):
@@ -102,9 +106,21 @@ def _event(turn: Turn, calendar_id: str, event_id: str, key: str) -> None:
                 if st.button(label):
                     entry = {"email": calendar_id, "responseStatus": response}
                     turn.send("patch_event", {**target, "attendees": [entry]})
-    arguments = tool_form(TOOLS["patch_event"], turn.pickers, target, key, fixed=target)
-    with st.container(horizontal=True, key="send"):
-        if st.button("Save", type="primary"):
+    inputs = Inputs()
+    arguments = tool_form(TOOLS["patch_event"], turn.pickers, inputs, target, key, fixed=target)
+    with _send_row():
+        if st.button("Save", type="primary") and not inputs.problems:
             turn.send("patch_event", arguments)
         if st.button("Delete", icon=":material/delete:"):
             turn.send("delete_event", target)
+        _show_problems(inputs)
+
+
+def _send_row() -> DeltaGenerator:
+    """Its button is never disabled, or the click that ends the typing of a fix would be lost."""
+    return st.container(horizontal=True, vertical_alignment="center", wrap=False, key="send")
+
+
+def _show_problems(inputs: Inputs) -> None:
+    if inputs.problems:
+        notice(" ".join(inputs.problems), tone="bad")

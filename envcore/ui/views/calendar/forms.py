@@ -1,14 +1,17 @@
 """A form for any tool, made from its schema."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
 from envcore.calendar.times import parse_instant
 from envcore.calendar.tools.base import Tool, listing
+from envcore.calendar.tools.fields import MAX_REMINDER_MINUTES
 from envcore.core.data import Json
 from envcore.ui import words
+from envcore.ui.views.calendar.inputs import Inputs
 from envcore.ui.views.calendar.pickers import Pickers
 from envcore.ui.views.calendar.time_pickers import (
     pick_instant,
@@ -37,11 +40,17 @@ _LABELS = {
     "transparency": "Blocks time (opaque) or not",
     "iCalUID": "iCalendar UID",
 }
+_TARGETS = ("calendarId", "eventId", "ruleId")
 _STARTING_VALUES: Json = {"durationMinutes": 30, "singleEvents": True}
 
 
 def tool_form(
-    tool: type[Tool], pickers: Pickers, given: Json, key: str, fixed: Collection[str] = ()
+    tool: type[Tool],
+    pickers: Pickers,
+    inputs: Inputs,
+    given: Json,
+    key: str,
+    fixed: Collection[str] = (),
 ) -> Json:
     """The arguments as entered. A tool that changes something starts from its present values."""
     schema = listing(tool)["input_schema"]
@@ -55,13 +64,13 @@ def tool_form(
     for name in (name for name in names if name not in fixed):
         if name not in leading:
             more = more or st.expander("Repeats and more" if "recurrence" in fields else "More")
-        target: Json = {
-            f: arguments[f] for f in ("calendarId", "eventId", "ruleId") if f in arguments
-        }
+        target: Json = {f: arguments[f] for f in _TARGETS if f in arguments}
         present = pickers.present(tool.tool_name, target) if edits else {}
         initial = _STARTING_VALUES | present | given
+        # What is typed is kept when the target changes, unless it was about that target.
+        about = target if edits or name in _TARGETS else ""
         field = _Field(
-            name, fields[name], name in required, pickers, arguments, f"{key}{target}{name}"
+            name, fields[name], name in required, pickers, inputs, arguments, f"{key}{about}{name}"
         )
         with main if name in leading or not more else more:
             entered = field.draw(initial)
@@ -82,75 +91,82 @@ def _same(entered: object, present: object) -> bool:
     return (entered or None) == (present or None)
 
 
+@dataclass(frozen=True)
 class _Field:
-    def __init__(
-        self, name: str, schema: Json, required: bool, pickers: Pickers, earlier: Json, key: str
-    ) -> None:
-        self._name, self._schema, self._required = name, schema, required
-        self._pickers, self._earlier, self._key = pickers, earlier, key
-        self._label = _LABELS.get(name) or words.sentence_case(name)
+    name: str
+    schema: Json
+    required: bool
+    pickers: Pickers
+    inputs: Inputs
+    earlier: Json
+    key: str
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self.name) or words.sentence_case(self.name)
 
     def draw(self, initial: Json) -> Json:
         """By argument, since one picker gives both start and end."""
-        if self._name == "start":
-            return pick_times(initial, self._pickers.week, self._key)
-        value = initial.get(self._name, self._schema.get("default"))
-        return {self._name: self._special(value, initial)}
+        if self.name == "start":
+            return pick_times(self.inputs, initial, self.pickers.week, self.key)
+        value = initial.get(self.name, self.schema.get("default"))
+        return {self.name: self._special(value, initial)}
 
     def _special(self, value: Any, initial: Json) -> Any:
-        pickers, label, key = self._pickers, self._label, self._key
-        calendar_id = self._earlier.get("calendarId", pickers.me)
-        match self._name:
+        pickers, inputs, label, key = self.pickers, self.inputs, self.label, self.key
+        calendar_id = self.earlier.get("calendarId", pickers.me)
+        match self.name:
             case "calendarId" | "destination" | "email":
                 return pickers.pick_calendar(label, value, key)
-            case "id" if self._required:
+            case "id" if self.required:
                 return pickers.pick_calendar("Calendar", value, key)
             case "eventId":
                 return pickers.pick_event(calendar_id, value, key)
             case "ruleId":
                 return pickers.pick_rule(calendar_id, value, key)
             case "scope":
-                return pickers.pick_scope(value, key)
+                return pickers.pick_scope(inputs, value, key)
             case "attendees" | "items":
                 return self._people(value or [])
             case "timeMin" | "timeMax":
-                edge = pickers.week.span[self._name == "timeMax"]
-                return pick_instant(
-                    label, parse_instant(value, label) if value else edge, pickers.week, key
-                )
+                edge = pickers.week.span[self.name == "timeMax"]
+                instant = parse_instant(value, label) if value else edge
+                return pick_instant(inputs, label, instant, pickers.week, key)
             case "updatedMin" | "originalStart":
-                return pick_instant(label, value and parse_instant(value, label), pickers.week, key)
+                given = value and parse_instant(value, label)
+                return pick_instant(inputs, label, given, pickers.week, key)
             case "timeZone":
                 return pick_zone(label, value, key)
+            case "recurrence" if "recurringEventId" in initial:
+                return None
             case "recurrence":
-                return (
-                    None
-                    if "recurringEventId" in initial
-                    else pick_recurrence(value or [], pickers.week, key)
-                )
+                start = self.earlier.get("start") or initial["start"]
+                return pick_recurrence(inputs, value or [], start, pickers.week, key)
             case "reminders":
                 return self._reminders(value)
         return self._by_type(value)
 
     def _people(self, present: list[Any]) -> list[Any]:
-        fields = self._schema["items"].get("properties")
+        fields = self.schema["items"].get("properties")
         if not fields:
-            return self._pickers.pick_people(self._label, present or [self._pickers.me], self._key)
+            chosen = present or [self.pickers.me]
+            return self.pickers.pick_people(self.inputs, self.label, chosen, self.key)
         field = "email" if "email" in fields else "id"
         known = {entry[field]: entry for entry in present}
-        chosen = self._pickers.pick_people(self._label, list(known), self._key)
+        chosen = self.pickers.pick_people(self.inputs, self.label, list(known), self.key)
         return [known.get(address, {field: address}) for address in chosen]
 
     def _reminders(self, present: Json | None) -> Json | None:
-        overrides = (present or {}).get("overrides") or [{}]
-        was = overrides[0].get("minutes")
-        minutes = st.number_input("Reminder, minutes before", 0, 40320, was, key=self._key)
+        """Edits the first. The others stay as they are."""
+        first, *others = (present or {}).get("overrides") or [{"method": "popup"}]
+        was, limits = first.get("minutes"), (0, MAX_REMINDER_MINUTES)
+        minutes = self.inputs.optional_whole("Reminder, minutes before", was, limits, self.key)
         if minutes == was:
             return present
-        return None if minutes is None else {"overrides": [{"method": "popup", "minutes": minutes}]}
+        return {"overrides": [{**first, "minutes": minutes}, *others]}
 
     def _by_type(self, value: Any) -> Any:
-        schema, label, key = self._schema, self._label, self._key
+        schema, label, key = self.schema, self.label, self.key
         if choices := schema.get("enum"):
             index = choices.index(value) if value in choices else None
             return st.selectbox(label, choices, index, key=key, placeholder="Not set")
@@ -159,9 +175,9 @@ class _Field:
                 return st.checkbox(label, bool(value), key=key)
             case "integer":
                 limits = schema.get("minimum"), schema.get("maximum")
-                return st.number_input(label, *limits, value, step=1, key=key)
+                return self.inputs.optional_whole(label, value, limits, key)
             case "array":
                 return st.multiselect(label, schema["items"]["enum"], value, key=key)
-        if self._name == "description":
+        if self.name == "description":
             return st.text_area(label, value or "", height=68, key=key)
         return st.text_input(label, value or "", key=key, help=schema.get("description"))

@@ -9,10 +9,11 @@ from envcore.calendar.agenda import agenda, readable_calendars
 from envcore.calendar.occurrences import find_event
 from envcore.calendar.resources import rule_resource
 from envcore.calendar.times import local
-from envcore.calendar.tools.fields import Attendee
-from envcore.core.data import Json
+from envcore.calendar.tools.fields import Attendee, is_address
+from envcore.core.data import Json, quoted
 from envcore.core.world import Tables
 from envcore.ui.views.calendar.grid import Week, city
+from envcore.ui.views.calendar.inputs import Inputs, choice_or_other
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,8 @@ class Pickers:
         ]
         return st.selectbox(label, dict.fromkeys(known), format_func=self.label, key=key)
 
-    def pick_people(self, label: str, chosen: list[str], key: str) -> list[str]:
-        return st.multiselect(
+    def pick_people(self, inputs: Inputs, label: str, chosen: list[str], key: str) -> list[str]:
+        entered = st.multiselect(
             label,
             dict.fromkeys([*sorted(self.world["users"]), *chosen]),
             chosen,
@@ -68,6 +69,9 @@ class Pickers:
             accept_new_options=True,
             select_all=False,
         )
+        known = {*chosen, *self.world["calendars"], "primary"}
+        inputs.problems += [_no_address(e) for e in entered if e not in known and not is_address(e)]
+        return entered
 
     def pick_event(self, calendar_id: str, value: str | None, key: str) -> str | None:
         labels = {value: value} if value else {}
@@ -76,14 +80,8 @@ class Pickers:
             labels[entry.event["id"]] = f"{local(entry.start, self.week.zone):%a %H:%M} {title}"
             if series_id := entry.event.get("recurringEventId"):
                 labels[series_id] = f"{title}, the whole series"
-        return st.selectbox(
-            "Event",
-            labels,
-            format_func=lambda event_id: labels.get(event_id, event_id),
-            key=key,
-            placeholder="None this week: type an id",
-            accept_new_options=True,
-        )
+        other = ("Another event, by its id", "Event id")
+        return choice_or_other("Event", labels, next(iter(labels), ""), other, key) or None
 
     def pick_rule(self, calendar_id: str, value: str | None, key: str) -> str | None:
         acl = self.world["calendars"].get(calendar_id, {}).get("acl", {})
@@ -93,7 +91,7 @@ class Pickers:
         rules: list[str] = sorted(labels, key=lambda rule: (rule != value, rule))
         return st.selectbox("Rule", rules, format_func=labels.__getitem__, key=key)
 
-    def pick_scope(self, present: Json | None, key: str) -> Json | None:
+    def pick_scope(self, inputs: Inputs, present: Json | None, key: str) -> Json | None:
         people = {email: user for email, user in self.world["users"].items() if "seats" not in user}
         scopes: dict[str, tuple[str, str | None]] = {
             **{self.label(email): ("user", email) for email in sorted(people) if email != self.me},
@@ -104,7 +102,16 @@ class Pickers:
         given = (present["type"], present.get("value")) if present else None
         if given and given not in scopes.values():
             scopes[str(given[1])] = given
-        index = list(scopes.values()).index(given) if given else None
-        chosen = st.selectbox("Share with", scopes, index, key=key, accept_new_options=True)
-        scope_type, value = scopes.get(chosen or "", ("user", chosen))
-        return {"type": scope_type, **({"value": value} if value else {})} if chosen else None
+        value = next((name for name, scope in scopes.items() if scope == given), None)
+        other = ("Someone else, by address", "Their address")
+        chosen = choice_or_other("Share with", {name: name for name in scopes}, value, other, key)
+        if chosen is None:
+            return None
+        if chosen not in scopes and not is_address(chosen):
+            inputs.problems.append(_no_address(chosen) if chosen else "Type their address.")
+        scope_type, address = scopes.get(chosen, ("user", chosen))
+        return {"type": scope_type, **({"value": address} if address else {})}
+
+
+def _no_address(typed: str) -> str:
+    return f"{quoted(typed)} is not an email address. Type all of one, or choose from the list."

@@ -5,15 +5,16 @@ from zoneinfo import ZoneInfo
 
 import streamlit as st
 
-from envcore.calendar.rrule import FREQUENCIES, MAX_COUNT, WEEKDAYS, rule_parts
+from envcore.calendar.recurrence import last_day_of, until_for
+from envcore.calendar.rrule import FREQUENCIES, MAX_COUNT, MAX_INTERVAL, WEEKDAYS, rule_parts
 from envcore.calendar.times import (
     DAY,
-    FIRST_YEAR,
     HOUR,
-    LAST_YEAR,
+    LAST_DAY,
     MINUTE,
     instant_of,
     local,
+    parse_instant,
     seconds,
     timed,
     within_all_time,
@@ -22,9 +23,8 @@ from envcore.calendar.times import (
 )
 from envcore.core.data import Json
 from envcore.ui.views.calendar.grid import Week
+from envcore.ui.views.calendar.inputs import Inputs
 
-_DAYS = (date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31))
-_ANY_DAY = (date(FIRST_YEAR - 2, 1, 1), date(LAST_YEAR + 2, 1, 1))
 _NEVER = "Does not repeat"
 
 
@@ -33,13 +33,13 @@ def pick_zone(label: str, value: str | None, key: str) -> str | None:
     return st.selectbox(label, names, names.index(value) if value else None, key=key)
 
 
-def pick_instant(label: str, value: int | None, week: Week, key: str) -> str | None:
+def pick_instant(inputs: Inputs, label: str, value: int | None, week: Week, key: str) -> str | None:
     start = None if value is None else local(within_all_time(value), week.zone).replace(tzinfo=None)
-    chosen = st.datetime_input(f"{label} ({week.zone.key})", start, *_ANY_DAY, key=key)
+    chosen = inputs.moment(f"{label} ({week.zone.key})", start, key)
     return written(seconds(chosen.replace(tzinfo=week.zone)), week.zone) if chosen else None
 
 
-def pick_times(present: Json, week: Week, key: str) -> Json:
+def pick_times(inputs: Inputs, present: Json, week: Week, key: str) -> Json:
     """`start` and `end`: the present ones, unless something is changed."""
     was_all_day = "date" in present.get("start", {})
     # A series is edited in its own zone, since that is where it keeps its hour.
@@ -50,27 +50,33 @@ def pick_times(present: Json, week: Week, key: str) -> Json:
     was = local(opens, zone)
 
     row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
-    day = row.date_input("Date", was.date(), *_DAYS, key=f"{key}day", width=125)
+    with row:
+        day = inputs.day("Date", was.date(), f"{key}day")
+    days_left = max((LAST_DAY - day).days, 1)
     if st.checkbox("All day", was_all_day, key=f"{key}all-day"):
         days_before = max(round(length / DAY), 1)
-        days = row.number_input("Days", 1, None, days_before, key=f"{key}days", width=130)
+        with row:
+            days = inputs.whole("Days", days_before, (1, days_left), f"{key}days")
         unchanged = was_all_day and (day, days) == (was.date(), days_before)
         times = {"start": {"date": f"{day}"}, "end": {"date": f"{day + timedelta(days=days)}"}}
     else:
         clock = row.time_input("Starts", was.time(), key=f"{key}clock", width=100)
         minutes_before = 60 if was_all_day else max(length // MINUTE, 0)
-        minutes = row.number_input(
-            "Minutes", 0, None, minutes_before, 15, key=f"{key}min", width=130
-        )
         with row:
+            limits = (1, days_left * DAY // MINUTE)
+            minutes = inputs.whole("Minutes", minutes_before, limits, f"{key}min", step=15)
             chosen = ZoneInfo(pick_zone("Time zone", zone.key, f"{key}zone") or zone.key)
         start = seconds(datetime.combine(day, clock, chosen))
+        with inputs.checking():
+            parse_instant(f"{day} {clock:%H:%M}", "The start", chosen)
         unchanged = not was_all_day and (start, minutes, chosen) == (opens, minutes_before, zone)
         times = {"start": timed(start, chosen), "end": timed(start + minutes * MINUTE, chosen)}
     return {edge: present[edge] for edge in times} if unchanged and "start" in present else times
 
 
-def pick_recurrence(present: list[str], week: Week, key: str) -> list[str]:
+def pick_recurrence(
+    inputs: Inputs, present: list[str], start: Json, week: Week, key: str
+) -> list[str]:
     """Edits the first RRULE. Its other parts, and the other lines, stay as they are."""
     rule = next((line for line in present if line.strip().upper().startswith("RRULE")), None)
     was = rule_parts(rule.partition(":")[2]) if rule else {}
@@ -87,13 +93,13 @@ def pick_recurrence(present: list[str], week: Week, key: str) -> list[str]:
     if frequency == _NEVER:
         return [] if rule else present
     parts = {**was, "FREQ": frequency}
-    interval = row.number_input(
-        "Every", 1, 1000, int(was.get("INTERVAL", 1)), key=f"{key}n", width=80
-    )
-    if interval != int(was.get("INTERVAL", 1)):
-        parts["INTERVAL"] = str(interval)
     with row:
-        parts = _pick_ending(parts, week, key)
+        interval_before = int(was.get("INTERVAL", 1))
+        interval = inputs.whole("Every", interval_before, (1, MAX_INTERVAL), f"{key}n", width=80)
+        if interval != interval_before:
+            parts["INTERVAL"] = str(interval)
+        zoned = {"timeZone": week.zone.key, **start} if "dateTime" in start else start
+        parts = _pick_ending(inputs, parts, zoned, week, key)
     if frequency == "WEEKLY":
         days_before = [day for day in WEEKDAYS if day in was.get("BYDAY", "").split(",")]
         days = st.pills(
@@ -107,18 +113,19 @@ def pick_recurrence(present: list[str], week: Week, key: str) -> list[str]:
     return [edited, *(line for line in present if line != rule)]
 
 
-def _pick_ending(parts: dict[str, str], week: Week, key: str) -> dict[str, str]:
+def _pick_ending(
+    inputs: Inputs, parts: dict[str, str], start: Json, week: Week, key: str
+) -> dict[str, str]:
     endings = {"Never": None, "After": "COUNT", "On": "UNTIL"}
     index = next((n for n, part in enumerate(endings.values()) if part in parts), 0)
     ending = endings[st.selectbox("Ends", endings, index, key=f"{key}ends", width=105)]
     rest = {name: value for name, value in parts.items() if name not in endings.values()}
     if ending == "COUNT":
-        count = st.number_input(
-            "Times", 1, MAX_COUNT, int(parts.get("COUNT", 4)), key=f"{key}count"
-        )
+        count = inputs.whole("Times", int(parts.get("COUNT", 4)), (1, MAX_COUNT), f"{key}count")
         return {**rest, "COUNT": str(count)}
     if ending == "UNTIL":
-        was = min(date.fromisoformat(parts["UNTIL"][:8]), _DAYS[1]) if "UNTIL" in parts else None
-        day = st.date_input("Last day", was or week.days[-1], *_DAYS, key=f"{key}until")
-        return {**rest, "UNTIL": parts["UNTIL"] if day == was else f"{day:%Y%m%d}"}
+        first = date.fromisoformat((start.get("date") or start["dateTime"])[:10])
+        was = last_day_of(parts["UNTIL"], start) if "UNTIL" in parts else None
+        day = inputs.day("Last day", was or max(first, week.days[-1]), f"{key}until", first)
+        return {**rest, "UNTIL": parts["UNTIL"] if day == was else until_for(day, start)}
     return rest
