@@ -10,6 +10,7 @@ from typing import Any
 
 from envcore import registry
 from envcore.agents.player import AgentError, Player, Proposal
+from envcore.core.data import content_hash
 from envcore.core.environment import Agent
 from envcore.core.episode import Episode, Refusal
 from envcore.core.errors import InvalidInputError
@@ -17,8 +18,10 @@ from envcore.core.scenario import Scenario
 
 
 def built_in_agent(name: str, scenario: Scenario, repeat: int = 0) -> Agent:
-    env = registry.environment(scenario.env)
-    return env.built_in_agent(name, scenario, scenario.seed + (repeat << 53))
+    # Tasks and splits share their seeds, so the seed alone would give them all the same draws.
+    drawn_from = [scenario.task_id, scenario.split, scenario.collection, scenario.seed, repeat]
+    seed = int(content_hash(drawn_from)[:13], 16)
+    return registry.environment(scenario.env).built_in_agent(name, scenario, seed)
 
 
 class BuiltInPlayer(Player):
