@@ -15,6 +15,7 @@ from envcore.core.scenario import Collection
 from envcore.play.access import OPERATOR, Caller
 from envcore.play.allowance import START, Allowance
 from envcore.play.memory import IDLE_SECONDS, MOST_EPISODES, Held, Memory
+from envcore.play.player_names import DASHBOARD, as_a_person
 from envcore.play.session import Session, new_engine
 from envcore.play.visibility import visible, without_unplayed_answers
 from envcore.store.episodes import DamagedEpisodeError
@@ -188,6 +189,7 @@ class Desk:
 
     def _owned(self, header: Header) -> Header:
         player = self.caller.plays_as(header.player)
+        player = as_a_person(player) if header.channel == DASHBOARD else player
         return header.model_copy(update={"owner": self.caller.name, "player": player})
 
     def _refresh(self, held: Held) -> bool:

@@ -15,12 +15,13 @@ from envcore.core.errors import PlaythroughError
 from envcore.learning.assistance import BackgroundRanking
 from envcore.play.access import Right
 from envcore.play.desk import Desk
+from envcore.play.player_names import DASHBOARD, as_a_person
 from envcore.play.visitors import desk_for
 from envcore.remote.environment import PREFIX
 from envcore.store.store import Store
 from envcore.ui.markup import notice
 
-CHANNEL = "dashboard"
+CHANNEL = DASHBOARD
 GUEST = "guest"
 
 
@@ -57,7 +58,8 @@ def environments() -> list[Environment]:
 
 
 def player() -> str:
-    return desk().caller.plays_as(signed_in_name() or st.session_state.get("player") or GUEST)
+    name = signed_in_name() or st.session_state.get("player") or GUEST
+    return as_a_person(desk().caller.plays_as(name))
 
 
 def name_input(**style: Any) -> str:
