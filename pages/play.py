@@ -11,7 +11,8 @@ from envcore.ui.views import view_of
 episode_id = st.query_params.get("episode")
 if not episode_id:
     st.header("Play", anchor=False)
-    if (last := st.session_state.get("playing")) and context.desk().episode(last).is_open:
+    last = st.session_state.get("playing", "")
+    if any(row.status == "open" for row in context.desk().store.listings.named([last])):
         notice("You have an episode in play. ", link("Continue it.", "play", episode=last))
     form, guide = st.columns([2, 3], gap="large")
     with form:

@@ -2,13 +2,14 @@
 
 import secrets
 import time
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
 
 from envcore.core.data import Frozen, Json
-from envcore.core.rules import SPARSE, Component, Finding, Rules, rounded, total
+from envcore.core.rules import SPARSE, UNGRADED, Component, Finding, Rules, rounded, total
 from envcore.core.scenario import Name, Scenario
 from envcore.core.world import Changes, Tables, apply_changes
 
@@ -20,6 +21,8 @@ ANONYMOUS = "anonymous"
 TOKEN_COUNTS = ("prompt_tokens", "completion_tokens")
 LABELLING = "label"
 """The channel of an episode played as a label. No list shows it: annotators work blind."""
+REJECTED = "The player rejected it."
+"""The reason of a refusal by a person, where all others are the environment's."""
 
 
 def new_id() -> str:
@@ -30,6 +33,16 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+def tokens_in(usages: Iterable[Json | None]) -> dict[str, int]:
+    """The sum of each of `TOKEN_COUNTS` that any of them gives."""
+    sums: dict[str, int] = {}
+    for usage in filter(None, usages):
+        for name in TOKEN_COUNTS:
+            if type(count := usage.get(name)) is int and 0 <= count < 2**40:
+                sums[name] = sums.get(name, 0) + count
+    return sums
+
+
 class Refusal(Frozen):
     """An agent's attempt that did not become a step."""
 
@@ -38,6 +51,10 @@ class Refusal(Frozen):
     reasoning: str | None = None
     latency_ms: float | None = None
     usage: Json | None = None
+
+    @property
+    def is_rejection(self) -> bool:
+        return self.reason == REJECTED
 
 
 class Attribution(Frozen):
@@ -52,6 +69,9 @@ class Attribution(Frozen):
     refused: tuple[Refusal, ...] = ()
     latency_ms: float | None = None
     usage: Json | None = None
+
+    def has_rejected(self, action: Json | None) -> bool:
+        return any(one.is_rejection and one.attempt == action for one in self.refused)
 
 
 class Traffic(Frozen):
@@ -89,6 +109,12 @@ class Step(Frozen):
     def earned(self) -> float:
         """The reward as it would be if the episode were not sparse."""
         return total(component for component in self.components if component.name != SPARSE)
+
+    @property
+    def scored_reward(self) -> float | None:
+        """The reward for people to read: None where nothing graded the step or paid for it."""
+        is_paid = bool(self.reward or self.earned)
+        return None if self.found(UNGRADED) and not is_paid else self.reward
 
     @property
     def has_mistake(self) -> bool:
@@ -148,11 +174,14 @@ class Episode(Frozen):
 
     @property
     def assisted(self) -> bool:
-        """Whether anyone but the player took or proposed a step of its own."""
+        """Whether anyone but the player took or proposed a step of its own.
+
+        A proposal that the player rejected is no help, unless they then played it themselves.
+        """
         return any(
             step.by.actor not in (None, self.header.player)
             or step.by.proposed_by is not None
-            or (step.by.actor is None and bool(step.by.refused))
+            or step.by.has_rejected(step.action)
             for step in self.steps[self.header.fork_step or 0 :]
         )
 
@@ -164,10 +193,12 @@ class Episode(Frozen):
     @property
     def tokens(self) -> int | None:
         """In and out, with those of refused attempts."""
+        return sum(self.token_counts.values()) or None
+
+    @property
+    def token_counts(self) -> dict[str, int]:
         refusals = [*self.refused_at_end, *(r for step in self.steps for r in step.by.refused)]
-        usages = [step.by.usage for step in self.steps] + [refusal.usage for refusal in refusals]
-        counts = [usage.get(name) for usage in usages if usage for name in TOKEN_COUNTS]
-        return sum(n for n in counts if isinstance(n, int) and 0 < n < 2**40) or None
+        return tokens_in([*(step.by.usage for step in self.steps), *(r.usage for r in refusals)])
 
     @property
     def last_active_at(self) -> datetime:

@@ -14,6 +14,8 @@ FINISHED = "finished"
 STEP_LIMIT = "step_limit"
 CLAMP = "clamp"
 SPARSE = "sparse"
+UNGRADED = "ungraded"
+"""The finding of a step that had nothing to be graded against. Its reward of 0 measures nothing."""
 
 
 class Finding(Frozen):

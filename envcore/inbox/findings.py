@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from envcore.core import rules
 from envcore.core.data import Json
 from envcore.core.episode import Score, Step
 from envcore.core.label_set import spoken
@@ -10,7 +11,7 @@ from envcore.core.rules import Finding, rounded
 from envcore.inbox.models import LABELS
 
 DECIDED = "decided"
-UNGRADED = "ungraded"
+UNGRADED = rules.UNGRADED
 
 # The email peer's name for each penalty.
 _SEVERITIES = {

@@ -111,7 +111,11 @@ def _tallies(reader: LogReader, episode: Episode, failures: dict[str, int]) -> l
     marks = chain(
         (Mark("failure", name, step) for name, step in failures.items()),
         (Mark("component", c.name, s.index, c.value) for s in episode.steps for c in s.components),
-        (Mark("error", "refused attempt", s.index) for s in episode.steps if s.by.refused),
+        (
+            Mark("error", "refused attempt", step.index)
+            for step in episode.steps
+            if not all(refusal.is_rejection for refusal in step.by.refused)
+        ),
         [Mark("error", "refused attempt", len(episode.steps))] * bool(episode.refused_at_end),
         reader.marks(episode),
     )

@@ -72,8 +72,8 @@ def panel(episode: Episode, view: View) -> None:
     if helper.job:
         doing = "playing" if helper.job == "run" and not helper.is_pausing else "thinking"
         notice(f"{helper.agent_name} is {doing}…", tone="accent")
-    elif helper.error:
-        notice(tag("b", f"{helper.agent_name} could not play. "), helper.error, tone="bad")
+    elif problem := helper.problem(count):
+        notice(tag("b", f"{helper.agent_name} could not play. "), problem, tone="bad")
     elif turn := helper.proposal(count):
         action = view.proposal(episode, turn.action) if turn.action else "Stop here."
         label = tag("span.label", f"{turn.by.actor} proposes")
@@ -85,7 +85,7 @@ def panel(episode: Episode, view: View) -> None:
                 "Accept", on_click=_accept, args=(helper, count), type="primary", shortcut="Y"
             )
             st.button("Edit", on_click=_edit, args=(turn.action,), disabled=not turn.action)
-            st.button("Reject", on_click=helper.reject, args=(count,))
+            st.button("Reject", on_click=_reject, args=(helper, count))
     else:
         # A fragment can later fill only the containers that it wrote to when the page was drawn.
         st.empty()
@@ -99,7 +99,7 @@ def follow(episode: Episode, job: Job) -> None:
 
 
 def take_draft() -> Json | None:
-    """The proposal that the player has just chosen to edit."""
+    """The proposal that the player has just chosen to edit. An empty one takes it back."""
     draft: Json | None = st.session_state.pop("draft", None)
     return draft
 
@@ -140,9 +140,15 @@ def _begin(episode_id: str, job: Job, agent: str, is_granted: bool = False) -> N
 def _accept(helper: Assistant, expected: int) -> None:
     with context.reported():
         helper.accept(expected)
-    # The toolbar, outside this fragment, now has to say "assisted".
-    st.rerun()
+
+
+def _reject(helper: Assistant, expected: int) -> None:
+    # Left in the controls, it would be played by the next Enter.
+    turn, edited = helper.proposal(expected), st.session_state.pop("edited", None)
+    if turn and edited and edited == turn.action:
+        st.session_state["draft"] = {}
+    helper.reject(expected)
 
 
 def _edit(action: Json) -> None:
-    st.session_state["draft"] = action
+    st.session_state["draft"] = st.session_state["edited"] = action

@@ -14,8 +14,11 @@ from envcore.ui.shell import once
 from envcore.ui.starting import start
 from envcore.ui.views import View
 
+_UNMARKED = "episode shown as unassisted"
+
 
 def toolbar(episode: Episode, view: View) -> None:
+    st.session_state[_UNMARKED] = None if episode.assisted else episode.id
     with st.container(horizontal=True, vertical_alignment="center"):
         show(heading(episode))
         with once("toolbar"):
@@ -49,7 +52,8 @@ def board(
 ) -> None:
     """An open episode. A move redraws only this, and the whole page when there is more to say."""
     episode = context.desk().view(episode_id)
-    if not episode.is_open or context.error_has_changed(len(episode.steps)):
+    lacks_mark = episode.assisted and st.session_state.get(_UNMARKED) == episode.id
+    if not episode.is_open or lacks_mark or context.error_has_changed(len(episode.steps)):
         st.rerun()
     with world:
         view.play_directly(episode, _move, assisting.take_draft(), move_route.ADDRESS)
@@ -72,8 +76,9 @@ def _result(episode: Episode, view: View) -> None:
     if episode.status in ("errored", "interrupted"):
         notice(tag("b", f"{episode.status.capitalize()}. "), episode.end_reason, tone="warn")
     elif episode.result.score is None:
-        total = words.number(episode.total_reward)
-        notice(f"This episode has no score, as nothing graded it. Its rewards add up to {total}.")
+        is_paid = any(step.scored_reward is not None for step in episode.steps)
+        total = f" Its rewards add up to {words.number(episode.total_reward)}."
+        notice("This episode has no score, as nothing graded it.", total * is_paid)
     else:
         show(rewards.scoreboard(context.desk().episode(episode.id)))
     with once("ending"):

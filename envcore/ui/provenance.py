@@ -22,7 +22,7 @@ def of_step(env: LogReader, step: Step) -> Content:
         proposal = tag(
             "div.notice.warn", tag("b", "Corrected. "), f"{by.proposed_by} proposed: {proposed}"
         )
-    return proposal, thinking(by), refusals(by.refused), _traffic(step.traffic)
+    return proposal, thinking(by), refusals(by.refused, env), _traffic(step.traffic)
 
 
 def _traffic(traffic: Traffic | None) -> Content:
@@ -47,17 +47,20 @@ def thinking(by: Attribution | Refusal) -> Content:
     )
 
 
-def refusals(refused: Sequence[Refusal]) -> Content:
-    return [
-        tag(
-            "div.notice.warn",
-            tag("b", "Refused. "),
-            refusal.reason,
-            _attempt(refusal),
-            thinking(refusal),
-        )
-        for refusal in refused
-    ]
+def refusals(refused: Sequence[Refusal], env: LogReader | None = None) -> Content:
+    """With `env`, what a person rejected is put in words."""
+    return [_rejected(env, one) if env and one.is_rejection else _refused(one) for one in refused]
+
+
+def _rejected(env: LogReader, refusal: Refusal) -> Content:
+    proposed = "to stop" if refusal.attempt is None else env.describe(refusal.attempt)
+    said = tag("b", "Rejected."), f" The agent had proposed: {proposed}"
+    return tag("div.notice.neutral", said, thinking(refusal))
+
+
+def _refused(refusal: Refusal) -> Content:
+    said = tag("b", "Refused. "), refusal.reason
+    return tag("div.notice.warn", said, _attempt(refusal), thinking(refusal))
 
 
 def _attempt(refusal: Refusal) -> Content:

@@ -6,6 +6,8 @@ from envcore.agents.assistant import Assistant
 from envcore.agents.baseline import play_alongside, play_starter_episodes
 from envcore.calendar.drafts import as_edited, usable_arguments
 from envcore.calendar.tools import TOOLS
+from envcore.core.errors import ConflictError
+from envcore.store.selection import Selection
 from tests.scripted_model import TRIAGES, fails, says
 from tests.support import ANSWER
 
@@ -22,8 +24,8 @@ def helper(desk, episode_id, model):
     return Assistant(desk, episode_id)
 
 
-def work(helper, job, expected):
-    helper.begin(job, "llm:scripted", expected)
+def work(helper, job, expected, agent="llm:scripted"):
+    helper.begin(job, agent, expected)
     helper.wait(30)
 
 
@@ -100,3 +102,53 @@ def test_a_proposed_call_that_is_sent_as_it_stands_is_no_correction():
     assert as_edited(tool, proposed, me, in_the_form, in_the_form) == proposed
     renamed = as_edited(tool, proposed, me, in_the_form, in_the_form | {"summary": "Plan"})
     assert renamed == proposed | {"summary": "Plan"}
+
+
+@pytest.mark.parametrize("agent", ["heuristic", "llm:scripted"])
+@pytest.mark.parametrize("job", ["suggest", "step", "run"])
+def test_a_rejected_action_is_neither_played_nor_proposed_again(
+    helper, desk, episode_id, agent, job
+):
+    work(helper, "suggest", 0, agent)
+    helper.reject(0)
+    work(helper, job, 0, agent)
+    assert (desk.episode(episode_id).steps, helper.proposal(0)) == ((), None)
+    assert "rejected" in helper.problem(0)
+    helper.own_step(OTHER, 0)
+    assert helper.problem(1) is None
+
+
+def test_a_rejection_holds_when_another_agent_is_asked(helper, desk, episode_id, model):
+    work(helper, "suggest", 0)
+    helper.reject(0)
+    work(helper, "suggest", 0, "random")
+    work(helper, "step", 0)
+    assert desk.episode(episode_id).steps == ()
+    model.usually = says(None, ("triage_email", OTHER))
+    work(helper, "step", 0)
+    assert [step.action for step in desk.episode(episode_id).steps] == [OTHER]
+
+
+@pytest.mark.parametrize(("played", "is_assisted"), [(OTHER, False), (ANSWER, True)])
+def test_a_rejected_proposal_is_help_only_if_the_person_plays_it_after_all(
+    helper, desk, episode_id, played, is_assisted
+):
+    work(helper, "suggest", 0)
+    helper.reject(0)
+    helper.own_step(played, 0)
+    assert desk.stop(episode_id).assisted == is_assisted
+    assert len(desk.store.results.tries(Selection())) == (not is_assisted)
+
+
+def test_an_agent_that_gave_no_action_was_no_help(helper, desk, episode_id, model):
+    model.usually = says("Hello!")
+    work(helper, "suggest", 0)
+    helper.own_step(OTHER, 0)
+    assert not desk.episode(episode_id).assisted
+
+
+def test_accepting_too_late_names_the_step_as_the_page_does(helper, desk, episode_id):
+    work(helper, "suggest", 0)
+    desk.step(episode_id, OTHER)
+    with pytest.raises(ConflictError, match="Step 1 had just been taken"):
+        helper.accept(0)

@@ -44,6 +44,38 @@ def test_watch_an_outside_agent_take_over_and_correct_a_proposal(page, site, sit
     assert [step.action for step in site_desk.episode(episode_id).steps] == [ANSWER] * 3
 
 
+def test_a_rejected_suggestion_is_not_played_and_is_no_help(page, site_desk):
+    episode_id = open_inbox(page, site_desk)
+    chosen = page.locator('.pt-bar [data-field][aria-pressed="true"]')
+    button(page, "Suggest").click()
+    button(page, "Edit").click()
+    expect(chosen.first).to_be_visible()
+    button(page, "Reject").click()
+    expect(chosen).to_have_count(0)
+    button(page, "Let it take this step").click()
+    expect(proposal(page)).to_contain_text("rejected")
+    assert site_desk.episode(episode_id).steps == ()
+
+    odd = {"category": "spam", "priority": "high", "department": "finance", "action": "reply"}
+    decide(page, odd)
+    expect_step(page, 1)
+    expect(page.get_by_text("Rejected.", exact=True)).to_be_visible()
+    expect(proposal(page).get_by_text("rejected")).to_be_hidden()
+    page.reload()
+    expect_step(page, 1)
+    expect(page.get_by_text("assisted", exact=True)).to_be_hidden()
+    button(page, "Suggest").click()
+    expect(proposal(page)).to_contain_text("heuristic proposes")
+    decide(page, odd)
+    expect(page.get_by_text("assisted", exact=True)).to_be_visible()
+
+
+def test_play_forgets_an_episode_that_has_been_deleted(page, site_desk):
+    site_desk.store.episodes.delete([open_inbox(page, site_desk)])
+    page.get_by_role("link", name="Play").first.click()
+    expect(button(page, "Start")).to_be_visible()
+
+
 def test_a_proposed_call_is_edited_in_its_form(page, site_desk):
     episode = open_calendar(page, site_desk)
     for label in ("Search directory", "Create event"):

@@ -58,6 +58,8 @@ class RemoteView(View):
             name, arguments = self.env.as_tool_call(draft)
             st.session_state["remote-draft"] = key, name, arguments
             st.session_state["remote-tool"] = name if name in tools else next(iter(tools))
+        elif draft is not None:
+            st.session_state.pop("remote-draft", None)
         name = next(iter(tools))
         if episode.scenario.brief["tools"]:
             name = st.selectbox("Tool", tools, key="remote-tool")
