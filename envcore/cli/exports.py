@@ -1,5 +1,6 @@
 """`playthrough export`."""
 
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -52,6 +53,8 @@ def gold(
     table = gold_table(store, named(store, name), version)
     write_table(table, file_format, output)
     say(f"Rows written: {len(list(table.rows)):,}.", err=True)
+    if "step" in table.columns:
+        say("The step column counts from 0, where the dashboard counts from 1.", err=True)
 
 
 @app.command()
@@ -100,10 +103,23 @@ def episodes(
             write_lines(export_episodes(store, episode_ids), output)
         case "csv" | "parquet":
             write_table(tidy_table(store, episode_ids, table or "steps"), file_format, output)
+            if table in (None, "steps"):
+                _note_uncounted_tokens(store, episode_ids)
         case "atif" | "html":
             _write_each(store, episode_ids, file_format, output)
         case _:
             _write_training(store, episode_ids, file_format, output, include_test, successful)
+
+
+def _note_uncounted_tokens(store: "Store", episode_ids: list[str]) -> None:
+    from envcore.store.rows import count_spent_without_a_step
+
+    if count := count_spent_without_a_step(store, episode_ids):
+        say(
+            f"Episodes that spent tokens but took no step, and so have no row: {count:,}. "
+            "--table episodes counts their tokens.",
+            err=True,
+        )
 
 
 def _write_each(store: "Store", episode_ids: list[str], kind: str, output: Path | None) -> None:
@@ -131,11 +147,20 @@ def _write_training(
     include_test: bool,
     successful: bool,
 ) -> None:
-    from envcore.formats.training import TrainingExport
+    from envcore.formats.training import WHY_EMPTY, TrainingExport
 
     export = TrainingExport(store, include_test, successful)
-    write_lines((export.sft if file_format == "sft" else export.dpo)(episode_ids), output)
+    lines = (export.sft if file_format == "sft" else export.dpo)(episode_ids)
+    first = list(islice(lines, 1))
+    # An earlier export is emptied, or its rows would be taken for this one's.
+    if first or (output and output.exists()):
+        write_lines(chain(first, lines), output)
     say(f"Rows written: {export.written:,}.", err=True)
+    if first and file_format == "dpo":
+        say("A pair's step counts from 0, where the dashboard counts from 1.", err=True)
+    if not (first or export.held_back_as_test):
+        only = " --successful leaves out episodes that did not succeed."
+        say(WHY_EMPTY[file_format] + only * successful, err=True)
     if count := export.held_back_as_test:
         say(f"Episodes of the test split left out: {count:,}. --include-test adds them.", err=True)
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from envcore.core.data import Json
-from envcore.core.episode import TOKEN_COUNTS
-from envcore.formats.foreign.recording import usage_of
+from envcore.core.episode import TOKEN_COUNTS, tokens_in
 from envcore.formats.table_files import Table
 from envcore.store import rows
 from envcore.store.store import Store
@@ -32,7 +31,10 @@ def tidy_table(store: Store, episode_ids: Sequence[str], unit: Unit) -> Table:
 def _steps(store: Store, episode_ids: Sequence[str]) -> Iterator[Json]:
     for row in rows.step_rows(store, episode_ids):
         mistakes = [finding["kind"] for finding in row["findings"] if finding["mistake"]]
-        yield {**row, "mistakes": mistakes, **(usage_of(row["usage"] or {}) or {})}
+        # Attempts after the last step count with it, so that the rows add up to the episode.
+        refused = row["refused"] + row["refused_at_end"] * (row["step"] == row["step_count"])
+        tokens = tokens_in(attempt.get("usage") for attempt in (row, *refused))
+        yield {**row, "mistakes": mistakes, **tokens}
 
 
 def _components(store: Store, episode_ids: Sequence[str]) -> Iterator[Json]:

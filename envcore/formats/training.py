@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from envcore import registry
 from envcore.core.data import Json
@@ -12,6 +12,14 @@ from envcore.core.tools import function_tools
 from envcore.labels.gold import gold_episode_ids
 from envcore.play.visibility import visible
 from envcore.store.store import Store
+
+WHY_EMPTY = {
+    "sft": "There are no SFT conversations. Each comes from an episode that was played to an end "
+    "here, not from another tool's log.",
+    "dpo": "There are no DPO pairs. One arises when a person corrects an agent: in Play, press "
+    "Suggest and then play something else, or in Label, mark a step as wrong and give the right "
+    "action, which counts once it is gold.",
+}
 
 
 @dataclass
@@ -44,6 +52,14 @@ class TrainingExport:
                     "corrected_by": episode.actor(step),
                 }
                 yield self._line(env, episode, pair)
+
+    def has_rows(self, kind: str) -> bool:
+        """Whether the whole store gives any of "sft" or "dpo". It counts nothing as written."""
+        episode_ids = self.store.listings.for_training(
+            assisted=kind == "dpo", successful=self.only_successful, include_test=self.include_test
+        )
+        trial = replace(self)
+        return any((trial.dpo if kind == "dpo" else trial.sft)(episode_ids))
 
     def _episodes(
         self, episode_ids: Iterable[str], has_rows: Callable[[Episode], object]

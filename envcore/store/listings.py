@@ -107,6 +107,19 @@ class Listings:
                     raise NotFoundError(f"There is no episode {quoted(episode_id)}.")
             return list(dict.fromkeys(named or connection.scalars(query)))
 
+    def for_training(self, *, assisted: bool, successful: bool, include_test: bool) -> list[str]:
+        """All that could give a row of training data, as far as can be told without their steps.
+
+        One that was played as a label is judged by the label, and need not have succeeded.
+        """
+        wanted = [episodes.c.origin != "foreign", episodes.c.step_count > 0]
+        wanted += [episodes.c.assisted] * assisted
+        wanted += [episodes.c.success | ~_LISTED] * successful
+        wanted += [episodes.c.split != "test"] * (not include_test)
+        query = sa.select(episodes.c.id).where(*wanted).order_by(episodes.c.number)
+        with self._database.reading() as connection:
+            return list(connection.scalars(query))
+
     def values(self, column: Literal["player", "run_id"], env: str) -> list[str]:
         query = sa.select(episodes.c[column]).filter_by(env=env).where(_LISTED).distinct()
         with self._database.reading() as connection:

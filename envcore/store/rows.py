@@ -39,7 +39,8 @@ def step_rows(store: Store, episode_ids: Sequence[str]) -> Iterator[Json]:
     query = (
         sa.select(*_KEY, (steps.c["index"] + 1).label("step"), actor)
         .add_columns(*(steps.c[name] for name in _OF_A_STEP))
-        .add_columns(steps.c.usage, steps.c.findings, steps.c.components)
+        .add_columns(steps.c.usage, steps.c.findings, steps.c.components, steps.c.refused)
+        .add_columns(episodes.c.step_count, episodes.c.refused_at_end)
         .join_from(episodes, steps)
         .order_by(episodes.c.number, steps.c["index"])
     )
@@ -47,6 +48,17 @@ def step_rows(store: Store, episode_ids: Sequence[str]) -> Iterator[Json]:
         with store.database.reading() as connection:
             rows = connection.execute(query.where(episodes.c.id.in_(page))).mappings().all()
         yield from map(dict, rows)
+
+
+def count_spent_without_a_step(store: Store, episode_ids: Sequence[str]) -> int:
+    """The episodes whose tokens no row of steps can hold."""
+    query = sa.select(sa.func.count()).select_from(episodes.join(results))
+    query = query.where(episodes.c.step_count == 0, results.c.tokens > 0)
+    with store.database.reading() as connection:
+        return sum(
+            connection.execute(query.where(episodes.c.id.in_(page))).scalar_one()
+            for page in _pages(episode_ids)
+        )
 
 
 def _pages(episode_ids: Sequence[str]) -> Iterator[Sequence[str]]:

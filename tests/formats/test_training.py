@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from envcore.core.episode import Attribution
 from tests.support import ANSWER, take_steps
 
@@ -49,3 +51,16 @@ def test_dpo_has_each_correction_once_with_only_what_came_before_it(desk, playth
     assert (arguments(pair["chosen"][0]), arguments(pair["rejected"][0])) == (BETTER, ANSWER)
     assert (len(pair["prompt"]), pair["step"], pair["corrected_by"]) == (6, 2, "Ana")
     assert arguments(pair["prompt"][4]) == {"order_id": "\ufffd"}
+
+
+@pytest.mark.parametrize(("kind", "reason"), [("dpo", "corrects"), ("sft", "played to an end")])
+def test_an_export_without_rows_says_how_they_arise_and_makes_no_file(
+    desk, playthrough, tmp_path, kind, reason
+):
+    desk.step(desk.start("email", {}, "python").id, ANSWER)
+    result = playthrough("export", "episodes", "--format", kind, "-o", "new.jsonl")
+    assert (result.returncode, (tmp_path / "new.jsonl").exists()) == (0, False)
+    assert reason in result.stderr
+    (tmp_path / "old.jsonl").write_text("rows of an earlier export")
+    playthrough("export", "episodes", "--format", kind, "-o", "old.jsonl")
+    assert (tmp_path / "old.jsonl").read_text() == ""

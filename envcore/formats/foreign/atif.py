@@ -6,7 +6,7 @@ from importlib.metadata import version
 from envcore import registry
 from envcore.core.data import Json
 from envcore.core.environment import Environment
-from envcore.core.episode import TOKEN_COUNTS, Episode, Step
+from envcore.core.episode import Episode, Step, tokens_in
 from envcore.core.errors import InvalidInputError
 from envcore.core.given_rewards import number
 from envcore.core.reading import LogReader
@@ -100,11 +100,7 @@ def _as_atif(episode: Episode) -> Json:
     for step in episode.steps:
         steps.append(_agent_step(reader, episode, step))
         steps += _heard(step.observation) if episode.header.origin == "foreign" else []
-    totals = {
-        f"total_{name}": sum(counts)
-        for name in TOKEN_COUNTS
-        if (counts := [step["metrics"][name] for step in steps if name in step.get("metrics", ())])
-    }
+    totals = {f"total_{name}": count for name, count in episode.token_counts.items()}
     facts = scenario.model_dump(include={"env", "task_id", "seed", "split", "collection"})
     return {
         "schema_version": SCHEMA_VERSION,
@@ -135,7 +131,7 @@ def _agent_step(reader: LogReader, episode: Episode, step: Step) -> Json:
     optional = {
         "observation": result and {"results": [content]},
         "reasoning_content": step.by.reasoning,
-        "metrics": usage_of(step.by.usage or {}),
+        "metrics": tokens_in([step.by.usage, *(refusal.usage for refusal in step.by.refused)]),
         # A fork's first steps are its parent's, and belong in no training set twice.
         "is_copied_context": step.index < (episode.header.fork_step or 0),
     }
