@@ -81,5 +81,7 @@ with episodes_tab:
     upload, download = st.columns([2, 1], gap="large")
     with upload:
         episode_upload()
-    with download:
-        episode_downloads()
+    # It reads episodes to see whether there is any training data.
+    if episodes_tab.open:
+        with download:
+            episode_downloads()

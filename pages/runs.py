@@ -5,7 +5,7 @@ import streamlit as st
 from envcore.ui import address
 from envcore.ui.context import may
 from envcore.ui.markup import notice, tag
-from envcore.ui.runs import filters
+from envcore.ui.runs import filters, progress
 from envcore.ui.runs.breakdowns import breakdowns
 from envcore.ui.runs.launching import new_run
 from envcore.ui.runs.listing import listing
@@ -25,6 +25,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     count = filters.summary(selection)
 
 with st.container(key=f"tab-{tab}"):
+    if selection.run_id and tab != "new":
+        progress.chosen_run(selection.run_id)
     if tab == "new":
         new_run(selection.env or "")
     elif not count:

@@ -7,6 +7,8 @@ import pytest
 
 from envcore.agents.autoplay import play_on
 from envcore.agents.callables import BuiltInPlayer
+from envcore.formats.mail.collection import import_mail
+from envcore.formats.sources import Source
 from envcore.inbox.builtin import built_in_mail
 from envcore.inbox.models import LABELS
 
@@ -44,3 +46,12 @@ def take_steps(desk, episode_id, agent, expected, limit=None):
         return limit is not None and len(desk.episode(episode_id).steps) >= expected + limit
 
     return play_on(desk, episode_id, BuiltInPlayer(agent), has_had_its_turns)
+
+
+def without_gold(desk, **options):
+    """A new episode on imported mail that nobody has labelled."""
+    if not desk.store.collections.find("email", "unlabelled"):
+        rows = "".join(f"Question {n},Where is parcel {n}?\n" for n in range(6))
+        source = Source.of_bytes("mail.csv", f"subject,body\n{rows}".encode())
+        import_mail(desk.store, [source], "unlabelled")
+    return desk.start("email", {"collection": "unlabelled", **options}, "agent")

@@ -93,8 +93,7 @@ def _model_baseline(desk: Desk, env_name: str, agent: str) -> Json:
 def _summary(agent: str, scores: Iterable[tuple[int | str, float | None]], seeds: int) -> Json:
     by_task: dict[str, list[float]] = {}
     for task_id, score in scores:
-        by_task.setdefault(f"task_{task_id}", []).append(score or 0.0)
-    means = {task: fmean(values) for task, values in by_task.items()}
-    means["average"] = fmean(means.values())
-    rounded = {name: round(mean, 3) for name, mean in means.items()}
+        by_task.setdefault(f"task_{task_id}", []).extend([] if score is None else [score])
+    by_task["average"] = [fmean(values) for values in by_task.values() if values]
+    rounded = {name: round(fmean(known), 3) if known else None for name, known in by_task.items()}
     return {**rounded, "mode": agent, "split": "test", "episodes_per_task": seeds}

@@ -50,5 +50,10 @@ def players_of(
     raise InvalidInputError(f"agent should be one of {choices}, not {quoted(agent)}.")
 
 
+def needs_import(agent: str) -> bool:
+    """Whether it names the user's own code or file, so that only the command line can play it."""
+    return ":" in agent and not is_model(agent)
+
+
 def is_model(agent: str) -> bool:
     return agent.partition(":")[0] == "llm"

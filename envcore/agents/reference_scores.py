@@ -34,12 +34,15 @@ def _best_constant(
 ) -> tuple[str | None, float | None]:
     """All are tried on the first few scenarios, and the best of them on all."""
 
-    def mean(name: str, some: Sequence[Scenario]) -> float:
-        return _mean_score(rules, some, lambda _: constants[name]) or 0.0
+    def mean(name: str, some: Sequence[Scenario]) -> float | None:
+        return _mean_score(rules, some, lambda _: constants[name])
 
-    screened = sorted(constants, key=lambda name: -mean(name, scenarios[:_SCREENED_ON]))
-    finals = {name: mean(name, scenarios) for name in screened[:_FINALISTS]}
-    return max(finals.items(), key=lambda final: final[1], default=(None, None))
+    first = {name: mean(name, scenarios[:_SCREENED_ON]) for name in constants}
+    # Where the first few have no gold, they screen nobody out.
+    known = {name: score for name, score in first.items() if score is not None}
+    finalists = sorted(known, key=lambda name: -known[name])[:_FINALISTS] or constants
+    finals = ((name, score) for name in finalists if (score := mean(name, scenarios)) is not None)
+    return max(finals, key=lambda final: final[1], default=(None, None))
 
 
 def _mean_score(

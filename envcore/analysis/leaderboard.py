@@ -24,7 +24,8 @@ class Standing:
     player: str
     mean_score: float
     interval: tuple[float, float] | None
-    success_rate: float
+    success_rate: float | None
+    """Over the scenarios on which a try says whether it succeeded."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class _Record(NamedTuple):
     ground: Ground
     scores: NDArray[np.float64]
     successes: NDArray[np.float64]
+    """NaN where no try says whether it succeeded."""
 
     def covers(self, ground: Ground) -> bool:
         return len(self.ground) >= len(ground) == len(_common(ground, self.ground))
@@ -67,11 +69,13 @@ def boards(tries: Iterable[Try]) -> list[Board]:
 
 def _record(tries: list[Try]) -> _Record:
     ground, places = np.unique([one[1] for one in tries], return_inverse=True)
-    scores, successes = ([one[2] for one in tries], [one[3] for one in tries])
-    times = np.bincount(places)
-    return _Record(
-        ground, np.bincount(places, scores) / times, np.bincount(places, successes) / times
-    )
+
+    def means(values: list[float | None]) -> NDArray[np.float64]:
+        numbers = np.array(values, dtype=float)
+        times = np.bincount(places, ~np.isnan(numbers))
+        return np.bincount(places, np.nan_to_num(numbers)) / np.where(times, times, np.nan)
+
+    return _Record(ground, means([one[2] for one in tries]), means([one[3] for one in tries]))
 
 
 def _candidates(records: dict[str, _Record]) -> Iterator[Ground]:
@@ -92,7 +96,8 @@ def _board(records: dict[str, _Record], players: set[str], ground: Ground) -> Bo
             unranked[player] = len(_common(record.ground, ground))
             continue
         places = np.searchsorted(record.ground, ground)
-        scores, won = record.scores[places], float(record.successes[places].mean())
+        scores, successes = record.scores[places], record.successes[places]
+        won = None if np.isnan(successes).all() else float(np.nanmean(successes))
         standings.append(
             Standing(player, float(scores.mean()), mean_interval(scores.tolist()), won)
         )

@@ -1,6 +1,6 @@
 """A run's scores, overall and by task."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import comb
 from statistics import fmean
@@ -20,26 +20,23 @@ class Summary:
     interval: tuple[float, float] | None
     """95%, over scenarios: repeats of one are not independent."""
     success_rate: float | None
+    """Over the episodes that say whether they succeeded."""
     pass_k: dict[int, float]
     """The chance that k tries at a scenario all succeed."""
 
 
 def summarise(episodes: Sequence[RunEpisode]) -> Summary:
-    tries: dict[tuple[str, int], list[RunEpisode]] = {}
-    for episode in episodes:
-        if episode.score is not None:
-            tries.setdefault((episode.task_id, episode.seed), []).append(episode)
-    means = [fmean(episode.score or 0.0 for episode in same) for same in tries.values()]
-    counts = [
-        (len(same), sum(bool(episode.success) for episode in same)) for same in tries.values()
-    ]
+    scores = _by_scenario(episodes, lambda episode: episode.score)
+    verdicts = _by_scenario(episodes, lambda episode: episode.success)
+    means = list(map(fmean, scores))
+    counts = [(len(same), same.count(True)) for same in verdicts]
     pass_k = {
         k: fmean(comb(won, k) / comb(tried, k) for tried, won in counts if tried >= k)
         for k in range(1, max((tried for tried, _ in counts), default=0) + 1)
     }
     return Summary(
         episodes=sum(episode.status != "open" for episode in episodes),
-        scored=sum(tried for tried, _ in counts),
+        scored=sum(map(len, scores)),
         errored=sum(episode.status == "errored" for episode in episodes),
         mean_score=fmean(means) if means else None,
         interval=mean_interval(means),
@@ -51,3 +48,14 @@ def summarise(episodes: Sequence[RunEpisode]) -> Summary:
 def by_task(episodes: Sequence[RunEpisode]) -> dict[str, Summary]:
     tasks = sorted({episode.task_id for episode in episodes})
     return {task: summarise([e for e in episodes if e.task_id == task]) for task in tasks}
+
+
+def _by_scenario(
+    episodes: Sequence[RunEpisode], measure: Callable[[RunEpisode], float | None]
+) -> list[list[float]]:
+    """Of each scenario, what was measured in its tries."""
+    tries: dict[tuple[str, int], list[float]] = {}
+    for episode in episodes:
+        if (value := measure(episode)) is not None:
+            tries.setdefault((episode.task_id, episode.seed), []).append(value)
+    return list(tries.values())

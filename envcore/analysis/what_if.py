@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 from envcore.core.environment import Environment
 from envcore.core.pricing import Paid, Tariff
-from envcore.core.rules import Rules, rounded
+from envcore.core.rules import UNGRADED, Rules, rounded
 from envcore.store.indexing import UNCHANGED
+from envcore.store.results import Results
+from envcore.store.selection import Selection
 
 
 class Repriced(NamedTuple):
@@ -40,14 +42,29 @@ class Move:
     places: tuple[int, int]
 
 
+class LeftOut(NamedTuple):
+    """How many episodes were not priced, for each reason."""
+
+    other_rules: int
+    other_collection: int
+    errored: int
+    ungraded: int
+    """With those that were imported without their answers."""
+
+
 def reprice(env: Environment, rules: Rules, rows: Iterable[Any]) -> list[Repriced]:
-    """Gives what `rerun.rescore` does, from the rows of `Results.to_price`."""
+    """Gives what `rerun.rescore` does, from the rows of `Results.to_price`.
+
+    An episode is left out if its return would be 0 only because nothing graded it.
+    """
     tariff_of, found = cache(partial(Tariff, rules)), []
     for row in rows:
         episode_id, player, task, data, old_score, old_return, is_sparse, yardstick, findings = row
         tariff = tariff_of(task)
         steps = _until_the_end(map(tariff.paid, findings.splitlines()))
         result = env.score(yardstick, tariff, steps)
+        if result.score is None and (is_sparse or all(UNGRADED in s.kinds for s in steps)):
+            continue
         total = rounded(sum(step.earned for step in steps))
         idle = sum(
             s.earned for s in steps if UNCHANGED.kind in s.kinds and s.earned > 0 and not s.ends
@@ -61,6 +78,19 @@ def reprice(env: Environment, rules: Rules, rows: Iterable[Any]) -> list[Reprice
             )
         )
     return found
+
+
+def left_out(results: Results, chosen: Selection, offered: Selection, priced: int) -> LeftOut:
+    """Of the `chosen` episodes, those `offered` to `reprice` gave `priced` results."""
+    by_rules = {group.key[0]: group.episodes for group in results.groups(chosen, "rules")}
+    outcomes = {group.key[0]: group.episodes for group in results.groups(offered, "outcome")}
+    same_rules, errored = by_rules.get(offered.rules, 0), outcomes.get("errored", 0)
+    return LeftOut(
+        other_rules=sum(by_rules.values()) - same_rules,
+        other_collection=same_rules - sum(outcomes.values()),
+        errored=errored,
+        ungraded=sum(outcomes.values()) - errored - priced,
+    )
 
 
 def moves(episodes: Sequence[Repriced]) -> list[Move]:

@@ -11,7 +11,7 @@ import typer
 
 from envcore.cli.output import JsonFlag, print_json, print_table, progress_bar, say
 from envcore.cli.reset_options import Collection, Extras, Rules, Split, Task, reset_options
-from envcore.core.data import validated
+from envcore.core.data import Json, validated
 from envcore.core.episode import Episode
 from envcore.core.errors import InvalidInputError
 
@@ -120,6 +120,7 @@ def evaluate(
                 batch.play(players, concurrency, on_end)
     _report(batch, as_json=as_json, to_stderr=bool(log))
     if batch.ended < batch.size:
+        say(f"The run is incomplete: {batch.ended:,} of {batch.size:,} have a result.", err=True)
         say(f"Finish it with: playthrough eval --resume {batch.run_id}", err=True)
         raise typer.Exit(_INTERRUPTED if interrupts else 1)
 
@@ -162,7 +163,8 @@ def _report(batch: "Batch", *, as_json: bool, to_stderr: bool) -> None:
         say(f"{len(refused):,} ended with no usable action. The first: {reason}", err=True)
     if as_json:
         plan = batch.plan
-        about = {"run_id": batch.run_id, "env": plan.env, "agent": plan.agent}
+        about: Json = {"run_id": batch.run_id, "env": plan.env, "agent": plan.agent}
+        about |= {"planned": batch.size, "complete": batch.ended == batch.size}
         by_id = {task: vars(summary) for task, summary in tasks.items()}
         print_json({**about, **vars(overall), "refused": len(refused), "tasks": by_id})
         return
@@ -180,10 +182,13 @@ def _report(batch: "Batch", *, as_json: bool, to_stderr: bool) -> None:
 
 
 def _cells(summary: "Summary", repeats: int) -> list[str]:
-    shares = (summary.success_rate, summary.pass_k.get(repeats))
+    from envcore.ui.words import NOT_SCORED, success_rate
+
+    all_tries = summary.pass_k.get(repeats)
     return [
         f"{summary.scored:,}",
-        "–" if summary.mean_score is None else f"{summary.mean_score:.3f}",
+        NOT_SCORED if summary.mean_score is None else f"{summary.mean_score:.3f}",
         "{:.3f} to {:.3f}".format(*summary.interval) if summary.interval else "–",
-        *("–" if share is None else f"{share:.0%}" for share in shares),
+        success_rate(summary.success_rate),
+        "–" if all_tries is None else f"{all_tries:.0%}",
     ]

@@ -30,6 +30,8 @@ class Group:
     mean_steps: float | None
     mean_tokens: float | None
     latest: datetime | None
+    judged: int = 0
+    """How many say whether they succeeded."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,8 @@ class Count:
     task_id: str | None = None
 
 
-Try = tuple[str, int, float, float]
-"""A player, a key for a scenario with its rules, the score, and 1 for success or else 0."""
+Try = tuple[str, int, float, float | None]
+"""A player, a key for a scenario with its rules, the score, and 1, 0 or None for its success."""
 
 
 class Results:
@@ -60,7 +62,8 @@ class Results:
         means = (results.c.score, _WON, *spent)
         query = sa.select(*keys, sa.func.count(results.c.episode), sa.func.count(results.c.score))
         query = query.add_columns(*(sa.cast(sa.func.avg(mean), sa.Double) for mean in means))
-        query = query.add_columns(sa.func.max(results.c.started_at)).group_by(*keys).order_by(*keys)
+        query = query.add_columns(sa.func.max(results.c.started_at), sa.func.count(_WON))
+        query = query.group_by(*keys).order_by(*keys)
         return [Group(row[: len(by)], *row[len(by) :]) for row in self._rows(query, selection)]
 
     def edition(self) -> tuple[int, int]:
@@ -68,6 +71,23 @@ class Results:
         query = sa.select(sa.func.max(results.c.episode), sa.func.count(results.c.episode))
         ((last, count),) = self._rows(query, Selection())
         return last or 0, count
+
+    def fingerprint(self) -> tuple[Any, ...]:
+        """For caches. Unlike the edition, it changes when an errored episode is played on."""
+        query = sa.select(sa.func.max(results.c.episode), sa.func.count(results.c.episode))
+        played_out = sa.func.count(sa.case((_PLAYED_OUT, 1)))
+        query = query.add_columns(played_out, sa.func.sum(results.c.step_count))
+        return tuple(self._rows(query, Selection())[0])
+
+    def count_rewarded(self, selection: Selection) -> int:
+        """The episodes whose components are known, if only to be none."""
+        is_paid = sa.exists().where(
+            tallies.c.episode == results.c.episode, tallies.c.kind == "component"
+        )
+        has_rewards = results.c.total_reward.is_not(None) | (results.c.step_count == 0)
+        query = sa.select(sa.func.count(results.c.episode))
+        query = query.where((results.c.score.is_not(None) & has_rewards) | is_paid)
+        return int(self._rows(query, selection)[0][0])
 
     def combinations(self, *columns: Column) -> list[tuple[Any, ...]]:
         query = sa.select(*(results.c[name] for name in columns)).distinct()
@@ -117,7 +137,7 @@ class Results:
     def tries(self, selection: Selection) -> list[Try]:
         """The episodes that may be ranked."""
         ground = results.c.scenario_key + results.c.rules_key
-        won = sa.case((results.c.outcome == "success", 1), else_=0)
+        won = sa.case((results.c.outcome == "success", 1), (results.c.outcome == "failure", 0))
         query = sa.select(results.c.player, ground, results.c.score, won).where(results.c.is_ranked)
         return cast(list[Try], self._rows(query, selection))
 

@@ -1,14 +1,14 @@
 """Batch runs: the plan of each, and how its episodes stand."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import sqlalchemy as sa
 
 from envcore.core.data import Json, quoted
-from envcore.core.episode import now
+from envcore.core.episode import Status, now
 from envcore.core.errors import InvalidInputError, NotFoundError
 from envcore.store.database import Database
-from envcore.store.tables import episodes, runs
+from envcore.store.tables import episodes, results, runs
 
 _CHOICES = ("task_id", "split", "collection", "rules")
 _IN_USE = sa.select(episodes.c.run_id).where(episodes.c.run_id.is_not(None)).distinct()
@@ -23,6 +23,11 @@ _FROM_EPISODES = sa.select(
         for name in _CHOICES
     ),
 ).group_by(episodes.c.run_id)
+_PLAYED = (
+    sa.select(results.c.run_id, sa.func.count())
+    .where(results.c.outcome != "errored")
+    .group_by(results.c.run_id)
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,12 @@ class Outline:
     split: str | None
     collection: str | None
     rules: str | None
+    played: int | None = None
+    """How many of its episodes have a result. Known only of a run with a plan in this store."""
+
+    @property
+    def is_complete(self) -> bool:
+        return self.played is None or self.played >= self.size
 
     @classmethod
     def of_plan(cls, run_id: str, plan: Json) -> "Outline":
@@ -74,10 +85,21 @@ class Runs:
         """The newest first, then those that came with imported episodes and so have no plan."""
         planned = sa.select(runs.c.id, runs.c.plan).order_by(runs.c.started_at.desc())
         with self._database.reading() as connection:
-            found = {row.id: Outline.of_plan(*row) for row in connection.execute(planned)}
+            played = {row[0]: row[1] for row in connection.execute(_PLAYED)}
+            found = {
+                row.id: replace(Outline.of_plan(*row), played=played.get(row.id, 0))
+                for row in connection.execute(planned)
+            }
             unplanned = set(connection.scalars(_IN_USE)) - found.keys()
             imported = _FROM_EPISODES.where(episodes.c.run_id.in_(unplanned))
             return found | {row[0]: Outline(*row) for row in connection.execute(imported)}
+
+    def incomplete(self, env: str) -> list[Outline]:
+        """The newest first. One whose episodes have all been deleted is left out."""
+        with self._database.reading() as connection:
+            in_use = set(connection.scalars(_IN_USE))
+        outlines = (run for run in self.outlines().values() if run.env == env and run.id in in_use)
+        return [run for run in outlines if not run.is_complete]
 
     def full_id(self, typed: str) -> str:
         """The dashboard shows only an id's start, which is enough if no other run shares it."""
@@ -94,8 +116,10 @@ class Runs:
     def episode_ids(self, run_id: str) -> list[str]:
         return [episode.id for episode in self.episodes(self.full_id(run_id))]
 
-    def episodes(self, run_id: str) -> list[RunEpisode]:
+    def episodes(self, run_id: str, *statuses: Status) -> list[RunEpisode]:
+        """With `statuses`, only those that have one of them."""
         query = sa.select(*(episodes.c[field.name] for field in fields(RunEpisode)))
+        query = query.where(episodes.c.status.in_(statuses)) if statuses else query
         with self._database.reading() as connection:
             rows = connection.execute(query.filter_by(run_id=run_id).order_by(episodes.c.number))
             return [RunEpisode(*row) for row in rows]

@@ -31,9 +31,15 @@ def choice(
     *,
     drops: Sequence[str] = (),
     is_filter: bool = False,
+    default: str | None = None,
 ) -> str | None:
-    """`options` gives each value's words. Choosing removes the parameters in `drops`."""
+    """`options` gives each value's words. Choosing removes the parameters in `drops`.
+
+    A `default` stands in for a value that is missing or not on offer.
+    """
     current = st.query_params.get(name)
+    if default and current not in options:
+        current = default
     options = {"": "Any", **options} if is_filter and current else dict(options)
     if current:
         options.setdefault(current, current)

@@ -40,7 +40,9 @@ def _rule_colours() -> dict[str, str]:
 
 
 def colour(component: str) -> str:
-    return _rule_colours().get(component) or _COOL[zlib.crc32(component.encode()) % len(_COOL)]
+    """A collection's own labels give components that no file of rules lists."""
+    palette = _WARM if component.startswith("wrong ") else _COOL
+    return _rule_colours().get(component) or palette[zlib.crc32(component.encode()) % len(palette)]
 
 
 def waterfall(step: Step) -> Json:
@@ -119,17 +121,11 @@ def timeline(steps: Sequence[Step]) -> Json | None:
         "line": {"color": _TOTAL, "width": 2},
         "hovertemplate": "after step %{x}: %{y:.3f}",
     }
-    tick = max(1, len(steps) // 10)
     layout = {
         "height": 240,
         "margin": {"l": 40, "r": 4, "t": 4, "b": 72, "autoexpand": False},
         "barmode": "relative",
-        "xaxis": {
-            **FIXED_AXIS,
-            "range": [0.5, max(len(steps), _FEWEST_SLOTS) + 0.5],
-            "tickvals": list(range(1, len(steps) + 1)[tick - 1 :: tick]),
-            "tickprefix": "step ",
-        },
+        "xaxis": _step_axis(len(steps), ticks=10),
         "yaxis": {**FIXED_AXIS, "zeroline": True},
         "legend": {
             "font": {"size": 11},
@@ -164,7 +160,7 @@ def reward_curves(pair: Sequence[Episode], divergence: int | None) -> Json:
     layout = {
         "height": 190,
         "margin": {"l": 48, "r": 20, "t": 26, "b": 22},
-        "xaxis": {**FIXED_AXIS, "dtick": max(1, longest // 8), "tickprefix": "step "},
+        "xaxis": _step_axis(longest, ticks=5),
         "yaxis": {**FIXED_AXIS, "rangemode": "tozero", "title": {"text": "total reward"}},
         "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
         "shapes": [mark] * (divergence is not None),
@@ -187,14 +183,33 @@ def learning_curve(points: dict[int, float], commonest: float) -> Json:
     return {"data": [{"type": "scatter", "x": sizes, **line} for line in lines], "layout": layout}
 
 
+def _step_axis(count: int, ticks: int) -> Json:
+    """Left to itself, Plotly would name a step 0."""
+    gap = max(1, count // ticks)
+    return {
+        **FIXED_AXIS,
+        "range": [0.5, max(count, _FEWEST_SLOTS) + 0.5],
+        "tickvals": list(range(gap, count + 1, gap)),
+        "tickprefix": "step ",
+    }
+
+
 def _running_total(steps: Sequence[Step]) -> Json:
-    """A step whose reward was not recorded gets no point."""
-    known = [step for step in steps if step.reward is not None]
-    totals = accumulate(step.reward or 0.0 for step in known)
-    points = list(zip((step.index + 1 for step in known), totals, strict=True))
-    points = points[:: -max(len(points) // _MOST_BARS, 1)][::-1]
-    mode = "lines+markers" if len(points) < _MOST_BARS else "lines"
-    return {"x": [x for x, _ in points], "y": [y for _, y in points], "mode": mode}
+    """A step that was not scored is a gap. In a long log a point stands for several steps."""
+    span, total = max(len(steps) // _MOST_BARS, 1), 0.0
+    points: dict[int, float | None] = {}
+    for start in range(0, len(steps), span):
+        scored = {
+            step.index + 1: reward
+            for step in steps[start : start + span]
+            if (reward := step.scored_reward) is not None
+        }
+        total += sum(scored.values())
+        points[max(scored, default=start + 1)] = total if scored else None
+    # Between two gaps, a point has no line to show it.
+    has_markers = len(points) < _MOST_BARS or None in points.values()
+    mode = "lines+markers" if has_markers else "lines"
+    return {"x": list(points), "y": list(points.values()), "mode": mode}
 
 
 def hatched(colours: str | list[str], values: Sequence[float]) -> Json:

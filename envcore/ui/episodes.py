@@ -8,13 +8,13 @@ import streamlit as st
 from envcore.core.episode import Episode
 from envcore.formats.episode_file import export_episodes
 from envcore.formats.episode_import import import_episodes
-from envcore.formats.training import TrainingExport
+from envcore.formats.training import WHY_EMPTY, TrainingExport
 from envcore.store.listings import Summary
 from envcore.store.remarks import Remark
 from envcore.ui import words
 from envcore.ui.context import desk, local_time
 from envcore.ui.imports import show_report, uploaded_sources
-from envcore.ui.markup import Content, Html, Tone, chip, link, show, table, tag
+from envcore.ui.markup import Content, Html, Tone, chip, link, notice, show, table, tag
 from envcore.ui.views.readable import first_words
 
 _IMPORTS_LISTED = 20
@@ -40,6 +40,8 @@ def heading(episode: Episode) -> Html:
     if episode.result.score is not None:
         tone: Tone = "good" if episode.result.success else "accent"
         marks.insert(0, chip(f"score {words.score(episode.result.score)}", tone))
+    elif not episode.is_open:
+        marks.insert(0, chip(words.NOT_SCORED))
     title = tag("span.title", words.task_title(scenario.env, scenario.task_id))
     return tag("div", tag("div.row", title, marks), tag("div.quiet.clipped", facts))
 
@@ -64,7 +66,7 @@ def episode_table(
             row.player,
             tag("span.quiet", data if row.opening is None else first_words(row.opening) or "–"),
             f"{row.step_count:,}",
-            words.score(row.score),
+            "–" if row.status == "open" else words.score_or_why(row.score),
             (
                 _marks(row.status, bool(row.parent_id), row.assisted),
                 [chip(text, "accent") for text in remark.tags],
@@ -98,13 +100,16 @@ def episode_upload() -> None:
 def episode_downloads() -> None:
     store = desk().store
 
-    def offer(label: str, name: str, write: Callable[[list[str]], Iterable[str]]) -> None:
+    def offer(
+        label: str, name: str, write: Callable[[list[str]], Iterable[str]], is_empty: bool = False
+    ) -> None:
         st.download_button(
             label,
             lambda: "".join(write(store.listings.ids())),
             f"{name}.jsonl",
             on_click="ignore",
             icon=":material/download:",
+            disabled=is_empty,
         )
 
     st.subheader("Take them out", anchor=False)
@@ -112,15 +117,23 @@ def episode_downloads() -> None:
     offer("All episodes", "episodes", partial(export_episodes, store))
     show(tag("div.quiet", link("Runs", "runs", tab="episodes"), " has CSV and Parquet tables."))
     st.subheader("For training", anchor=False)
-    st.caption("In TRL's shapes: a conversation for each episode, or a pair for each correction.")
+    st.caption(
+        "In TRL's shapes: a conversation for each episode, or a pair for each correction. "
+        "A pair's `step` counts from 0, where these pages count from 1."
+    )
     export = TrainingExport(
         store,
         only_successful=st.checkbox("Only successful episodes"),
         include_test=st.checkbox("Include the test split"),
     )
+    empty = [kind for kind in WHY_EMPTY if not export.has_rows(kind)]
     with st.container(horizontal=True):
-        offer("SFT conversations", "sft", export.sft)
-        offer("DPO pairs", "dpo", export.dpo)
+        offer("SFT conversations", "sft", export.sft, "sft" in empty)
+        offer("DPO pairs", "dpo", export.dpo, "dpo" in empty)
+    widest = TrainingExport(store, include_test=True)
+    for kind in empty:
+        hidden = f"The boxes above leave out every episode that has {kind.upper()} rows."
+        notice(hidden if widest.has_rows(kind) else WHY_EMPTY[kind])
 
 
 def _marks(status: str, is_fork: bool, assisted: bool) -> list[Html]:

@@ -66,9 +66,9 @@ def _details(episode: Episode, position: int, view: View) -> Content:
         refusals = provenance.refusals(episode.refused_at_end)
         return ending, _failures(episode, position, view), refusals, view.verdict(episode)
     step = episode.steps[position - 1]
-    raw = json.dumps(
-        step.model_dump(mode="json", exclude={"snapshot"}), indent=2, ensure_ascii=False
-    )
+    # The log's index counts from 0, and would contradict the number above it.
+    fields = step.model_dump(mode="json", exclude={"index", "snapshot"})
+    raw = json.dumps({"step": position, **fields}, indent=2, ensure_ascii=False)
     return (
         rewards.headline(episode, step),
         _failures(episode, position, view),

@@ -33,7 +33,7 @@ def leaderboard(selection: Selection, address_of: Callable[[str], str]) -> None:
             else standing.player,
             words.score(standing.mean_score),
             _span(standing),
-            f"{standing.success_rate:.0%}",
+            words.success_rate(standing.success_rate),
         )
         for standing in board.standings[:_PLAYERS_SHOWN]
     )

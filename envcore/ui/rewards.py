@@ -5,7 +5,7 @@ from envcore.agents.autoplay import rehearse
 from envcore.core.episode import Episode, Step
 from envcore.ui import words
 from envcore.ui.charts import colour
-from envcore.ui.markup import Html, tag
+from envcore.ui.markup import Html, Tone, tag
 
 
 def headline(episode: Episode, step: Step) -> Html:
@@ -13,6 +13,8 @@ def headline(episode: Episode, step: Step) -> Html:
     paid = tag("span.quiet", "reward "), words.number(step.reward)
     if step.reward is None:
         paid = tag("span.quiet", "no reward recorded"), ""
+    elif step.scored_reward is None:
+        paid = tag("span.quiet", words.NOT_SCORED), ""
     return tag("div.reward", who, tag("b", paid))
 
 
@@ -22,12 +24,16 @@ def reasons(step: Step) -> Html:
         (
             (
                 tag("span.swatch", style=f"background:{colour(part.name)}"),
-                tag(f"b.toned.{'bad' if part.value < 0 else 'good'}", words.signed(part.value)),
+                tag(f"b.toned.{_tone(part.value)}", words.signed(part.value)),
                 tag("span", tag("b", part.name), ": ", tag("span.quiet", part.reason)),
             )
             for part in step.components
         ),
     )
+
+
+def _tone(value: float) -> Tone:
+    return "good" if value > 0 else "bad" if value < 0 else "neutral"
 
 
 def scoreboard(episode: Episode) -> Html:

@@ -6,6 +6,8 @@ from envcore import registry
 from envcore.core.data import content_hash
 from envcore.core.label_set import spoken
 
+NOT_SCORED = "not scored"
+
 
 def number(value: float | None) -> str:
     """Two decimals, or three where the third matters. A missing value is never shown as 0."""
@@ -21,6 +23,18 @@ def figure(value: float | None) -> str:
 
 def score(value: float | None) -> str:
     return "–" if value is None else f"{value:.2f}"
+
+
+def score_or_why(value: float | None) -> str:
+    return NOT_SCORED if value is None else score(value)
+
+
+def success_rate(share: float | None) -> str:
+    return NOT_SCORED if share is None else f"{share:.0%}"
+
+
+def reward(value: float | None) -> str:
+    return NOT_SCORED if value is None else number(value)
 
 
 def signed(value: float | None) -> str:

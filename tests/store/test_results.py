@@ -4,6 +4,8 @@ import pytest
 import sqlalchemy as sa
 
 from envcore import NotFoundError
+from envcore.agents.batch import Batch, Plan
+from envcore.agents.catalogue import players_of
 from envcore.core.episode import Attribution, now
 from envcore.labels import projects
 from envcore.store import tables
@@ -87,3 +89,21 @@ def test_deleting_leaves_nothing_behind_and_spares_what_labels_rest_on(desk, sto
             for table in (tables.documents, tables.results, tables.tags, tables.notes)
         ]
     assert left == [2, 1, 0, 0]
+
+
+def test_the_fingerprint_changes_when_an_errored_episode_is_played_to_its_end(desk, store):
+    episode = desk.stop(desk.start("email", {}, "agent").id, "errored", "No answer.")
+    before = store.results.fingerprint()
+    store.episodes.reopen(episode.id)
+    take_steps(desk, episode.id, "oracle", 0)
+    assert store.results.fingerprint() != before
+
+
+def test_a_run_is_incomplete_until_each_planned_episode_has_a_result(desk, store):
+    batch = Batch.create(desk, Plan(env="email", agent="oracle", episodes=3))
+    players = players_of("oracle", store)
+    batch.play(players, 1, lambda episode: batch.halt())
+    outline = store.runs.outlines()[batch.run_id]
+    assert (outline.played, outline.size, outline.is_complete) == (1, 3, False)
+    Batch(desk, batch.run_id).play(players, 1, lambda episode: None)
+    assert store.runs.outlines()[batch.run_id].is_complete

@@ -56,7 +56,7 @@ def compare_episodes() -> None:
     is_alike = pair[0].first_observation == pair[1].first_observation
     with left:
         _verdict(pair, divergence, is_alike=is_alike)
-        if any(episode.total_reward is not None for episode in pair):
+        if any(step.scored_reward is not None for episode in pair for step in episode.steps):
             linked_chart(charts.reward_curves(pair, divergence), "Total reward after each step")
     with right:
         if is_alike and context.may("browse"):
@@ -107,7 +107,7 @@ def _cell(episode: Episode, step: Step | None, *, in_full: bool) -> Content:
         return tag("div.quiet", "Not played yet." if episode.is_open else "Ended.")
     view = view_of(episode.scenario.env)
     there = link(f"Step {step.index + 1}", "replay", episode=episode.id, step=step.index + 1)
-    reward = words.number(step.reward)
+    reward = words.reward(step.scored_reward)
     paid = chip(f"✗ {reward}", "bad") if step.has_mistake else chip(reward)
     line = tag("span.clipped", view.in_a_line(episode, step))
     details = view.feedback(episode, step) if in_full else None

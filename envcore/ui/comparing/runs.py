@@ -31,6 +31,13 @@ def compare_runs() -> None:
     if not (first and second):
         notice("Choose two runs", start, ".")
         return
+    for side, run in (("A", runs.get(first)), ("B", runs.get(second))):
+        if run and not run.is_complete:
+            notice(
+                f"Run {side} is incomplete: {run.played:,} of {run.size:,} have a result. ",
+                link("See why", "runs", env=run.env, run=run.id),
+                tone="warn",
+            )
     pairing = pair_runs(store, first, second)
     if not pairing.pairs:
         notice(
@@ -72,7 +79,7 @@ def _difference(pairing: Pairing) -> None:
     notice(
         tag("b", verdict),
         f" Paired on {words.counted(len(pairing.pairs), 'scenario')}, {tied:,} of them tied.",
-        " Left out: {:,} that only A played and {:,} that only B did.".format(*pairing.unpaired)
+        " Left out: {:,} scored only in A, and {:,} only in B.".format(*pairing.unpaired)
         * any(pairing.unpaired),
         tone=tone,
     )

@@ -20,12 +20,15 @@ _DIFFICULTIES = ("easy", "medium", "hard")
 
 
 def breakdowns(selection: Selection, count: int) -> None:
+    """Of the `count` episodes, each average takes those that have its measure."""
     results, reader = context.desk().store.results, registry.reader(selection.env or "")
     tasks, players = (results.groups(selection, column) for column in ("task_id", "player"))
     levels = {level.name: level for level in _counts(selection, "difficulty")}
+    rewarded = results.count_rewarded(selection)
+    of_some = f" of the {rewarded:,} with rewards" * (rewarded < count)
     charts = {
-        "Reward by component, for an average episode": [
-            Bar(c.name, c.total / count, _having("component", c), c.episodes, colour(c.name))
+        f"Reward by component, for an average episode{of_some}": [
+            Bar(c.name, c.total / rewarded, _having("component", c), c.episodes, colour(c.name))
             for c in sorted(_counts(selection, "component"), key=lambda c: -c.total)
         ],
         "Mean score by task": [
@@ -33,7 +36,7 @@ def breakdowns(selection: Selection, count: int) -> None:
                 reader.task_name(task),
                 group.mean_score,
                 episodes_address(task=task),
-                group.episodes,
+                group.scored,
             )
             for group in tasks
             for task in group.key
@@ -85,13 +88,13 @@ def breakdowns(selection: Selection, count: int) -> None:
 def _counts(selection: Selection, kind: str, *, by_task: bool = False) -> list[Count]:
     results = context.desk().store.results
     if selection.tag:
-        # Tags change without a new edition.
+        # Tags change without a new fingerprint.
         return results.counts(selection, kind, by_task=by_task)
-    return _counted(selection, kind, by_task, results.edition())
+    return _counted(selection, kind, by_task, results.fingerprint())
 
 
 @lru_cache(maxsize=64)
-def _counted(selection: Selection, kind: str, by_task: bool, edition: object) -> list[Count]:
+def _counted(selection: Selection, kind: str, by_task: bool, fingerprint: object) -> list[Count]:
     return context.desk().store.results.counts(selection, kind, by_task=by_task)
 
 

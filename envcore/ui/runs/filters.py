@@ -11,7 +11,7 @@ from envcore import registry
 from envcore.core.data import storable
 from envcore.core.label_set import spoken
 from envcore.core.reading import Confusion
-from envcore.store.results import MAX_FOUND
+from envcore.store.results import MAX_FOUND, Group
 from envcore.store.runs import Outline
 from envcore.store.selection import OUTCOMES, Selection
 from envcore.ui import address, context, words
@@ -34,7 +34,14 @@ def run_title(run: Outline) -> str:
     task = None if run.task_id is None else registry.reader(run.env).task_name(run.task_id)
     data = None if run.split == "train" else run.split, run.collection
     rules = run.rules and f"{run.rules} rules"
-    facts = (run.agent, task, *data, rules, words.counted(run.size, "episode"))
+    size = words.counted(run.size, "episode")
+    facts = (
+        run.agent,
+        task,
+        *data,
+        rules,
+        size if run.is_complete else f"{run.played:,} of {size}",
+    )
     return f"{', '.join(filter(None, facts))} ({run.id[:6]})"
 
 
@@ -49,7 +56,9 @@ def chosen() -> Selection:
     )
     titles = {name: registry.reader(name).title for name in names}
     with st.container(horizontal=True, vertical_alignment="center"):
-        env = address.tabs(PAGE, "env", titles, dict.fromkeys(_ALL))
+        # Only the tab carries over: two environments may mean different rules by one name.
+        others = [name for name in st.query_params if name != "tab"]
+        env = address.tabs(PAGE, "env", titles, dict.fromkeys(others))
         text = _search_box()
     reader, outlines = registry.reader(env), store.runs.outlines()
     tasks, splits, players, runs, rules, collections = (
@@ -98,8 +107,8 @@ def chosen() -> Selection:
     )
     if text:
         with st.spinner("Searching…"):
-            # Tags change without a new edition, so they are applied afterwards.
-            found = _found(replace(selection, tag=None), text, store.results.edition())
+            # Tags change without a new fingerprint, so they are applied afterwards.
+            found = _found(replace(selection, tag=None), text, store.results.fingerprint())
         selection = replace(selection, among=found)
     return selection
 
@@ -108,10 +117,8 @@ def summary(selection: Selection) -> int:
     """Say what is selected, and return how many episodes that is."""
     (group,) = context.desk().store.results.groups(selection)
     facts = [tag("b", words.counted(group.episodes, "episode"))]
-    if group.mean_score is not None:
-        success = "" if group.success_rate is None else f", {group.success_rate:.0%} successful"
-        of = f"{group.scored:,} scored: " * (group.scored < group.episodes)
-        facts.append(tag("span.quiet", f"{of}mean score {words.score(group.mean_score)}{success}"))
+    if group.episodes:
+        facts.append(tag("span.quiet", _results(group)))
     if len(selection.among or ()) == MAX_FOUND:
         facts.append(tag("span.chip.warn", f"only the newest {MAX_FOUND:,} matches"))
     if having := st.query_params.get("having"):
@@ -124,12 +131,26 @@ def summary(selection: Selection) -> int:
     return group.episodes
 
 
+def _results(group: Group) -> str:
+    """Each figure with the number of episodes behind it, where that is not all of them."""
+    if not (group.scored or group.judged):
+        return words.NOT_SCORED
+    score, success = "no score", f"success {words.NOT_SCORED}"
+    if group.scored:
+        of = f"{group.scored:,} scored: " * (group.scored < group.episodes)
+        score = f"{of}mean score {words.score(group.mean_score)}"
+    if group.judged:
+        of = f" of the {group.judged:,} with a verdict" * (group.judged != group.scored)
+        success = f"{words.success_rate(group.success_rate)}{of} successful"
+    return f"{score}, {success}"
+
+
 def search_text() -> str:
     return storable(st.query_params.get("search", "")).strip()
 
 
 @lru_cache(maxsize=16)
-def _found(selection: Selection, text: str, edition: object) -> tuple[int, ...]:
+def _found(selection: Selection, text: str, fingerprint: object) -> tuple[int, ...]:
     return context.desk().store.results.search(selection, text)
 
 

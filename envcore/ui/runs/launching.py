@@ -1,24 +1,20 @@
-"""Starting a batch run, and watching those that this server plays."""
+"""Starting a batch run."""
 
 import streamlit as st
 
 from envcore import registry
-from envcore.agents.background import BackgroundRun
 from envcore.agents.batch import Batch, Plan
 from envcore.core.data import validated
 from envcore.core.environment import Environment
 from envcore.core.scenario import MAX_SEED, SPLITS
 from envcore.play.shelf import find_collection_task
-from envcore.store.runs import Outline
 from envcore.ui import assisting, context
-from envcore.ui.markup import link, notice, show, tag
-from envcore.ui.runs.filters import run_title
+from envcore.ui.markup import notice
+from envcore.ui.runs import progress
 from envcore.ui.shell import once
 from envcore.ui.views import view_of
 
 _MOST_EPISODES = 100_000
-# The server's, not the visitor's, so that a refresh finds them.
-_runs: dict[str, BackgroundRun] = {}
 
 
 def new_run(env_name: str) -> None:
@@ -29,8 +25,7 @@ def new_run(env_name: str) -> None:
     with form:
         _form(env)
     with watch:
-        is_busy = any(run.is_running for run in _runs.values())
-        st.fragment(_progress, run_every=0.5 if is_busy else None)(is_busy)
+        progress.all_runs(env.name)
 
 
 def _form(env: Environment) -> None:
@@ -57,37 +52,6 @@ def _form(env: Environment) -> None:
     if once("run").button("Start the run", type="primary", icon=":material/play_arrow:"):
         plan = {"env": env.name, "agent": agent, "task_id": tasks.get(task or ""), **counts}
         with context.noticed():
-            _begin(
+            progress.begin(
                 Batch.create(context.desk(), validated(Plan, {**plan, "options": options})).run_id
             )
-
-
-def _begin(run_id: str) -> None:
-    if run_id not in _runs or not _runs[run_id].is_running:
-        _runs[run_id] = BackgroundRun(Batch(context.desk(), run_id))
-
-
-def _progress(was_busy: bool) -> None:
-    if was_busy != any(run.is_running for run in _runs.values()):
-        st.rerun()
-    if not _runs:
-        st.caption("A run goes on in the server, so you can leave this page.")
-    for run_id, run in reversed(list(_runs.items())):
-        batch = run.batch
-        state = "playing" if run.is_running else "cancelled" if run.is_cancelled else "halted"
-        state = "finished" if batch.ended == batch.size else state
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            title = run_title(Outline.of_plan(run_id, batch.plan.model_dump()))
-            show(
-                tag(
-                    "div.stack",
-                    link(title, "runs", env=batch.plan.env, run=run_id),
-                    tag("div.meter", tag("div", style=f"width:{batch.ended / batch.size:.1%}")),
-                    tag("div.quiet", f"{batch.ended:,} of {batch.size:,}, {state}. ", run.error),
-                    (tag("div.quiet", caution) for caution in batch.cautions()),
-                )
-            )
-            if run.is_running:
-                st.button("Cancel", on_click=run.cancel, key=f"cancel-{run_id}")
-            elif state != "finished":
-                st.button("Resume", on_click=_begin, args=(run_id,), key=f"resume-{run_id}")

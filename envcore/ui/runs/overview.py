@@ -5,10 +5,11 @@ from dataclasses import replace
 import streamlit as st
 
 from envcore import registry
+from envcore.store.runs import Outline
 from envcore.store.selection import Selection
 from envcore.ui import address, context, words
 from envcore.ui.leaderboard import leaderboard
-from envcore.ui.markup import Content, link, show, table, tag
+from envcore.ui.markup import Content, chip, link, show, table, tag
 from envcore.ui.runs.filters import PAGE, episodes_address, run_title
 
 _RUNS_SHOWN = 12
@@ -52,9 +53,9 @@ def _runs(selection: Selection) -> None:
     outlines = store.runs.outlines()
     rows = (
         (
-            tag("a.link", run_title(outlines[run]), href=address.changed(PAGE, {"run": run})),
-            words.score(group.mean_score),
-            "–" if group.success_rate is None else f"{group.success_rate:.0%}",
+            _run_cell(outlines[run]),
+            words.score_or_why(group.mean_score),
+            words.success_rate(group.success_rate),
             tag("span.quiet.clipped", context.local_time(group.latest) if group.latest else None),
             link("Compare", "compare", of="runs", run_b=run),
         )
@@ -63,3 +64,13 @@ def _runs(selection: Selection) -> None:
     )
     st.subheader("Runs", anchor=False)
     show(table(("Run", "Score", "Success", "Last played", ""), rows, ("Score", "Success")))
+
+
+def _run_cell(run: Outline) -> Content:
+    """Chosen, an incomplete run shows why it stopped, and the means to go on."""
+    there = address.changed(PAGE, {"run": run.id})
+    title = tag("a.link", run_title(run), href=there)
+    if run.is_complete:
+        return title
+    resume = tag("a.link", "Resume…", href=there) if context.may("manage") else None
+    return title, tag("div.row", chip("incomplete", "warn"), resume)

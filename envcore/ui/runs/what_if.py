@@ -1,49 +1,72 @@
 """The selected episodes under other reward rules."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
 
 from envcore import registry
-from envcore.analysis.what_if import Move, Repriced, disagreements, moves, reprice
+from envcore.analysis.what_if import (
+    LeftOut,
+    Move,
+    Repriced,
+    disagreements,
+    left_out,
+    moves,
+    reprice,
+)
 from envcore.core.environment import Environment, Simulation
 from envcore.core.errors import InvalidInputError
 from envcore.core.rules import Rules
 from envcore.store.selection import Selection
-from envcore.ui import context, words
+from envcore.ui import address, context, words
 from envcore.ui.markup import Content, chip, link, notice, show, table, tag
-from envcore.ui.runs.rules_editor import edited
+from envcore.ui.runs.rules_editor import edited, on_screen
 
 _EXAMPLES = 100
 _PLAYERS_SHOWN = 20
+_SAVED = "saved rules"
+_REASONS = {
+    "other_rules": "played under other rules",
+    "other_collection": "played on other data",
+    "errored": "broke off with an error",
+    "ungraded": "had nothing to be graded against",
+}
 
 
 def what_if(selection: Selection) -> None:
-    store = context.desk().store
+    results = context.desk().store.results
     if not isinstance(env := registry.reader(selection.env or ""), Simulation):
         notice("These rewards were worked out elsewhere, so there are no findings to price again.")
         return
-    groups = sorted(store.results.groups(selection, "rules"), key=lambda group: -group.episodes)
-    used = [group.key[0] for group in groups]
+    groups = sorted(results.groups(selection, "rules"), key=lambda group: -group.episodes)
     editor, effect = st.columns([9, 16], gap="large")
     with editor.container(key="rules-editor"):
         left, right = st.columns(2, gap="xsmall")
-        played = left.selectbox("Episodes played under", used, key="played", bind="query-params")
-        selection, known = _with_fitting_rules(env, replace(selection, rules=played))
-        names = sorted(known, key=lambda name: name != played)
-        base = known[right.selectbox("Start from", names, key="base", bind="query-params")]
-        tasks = [group.key[0] for group in store.results.groups(selection, "task_id")]
+        with left:
+            played = _choice("Episodes played under", "played", [g.key[0] for g in groups], "base")
+        offered, known = _with_fitting_rules(env, replace(selection, rules=played))
+        with right:
+            base = known[_choice("Start from", "base", sorted(known, key=lambda n: n != played))]
+        tasks = [group.key[0] for group in results.groups(offered, "task_id")]
+        made_for = offered.collection if any(_is_own(env, task) for task in tasks) else None
         try:
-            rules = edited(env, base, tasks)
+            rules = edited(env, base, tasks, made_for)
         except InvalidInputError as error:
             with effect:
                 notice(str(error), tone="bad")
-            return
+            rules = None
         if context.may("manage"):
-            _save(env, rules)
+            _save_form(env, base, tasks, made_for)
+    if rules is None:
+        return
     with effect, st.spinner("Pricing…"):
-        episodes = reprice(env, rules, store.results.to_price(selection))
+        _save_outcome(rules)
+        episodes = reprice(env, rules, results.to_price(offered))
+        _count(episodes, left_out(results, selection, offered, len(episodes)))
+        if not episodes:
+            return
         _ranking(episodes)
         _paid_for_nothing(episodes)
         overpaid, underpaid = disagreements(episodes)
@@ -53,16 +76,25 @@ def what_if(selection: Selection) -> None:
         _examples(env, "Low return, but succeeded", about, underpaid)
 
 
+def _choice(label: str, name: str, values: Sequence[str], *drops: str) -> str:
+    options = {value: value for value in values}
+    return address.choice(label, name, options, drops=drops, default=values[0]) or values[0]
+
+
+def _is_own(env: Environment, task_id: str) -> bool:
+    """Whether the task was made for a collection."""
+    return all(str(task.task_id) != task_id for task in env.tasks)
+
+
 def _with_fitting_rules(
     env: Environment, selection: Selection
 ) -> tuple[Selection, dict[str, Rules]]:
     """Rules for a collection's own labels price no other's, so it takes one at a time."""
     store, saved = context.desk().store, context.desk().rules(env.name)
     groups = store.results.groups(selection, "task_id", "collection")
-    listed = {str(task.task_id) for task in env.tasks}
-    if not (own := [name for task, name in (g.key for g in groups) if task not in listed]):
+    if not (own := [name for task, name in (g.key for g in groups) if _is_own(env, task)]):
         return selection, env.rules_for(env.task(None), saved)
-    name = st.selectbox("On the collection", own, key="on", bind="query-params")
+    name = _choice("On the collection", "on", own)
     selection = replace(selection, collection=name)
     # The collection may have changed or gone since, and an episode has its own copy.
     latest = store.episodes.get(next(iter(store.results.newest(selection, 1))))
@@ -70,21 +102,40 @@ def _with_fitting_rules(
     return selection, env.rules_for(task, saved)
 
 
-def _save(env: Environment, rules: Rules) -> None:
-    """The form is at the foot of a long pane, so its outcome is shown elsewhere."""
+def _save_form(env: Environment, base: Rules, tasks: list[str], made_for: str | None) -> None:
+    """It is at the foot of a long pane, so its outcome is shown elsewhere."""
 
     def save() -> None:
-        about = {"description": f"The {rules.name} rules, changed in a what-if."}
-        name, changed = st.session_state["rules-name"], rules.model_copy(update=about)
+        about = {"description": f"The {base.name} rules, changed in a what-if."}
+        desk, name = context.desk(), st.session_state["rules-name"]
         with context.reported():
-            context.desk().caller.require("manage")
-            context.desk().store.saved_rules.add(env.name, name, changed)
-            st.toast("Saved. Choose them in Play or New run, or with `--rules`.", duration="long")
+            desk.caller.require("manage")
+            rules = on_screen(base, tasks, made_for)
+            saved = desk.store.saved_rules.add(env.name, name, rules.model_copy(update=about))
+            st.session_state[_SAVED] = rules, saved.name
 
     with st.form("save-rules", border=False):
         row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
         row.text_input("Keep these rules as", key="rules-name", max_chars=60, placeholder="A name")
         row.form_submit_button("Save", on_click=save)
+
+
+def _save_outcome(rules: Rules) -> None:
+    """It stands for as long as the numbers on screen are the saved ones."""
+    saved, name = st.session_state.get(_SAVED, (None, ""))
+    with st.empty():
+        if saved == rules:
+            how = "Saved. Choose them in Play or New run, or with "
+            notice(how, tag("code", f"--rules {shlex.quote(name)}"), ".", tone="good")
+
+
+def _count(episodes: Sequence[Repriced], others: LeftOut) -> None:
+    priced, total = len(episodes), words.counted(len(episodes) + sum(others), "episode")
+    if not any(others):
+        show(tag("div", tag("b", f"{total} priced again."), role="status"))
+        return
+    reasons = (f"{n:,} {_REASONS[reason]}" for reason, n in others._asdict().items() if n)
+    notice(tag("b", f"{priced:,} of {total} priced again."), f" Left out: {', '.join(reasons)}.")
 
 
 def _ranking(episodes: Sequence[Repriced]) -> None:
@@ -107,7 +158,7 @@ def _ranking(episodes: Sequence[Repriced]) -> None:
     )
     steps = words.counted(sum(episode.steps for episode in episodes), "step")
     st.caption(
-        f"{steps} priced again; nothing stored changes. A return is the sum of an episode's "
+        f"{steps} in all; nothing stored changes. A return is the sum of an episode's "
         "rewards. Players are ordered by it, over whatever each of them played."
     )
 

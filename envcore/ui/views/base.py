@@ -58,7 +58,7 @@ class View:
         """Draw the world of an open episode, and the means to act, filled in with any `draft`."""
         count, key = len(episode.steps), f"typed-action-{subject_key(episode)}"
         show(readable.observation(episode.observation_after(count)))
-        if draft or key not in st.session_state:
+        if draft is not None or key not in st.session_state:
             st.session_state[key] = json.dumps(draft or self._playable.sample_action)
         st.text_area("Action", key=key)
 
@@ -116,7 +116,7 @@ class View:
                 str(s.index + 1),
                 self.env.describe(s.action),
                 episode.actor(s),
-                words.number(s.reward),
+                words.reward(s.scored_reward),
             )
             for s in episode.steps
         )

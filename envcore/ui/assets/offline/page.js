@@ -18,7 +18,10 @@ function showChart(plot, { figure }) {
   const shapes = boxes.map(({ step, width, from, to, fill }) =>
     `<rect x="${left(step - width / 2)}" width="${width * across}" y="${top(Math.max(from, to))}"
       height="${Math.abs(top(from) - top(to))}" fill="${fill}" opacity="${to < 0 ? 0.6 : 1}"/>`);
-  const points = line.x.map((step, n) => `${left(step)},${top(line.y[n])}`);
+  const points = line.x.map((step, n) => (line.y[n] === null ? "|" : `${left(step)},${top(line.y[n])}`));
+  const stretches = points.join(" ").split("|").map((part) => part.trim()).filter(Boolean).map((part) =>
+    `<polyline points="${part.split(" ")[0]} ${part}" fill="none" stroke="${line.line.color}"
+      stroke-width="${part.includes(" ") ? 2 : 6}" stroke-linecap="round"/>`);
   const clearOfZero = [low, high].filter((value) => Math.abs(top(value) - top(0)) > 12);
   const ticks = [0, ...clearOfZero].map((value) =>
     `<text x="0" y="${top(value) + 4}" fill="currentColor" font-size="11">${value.toFixed(2)}</text>`);
@@ -27,7 +30,7 @@ function showChart(plot, { figure }) {
   plot.style.height = `${height}px`;
   plot.innerHTML = `<svg height="${height - margin.b + 12}" role="img" aria-label="Rewards by step">
     <path d="M${margin.l} ${top(0)}H${plot.clientWidth}" stroke="gray"/>${shapes.join("")}${ticks.join("")}
-    <polyline points="${points.join(" ")}" fill="none" stroke="${line.line.color}" stroke-width="2"/>
+    ${stretches.join("")}
     </svg><div class="pt-row pt-quiet">${legend.join("")}</div>`;
 }
 

@@ -1,0 +1,111 @@
+"""How far runs have got: those that this server plays, and those that can be resumed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from envcore.agents.background import BackgroundRun
+from envcore.agents.batch import Batch
+from envcore.agents.catalogue import needs_import
+from envcore.store.runs import Outline
+from envcore.ui import context
+from envcore.ui.markup import Content, link, show, tag
+from envcore.ui.runs.filters import PAGE, run_title
+
+_INCOMPLETE_SHOWN = 10
+# The server's, not the visitor's, so that a refresh finds them.
+_runs: dict[str, BackgroundRun] = {}
+
+
+def begin(run_id: str) -> None:
+    context.desk().caller.require("manage")
+    if not _is_playing(run_id):
+        _runs[run_id] = BackgroundRun(Batch(context.desk(), run_id))
+
+
+def all_runs(env: str) -> None:
+    runs = context.desk().store.runs
+    outlines = runs.outlines()
+    here = [outlines[run_id] for run_id in reversed(list(_runs))]
+    others = [run for run in runs.incomplete(env) if run.id not in _runs]
+    if not (here or others):
+        st.caption("A run goes on in the server, so you can leave this page.")
+    _cards([*here, *others[:_INCOMPLETE_SHOWN]])
+    if more := len(others[_INCOMPLETE_SHOWN:]):
+        st.caption(f"Older incomplete runs: {more:,}. Choose one in the Run filter to resume it.")
+
+
+def chosen_run(run_id: str) -> None:
+    """Only while it is incomplete."""
+    run = context.desk().store.runs.outlines().get(run_id)
+    if run and not run.is_complete:
+        _cards([run])
+
+
+def _is_playing(run_id: str) -> bool:
+    return run_id in _runs and _runs[run_id].is_running
+
+
+def _cards(runs: Sequence[Outline]) -> None:
+    playing = [run.id for run in runs if _is_playing(run.id)]
+
+    @st.fragment(run_every=0.5 if playing else None)
+    def draw() -> None:
+        if playing != [run.id for run in runs if _is_playing(run.id)]:
+            st.rerun()
+        for run in runs:
+            _card(run)
+
+    draw()
+
+
+def _card(run: Outline) -> None:
+    here, is_playing = _runs.get(run.id), _is_playing(run.id)
+    played = here.batch.ended if here and is_playing else run.played or 0
+    state = "playing" if is_playing else "finished" if run.is_complete else "incomplete"
+    with st.container(
+        border=True, horizontal=True, vertical_alignment="center", key=f"progress-{run.id}"
+    ):
+        show(
+            tag(
+                "div.stack",
+                link(run_title(replace(run, played=None)), PAGE, env=run.env, run=run.id),
+                tag("div.meter", tag("div", style=f"width:{played / run.size:.1%}")),
+                tag("div", f"{played:,} of {run.size:,}, {state}."),
+                (tag("div.quiet", line) for line in (_why(run) if state == "incomplete" else ())),
+                (tag("div.quiet", caution) for caution in (here.batch.cautions() if here else ())),
+            )
+        )
+        if not context.may("manage"):
+            return
+        if here and is_playing:
+            st.button("Cancel", on_click=here.cancel, key=f"cancel-{run.id}")
+        elif state == "incomplete" and not needs_import(run.agent):
+            st.button("Resume", on_click=_resume, args=(run.id,), key=f"resume-{run.id}")
+
+
+def _why(run: Outline) -> list[Content]:
+    """What is known of why it stopped, and how to go on."""
+    here, lines = _runs.get(run.id), list[Content]()
+    unfinished = context.desk().store.runs.episodes(run.id, "errored", "open")
+    errors = [episode.end_reason for episode in unfinished if episode.status == "errored"]
+    if errors:
+        lines.append(f"{len(errors):,} errored. The latest: {errors[-1]}")
+    if here and here.is_cancelled:
+        lines.append("It was cancelled.")
+    elif here and here.error and here.error not in errors:
+        lines.append(here.error)
+    elif not here and len(unfinished) > len(errors):
+        lines.append("It may still be playing elsewhere. Resume it only if that has stopped.")
+    if needs_import(run.agent):
+        command = tag("code", f"playthrough eval --resume {run.id}")
+        lines.append(("Only the command line can load this agent: ", command))
+    return lines
+
+
+def _resume(run_id: str) -> None:
+    with context.reported():
+        begin(run_id)
+    # An error is shown above the page, which is outside this fragment.
+    st.rerun()
