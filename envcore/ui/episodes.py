@@ -39,7 +39,7 @@ def heading(episode: Episode) -> Html:
     marks += [chip("live back end", "accent")] * (header.origin == "live")
     if episode.result.score is not None:
         tone: Tone = "good" if episode.result.success else "accent"
-        marks.insert(0, chip(f"score {words.score(episode.result.score)}", tone))
+        marks.insert(0, chip(words.scored(episode.result.score), tone))
     elif not episode.is_open:
         marks.insert(0, chip(words.NOT_SCORED))
     title = tag("span.title", words.task_title(scenario.env, scenario.task_id))

@@ -19,7 +19,10 @@ def leaderboard(selection: Selection, address_of: Callable[[str], str]) -> None:
     inspects = context.may("inspect")
     selection = replace(selection, only_built_in=not inspects)
     if not (found := boards(context.desk().store.results.tries(selection))):
-        st.caption("Nothing here can be ranked. Forks, assisted and imported episodes never are.")
+        st.caption(
+            "Nothing here can be ranked. "
+            "Forks, and unscored, assisted or imported episodes, never are."
+        )
         return
     board = found[0]
     if len(found) > 1:

@@ -110,7 +110,7 @@ def _forks(episode: Episode) -> Content:
         tag(
             "div.quiet",
             link(f"Fork at step {(fork.fork_step or 0) + 1}", "replay", episode=fork.id),
-            f" by {fork.player}, score {words.score(fork.score)}. ",
+            f" by {fork.player}, {words.scored(fork.score)}. ",
             link("Compare", "compare", a=episode.id, b=fork.id),
         )
         for fork in forks

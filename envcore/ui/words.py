@@ -29,6 +29,11 @@ def score_or_why(value: float | None) -> str:
     return NOT_SCORED if value is None else score(value)
 
 
+def scored(value: float | None) -> str:
+    """For a sentence: "score 0.92"."""
+    return NOT_SCORED if value is None else f"score {score(value)}"
+
+
 def success_rate(share: float | None) -> str:
     return NOT_SCORED if share is None else f"{share:.0%}"
 

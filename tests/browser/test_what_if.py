@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from tests.browser.actions import button, pick, settle
 from tests.browser.test_runs import link, run
 from tests.support import take_steps, without_gold
+from tests.tickets import import_csv
 
 
 def number_box(page, name):
@@ -22,6 +23,23 @@ def test_save_keeps_the_weights_on_screen(page, site_desk):
         saved = site_desk.rules("email")[f"attempt {attempt}"].weights["3"]
         assert {field: saved[field] for field in wanted} == wanted
         assert {field: float(number_box(page, field).input_value()) for field in wanted} == wanted
+    button(page, "Save").click()
+    expect(page.get_by_text("There are rules named")).to_be_visible()
+    expect(page.get_by_text("Saved. Choose them")).to_be_hidden()
+
+
+def test_a_weight_stays_with_its_collection(page, site_desk):
+    for name in ("first desk", "second desk"):
+        rows = "text,intent\nLost card,card\nLate parcel,parcel\n"
+        import_csv(site_desk.store, rows, {"intent": "intent"}, name=name)
+        options = {"collection": name, "player": "Two desks"}
+        take_steps(site_desk, site_desk.start("email", options, "agent").id, "oracle", 0)
+    page.goto("/runs?tab=what-if&player=Two desks")
+    number_box(page, "intent").fill("3")
+    page.keyboard.press("Enter")
+    expect(page.locator(".pt-what-if")).to_contain_text("→")
+    pick(page, "On the collection", "second desk")
+    expect(number_box(page, "intent")).to_have_value("1")
 
 
 def test_changes_stay_with_the_rules_that_they_were_made_to(page, site_desk):

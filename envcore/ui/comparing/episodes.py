@@ -72,7 +72,7 @@ def compare_episodes() -> None:
 def _title(row: Summary, is_alike: bool) -> str:
     kind = "fork, " * bool(row.parent_id) + "same scenario, " * is_alike
     task = f"{words.task_title(row.env, row.task_id)}, seed {row.seed}"
-    return f"{row.player} · {task} · {kind}score {words.score(row.score)} ({row.id[:4]})"
+    return f"{row.player} · {task} · {kind}{words.scored(row.score)} ({row.id[:4]})"
 
 
 def _verdict(pair: Sequence[Episode], divergence: int | None, *, is_alike: bool) -> None:

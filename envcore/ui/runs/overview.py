@@ -72,5 +72,6 @@ def _run_cell(run: Outline) -> Content:
     title = tag("a.link", run_title(run), href=there)
     if run.is_complete:
         return title
-    resume = tag("a.link", "Resume…", href=there) if context.may("manage") else None
+    is_offered = context.may("manage") and st.query_params.get("run") != run.id
+    resume = tag("a.link", "Resume…", href=there) if is_offered else None
     return title, tag("div.row", chip("incomplete", "warn"), resume)

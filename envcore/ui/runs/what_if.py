@@ -108,6 +108,7 @@ def _save_form(env: Environment, base: Rules, tasks: list[str], made_for: str | 
     def save() -> None:
         about = {"description": f"The {base.name} rules, changed in a what-if."}
         desk, name = context.desk(), st.session_state["rules-name"]
+        st.session_state.pop(_SAVED, None)
         with context.reported():
             desk.caller.require("manage")
             rules = on_screen(base, tasks, made_for)
