@@ -54,8 +54,10 @@ def list_users(as_json: JsonFlag = False) -> None:
 
 @app.command()
 def revoke(name: str) -> None:
-    """End someone's access at once. Their episodes and labels stay."""
-    from envcore.labels.queue import person
+    """End someone's access at once. Their work stays, and the items they hold go back."""
+    from envcore.labels.queue import hand_back_everywhere, person
     from envcore.store.store import Store
 
-    Store().users.revoke(person(name))
+    store = Store()
+    store.users.revoke(person(name))
+    hand_back_everywhere(store, name)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from envcore import registry
 from envcore.core.data import Json
@@ -34,7 +35,7 @@ class TrainingExport:
 
     def sft(self, episode_ids: Iterable[str]) -> Iterator[str]:
         """A conversation for each episode that was played to an end."""
-        for env, episode in self._episodes(episode_ids, _was_played_out):
+        for env, episode in self._episodes(episode_ids, self._is_conversation):
             # The last result is left off: there is no reply to it to learn.
             messages = _messages(env, episode, len(episode.steps))[:-1]
             yield self._line(env, episode, {"messages": messages, **dict(episode.result)})
@@ -42,7 +43,7 @@ class TrainingExport:
     def dpo(self, episode_ids: Iterable[str]) -> Iterator[str]:
         """A pair for each correction: what the person did, over what the agent proposed."""
         for env, episode in self._episodes(episode_ids, _corrections):
-            for step, proposed in _corrections(episode):
+            for step, proposed in _corrections(env, episode):
                 pair = {
                     "prompt": _messages(env, episode, step.index),
                     "chosen": [_calling(env, step.action)],
@@ -62,7 +63,7 @@ class TrainingExport:
         return any((trial.dpo if kind == "dpo" else trial.sft)(episode_ids))
 
     def _episodes(
-        self, episode_ids: Iterable[str], has_rows: Callable[[Episode], object]
+        self, episode_ids: Iterable[str], has_rows: Callable[[Environment, Episode], object]
     ) -> Iterator[tuple[Environment, Episode]]:
         """Not foreign logs. One that was played as a label counts once it is settled as gold."""
         gold = gold_episode_ids(self.store)
@@ -73,12 +74,17 @@ class TrainingExport:
             if episode.header.channel == LABELLING and episode.id not in gold:
                 continue
             is_wanted = episode.result.success or episode.id in gold or not self.only_successful
-            if not (is_wanted and has_rows(episode)):
+            if not (is_wanted and has_rows(env, episode)):
                 continue
             if episode.scenario.split == "test" and not self.include_test:
                 self.held_back_as_test += 1
             else:
                 yield env, episode
+
+    def _is_conversation(self, env: Environment, episode: Episode) -> bool:
+        """A gold correction vouches for its one step, and not for the episode around it."""
+        was_played_out = bool(episode.steps) and episode.status in ("finished", "stopped")
+        return was_played_out and (bool(episode.result.success) or not self.only_successful)
 
     def _line(self, env: Environment, episode: Episode, row: Json) -> str:
         self.written += 1
@@ -88,15 +94,13 @@ class TrainingExport:
         return json.dumps({**row, "tools": tools, **source, "split": scenario.split}) + "\n"
 
 
-def _was_played_out(episode: Episode) -> bool:
-    return bool(episode.steps) and episode.status in ("finished", "stopped")
-
-
-def _corrections(episode: Episode) -> list[tuple[Step, Json]]:
+def _corrections(env: Environment, episode: Episode) -> list[tuple[Step, Json]]:
     """Each with what was proposed. A fork's first steps are its parent's, and so are theirs."""
-    own = episode.steps[episode.header.fork_step or 0 :]
+    essence = partial(env.essence, episode.scenario.brief)
     return [
-        (s, proposed) for s in own if (proposed := s.by.proposed_action) and proposed != s.action
+        (step, proposed)
+        for step in episode.steps[episode.header.fork_step or 0 :]
+        if (proposed := step.by.proposed_action) and essence(proposed) != essence(step.action)
     ]
 
 

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from envcore.calendar.actions import call
 from envcore.core.episode import Attribution
 from tests.support import ANSWER, take_steps
 
@@ -51,6 +52,13 @@ def test_dpo_has_each_correction_once_with_only_what_came_before_it(desk, playth
     assert (arguments(pair["chosen"][0]), arguments(pair["rejected"][0])) == (BETTER, ANSWER)
     assert (len(pair["prompt"]), pair["step"], pair["corrected_by"]) == (6, 2, "Ana")
     assert arguments(pair["prompt"][4]) == {"order_id": "\ufffd"}
+
+
+def test_dpo_has_no_pair_whose_sides_do_the_same(desk, playthrough):
+    proposed = call("finish", outcome="done", message="All set.")
+    by = Attribution(proposed_action=proposed, proposed_by="llm:any")
+    desk.step(desk.start("calendar", {}, "dashboard").id, call("finish", outcome="done"), by=by)
+    assert rows(playthrough("export", "episodes", "--format", "dpo")) == []
 
 
 @pytest.mark.parametrize(("kind", "reason"), [("dpo", "corrects"), ("sft", "played to an end")])

@@ -115,3 +115,12 @@ def test_a_field_added_to_the_label_set_is_asked_for(store):
     label_sets.edit(store, "desk", lambda old: label_edits.with_field(old, "mood", ["calm", "sad"]))
     assert store.projects.get(queue.project.id).settings.fields == ("intent", "urgency", "mood")
     assert queue.hand("Ana", 1) == ["t0"]
+
+
+def test_revoking_someone_gives_back_what_they_hold(store, playthrough):
+    queue = Queue(store, mail_project(store, 2, overlap=1))
+    store.users.add("Ana", "annotator")
+    held = queue.hand("Ana", 20)
+    assert queue.hand("Bo", 20) == []
+    playthrough("user", "revoke", "ana")
+    assert queue.hand("Bo", 20) == held != []

@@ -101,6 +101,17 @@ def test_a_correction_is_run_on_a_fork_and_becomes_a_preference_pair(desk, store
     assert store.episodes.get(source.id) == source
 
 
+def test_a_correction_does_not_make_its_failed_episode_a_successful_one(desk, store):
+    source = desk.start("email", {"seed": 1, "task_id": 1}, "agent")
+    while source.status == "open":
+        source = desk.step(source.id, {"category": "spam"})
+    project = projects.of_steps(store, "p", "email", [source.id], ALONE, limit=9)
+    for _ in source.steps:
+        work_on(Correction, desk, project).mark_wrong("other", {"category": "internal"})
+    assert len(exported(store, "dpo", only_successful=True)) == len(source.steps)
+    assert exported(store, "sft", only_successful=True) == []
+
+
 def test_an_email_step_is_judged_without_its_gold(desk, store):
     source = desk.stop(desk.step(desk.start("email", {"seed": 1}, "agent").id, ANSWER).id)
     project = projects.of_steps(store, "p", "email", [source.id], ALONE, limit=9)
