@@ -63,7 +63,7 @@ def painting(folder):
         items = {"built-in": next_item(page, site, mail_project(store, 200), keys_for(ANSWER))}
         for values in VALUE_COUNTS:
             project = own_project(store, values)
-            items[project.name] = next_item(page, site, project, ["t", "o", "Enter"])
+            items[project.name] = next_item(page, site, project, ["0", "5", "Enter"])
     return median(reruns), items
 
 

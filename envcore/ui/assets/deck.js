@@ -3,6 +3,8 @@
 const MARKS_A_CALL = 100;
 const CARDS_KEPT_NEAR = 8;
 const SUGGESTED_AHEAD = 3;
+// Long enough for the next item to be painted first.
+const FRAME_MS = 20;
 const RETRY_MS = 700;
 const TIMEOUT_MS = 20000;
 const PROGRESS_MS = 1500;
@@ -134,7 +136,7 @@ class Deck {
     this.view.draw();
     pile.remember();
     const hasNews = pile.outbox.marks.length || this.missingCards().length;
-    if (!this.outage && !this.refusal && hasNews) this.syncIn(0);
+    if (!this.outage && !this.refusal && hasNews) this.syncIn(FRAME_MS);
     if (this.data.suggests && !this.refusal) this.fetchSuggestions();
   }
 

@@ -102,10 +102,10 @@ class DeckView {
     if (this.rows !== rows && JSON.stringify(this.rows) !== JSON.stringify(rows)) this.build(rows);
     this.rows = rows;
     const key = card ? mark.key : "";
-    if (this.root.dataset.item !== key) {
+    const isAnotherItem = this.root.dataset.item !== key;
+    if (isAnotherItem) {
       this.root.dataset.item = key;
       this.toolInput.hidden = true;
-      this.pane.scrollTop = 0;
     }
     if (card) setMarkup(this.item, card.markup);
     else this.drawEmpty();
@@ -128,6 +128,8 @@ class DeckView {
     if (document.activeElement !== this.note) this.note.value = mark.note;
     this.hint.textContent = this.hintFor(mark);
     this.drawStatus();
+    // Last, because it lays the page out, and any later change would do so again.
+    if (isAnotherItem) this.pane.scrollTop = 0;
   }
 
   drawEmpty() {

@@ -6,15 +6,18 @@ import { ValueSearch } from "./value_search.js";
 /** @typedef {{ field: string, title: string, options: Choice[] }} TypedRow */
 
 // Drawing a thousand rows would take longer than the next item may.
-const ROWS_AT_ONCE = 30;
+const ROWS_AT_ONCE = 13;
 const EXAMPLES_SHOWN = 2;
 
 export class Picker {
   /** @type {Choice[]} */
   found = [];
+  /** @type {{ root: HTMLElement, code: Text, label: Text }[]} */
+  rows = [];
   at = -1;
   // Until then, Backspace is not one deletion too many, and may undo.
   hasTyped = false;
+  isScrolled = false;
   emailText = "";
 
   /**
@@ -46,6 +49,7 @@ export class Picker {
     this.list = element("div", { id, className: "pt-values", role: "listbox", ariaLabel: row.title, tabIndex: -1 });
     this.list.onscroll = () => {
       const { scrollTop, clientHeight, scrollHeight } = this.list;
+      this.isScrolled = scrollTop > 0;
       if (scrollTop + 2 * clientHeight > scrollHeight) this.drawMore();
     };
     this.about = element("div", { className: "pt-about-value" });
@@ -97,29 +101,47 @@ export class Picker {
 
   filter() {
     this.found = this.search.find(this.input.value);
-    this.list.replaceChildren();
-    this.drawMore();
-    this.list.scrollTop = 0;
+    this.drawRows(0, ROWS_AT_ONCE);
+    // Setting it lays the whole page out at once.
+    if (this.isScrolled) this.list.scrollTop = 0;
     this.mark(this.input.value.trim() && this.found.length ? 0 : -1);
   }
 
   drawMore() {
-    const drawn = this.list.children.length;
-    const rows = this.found.slice(drawn, drawn + ROWS_AT_ONCE).map((choice, n) => {
-      const row = element(
-        "div",
-        { id: `${this.list.id}-${drawn + n}`, role: "option", ariaSelected: "false" },
-        element("kbd", { ariaHidden: "true" }, choice.code),
-        element("span", { className: "pt-clipped" }, choice.label),
-      );
-      row.onmousedown = (event) => event.preventDefault();
-      row.onclick = (event) => event.detail <= 1 && this.take(choice);
-      // Only looks: a resting mouse must not change what Enter chooses.
-      row.onmousemove = () => this.describe(choice);
-      row.onmouseleave = () => this.describe(this.found[this.at]);
-      return row;
-    });
-    this.list.append(...rows);
+    this.drawRows(this.rows.length, this.rows.length + ROWS_AT_ONCE);
+  }
+
+  /**
+   * Rows are kept and given new text, because styling new ones is the slow part.
+   * @param {number} start
+   * @param {number} end
+   */
+  drawRows(start, end) {
+    const count = Math.min(end, this.found.length);
+    while (this.rows.length > count) this.rows.pop()?.root.remove();
+    for (let n = start; n < count; n++) {
+      this.rows[n] ??= this.addRow(n);
+      this.rows[n].code.data = this.found[n].code;
+      this.rows[n].label.data = this.found[n].label;
+    }
+  }
+
+  /** @param {number} n */
+  addRow(n) {
+    const [code, label] = [new Text(), new Text()];
+    const root = element(
+      "div",
+      { id: `${this.list.id}-${n}`, role: "option", ariaSelected: "false" },
+      element("kbd", { ariaHidden: "true" }, code),
+      element("span", { className: "pt-clipped" }, label),
+    );
+    root.onmousedown = (event) => event.preventDefault();
+    root.onclick = (event) => event.detail <= 1 && this.take(this.found[n]);
+    // Only looks: a resting mouse must not change what Enter chooses.
+    root.onmousemove = () => this.describe(this.found[n]);
+    root.onmouseleave = () => this.describe(this.found[this.at]);
+    this.list.append(root);
+    return { root, code, label };
   }
 
   /**
