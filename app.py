@@ -3,15 +3,15 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from envcore.agents.baseline import play_starter_episodes
-from envcore.api.gate import Gate
-from envcore.api.guard import SameSiteGuard
-from envcore.api.server import ApiRoutes, create_api
-from envcore.play.access import Right
-from envcore.ui import context, shell
-from envcore.ui.components import PLOTLY_ROUTE
-from envcore.ui.labelling.deck_route import deck_route
-from envcore.ui.move_route import move_route
+from envcore.evaluation.runs.baseline import play_starter_episodes
+from envcore.runtime.access import Right
+from envcore.server.application import ApiRoutes, create_api
+from envcore.server.gate import Gate
+from envcore.server.guard import SameSiteGuard
+from envcore.ui.label.deck_route import deck_route
+from envcore.ui.play.move_route import move_route
+from envcore.ui.shared import context, shell
+from envcore.ui.shared.components import PLOTLY_ROUTE
 
 # Each page's title, icon, and the right that it takes, if any.
 PAGES: dict[str, tuple[str, str, Right | None]] = {

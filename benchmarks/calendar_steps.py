@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import median
 
-from envcore.calendar.actions import call
-from envcore.calendar.ics import IcsFormat
-from envcore.formats.importing import import_items, reader_for
-from envcore.formats.sources import Source
+from envcore.envs.calendar.actions import call
+from envcore.envs.calendar.ics import IcsFormat
+from envcore.formats.inputs.importing import import_items, reader_for
+from envcore.formats.inputs.sources import Source
 from envcore.store.store import Store
 from tests.servers import Server
 

@@ -8,15 +8,15 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 
 from benchmarks.pages import LISTEN, floor_page, time_key, timed
-from envcore.labels import projects
-from envcore.labels.queue import Queue, record_in
-from envcore.store import ledger
-from envcore.store.cases import Entry
-from envcore.store.projects import Settings
+from envcore.annotation import projects
+from envcore.annotation.queue import Queue, record_in
+from envcore.store.annotation import label_log
+from envcore.store.annotation.items import Entry
+from envcore.store.annotation.projects import Settings
 from envcore.store.store import Store
+from tests.annotation.mail import label, mail_project
 from tests.browser.actions import keys_for
 from tests.chromium import LAPTOP, launch
-from tests.labels.mail import label, mail_project
 from tests.servers import dashboard
 from tests.support import ANSWER
 from tests.tickets import as_csv, import_csv
@@ -71,7 +71,7 @@ def half_labelled(folder, size):
     """By the one who then claims, which leaves them the most to pass over."""
     store = Store(f"sqlite:///{folder}/{size}.db")
     queue = Queue(store, mail_project(store, size))
-    with ledger.writing(store.database, queue.project) as book:
+    with label_log.writing(store.database, queue.project) as book:
         record_in(book, [(f"m{n}", Entry("label", "Ana", ANSWER)) for n in range(size // 2)])
     return queue
 

@@ -5,8 +5,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from envcore.calendar.actions import call
-from envcore.play.desk import Desk
+from envcore.envs.calendar.actions import call
+from envcore.runtime.service import Desk
 from envcore.store.store import Store
 from tests.radicale import Radicale, write_settings
 

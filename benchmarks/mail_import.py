@@ -9,7 +9,7 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
-from envcore.inbox.builtin import built_in_mail
+from envcore.envs.email.builtin import built_in_mail
 from tests.servers import PLAYTHROUGH
 
 SIZES = (1, 5_000, 50_000)

@@ -11,13 +11,13 @@ from playwright.sync_api import sync_playwright
 from benchmarks.pages import LISTEN, timed
 from benchmarks.server import megabytes
 from envcore import registry
-from envcore.agents.batch import Batch, Plan
-from envcore.analysis.what_if import disagreements, moves, reprice
 from envcore.core.engine import Engine
-from envcore.core.rules import built_in_rules
-from envcore.play.desk import Desk
+from envcore.core.rewards.rules import built_in_rules
+from envcore.evaluation.analysis.what_if import disagreements, moves, reprice
+from envcore.evaluation.runs.batch import Batch, Plan
+from envcore.runtime.service import Desk
 from envcore.store import tables
-from envcore.store.selection import Selection
+from envcore.store.episodes.selection import Selection
 from envcore.store.store import Store
 from tests.chromium import LAPTOP, launch
 from tests.servers import dashboard

@@ -15,8 +15,8 @@ from playwright.sync_api import sync_playwright
 from websockets.asyncio.client import connect
 
 from benchmarks.pages import LISTEN, floor_page, timed
-from envcore.play.desk import Desk
-from envcore.play.session import new_engine
+from envcore.runtime.service import Desk
+from envcore.runtime.session import new_engine
 from envcore.store.store import Store
 from tests.browser.actions import choose, open_inbox
 from tests.chromium import LAPTOP, launch

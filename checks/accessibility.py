@@ -8,11 +8,11 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from envcore.play.desk import Desk
+from envcore.runtime.service import Desk
 from envcore.store.store import Store
+from tests.annotation.mail import mail_project
 from tests.browser.actions import settle
 from tests.chromium import LAPTOP, launch
-from tests.labels.mail import mail_project
 from tests.servers import dashboard
 from tests.support import take_steps
 

@@ -8,14 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from envcore.formats.mail.collection import import_mail
-from envcore.formats.mail.reader import ReadOptions
-from envcore.formats.sources import source_at
-from envcore.learning.assistance import labels_to_rank_again
-from envcore.learning.doubts import doubted_labels, least_sure_first
-from envcore.learning.examples import Example, TrainingSet, training_set, with_vectors
-from envcore.learning.fitting import fit
-from envcore.learning.policy import Policy
+from envcore.envs.email.files.collection import import_mail
+from envcore.envs.email.files.reader import ReadOptions
+from envcore.envs.email.learning.assistance import labels_to_rank_again
+from envcore.envs.email.learning.doubts import doubted_labels, least_sure_first
+from envcore.envs.email.learning.examples import Example, TrainingSet, training_set, with_vectors
+from envcore.envs.email.learning.fitting import fit
+from envcore.envs.email.learning.policy import Policy
+from envcore.formats.inputs.sources import source_at
 from envcore.store.store import Store
 
 NAME, FIELD = "banking77", "intent"

@@ -6,8 +6,8 @@ The names in `__all__` are the public Python interface, with those of `adapters.
 
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError, PlaythroughError
 from envcore.notebook import Frames, frames
-from envcore.play.python_api import Env, make
-from envcore.play.reply import Reply
+from envcore.runtime.python_api import Env, make
+from envcore.runtime.reply import Reply
 
 __all__ = [
     "ConflictError",

@@ -27,9 +27,9 @@ def frames(
     # Imported late, so that playing in memory loads neither pandas nor a database.
     import pandas as pd
 
-    from envcore.analysis.spelling import as_stored
+    from envcore.evaluation.analysis.spelling import as_stored
     from envcore.formats.tidy import Unit, tidy_table
-    from envcore.store.selection import Selection
+    from envcore.store.episodes.selection import Selection
     from envcore.store.store import Store
 
     def frame(unit: Unit) -> pd.DataFrame:

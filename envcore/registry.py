@@ -3,13 +3,13 @@
 from functools import cache
 from importlib import import_module
 
-from envcore.core.environment import Environment, Simulation
+from envcore.core.contract.environment import Environment, Simulation
+from envcore.core.contract.files import FileFormat
+from envcore.core.contract.reading import LogReader
 from envcore.core.errors import NotFoundError
-from envcore.core.files import FileFormat
-from envcore.core.reading import LogReader
-from envcore.remote.environment import PREFIX, Remote
+from envcore.envs.openenv.environment import PREFIX, Remote
 
-PACKAGES = {"email": "envcore.inbox", "calendar": "envcore.calendar"}
+PACKAGES = {"email": "envcore.envs.email", "calendar": "envcore.envs.calendar"}
 DEFAULT = "email"
 # Mail has options of its own; the rest import and export through their `file_format`.
 WITHOUT_OWN_COMMANDS = [name for name in PACKAGES if name != "email"]
@@ -19,7 +19,7 @@ WITHOUT_OWN_COMMANDS = [name for name in PACKAGES if name != "email"]
 def simulation(name: str) -> Simulation:
     if name not in PACKAGES:
         raise NotFoundError(f"There is no environment {name!r}. Choose from {', '.join(PACKAGES)}.")
-    found: Simulation = import_module(PACKAGES[name]).environment
+    found: Simulation = import_module(PACKAGES[name]).ENVIRONMENT
     return found
 
 

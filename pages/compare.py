@@ -1,10 +1,10 @@
 """Compare: two episodes step by step, or two runs scenario by scenario."""
 
-from envcore.ui import address
-from envcore.ui.comparing.episodes import compare_episodes
-from envcore.ui.comparing.runs import compare_runs
-from envcore.ui.context import may
-from envcore.ui.demo import end_demo
+from envcore.ui.compare.episodes import compare_episodes
+from envcore.ui.compare.runs import compare_runs
+from envcore.ui.home.demo import end_demo
+from envcore.ui.shared import address
+from envcore.ui.shared.context import may
 
 end_demo()
 kinds = {"episodes": "Two episodes", **({"runs": "Two runs"} if may("inspect") else {})}

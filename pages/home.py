@@ -3,9 +3,10 @@
 import streamlit as st
 
 from envcore import registry
-from envcore.ui import context, home
-from envcore.ui.episodes import episode_table
-from envcore.ui.markup import show, tag
+from envcore.ui.home import sections
+from envcore.ui.shared import context
+from envcore.ui.shared.episodes import episode_table
+from envcore.ui.shared.markup import show, tag
 
 recent = context.desk().recent(8)
 
@@ -15,10 +16,10 @@ with title:
     lead = "Play the same episodes as your agents, and see why each step earned its reward."
     show(tag("div.lead", lead))
 with corner.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
-    home.welcome()
+    sections.welcome()
 
 with st.grid(len(registry.PACKAGES) + 3, border=True):
-    home.ways_in(recent)
+    sections.ways_in(recent)
 
 left, right = st.columns([3, 2], gap="large")
 with left:
@@ -26,4 +27,4 @@ with left:
     show(episode_table(recent) if recent else tag("p.quiet", "None yet."))
 if context.may("browse"):
     with right:
-        home.task_leaderboard()
+        sections.task_leaderboard()

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from envcore.labels.queue import Queue
-from envcore.ui.context import desk
-from envcore.ui.labelling import choosing
-from envcore.ui.labelling.scenarios import label_scenario
-from envcore.ui.labelling.steps import label_step
-from envcore.ui.labelling.working import label_mail
+from envcore.annotation.queue import Queue
+from envcore.ui.label import choosing
+from envcore.ui.label.scenarios import label_scenario
+from envcore.ui.label.steps import label_step
+from envcore.ui.label.working import label_mail
+from envcore.ui.shared.context import desk
 
 project = choosing.chosen_project()
 annotator = choosing.annotator_of(project) if project else None

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from envcore import registry
-from envcore.ui import words
-from envcore.ui.context import desk, reported
-from envcore.ui.episodes import episode_downloads, episode_upload
-from envcore.ui.labelling.label_set_editor import label_set_editor
-from envcore.ui.labelling.library import gold_downloads, label_upload
-from envcore.ui.markup import show, tag
-from envcore.ui.shell import once
-from envcore.ui.starting import start
+from envcore.envs.email.view.label_upload import gold_downloads, label_upload
+from envcore.ui.library.label_set_editor import label_set_editor
+from envcore.ui.play.starting import start
+from envcore.ui.shared import words
+from envcore.ui.shared.context import desk, reported
+from envcore.ui.shared.episodes import episode_downloads, episode_upload
+from envcore.ui.shared.markup import show, tag
+from envcore.ui.shared.shell import once
 from envcore.ui.views import view_of
 
 store = desk().store

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from envcore.ui import assisting, context, playing
-from envcore.ui.demo import follow_demo
-from envcore.ui.markup import link, notice
-from envcore.ui.starting import choose_environment, start_form
+from envcore.ui.home.demo import follow_demo
+from envcore.ui.play import assisting, playing
+from envcore.ui.play.starting import choose_environment, start_form
+from envcore.ui.shared import context
+from envcore.ui.shared.markup import link, notice
 from envcore.ui.views import view_of
 
 episode_id = st.query_params.get("episode")

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from envcore.ui import replaying
-from envcore.ui.context import desk, may
-from envcore.ui.episodes import episode_table, episode_upload
-from envcore.ui.markup import show
+from envcore.ui.replay import replaying
+from envcore.ui.shared.context import desk, may
+from envcore.ui.shared.episodes import episode_table, episode_upload
+from envcore.ui.shared.markup import show
 from envcore.ui.views import view_of
 
 EPISODES_A_PAGE = 50

@@ -2,10 +2,12 @@
 
 import streamlit as st
 
-from envcore.ui import context
-from envcore.ui.labelling import choosing, curve, doubts, forms, publishing, quality
-from envcore.ui.labelling.deck import deck
-from envcore.ui.markup import link, show
+from envcore.envs.email.view.review import curve, doubts
+from envcore.ui.label import choosing
+from envcore.ui.label.deck import deck
+from envcore.ui.review import forms, publishing, quality
+from envcore.ui.shared import context
+from envcore.ui.shared.markup import link, show
 
 project = choosing.chosen_project()
 if not project:

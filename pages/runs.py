@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from envcore.ui import address
-from envcore.ui.context import may
-from envcore.ui.markup import notice, tag
 from envcore.ui.runs import filters, progress
 from envcore.ui.runs.breakdowns import breakdowns
 from envcore.ui.runs.launching import new_run
 from envcore.ui.runs.listing import listing
 from envcore.ui.runs.overview import overview
 from envcore.ui.runs.what_if import what_if
+from envcore.ui.shared import address
+from envcore.ui.shared.context import may
+from envcore.ui.shared.markup import notice, tag
 
 TABS = {
     "overview": "Overview",

@@ -12,10 +12,10 @@ from tests.servers import PLAYTHROUGH
 
 _PRELOADED = (
     "tests.commands",
-    "envcore.agents.batch",
-    "envcore.calendar",
-    "envcore.formats.mail.labels",
-    "envcore.formats.episode_import",
+    "envcore.evaluation.runs.batch",
+    "envcore.envs.calendar",
+    "envcore.envs.email.files.labels",
+    "envcore.formats.logs.episode_import",
     "alembic.command",
 )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from envcore.play.desk import Desk
+from envcore.runtime.service import Desk
 from envcore.store.store import Store
 from tests.commands import run_forked, run_fresh
 from tests.postgres import Postgres, programs

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from envcore.agents.autoplay import play_on
-from envcore.agents.callables import BuiltInPlayer
-from envcore.formats.mail.collection import import_mail
-from envcore.formats.sources import Source
-from envcore.inbox.builtin import built_in_mail
-from envcore.inbox.models import LABELS
+from envcore.envs.email.builtin import built_in_mail
+from envcore.envs.email.files.collection import import_mail
+from envcore.envs.email.models import LABELS
+from envcore.evaluation.agents.autoplay import play_on
+from envcore.evaluation.agents.callables import BuiltInPlayer
+from envcore.formats.inputs.sources import Source
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT.parent / "shared" / "samples"

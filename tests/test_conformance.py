@@ -9,16 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from envcore import InvalidInputError, registry
-from envcore.agents.autoplay import rehearse
 from envcore.core import rerun
 from envcore.core.engine import Engine
 from envcore.core.episode import Episode, Header
-from envcore.core.rules import built_in_rules
+from envcore.core.rewards.rules import built_in_rules
 from envcore.core.scenario import Scenario
 from envcore.core.tools import tool_call
 from envcore.core.world import World
-from envcore.play.reply import episode_log, latest_reply, state
-from envcore.play.visibility import visible
+from envcore.evaluation.agents.autoplay import rehearse
+from envcore.runtime.reply import episode_log, latest_reply, state
+from envcore.runtime.visibility import visible
 
 every_task = pytest.mark.parametrize(
     ("env", "task"),

@@ -5,15 +5,15 @@ import json
 
 import pytest
 
-from envcore.formats.episode_file import export_episodes
-from envcore.formats.episode_import import import_episodes
+from envcore.annotation.projects import named
 from envcore.formats.gold import gold_table
-from envcore.formats.sources import Source
-from envcore.labels.projects import named
-from envcore.play.desk import Desk
-from envcore.store.selection import Selection
+from envcore.formats.inputs.sources import Source
+from envcore.formats.logs.episode_file import export_episodes
+from envcore.formats.logs.episode_import import import_episodes
+from envcore.runtime.service import Desk
+from envcore.store.episodes.selection import Selection
 from envcore.store.store import Store
-from envcore.ui.offline import offline_page
+from envcore.ui.replay.offline import offline_page
 from tests.support import ANSWER, ROOT
 
 RELEASES = sorted((ROOT / "tests" / "released").iterdir())

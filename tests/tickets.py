@@ -4,9 +4,9 @@ import csv
 import io
 import json
 
-from envcore.formats.mail.collection import export_mail, import_mail
-from envcore.formats.mail.reader import ReadOptions
-from envcore.formats.sources import Source
+from envcore.envs.email.files.collection import export_mail, import_mail
+from envcore.envs.email.files.reader import ReadOptions
+from envcore.formats.inputs.sources import Source
 
 THINGS = (
     "card", "parcel", "invoice", "password", "printer", "voucher", "router", "refund",

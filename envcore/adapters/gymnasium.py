@@ -4,11 +4,11 @@ import json
 import string
 from typing import Any
 
-from envcore.agents.player import MAX_REFUSALS
 from envcore.core.data import Json, parse_json
 from envcore.core.errors import InvalidInputError, needs_extra
-from envcore.play.python_api import make
-from envcore.play.reply import Reply
+from envcore.evaluation.agents.player import MAX_REFUSALS
+from envcore.runtime.python_api import make
+from envcore.runtime.reply import Reply
 
 try:
     import gymnasium

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from envcore import registry
 from envcore.core.data import Json
 from envcore.core.tools import tool_call
-from envcore.play.python_api import LazyShelf, make
-from envcore.play.shelf import find_collection_task
+from envcore.runtime.python_api import LazyShelf, make
+from envcore.runtime.stored_data import find_collection_task
 
 __all__ = ["environment_factory"]
 

@@ -12,7 +12,7 @@ from envcore.cli.output import JsonFlag, print_json, print_table, progress_bar, 
 from envcore.cli.reset_options import Collection, Task
 from envcore.core.data import Json
 from envcore.core.errors import InvalidInputError
-from envcore.core.label_set import SHORT, LabelSet
+from envcore.core.labels.label_set import SHORT, LabelSet
 from envcore.core.scenario import SPLITS
 
 if TYPE_CHECKING:
@@ -53,11 +53,11 @@ def audit(
 
 
 def _tasks(store: "Store", name: str, task: str | None, options: Json, episodes: int) -> Json:
-    from envcore.agents import learned
-    from envcore.agents.reference_scores import reference_scores
-    from envcore.inbox.models import label_set_of
-    from envcore.play.session import new_engine
-    from envcore.play.shelf import find_collection, find_collection_task
+    from envcore.envs.email.learning import player as learned
+    from envcore.envs.email.models import label_set_of
+    from envcore.evaluation.runs.reference_scores import reference_scores
+    from envcore.runtime.session import new_engine
+    from envcore.runtime.stored_data import find_collection, find_collection_task
 
     env, policy, collection = registry.environment(name), None, options["collection"]
     own = find_collection_task(store, env, collection)
@@ -78,8 +78,8 @@ def _tasks(store: "Store", name: str, task: str | None, options: Json, episodes:
 
 
 def _mail(store: "Store", collection: str | None) -> dict[str, Json]:
-    from envcore.inbox.builtin import built_in_mail
-    from envcore.inbox.shift.templates import written_out
+    from envcore.envs.email.builtin import built_in_mail
+    from envcore.envs.email.tasks.shift.templates import written_out
 
     if collection:
         mail = store.collections.get(registry.DEFAULT, collection).with_all_gold()
@@ -89,7 +89,7 @@ def _mail(store: "Store", collection: str | None) -> dict[str, Json]:
 
 
 def _flaws(emails: Sequence[Json], own_labels: LabelSet | None = None) -> Json:
-    from envcore.analysis.mail_audit import audit_fields, duplicates_across_splits
+    from envcore.envs.email.audit import audit_fields, duplicates_across_splits
 
     if not (fields := audit_fields(emails, own_labels)):
         raise InvalidInputError("That collection has no gold to audit. Label it, and publish.")

@@ -16,8 +16,8 @@ from envcore.core.episode import Episode
 from envcore.core.errors import InvalidInputError
 
 if TYPE_CHECKING:
-    from envcore.agents.batch import Batch
-    from envcore.analysis.run_summary import Summary
+    from envcore.evaluation.analysis.run_summary import Summary
+    from envcore.evaluation.runs.batch import Batch
 
 _INTERRUPTED = 130
 _PLANNING = (
@@ -61,12 +61,12 @@ def evaluate(
     as_json: JsonFlag = False,
 ) -> None:
     """Play and store a batch of episodes, dealt over all graded tasks unless one is named."""
-    from envcore.agents.batch import Batch, Plan
-    from envcore.agents.catalogue import PlayerFactory, full_name, players_of
-    from envcore.agents.cluster import play_on_ray
     from envcore.core.throttle import Throttle
-    from envcore.formats.foreign.hackathon import hackathon_lines
-    from envcore.play.desk import Desk
+    from envcore.evaluation.agents.catalogue import PlayerFactory, full_name, players_of
+    from envcore.evaluation.runs.batch import Batch, Plan
+    from envcore.evaluation.runs.cluster import play_on_ray
+    from envcore.formats.logs.hackathon import hackathon_lines
+    from envcore.runtime.service import Desk
     from envcore.store.store import Store
 
     if log and as_json:
@@ -151,8 +151,8 @@ def _halting_on_interrupt(batch: "Batch") -> Iterator[list[int]]:
 
 
 def _report(batch: "Batch", *, as_json: bool, to_stderr: bool) -> None:
-    from envcore.agents.autoplay import ALL_REFUSED
-    from envcore.analysis.run_summary import by_task, summarise
+    from envcore.evaluation.agents.autoplay import ALL_REFUSED
+    from envcore.evaluation.analysis.run_summary import by_task, summarise
 
     played = batch.episodes()
     overall, tasks = summarise(played), by_task(played)
@@ -182,7 +182,7 @@ def _report(batch: "Batch", *, as_json: bool, to_stderr: bool) -> None:
 
 
 def _cells(summary: "Summary", repeats: int) -> list[str]:
-    from envcore.ui.words import NOT_SCORED, success_rate
+    from envcore.ui.shared.words import NOT_SCORED, success_rate
 
     all_tries = summary.pass_k.get(repeats)
     return [

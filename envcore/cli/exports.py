@@ -29,7 +29,7 @@ EpisodeIds = Annotated[
 @app.command()
 def mail(name: str, output: OutputPath = None) -> None:
     """Write a mail collection as JSONL, in import order."""
-    from envcore.formats.mail.collection import export_mail
+    from envcore.envs.email.files.collection import export_mail
     from envcore.store.store import Store
 
     write_lines(export_mail(Store(), name), output)
@@ -45,8 +45,8 @@ def gold(
     version: Annotated[int | None, typer.Option(help="A published version.")] = None,
 ) -> None:
     """Write a mail collection's or a project's settled labels, with their provenance."""
+    from envcore.annotation.projects import named
     from envcore.formats.gold import gold_table
-    from envcore.labels.projects import named
     from envcore.store.store import Store
 
     store = Store()
@@ -82,7 +82,7 @@ def episodes(
     ] = False,
 ) -> None:
     """Write episodes. Unfinished ones go without their answers."""
-    from envcore.formats.episode_file import export_episodes
+    from envcore.formats.logs.episode_file import export_episodes
     from envcore.formats.tidy import tidy_table
     from envcore.store.store import Store
 
@@ -112,7 +112,7 @@ def episodes(
 
 
 def _note_uncounted_tokens(store: "Store", episode_ids: list[str]) -> None:
-    from envcore.store.rows import count_spent_without_a_step
+    from envcore.store.episodes.rows import count_spent_without_a_step
 
     if count := count_spent_without_a_step(store, episode_ids):
         say(
@@ -123,13 +123,13 @@ def _note_uncounted_tokens(store: "Store", episode_ids: list[str]) -> None:
 
 
 def _write_each(store: "Store", episode_ids: list[str], kind: str, output: Path | None) -> None:
-    from envcore.formats.foreign.atif import atif_text
-    from envcore.play.visibility import visible
-    from envcore.ui.words import episode_file_name
+    from envcore.formats.logs.atif import atif_text
+    from envcore.runtime.visibility import visible
+    from envcore.ui.shared.words import episode_file_name
 
     write, suffix = atif_text, ".json"
     if kind == "html":
-        from envcore.ui.offline import offline_page
+        from envcore.ui.replay.offline import offline_page
 
         if len(episode_ids) != 1 and not output:
             raise InvalidInputError("A page replays one episode. Name one, or give -o a folder.")

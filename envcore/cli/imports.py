@@ -10,7 +10,7 @@ from envcore.cli.arguments import pairs
 from envcore.cli.output import JsonFlag, finish_import, progress_bar
 from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import Split
-from envcore.formats.sources import source_at, sources_at
+from envcore.formats.inputs.sources import source_at, sources_at
 
 app = typer.Typer(help="Bring files in.", no_args_is_help=True)
 
@@ -44,8 +44,8 @@ def mail(
     as_json: JsonFlag = False,
 ) -> None:
     """Import .eml, .emlx, .msg, .mbox, CSV, TSV, XLSX, JSON(L), folders, zip, gzip or tar."""
-    from envcore.formats.mail.collection import import_mail
-    from envcore.formats.mail.reader import ReadOptions
+    from envcore.envs.email.files.collection import import_mail
+    from envcore.envs.email.files.reader import ReadOptions
     from envcore.store.store import Store
 
     if malformed := [pick for pick in column or [] if "=" not in pick]:
@@ -67,7 +67,7 @@ def labels(
     as_json: JsonFlag = False,
 ) -> None:
     """Import rows of email_id, annotator, and any of the collection's label fields."""
-    from envcore.formats.mail.labels import import_labels
+    from envcore.envs.email.files.labels import import_labels
     from envcore.store.store import Store
 
     report = import_labels(Store(), sources_at(files), name, given_by, encoding)
@@ -77,7 +77,7 @@ def labels(
 @app.command()
 def episodes(files: Files, encoding: Encoding = None, as_json: JsonFlag = False) -> None:
     """Import episode logs: ours, ATIF, OpenAI chat, OpenEnv results or hackathon output."""
-    from envcore.formats.episode_import import import_episodes
+    from envcore.formats.logs.episode_import import import_episodes
     from envcore.store.store import Store
 
     report, _ = import_episodes(Store(), sources_at(files), encoding)
@@ -89,7 +89,7 @@ def _add_collection_command(env: str) -> None:
     def collection(
         files: Files, name: CollectionName, encoding: Encoding = None, as_json: JsonFlag = False
     ) -> None:
-        from envcore.formats.importing import import_items, reader_for
+        from envcore.formats.inputs.importing import import_items, reader_for
         from envcore.store.store import Store
 
         reader = reader_for(registry.file_format(env), encoding)

@@ -14,14 +14,14 @@ from envcore.core.errors import InvalidInputError
 
 def agreement(name: str, as_json: JsonFlag = False) -> None:
     """How far the annotators of a mail collection, or of a project, agree."""
-    from envcore.labels.agreement import agreement as measure
-    from envcore.labels.projects import named, noun
-    from envcore.store import ledger
+    from envcore.annotation.agreement import agreement as measure
+    from envcore.annotation.projects import named, noun
+    from envcore.store.annotation import label_log
     from envcore.store.store import Store
 
     store = Store()
     project = named(store, name)
-    with ledger.reading(store.database, project) as cases:
+    with label_log.reading(store.database, project) as cases:
         fields = measure(project, cases.with_labels())
     if as_json:
         print_json({"fields": {field: asdict(found) for field, found in fields.items()}})
@@ -51,10 +51,10 @@ def settle(
     by: Annotated[str, typer.Option(help="Who decides.")] = "command line",
 ) -> None:
     """List the emails whose annotators disagree, or decide one."""
-    from envcore.labels.decisions import decide
-    from envcore.labels.projects import named
-    from envcore.labels.queue import Queue
-    from envcore.store import ledger
+    from envcore.annotation.decisions import decide
+    from envcore.annotation.projects import named
+    from envcore.annotation.queue import Queue
+    from envcore.store.annotation import label_log
     from envcore.store.store import Store
 
     store = Store()
@@ -66,7 +66,7 @@ def settle(
             Queue(store, project), email_id, pairs(answers, "A decision", "FIELD=VALUE"), by
         )
         say(f"Decided {email_id}: {_in_words(decided)}.")
-    with ledger.reading(store.database, project) as cases:
+    with label_log.reading(store.database, project) as cases:
         count = cases.states().get("disputed", 0)
         listed = [] if email_id else cases.most_disputed(count)
     for case in listed:
@@ -86,9 +86,9 @@ def publish(
     name: str, by: Annotated[str, typer.Option(help="Who publishes.")] = "command line"
 ) -> None:
     """Freeze the settled labels as a new version of gold, which grades new episodes."""
-    from envcore.labels import gold
-    from envcore.labels.projects import named
-    from envcore.store import ledger
+    from envcore.annotation import gold
+    from envcore.annotation.projects import named
+    from envcore.store.annotation import label_log
     from envcore.store.store import Store
 
     store = Store()
@@ -99,7 +99,7 @@ def publish(
     items = gold.published(store, project)
     if alone := sum(item.provenance["settled_by"] == "one label" for item in items):
         say(f"Resting on one label: {alone:,}.")
-    with ledger.reading(store.database, project) as cases:
+    with label_log.reading(store.database, project) as cases:
         if disputed := cases.states().get("disputed"):
             say(
                 f"Left out as disputed: {disputed:,}. Settle them in Review, or with "

@@ -5,15 +5,16 @@ import sys
 
 import typer
 
-from envcore.cli import exports, imports, label_sets, serve, stores, users
+from envcore.cli import exports, imports, serve, stores, users
 from envcore.cli.audit import audit
 from envcore.cli.evaluate import evaluate
 from envcore.cli.labels import agreement, publish, settle
-from envcore.cli.learning import doubts, train
 from envcore.cli.output import say
 from envcore.cli.servers import clean, server_app
 from envcore.cli.verify import verify
 from envcore.core.errors import PlaythroughError
+from envcore.envs.email.commands import label_sets
+from envcore.envs.email.commands.learning import doubts, train
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(serve.dashboard)

@@ -17,8 +17,8 @@ from rich.progress import Progress as ProgressBar
 
 from envcore.core.data import Json
 from envcore.core.errors import InvalidInputError
-from envcore.formats.report import Report
-from envcore.formats.sources import Progress
+from envcore.formats.inputs.report import Report
+from envcore.formats.inputs.sources import Progress
 from envcore.formats.table_files import TABLE_FORMATS, Table, TableFormat
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

@@ -62,8 +62,8 @@ def api(
     """Serve the API alone, without the dashboard."""
     import uvicorn
 
-    from envcore.api.server import create_standalone_api
-    from envcore.play.desk import Desk
+    from envcore.runtime.service import Desk
+    from envcore.server.application import create_standalone_api
     from envcore.store.store import Store
 
     desk = Desk(Store())
@@ -82,10 +82,10 @@ def mcp(
     option: Extras = None,
 ) -> None:
     """Serve MCP over standard input and output, for a desktop assistant."""
-    from envcore.api.mcp.rpc import CHANNEL
-    from envcore.api.mcp.stdio import serve_stdio
-    from envcore.play.desk import Desk
-    from envcore.play.seat import Seat
+    from envcore.runtime.client_session import Seat
+    from envcore.runtime.service import Desk
+    from envcore.server.mcp.rpc import CHANNEL
+    from envcore.server.mcp.stdio import serve_stdio
     from envcore.store.store import Store
 
     named = {
@@ -102,7 +102,7 @@ def mcp(
 
 def _prepare(host: str, port: int) -> bool:
     """Returns whether other machines can reach that address."""
-    from envcore.api.guard import ALLOWED_HOSTS
+    from envcore.server.guard import ALLOWED_HOSTS
 
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -117,7 +117,7 @@ def _prepare(host: str, port: int) -> bool:
 
 
 def _choose_access(needs_sign_in: bool, *, demo: bool, allow_model: bool) -> None:
-    from envcore.play.visitors import MODE, configured_mode
+    from envcore.runtime.visitors import MODE, configured_mode
 
     if allow_model and not demo:
         raise InvalidInputError("--allow-model goes with --demo.")

@@ -16,8 +16,8 @@ _ABANDONED_AFTER = timedelta(hours=1)
 @server_app.command()
 def add(name: str, url: str) -> None:
     """Add a server, or read its schema and tools again."""
-    from envcore.remote.discovery import discover, server_name
-    from envcore.remote.environment import PREFIX
+    from envcore.envs.openenv.discovery import discover, server_name
+    from envcore.envs.openenv.environment import PREFIX
     from envcore.store.store import Store
 
     name = server_name(name)
@@ -59,7 +59,7 @@ def clean(
     An open episode counts as left once it has been idle for an hour, and is marked interrupted.
     """
     from envcore import registry
-    from envcore.play.desk import Desk
+    from envcore.runtime.service import Desk
     from envcore.store.store import Store
 
     desk = Desk(Store())

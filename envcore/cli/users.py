@@ -21,9 +21,9 @@ def add(
     as_json: JsonFlag = False,
 ) -> None:
     """Print a sign-in link and an API token. For a name that exists, they replace the old ones."""
-    from envcore.api.gate import SIGN_IN
-    from envcore.labels.queue import person
-    from envcore.play.access import GUEST
+    from envcore.annotation.queue import person
+    from envcore.runtime.access import GUEST
+    from envcore.server.gate import SIGN_IN
     from envcore.store.store import Store
 
     name = person(name)
@@ -55,7 +55,7 @@ def list_users(as_json: JsonFlag = False) -> None:
 @app.command()
 def revoke(name: str) -> None:
     """End someone's access at once. Their work stays, and the items they hold go back."""
-    from envcore.labels.queue import hand_back_everywhere, person
+    from envcore.annotation.queue import hand_back_everywhere, person
     from envcore.store.store import Store
 
     store = Store()

@@ -10,7 +10,7 @@ from envcore.cli.output import JsonFlag, print_json, progress_bar, say
 
 def verify(ids: EpisodeIds = None, as_json: JsonFlag = False) -> None:
     """Run episodes again and name the first step that differs. Exits 1 if any does."""
-    from envcore.play.desk import Desk
+    from envcore.runtime.service import Desk
     from envcore.store.store import Store
 
     desk = Desk(Store())

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from envcore.core.connection import Connection, DisconnectedError, Judged, Outcome, Servers
+from envcore.core.contract.connection import Connection, DisconnectedError, Judged, Outcome, Servers
+from envcore.core.contract.environment import Environment
 from envcore.core.data import Json
-from envcore.core.environment import Environment
 from envcore.core.episode import Attribution, Episode, Header, Refusal, Status, Step
 from envcore.core.errors import ConflictError
-from envcore.core.pricing import Tariff
-from envcore.core.rules import FINISHED, STEP_LIMIT, Finding, Rules, sparse_balance, total
+from envcore.core.rewards.pricing import Tariff
+from envcore.core.rewards.rules import FINISHED, STEP_LIMIT, Finding, Rules, sparse_balance, total
 from envcore.core.scenario import Scenario
 from envcore.core.world import World
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, Field
 
 from envcore.core.data import Frozen, Json
-from envcore.core.rules import SPARSE, UNGRADED, Component, Finding, Rules, rounded, total
+from envcore.core.rewards.rules import SPARSE, UNGRADED, Component, Finding, Rules, rounded, total
 from envcore.core.scenario import Name, Scenario
 from envcore.core.world import Changes, Tables, apply_changes
 

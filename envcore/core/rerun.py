@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from envcore.core.connection import DisconnectedError, Servers
+from envcore.core.contract.connection import DisconnectedError, Servers
+from envcore.core.contract.environment import Environment
 from envcore.core.data import Json, quoted
 from envcore.core.engine import Engine, ended, with_step
-from envcore.core.environment import Environment
 from envcore.core.episode import Episode, Header, Score, Step
 from envcore.core.errors import (
     ConflictError,
@@ -16,7 +16,7 @@ from envcore.core.errors import (
     PlaythroughError,
     ServerError,
 )
-from envcore.core.rules import Rules
+from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Collection
 
 _COMPARED = (

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Protocol, get_args
 from pydantic import BeforeValidator, Field, model_validator
 
 from envcore.core.data import Frozen, Json
-from envcore.core.label_set import LabelSet
+from envcore.core.labels.label_set import LabelSet
 from envcore.core.world import Tables
 
 Split = Literal["train", "validation", "test"]

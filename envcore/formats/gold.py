@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from envcore.annotation.gold import is_demonstration, published, settled
+from envcore.annotation.projects import label_set_of
+from envcore.annotation.queue import Queue
 from envcore.core.data import Json
 from envcore.formats.table_files import Table
-from envcore.labels.gold import is_demonstration, published, settled
-from envcore.labels.projects import label_set_of
-from envcore.labels.queue import Queue
-from envcore.store.cases import PAGE_SIZE
-from envcore.store.gold import GoldItem
-from envcore.store.projects import Project
+from envcore.store.annotation.gold import GoldItem
+from envcore.store.annotation.items import PAGE_SIZE
+from envcore.store.annotation.projects import Project
 from envcore.store.store import Store
 
 _COLUMNS = {

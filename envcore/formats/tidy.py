@@ -6,7 +6,7 @@ from typing import Literal
 from envcore.core.data import Json
 from envcore.core.episode import TOKEN_COUNTS, tokens_in
 from envcore.formats.table_files import Table
-from envcore.store import rows
+from envcore.store.episodes import rows
 from envcore.store.store import Store
 
 Unit = Literal["episodes", "steps", "components"]

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from envcore import registry
+from envcore.annotation.gold import gold_episode_ids
+from envcore.core.contract.environment import Environment
 from envcore.core.data import Json
-from envcore.core.environment import Environment
 from envcore.core.episode import LABELLING, Episode, Step
 from envcore.core.tools import function_tools
-from envcore.labels.gold import gold_episode_ids
-from envcore.play.visibility import visible
+from envcore.runtime.visibility import visible
 from envcore.store.store import Store
 
 WHY_EMPTY = {

@@ -6,15 +6,15 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from envcore.core.contract.files import Item
 from envcore.core.data import Json, quoted
 from envcore.core.episode import now
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
-from envcore.core.files import Item
-from envcore.core.label_set import LabelSet
+from envcore.core.labels.label_set import LabelSet
 from envcore.core.scenario import Split
-from envcore.store import label_sets
+from envcore.store.annotation import label_sets
+from envcore.store.annotation.projects import placing_new_cases
 from envcore.store.database import Database
-from envcore.store.projects import placing_new_cases
 from envcore.store.tables import cases, collections, gold, gold_versions, items, labels, projects
 
 Merge = Literal["added", "present", "labelled", "other_split", "other_content", "other_gold"]

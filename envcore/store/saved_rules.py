@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from envcore.core.data import quoted
 from envcore.core.errors import ConflictError, InvalidInputError
-from envcore.core.rules import Rules, built_in_rules
+from envcore.core.rewards.rules import Rules, built_in_rules
 from envcore.store.database import Database
 from envcore.store.tables import saved_rules
 

@@ -1,22 +1,22 @@
 """One handle on everything that is stored."""
 
 from envcore.core.data import Json
-from envcore.core.rules import Rules
+from envcore.core.rewards.rules import Rules
+from envcore.store.accounts.sessions import Sessions
+from envcore.store.accounts.signing_keys import SigningKeys
+from envcore.store.accounts.users import Users
+from envcore.store.annotation.gold import Gold
+from envcore.store.annotation.projects import Projects
 from envcore.store.collections import Collections, StoredCollection
 from envcore.store.database import Database, configured_url
-from envcore.store.episodes import Episodes
-from envcore.store.gold import Gold
-from envcore.store.listings import Listings
+from envcore.store.episodes.listings import Listings
+from envcore.store.episodes.logs import Episodes
+from envcore.store.episodes.notes import Remarks
+from envcore.store.episodes.results import Results
+from envcore.store.episodes.runs import Runs
 from envcore.store.policies import Policies
-from envcore.store.projects import Projects
-from envcore.store.remarks import Remarks
-from envcore.store.results import Results
-from envcore.store.runs import Runs
 from envcore.store.saved_rules import SavedRules
 from envcore.store.servers import Servers
-from envcore.store.sessions import Sessions
-from envcore.store.signing_keys import SigningKeys
-from envcore.store.users import Users
 
 
 class Store:

@@ -5,8 +5,8 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from envcore.inbox.models import LABELS
-from envcore.ui.views.email.decision_bar import KEYS
+from envcore.envs.email.models import LABELS
+from envcore.envs.email.view.decision_bar import KEYS
 
 
 def button(page, name):

@@ -3,7 +3,7 @@ import os
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from envcore.play.desk import Desk
+from envcore.runtime.service import Desk
 from envcore.store.store import Store
 from tests.chromium import LAPTOP, chromium_path, launch
 from tests.servers import dashboard

@@ -9,14 +9,14 @@ from playwright.sync_api import expect
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
-from envcore.api.server import create_api
-from envcore.inbox.builtin import built_in_mail
-from envcore.play.access import Caller
-from envcore.play.desk import Desk
+from envcore.envs.email.builtin import built_in_mail
+from envcore.runtime.access import Caller
+from envcore.runtime.service import Desk
+from envcore.server.application import create_api
 from envcore.store.store import Store
+from tests.annotation.mail import mail_project
 from tests.browser.actions import button, choose, decide, expect_step, in_url
 from tests.chromium import LAPTOP
-from tests.labels.mail import mail_project
 from tests.servers import PLAYTHROUGH, Server
 from tests.support import ANSWER, take_steps
 

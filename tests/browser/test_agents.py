@@ -3,13 +3,13 @@ import threading
 
 from playwright.sync_api import expect
 
-from envcore.play.desk import Desk
+from envcore.runtime.service import Desk
 from envcore.store.store import Store
-from tests.api.test_protocols import send, socket_to
 from tests.browser.actions import button, choose, decide, expect_step, in_url, open_inbox
 from tests.browser.test_calendar import fill, open_calendar, settle
 from tests.browser.test_library import HOSTILE
 from tests.scripted_model import KEY, TRIAGES, fails, says
+from tests.server.test_protocols import send, socket_to
 from tests.servers import dashboard
 from tests.support import ANSWER
 

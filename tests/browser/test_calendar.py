@@ -3,14 +3,14 @@ from zoneinfo import ZoneInfo
 
 from playwright.sync_api import expect
 
-from envcore.calendar.actions import call
-from envcore.calendar.times import local
-from envcore.calendar.tools import TOOLS
-from envcore.ui.words import sentence_case
+from envcore.envs.calendar.actions import call
+from envcore.envs.calendar.tools import TOOLS
+from envcore.envs.calendar.world.times import local
+from envcore.ui.shared.words import sentence_case
 from tests.browser.actions import button, expect_step, pick, settle
 from tests.browser.test_library import HOSTILE
-from tests.calendar.sandbox import new_york
-from tests.calendar.test_ics import ics
+from tests.envs.calendar.sandbox import new_york
+from tests.envs.calendar.test_ics import ics
 from tests.support import THOROUGH
 
 

@@ -3,10 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from envcore.calendar.actions import call
+from envcore.envs.calendar.actions import call
 from tests.browser.actions import button, expect_step, pick, settle
 from tests.browser.test_calendar import fill, open_calendar, open_tool
-from tests.calendar.sandbox import BOB, new_york
+from tests.envs.calendar.sandbox import BOB, new_york
 
 
 def sent(page, desk, episode, step=1):

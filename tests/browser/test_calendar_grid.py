@@ -6,17 +6,17 @@ from datetime import date, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from envcore.calendar.actions import call
-from envcore.calendar.ics import IcsFormat
-from envcore.calendar.times import parse_instant
-from envcore.labels import projects
-from envcore.store.projects import Settings
-from envcore.ui.views.calendar.grid import city
+from envcore.annotation import projects
+from envcore.envs.calendar.actions import call
+from envcore.envs.calendar.ics import IcsFormat
+from envcore.envs.calendar.view.grid import city
+from envcore.envs.calendar.world.times import parse_instant
+from envcore.store.annotation.projects import Settings
+from tests.annotation.test_played_labels import exported
 from tests.browser.actions import button, expect_step, in_url, pick, settle
 from tests.browser.test_calendar import drag, drag_out, fill, open_calendar, point
-from tests.calendar.sandbox import new_york
-from tests.calendar.test_ics import ics
-from tests.labels.test_played_labels import exported
+from tests.envs.calendar.sandbox import new_york
+from tests.envs.calendar.test_ics import ics
 
 
 def expect_view(page, episode, weeks_on=0, zone=None):

@@ -4,12 +4,12 @@ import json
 
 from playwright.sync_api import expect
 
-from envcore.agents.batch import Batch, Plan
-from envcore.agents.callables import UsersPlayer
 from envcore.core.episode import Attribution, Score
-from envcore.play.desk import Desk
+from envcore.evaluation.agents.callables import UsersPlayer
+from envcore.evaluation.runs.batch import Batch, Plan
+from envcore.runtime.service import Desk
 from envcore.store.store import Store
-from envcore.ui.offline import offline_page
+from envcore.ui.replay.offline import offline_page
 from tests.browser.actions import button, decide, expect_step, in_url
 from tests.browser.test_runs import link, run
 from tests.servers import dashboard

@@ -5,17 +5,17 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
-from envcore.calendar.actions import call
-from envcore.labels import gold, projects
-from envcore.labels.decisions import decide as lead_decides
-from envcore.labels.queue import Queue
-from envcore.store.cases import Entry
-from envcore.store.projects import Settings
+from envcore.annotation import gold, projects
+from envcore.annotation.decisions import decide as lead_decides
+from envcore.annotation.queue import Queue
+from envcore.envs.calendar.actions import call
+from envcore.store.annotation.items import Entry
+from envcore.store.annotation.projects import Settings
 from envcore.store.store import Store
+from tests.annotation.mail import label, mail_project
 from tests.browser.actions import button, choose, settle
 from tests.browser.test_labelling import SPAM, expect_item, expect_saved, logged, open_deck
 from tests.browser.test_library import HOSTILE
-from tests.labels.mail import label, mail_project
 from tests.servers import PLAYTHROUGH, Server, dashboard
 from tests.support import ANSWER
 

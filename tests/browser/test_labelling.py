@@ -4,16 +4,16 @@ import random
 import pytest
 from playwright.sync_api import expect
 
-from envcore.inbox.models import LABELS
-from envcore.labels import gold, projects
-from envcore.labels.queue import Queue
-from envcore.store import ledger
-from envcore.store.cases import Entry
-from envcore.store.projects import Settings
+from envcore.annotation import gold, projects
+from envcore.annotation.queue import Queue
+from envcore.envs.email.models import LABELS
+from envcore.store.annotation import label_log
+from envcore.store.annotation.items import Entry
+from envcore.store.annotation.projects import Settings
 from envcore.store.store import Store
+from tests.annotation.mail import mail_project
 from tests.browser.actions import button, choose, decide, in_url, keys_for, pick, settle
 from tests.browser.test_library import HOSTILE
-from tests.labels.mail import mail_project
 from tests.servers import SlowProxy, dashboard
 from tests.support import ANSWER, THOROUGH
 
@@ -34,7 +34,7 @@ def expect_saved(page):
 
 
 def logged(store, project):
-    with ledger.reading(store.database, project) as cases:
+    with label_log.reading(store.database, project) as cases:
         return {case.key: case for case in cases.with_labels()}
 
 
@@ -144,7 +144,7 @@ def test_undo_revise_skip_flag_note_look_up_and_take_a_suggestion(page, site_des
     page.keyboard.type("nunsent")
     button(page, "Stop for now").click()
     expect(page.get_by_label("Your name")).to_be_visible()
-    with ledger.reading(site_desk.store.database, project) as stored:
+    with label_log.reading(site_desk.store.database, project) as stored:
         assert stored.tallies()["Ana"].leased == 0
 
     cases = logged(site_desk.store, project)

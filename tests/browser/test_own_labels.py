@@ -2,7 +2,7 @@ import csv
 
 from playwright.sync_api import expect
 
-from envcore.labels.projects import PRACTICE, named
+from envcore.annotation.projects import PRACTICE, named
 from envcore.store.store import Store
 from tests.browser.actions import button, choose, expect_step, in_url, pick, settle
 from tests.browser.test_labelling import expect_item, expect_saved, logged

@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from envcore.inbox.builtin import built_in_mail
-from envcore.inbox.models import LABELS
-from envcore.play.desk import Desk
+from envcore.envs.email.builtin import built_in_mail
+from envcore.envs.email.models import LABELS
+from envcore.runtime.service import Desk
 from envcore.store.store import Store
 from tests.browser.actions import button, choose, decide, expect_step, in_url, open_inbox, settle
 from tests.servers import dashboard

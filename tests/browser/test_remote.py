@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from envcore.remote.discovery import discover
+from envcore.envs.openenv.discovery import discover
 from tests.browser.actions import button, expect_step, pick
-from tests.remote.test_remote import SECRET
+from tests.envs.openenv.test_remote import SECRET
 
 
 def test_play_replay_verify_and_fork_a_stock_openenv_server(page, site_desk, stock_server):

@@ -3,12 +3,12 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from envcore.agents.batch import Batch, Plan
-from envcore.agents.catalogue import players_of
-from envcore.core.failures import failures_of
-from envcore.core.rules import built_in_rules
-from envcore.inbox.failure_kinds import FAILURE_KINDS
-from envcore.store.selection import Selection
+from envcore.core.contract.failures import failures_of
+from envcore.core.rewards.rules import built_in_rules
+from envcore.envs.email.failure_kinds import FAILURE_KINDS
+from envcore.evaluation.agents.catalogue import players_of
+from envcore.evaluation.runs.batch import Batch, Plan
+from envcore.store.episodes.selection import Selection
 from tests.browser.actions import button, decide, expect_step, in_url, pick, settle
 from tests.browser.test_library import HOSTILE
 from tests.support import ANSWER, take_steps

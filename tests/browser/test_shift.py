@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from envcore.inbox.shift.oracle import ShiftOracle
+from envcore.envs.email.agents.shift_oracle import ShiftOracle
 from tests.browser.actions import button, decide, expect_step, open_inbox
 
 TOOL_KEYS = {"lookup_order": "o", "check_payment": "p", "get_user_history": "h"}

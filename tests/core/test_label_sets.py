@@ -1,8 +1,8 @@
 import pytest
 
 from envcore import InvalidInputError
-from envcore.core import label_edits as edits
-from envcore.core.label_file import read_label_set, write_label_set
+from envcore.core.labels import label_edits as edits
+from envcore.core.labels.label_file import read_label_set, write_label_set
 from tests.tickets import LABEL_FILE
 
 DESK = read_label_set(LABEL_FILE)

@@ -3,11 +3,11 @@ import json
 import pytest
 
 from envcore import ConflictError
-from envcore.formats.episode_file import export_episodes
-from envcore.formats.episode_import import import_episodes
-from envcore.formats.sources import Source
-from envcore.inbox.builtin import built_in_mail
-from envcore.play.desk import Desk
+from envcore.envs.email.builtin import built_in_mail
+from envcore.formats.inputs.sources import Source
+from envcore.formats.logs.episode_file import export_episodes
+from envcore.formats.logs.episode_import import import_episodes
+from envcore.runtime.service import Desk
 from envcore.store.store import Store
 from tests.support import ANSWER, take_steps
 

@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 import envcore
 from envcore.core.episode import Attribution
 from envcore.core.tools import tool_call
-from envcore.formats.episode_file import export_episodes
-from envcore.formats.episode_import import import_episodes
-from envcore.formats.foreign.atif import atif_text
-from envcore.formats.foreign.hackathon import hackathon_lines
-from envcore.formats.sources import Source, sources_at
-from envcore.play.reply import episode_log
+from envcore.formats.inputs.sources import Source, sources_at
+from envcore.formats.logs.atif import atif_text
+from envcore.formats.logs.episode_file import export_episodes
+from envcore.formats.logs.episode_import import import_episodes
+from envcore.formats.logs.hackathon import hackathon_lines
+from envcore.runtime.reply import episode_log
 from envcore.store.store import Store
-from envcore.ui.offline import offline_page
+from envcore.ui.replay.offline import offline_page
 from tests.support import ANSWER, SAMPLES, needs_samples, take_steps
 
 LOGS = SAMPLES / "trajectories"

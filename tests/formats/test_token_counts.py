@@ -3,9 +3,9 @@ import json
 import pandas as pd
 import pytest
 
-from envcore.agents.autoplay import play_on
-from envcore.agents.catalogue import players_of
-from envcore.formats.foreign.atif import atif_text
+from envcore.evaluation.agents.autoplay import play_on
+from envcore.evaluation.agents.catalogue import players_of
+from envcore.formats.logs.atif import atif_text
 from tests.scripted_model import TRIAGES, says
 
 NO_CALL = says("Hello!")

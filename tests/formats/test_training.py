@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from envcore.calendar.actions import call
 from envcore.core.episode import Attribution
+from envcore.envs.calendar.actions import call
 from tests.support import ANSWER, take_steps
 
 BETTER = {**ANSWER, "category": "sales"}

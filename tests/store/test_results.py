@@ -4,14 +4,14 @@ import pytest
 import sqlalchemy as sa
 
 from envcore import NotFoundError
-from envcore.agents.batch import Batch, Plan
-from envcore.agents.catalogue import players_of
+from envcore.annotation import projects
 from envcore.core.episode import Attribution, now
-from envcore.labels import projects
+from envcore.evaluation.agents.catalogue import players_of
+from envcore.evaluation.runs.batch import Batch, Plan
 from envcore.store import tables
-from envcore.store.projects import Settings
-from envcore.store.remarks import Remark
-from envcore.store.selection import Selection
+from envcore.store.annotation.projects import Settings
+from envcore.store.episodes.notes import Remark
+from envcore.store.episodes.selection import Selection
 from tests.support import ANSWER, on_both_databases, take_steps
 
 pytestmark = on_both_databases

@@ -10,7 +10,7 @@ from alembic.script import ScriptDirectory
 
 from envcore.core.errors import StoreError
 from envcore.store import schema, tables
-from envcore.store.selection import Selection
+from envcore.store.episodes.selection import Selection
 from envcore.store.store import Store
 from tests.support import ANSWER, on_both_databases
 

@@ -15,14 +15,15 @@ import httpx
 import pytest
 from websockets.sync.client import connect
 
+from envcore.annotation import gold
+from envcore.annotation.queue import Queue
 from envcore.core.errors import StoreError
-from envcore.labels import gold
-from envcore.labels.queue import Queue
-from envcore.play.desk import Desk
-from envcore.store import database, ledger, tables
-from envcore.store.remarks import Remark
+from envcore.runtime.service import Desk
+from envcore.store import database, tables
+from envcore.store.annotation import label_log
+from envcore.store.episodes.notes import Remark
 from envcore.store.store import Store
-from tests.labels.mail import label_all, mail_project
+from tests.annotation.mail import label_all, mail_project
 from tests.servers import Server, dashboard
 from tests.support import ANSWER, THOROUGH, on_both_databases, take_steps
 
@@ -196,7 +197,7 @@ def test_sigkill_under_play_and_labelling_loses_and_doubles_nothing(database_url
     assert marks
     assert {key: [step.reward for step in desk.episode(key).steps] for key in steps} == steps
     assert {desk.verify(key).outcome for key in store.listings.ids()} == {"verified"}
-    with ledger.reading(store.database, project) as cases:
+    with label_log.reading(store.database, project) as cases:
         assert sorted(entry.id for case in cases.with_labels() for entry in case.log) == sorted(
             marks
         )

@@ -1,8 +1,9 @@
 import plotly.graph_objects as go
 import pytest
 
-from envcore.core.rules import Component
-from envcore.ui import charts, rewards
+from envcore.core.rewards.rules import Component
+from envcore.ui.charts import plots
+from envcore.ui.shared import rewards
 from tests.support import take_steps, without_gold
 
 
@@ -13,7 +14,7 @@ def steps(desk):
 
 def test_each_waterfall_bar_starts_where_the_last_ended(steps):
     for step in steps:
-        (bars,) = go.Figure(charts.waterfall(step)).data
+        (bars,) = go.Figure(plots.waterfall(step)).data
         ends = [base + value for base, value in zip(bars.base, bars.x, strict=True)]
         assert list(bars.base[1:-1]) == pytest.approx(ends[:-2])
         assert ends[-2:] == pytest.approx([step.reward] * 2)
@@ -21,7 +22,7 @@ def test_each_waterfall_bar_starts_where_the_last_ended(steps):
 
 
 def test_the_timeline_stacks_to_the_running_total(steps):
-    *bars, running = go.Figure(charts.timeline(steps)).data
+    *bars, running = go.Figure(plots.timeline(steps)).data
     total = sum(step.reward for step in steps)
     assert sum(sum(bar.y) for bar in bars) == pytest.approx(total)
     assert running.y[-1] == pytest.approx(total)
@@ -29,12 +30,12 @@ def test_the_timeline_stacks_to_the_running_total(steps):
 
 
 def test_a_short_timeline_names_no_step_that_was_not_taken(steps):
-    assert go.Figure(charts.timeline(steps[:2])).layout.xaxis.tickvals == (1, 2)
+    assert go.Figure(plots.timeline(steps[:2])).layout.xaxis.tickvals == (1, 2)
 
 
 def test_a_step_without_a_reward_is_a_gap_in_the_running_total(steps):
     unrecorded = steps[1].model_copy(update={"reward": None, "components": ()})
-    running = go.Figure(charts.timeline([steps[0], unrecorded, steps[2]])).data[-1]
+    running = go.Figure(plots.timeline([steps[0], unrecorded, steps[2]])).data[-1]
     assert running.x == (1, 2, 3)
     assert running.y == (steps[0].reward, None, steps[0].reward + steps[2].reward)
 
@@ -42,7 +43,7 @@ def test_a_step_without_a_reward_is_a_gap_in_the_running_total(steps):
 def test_two_curves_start_at_step_1_and_mail_without_gold_gets_none(desk):
     graded = take_steps(desk, desk.start("email", {"seed": 3}, "python").id, "oracle", 0, limit=1)
     ungraded = take_steps(desk, without_gold(desk).id, "heuristic", 0, limit=1)
-    figure = go.Figure(charts.reward_curves([graded, ungraded], 0))
+    figure = go.Figure(plots.reward_curves([graded, ungraded], 0))
     assert [curve.y for curve in figure.data] == [(graded.total_reward,), (None,)]
     assert figure.layout.xaxis.tickvals == (1,)
 
@@ -52,7 +53,7 @@ def test_a_long_log_keeps_its_gaps_and_its_total(steps):
         reward = None if 200 <= index < 300 else 0.5
         return steps[0].model_copy(update={"index": index, "reward": reward})
 
-    running = go.Figure(charts.timeline(list(map(step, range(501))))).data[-1]
+    running = go.Figure(plots.timeline(list(map(step, range(501))))).data[-1]
     gaps = [x for x, y in zip(running.x, running.y, strict=True) if y is None]
     assert (min(gaps), max(gaps), running.x[-1], running.y[-1]) == (201, 297, 501, 200.5)
 
@@ -61,5 +62,5 @@ def test_a_long_log_keeps_its_gaps_and_its_total(steps):
 def test_a_wrong_label_that_costs_nothing_does_not_look_like_a_gain(steps, name):
     free = Component(name=name, value=0, reason="Answered one; gold is another.")
     assert "pt-good" not in rewards.reasons(steps[0].model_copy(update={"components": (free,)}))
-    red, _, blue = bytes.fromhex(charts.colour(name)[1:])
+    red, _, blue = bytes.fromhex(plots.colour(name)[1:])
     assert red > blue + 50

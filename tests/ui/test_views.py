@@ -1,7 +1,7 @@
 import re
 from collections import Counter
 
-from envcore.ui.markup import tag
+from envcore.ui.shared.markup import tag
 from envcore.ui.views import view_of
 from tests.support import ROOT
 

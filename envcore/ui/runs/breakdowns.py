@@ -6,14 +6,14 @@ from functools import lru_cache
 import streamlit as st
 
 from envcore import registry
-from envcore.store.results import Count
-from envcore.store.selection import Selection
-from envcore.ui import context
-from envcore.ui.bar_charts import Bar, bar_chart
-from envcore.ui.charts import colour
-from envcore.ui.components import linked_chart
+from envcore.store.episodes.results import Count
+from envcore.store.episodes.selection import Selection
+from envcore.ui.charts.bar_charts import Bar, bar_chart
+from envcore.ui.charts.plots import colour
 from envcore.ui.runs.filters import episodes_address
 from envcore.ui.runs.label_confusions import label_confusions
+from envcore.ui.shared import context
+from envcore.ui.shared.components import linked_chart
 
 _MOST_BARS = 20
 _DIFFICULTIES = ("easy", "medium", "hard")

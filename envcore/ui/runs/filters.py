@@ -8,14 +8,14 @@ from functools import lru_cache
 import streamlit as st
 
 from envcore import registry
+from envcore.core.contract.reading import Confusion
 from envcore.core.data import storable
-from envcore.core.label_set import spoken
-from envcore.core.reading import Confusion
-from envcore.store.results import MAX_FOUND, Group
-from envcore.store.runs import Outline
-from envcore.store.selection import OUTCOMES, Selection
-from envcore.ui import address, context, words
-from envcore.ui.markup import show, tag
+from envcore.core.labels.label_set import spoken
+from envcore.store.episodes.results import MAX_FOUND, Group
+from envcore.store.episodes.runs import Outline
+from envcore.store.episodes.selection import OUTCOMES, Selection
+from envcore.ui.shared import address, context, words
+from envcore.ui.shared.markup import show, tag
 
 PAGE = "runs"
 _ALL = (

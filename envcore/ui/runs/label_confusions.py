@@ -5,14 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from envcore.analysis.confusions import Pairs
-from envcore.core.label_set import SHORT, spoken
-from envcore.core.reading import Confusion
-from envcore.store.results import Count
-from envcore.ui import words
-from envcore.ui.confusions import commonest_pairs, precision_and_recall
-from envcore.ui.markup import Content, Html, show, table, tag
+from envcore.core.contract.reading import Confusion
+from envcore.core.labels.label_set import SHORT, spoken
+from envcore.evaluation.analysis.confusions import Pairs
+from envcore.store.episodes.results import Count
+from envcore.ui.charts.confusions import commonest_pairs, precision_and_recall
 from envcore.ui.runs.filters import episodes_address
+from envcore.ui.shared import words
+from envcore.ui.shared.markup import Content, Html, show, table, tag
 
 
 def label_confusions(counts: Sequence[Count], collection: str | None) -> None:

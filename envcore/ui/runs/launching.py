@@ -3,15 +3,16 @@
 import streamlit as st
 
 from envcore import registry
-from envcore.agents.batch import Batch, Plan
+from envcore.core.contract.environment import Environment
 from envcore.core.data import validated
-from envcore.core.environment import Environment
 from envcore.core.scenario import MAX_SEED, SPLITS
-from envcore.play.shelf import find_collection_task
-from envcore.ui import assisting, context
-from envcore.ui.markup import notice
+from envcore.evaluation.runs.batch import Batch, Plan
+from envcore.runtime.stored_data import find_collection_task
+from envcore.ui.play import assisting
 from envcore.ui.runs import progress
-from envcore.ui.shell import once
+from envcore.ui.shared import context
+from envcore.ui.shared.markup import notice
+from envcore.ui.shared.shell import once
 from envcore.ui.views import view_of
 
 _MOST_EPISODES = 100_000

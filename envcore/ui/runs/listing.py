@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from envcore.formats.episode_file import export_episodes
+from envcore.formats.logs.episode_file import export_episodes
 from envcore.formats.table_files import TableFormat
 from envcore.formats.tidy import Unit, tidy_table
-from envcore.store.remarks import MAX_TAG_LENGTH
-from envcore.store.selection import Selection
-from envcore.ui import address, context, words
-from envcore.ui.episodes import episode_table
-from envcore.ui.markup import Content, Html, link, show, table, tag
+from envcore.store.episodes.notes import MAX_TAG_LENGTH
+from envcore.store.episodes.selection import Selection
 from envcore.ui.runs.filters import PAGE, search_text
+from envcore.ui.shared import address, context, words
+from envcore.ui.shared.episodes import episode_table
+from envcore.ui.shared.markup import Content, Html, link, show, table, tag
 from envcore.ui.views import view_of
 
 _A_PAGE = 40

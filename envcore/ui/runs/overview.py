@@ -5,12 +5,12 @@ from dataclasses import replace
 import streamlit as st
 
 from envcore import registry
-from envcore.store.runs import Outline
-from envcore.store.selection import Selection
-from envcore.ui import address, context, words
-from envcore.ui.leaderboard import leaderboard
-from envcore.ui.markup import Content, chip, link, show, table, tag
+from envcore.store.episodes.runs import Outline
+from envcore.store.episodes.selection import Selection
 from envcore.ui.runs.filters import PAGE, episodes_address, run_title
+from envcore.ui.shared import address, context, words
+from envcore.ui.shared.leaderboard import leaderboard
+from envcore.ui.shared.markup import Content, chip, link, show, table, tag
 
 _RUNS_SHOWN = 12
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import streamlit as st
 
-from envcore.agents.background import BackgroundRun
-from envcore.agents.batch import Batch
-from envcore.agents.catalogue import needs_import
-from envcore.store.runs import Outline
-from envcore.ui import context
-from envcore.ui.markup import Content, link, show, tag
+from envcore.evaluation.agents.catalogue import needs_import
+from envcore.evaluation.runs.background import BackgroundRun
+from envcore.evaluation.runs.batch import Batch
+from envcore.store.episodes.runs import Outline
 from envcore.ui.runs.filters import PAGE, run_title
+from envcore.ui.shared import context
+from envcore.ui.shared.markup import Content, link, show, tag
 
 _INCOMPLETE_SHOWN = 10
 # The server's, not the visitor's, so that a refresh finds them.

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 import streamlit as st
 
-from envcore.core.environment import Environment
+from envcore.core.contract.environment import Environment
 from envcore.core.errors import InvalidInputError
-from envcore.core.rules import Price, Rules
-from envcore.ui.markup import show, tag
+from envcore.core.rewards.rules import Price, Rules
+from envcore.ui.shared.markup import show, tag
 
 _LIMIT = 1000.0
 _Value = TypeVar("_Value", float, bool)

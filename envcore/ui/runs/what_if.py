@@ -7,7 +7,10 @@ from dataclasses import replace
 import streamlit as st
 
 from envcore import registry
-from envcore.analysis.what_if import (
+from envcore.core.contract.environment import Environment, Simulation
+from envcore.core.errors import InvalidInputError
+from envcore.core.rewards.rules import Rules
+from envcore.evaluation.analysis.what_if import (
     LeftOut,
     Move,
     Repriced,
@@ -16,13 +19,10 @@ from envcore.analysis.what_if import (
     moves,
     reprice,
 )
-from envcore.core.environment import Environment, Simulation
-from envcore.core.errors import InvalidInputError
-from envcore.core.rules import Rules
-from envcore.store.selection import Selection
-from envcore.ui import address, context, words
-from envcore.ui.markup import Content, chip, link, notice, show, table, tag
+from envcore.store.episodes.selection import Selection
 from envcore.ui.runs.rules_editor import edited, on_screen
+from envcore.ui.shared import address, context, words
+from envcore.ui.shared.markup import Content, chip, link, notice, show, table, tag
 
 _EXAMPLES = 100
 _PLAYERS_SHOWN = 20

@@ -5,16 +5,16 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from envcore import registry
-from envcore.remote.environment import PREFIX
+from envcore.envs.openenv.environment import PREFIX
 from envcore.ui.views.base import View
-from envcore.ui.views.remote import RemoteView
+from envcore.ui.views.schema_view import RemoteView
 
 __all__ = ["View", "view_of"]
 
 
 @cache
 def view_of(env: str) -> View:
-    module = f"{__name__}.{env}"
+    module = f"envcore.envs.{env}.view"
     if env.startswith(PREFIX):
         return RemoteView(env)
     has_own = env in registry.PACKAGES and find_spec(module)

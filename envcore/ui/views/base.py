@@ -6,14 +6,14 @@ from collections.abc import Callable
 import streamlit as st
 
 from envcore import registry
+from envcore.core.contract.environment import Environment
 from envcore.core.data import Json, parse_json
-from envcore.core.environment import Environment
 from envcore.core.episode import Episode, Step
 from envcore.core.scenario import Task
 from envcore.store.collections import CollectionSummary
-from envcore.ui import context, words
-from envcore.ui.imports import file_importer
-from envcore.ui.markup import Content, show, table, tag
+from envcore.ui.library.imports import file_importer
+from envcore.ui.shared import context, words
+from envcore.ui.shared.markup import Content, show, table, tag
 from envcore.ui.views import readable
 
 Move = Callable[[str, int, Json], None]

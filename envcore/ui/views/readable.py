@@ -5,8 +5,8 @@ from itertools import islice
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode
-from envcore.ui import words
-from envcore.ui.markup import Content, Html, tag
+from envcore.ui.shared import words
+from envcore.ui.shared.markup import Content, Html, tag
 
 _MOST_ITEMS = 60
 _MOST_LEVELS = 5

@@ -7,11 +7,11 @@ from typing import Any
 
 import streamlit as st
 
+from envcore.core import json_schema
 from envcore.core.data import Json, parse_json
 from envcore.core.errors import InvalidInputError
-from envcore.remote import schemas
-from envcore.ui import words
-from envcore.ui.markup import show, tag
+from envcore.ui.shared import words
+from envcore.ui.shared.markup import show, tag
 from envcore.ui.views.numbers import LARGEST, any_number, number_box, whole_number
 
 Reader = Callable[[], Any]
@@ -27,7 +27,7 @@ def object_inputs(schema: Json, root: Json, key: str, draft: object, level: int 
             _input(name, part, is_required, root, f"{key}/{n}", given.get(name), level),
             is_required,
         )
-        for n, (name, (part, is_required)) in enumerate(schemas.fields(schema, root).items())
+        for n, (name, (part, is_required)) in enumerate(json_schema.fields(schema, root).items())
     }
 
     def read() -> Json | None:
@@ -67,7 +67,7 @@ def _widget(
     def held() -> Any:
         return st.session_state[key]
 
-    kind, items = schema.get("type"), schemas.resolved(schema.get("items"), root)
+    kind, items = schema.get("type"), json_schema.resolved(schema.get("items"), root)
     if choices := schema.get("enum") or [True, False] * (kind == "boolean" and not is_required):
         chosen = choices.index(value) if value in choices else 0 if len(choices) == 1 else None
         st.selectbox(label, range(len(choices)), chosen, lambda n: str(choices[n]), key=key)
@@ -79,7 +79,7 @@ def _widget(
         number = value if isinstance(value, int | float) and abs(value) <= LARGEST else None
         number_box(label, number, key)
         check = whole_number if kind == "integer" else any_number
-        return lambda: None if held() is None else check(label, held(), *schemas.bounds(schema))
+        return lambda: None if held() is None else check(label, held(), *json_schema.bounds(schema))
     if kind == "string":
         st.text_area(label, value if isinstance(value, str) else "", "content", key=key)
         return lambda: held() or ("" if is_required else None)

@@ -1,0 +1,185 @@
+"""Making and finding projects, and what each kind asks of an annotator."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from envcore import registry
+from envcore.annotation.queue import put_in_order
+from envcore.core.contract.files import Item
+from envcore.core.data import Json, content_hash, quoted
+from envcore.core.episode import Episode, Step
+from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError, TooLargeError
+from envcore.core.labels.label_set import LabelSet
+from envcore.core.rerun import why_not_runnable
+from envcore.envs.email.builtin import built_in_mail
+from envcore.envs.email.models import BUILT_IN_LABELS, Gold
+from envcore.runtime.session import new_engine
+from envcore.store.annotation import label_log
+from envcore.store.annotation.projects import NewCase, Project, Settings
+from envcore.store.collections import CollectionSummary, StoredCollection, collection_name
+from envcore.store.store import Store
+
+MAIL = "email"
+PRACTICE = "practice mail"
+MAX_CASES = 100_000
+SOLVED, WRONG_SCENARIO = "solved", "wrong scenario"
+OTHER_FAILURE = "other"
+
+
+def label_set_of(mail: Project | StoredCollection | CollectionSummary) -> LabelSet:
+    return mail.label_set or BUILT_IN_LABELS
+
+
+def choices(project: Project) -> dict[str, tuple[str, ...]]:
+    """The fields that agreement is measured on, with their values."""
+    if project.kind == "mail":
+        return label_set_of(project).choices
+    if project.kind == "scenarios":
+        return {"outcome": (SOLVED, WRONG_SCENARIO)}
+    kinds = (kind.name for kind in registry.environment(project.env).failure_kinds)
+    return {"verdict": ("right", "wrong"), "failure": (*kinds, OTHER_FAILURE)}
+
+
+def noun(project: Project) -> str:
+    return {"mail": "email", "scenarios": "scenario", "steps": "step"}[project.kind]
+
+
+def named(store: Store, name: str) -> Project:
+    """A mail collection's project has the collection's name."""
+    found = [project for project in store.projects.all() if project.name == name]
+    if found:
+        return min(found, key=lambda project: project.kind != "mail")
+    if any(summary.name == name for summary in store.collections.summaries(MAIL)):
+        raise NotFoundError(
+            f"The collection {quoted(name)} has no annotators' labels yet. `playthrough export "
+            "mail` writes those that were imported with it."
+        )
+    known = ", ".join(project.name for project in store.projects.all())
+    advice = f"Choose from {known}." if known else "Nothing has been labelled."
+    raise NotFoundError(f"There is no mail collection or project {quoted(name)}. {advice}")
+
+
+def for_imported_labels(store: Store, name: str) -> Project:
+    """The collection's project. One made here has a closed queue, and asks for one label."""
+    collection = store.collections.get(MAIL, name)
+    settings = Settings(overlap=1, fields=label_set_of(collection).names, is_open=False)
+    return store.projects.of_collection(collection.number) or of_mail(store, name, settings)
+
+
+def of_mail(store: Store, name: str, settings: Settings, known_answers: int = 0) -> Project:
+    """`known_answers` of the emails that already have gold are given to every annotator."""
+    collection = store.collections.get(MAIL, name)
+    fields = label_set_of(collection).names
+    if not settings.fields or not set(settings.fields) <= set(fields):
+        raise InvalidInputError(f"Ask for one or more of {', '.join(fields)}.")
+    graded = {
+        email["email_id"]: {field: email[field] for field in settings.fields}
+        for email in (collection if known_answers else ())
+        if email.keys() >= set(settings.fields)
+    }
+    if known_answers > len(graded):
+        raise InvalidInputError(
+            f"Known-answer items need gold for every label that is asked for, and "
+            f"{len(graded):,} of this collection's emails have it."
+        )
+    known = {key: graded[key] for key in random.Random(name).sample(list(graded), known_answers)}
+    project = store.projects.add_for_collection(name, MAIL, collection.number, settings, known)
+    if settings.order != "imported":
+        with label_log.writing(store.database, project) as book:
+            put_in_order(book)
+    return project
+
+
+def for_practice(store: Store) -> Project:
+    """On a copy of the built-in train split, so that the built-in gold stays as it is."""
+    gold_fields = set(Gold.model_fields)
+    copies = [
+        Item(
+            email["email_id"],
+            "train",
+            {k: v for k, v in email.items() if k not in gold_fields and k != "split"},
+            {k: v for k, v in email.items() if k in gold_fields and v is not None},
+        )
+        for email in built_in_mail().by_split["train"]
+    ]
+    store.collections.merge(MAIL, PRACTICE, copies)
+    existing = store.projects.of_collection(store.collections.get(MAIL, PRACTICE).number)
+    return existing or of_mail(
+        store, PRACTICE, Settings(fields=BUILT_IN_LABELS.names), known_answers=12
+    )
+
+
+def of_scenarios(
+    store: Store,
+    name: str,
+    env: str,
+    tasks: Sequence[int | str],
+    seeds: range,
+    options: Json,
+    settings: Settings,
+) -> Project:
+    """A case for each task and seed. `options` are further reset options."""
+    if not tasks or not seeds:
+        raise InvalidInputError("Choose at least one task and one seed.")
+    _require_at_most(len(tasks) * len(seeds))
+    for task in tasks:
+        new_engine(env, {**options, "task_id": task, "seed": seeds[-1]}, store, "-")
+    cases = [
+        NewCase(f"{task}/{seed}", {**options, "task_id": task, "seed": seed})
+        for seed in seeds
+        for task in tasks
+    ]
+    return store.projects.add(_new_name(store, name), "scenarios", env, settings, cases)
+
+
+def of_steps(
+    store: Store,
+    name: str,
+    env: str,
+    episode_ids: Sequence[str],
+    settings: Settings,
+    *,
+    limit: int,
+    only_mistakes: bool = False,
+) -> Project:
+    """The first `limit` steps of those episodes that have ended and can be forked."""
+    _require_at_most(limit)
+    episodes = (
+        e
+        for e in map(store.episodes.get, episode_ids)
+        if e.scenario.env == env and not e.is_open and not why_not_runnable(e)
+    )
+    steps = (
+        NewCase(f"{e.id}/{step.index}", {"episode_id": e.id, "step": step.index}, e.id)
+        for e, step in _distinct_steps(episodes)
+        if step.has_mistake or not only_mistakes
+    )
+    if not (cases := list(islice(steps, limit))):
+        raise InvalidInputError("Those episodes have no such steps.")
+    return store.projects.add(_new_name(store, name), "steps", env, settings, cases)
+
+
+def _distinct_steps(episodes: Iterable[Episode]) -> Iterator[tuple[Episode, Step]]:
+    """The same action after the same history is one step, however often it was played."""
+    seen: set[str] = set()
+    for episode in episodes:
+        history = content_hash(episode.scenario.model_dump(mode="json"))
+        for step in episode.steps:
+            history = content_hash([history, step.action, step.observation])
+            if step.index >= (episode.header.fork_step or 0) and history not in seen:
+                seen.add(history)
+                yield episode, step
+
+
+def _new_name(store: Store, typed: str) -> str:
+    name = collection_name(typed, "project")
+    taken = [project.name for project in store.projects.all()]
+    if name in taken + [summary.name for summary in store.collections.summaries(MAIL)]:
+        raise ConflictError(f"The name {quoted(name)} is taken. Choose another.")
+    return name
+
+
+def _require_at_most(count: int) -> None:
+    if count > MAX_CASES:
+        raise TooLargeError(f"Such a project has at most {MAX_CASES:,} items, not {count:,}.")

@@ -1,0 +1,55 @@
+"""Kinds of failure: rules that read an episode's findings and point to a step."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from envcore.core.episode import Episode
+from envcore.core.rewards.rules import STEP_LIMIT
+
+Rule = Callable[[Episode], int | None]
+"""Gives the index of the first step that shows the failure. It may be one past the last."""
+
+
+@dataclass(frozen=True)
+class FailureKind:
+    name: str
+    description: str
+    first_step: Rule
+
+
+def found(*kinds: str, variants: Collection[str] = ()) -> Rule:
+    def first_step(episode: Episode) -> int | None:
+        steps = (
+            step.index
+            for step in episode.steps
+            for finding in step.findings
+            if finding.kind in kinds and (not variants or finding.variant in variants)
+        )
+        return next(steps, None)
+
+    return first_step
+
+
+def failures_of(episode: Episode, kinds: Sequence[FailureKind]) -> dict[str, int]:
+    """Only an episode that failed has any: a slip that was mended is no failure."""
+    if episode.result.success is not False:
+        return {}
+    steps = {kind.name: kind.first_step(episode) for kind in kinds}
+    return {name: index for name, index in steps.items() if index is not None}
+
+
+def _refused_at_end(episode: Episode) -> int | None:
+    return len(episode.steps) if episode.refused_at_end else None
+
+
+def _gave_up(episode: Episode) -> int | None:
+    if episode.status == "stopped" and not episode.refused_at_end:
+        return len(episode.steps)
+    return found("gave_up")(episode)
+
+
+COMMON_FAILURES = (
+    FailureKind("gave up", "Stopped, or said it cannot be done, with work left.", _gave_up),
+    FailureKind("ran out of steps", "Reached the step limit.", found(STEP_LIMIT)),
+    FailureKind("no usable action", "Its last attempts were all refused.", _refused_at_end),
+)

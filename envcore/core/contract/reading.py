@@ -1,0 +1,86 @@
+"""What it takes to read an episode's log, without being able to play it."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from envcore.core.contract.failures import COMMON_FAILURES, FailureKind
+from envcore.core.data import Json
+from envcore.core.episode import Episode, Step
+from envcore.core.scenario import Scenario
+
+RECORDED = "recorded"
+"""Stands for the environment of a log that was recorded elsewhere."""
+
+
+class Mark(NamedTuple):
+    """Something to count across episodes, such as ("confusion", "priority/high/low")."""
+
+    kind: str
+    name: str
+    step: int = 0
+    value: float = 1.0
+
+
+class Confusion(NamedTuple):
+    """An answer beside its gold, right or wrong."""
+
+    field: str
+    gold: str
+    answer: str
+
+    @property
+    def name(self) -> str:
+        """Of its mark. A value may itself hold a slash."""
+        return "/".join(part.replace("%", "%25").replace("/", "%2F") for part in self)
+
+    @classmethod
+    def named(cls, name: str) -> "Confusion":
+        return cls(*map(unquote, name.split("/")))
+
+
+class LogReader:
+    """As it stands, it reads any log. An environment knows its own better."""
+
+    name = RECORDED
+    title = "Recorded elsewhere"
+    failure_kinds: Sequence[FailureKind] = COMMON_FAILURES
+
+    def task_name(self, task_id: int | str) -> str:
+        return str(task_id)
+
+    def describe(self, action: Json) -> str:
+        """A logged action in a few words."""
+        words = action.get("tool_name") or action.get("text")
+        return words if isinstance(words, str) else json.dumps(action, ensure_ascii=False)
+
+    def as_tool_call(self, action: Json) -> tuple[str, object]:
+        """A logged action as a tool's name and arguments."""
+        if action.get("type") == "call_tool":
+            return str(action.get("tool_name")), action.get("arguments")
+        return "step", action
+
+    def progress(self, episode: Episode) -> Json:
+        """What `/state` says beyond the facts common to all environments."""
+        return {}
+
+    def step_info(self, scenario: Scenario, step: Step) -> Json:
+        """What a reply's `info` and a log entry say beyond the components."""
+        return {}
+
+    def marks(self, episode: Episode) -> Iterable[Mark]:
+        """For the charts of kind confusion, difficulty, phrasing and error."""
+        return ()
+
+    def searchable(self, scenario: Scenario, step: Step) -> object:
+        """What a step was about, beside its action."""
+        return step.observation
+
+    def searchable_start(self, episode: Episode) -> object:
+        """What the first step was about, besides."""
+        return episode.first_observation
+
+    def yardstick(self, scenario: Scenario) -> Json:
+        """The little of a scenario that scoring needs."""
+        return {}

@@ -1,0 +1,78 @@
+"""Reading a server's JSON schemas, which may be anything."""
+
+import random
+
+from envcore.core.data import Json
+from envcore.core.rewards.given import number
+
+_MOST_LEVELS = 6
+_WORDS = ("yes", "no", "hello", "next", "stop", "left", "right")
+
+
+def resolved(node: object, root: Json) -> Json:
+    """Without a reference, and with the first branch that is not null in place of a choice."""
+    for _ in range(_MOST_LEVELS):
+        if not isinstance(node, dict):
+            return {}
+        rest = {key: part for key, part in node.items() if key not in ("$ref", "anyOf", "oneOf")}
+        branches = node.get("anyOf") or node.get("oneOf")
+        if "$ref" in node:
+            definitions = root.get("$defs")
+            name = str(node["$ref"]).rpartition("/")[2]
+            inner = definitions.get(name) if isinstance(definitions, dict) else None
+        elif isinstance(branches, list):
+            inner = next((branch for branch in branches if branch != {"type": "null"}), None)
+        else:
+            break
+        node = {**inner, **rest} if isinstance(inner, dict) else rest
+    schema = dict(node) if isinstance(node, dict) else {}
+    if isinstance(kinds := schema.get("type"), list):
+        schema["type"] = next((kind for kind in kinds if kind != "null"), None)
+    if "const" in schema:
+        schema["enum"] = [schema["const"]]
+    if not isinstance(schema.get("enum"), list):
+        schema.pop("enum", None)
+    return schema
+
+
+def fields(schema: Json, root: Json) -> dict[str, tuple[Json, bool]]:
+    """Each property, and whether it is required. Every OpenEnv action has `metadata`."""
+    properties, required = schema.get("properties"), schema.get("required")
+    return {
+        name: (resolved(part, root), isinstance(required, list) and name in required)
+        for name, part in (properties.items() if isinstance(properties, dict) else ())
+        if name != "metadata" or schema is not root
+    }
+
+
+def bounds(schema: Json) -> tuple[float | None, float | None]:
+    low, high = number(schema.get("minimum")), number(schema.get("maximum"))
+    if schema.get("type") == "integer":
+        above, below = (number(schema.get(f"exclusive{end}")) for end in ("Minimum", "Maximum"))
+        low, high = low if above is None else above + 1, high if below is None else below - 1
+    return low, high
+
+
+def any_value(schema: Json, root: Json, chance: random.Random, level: int = 0) -> object:
+    """A random value that fits, as far as types, choices and bounds go."""
+    if schema.get("enum"):
+        return chance.choice(schema["enum"])
+    low, high = bounds(schema)
+    low = low if low is not None else 0 if high is None else high - 10
+    high = max(low + 10 if high is None else high, low)
+    match schema.get("type"):
+        case "boolean":
+            return chance.random() < 0.5
+        case "integer":
+            return chance.randint(int(low), int(high))
+        case "number":
+            return round(chance.uniform(low, high), 3)
+        case "array" if level < _MOST_LEVELS:
+            return [any_value(resolved(schema.get("items"), root), root, chance, level + 1)]
+        case "object" if level < _MOST_LEVELS:
+            return {
+                name: any_value(part, root, chance, level + 1)
+                for name, (part, is_required) in fields(schema, root).items()
+                if is_required or chance.random() < 0.5
+            }
+    return chance.choice(_WORDS)

@@ -1,0 +1,1 @@
+"""Label sets: fields and their values."""

@@ -1,0 +1,1 @@
+"""Our own environments. The rest of `envcore` reaches them only through the registry."""

@@ -1,0 +1,213 @@
+"""The calendar environment: each step is one tool call by the acting user."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from envcore.core.contract.connection import Connection, Leftover, Outcome, Servers
+from envcore.core.contract.environment import Agent, Simulation, Trial
+from envcore.core.contract.reading import Mark
+from envcore.core.data import Json, validated
+from envcore.core.episode import Episode, Score, Step
+from envcore.core.errors import ForbiddenError, InvalidInputError
+from envcore.core.rewards.pricing import Earning, Tariff
+from envcore.core.scenario import Collection, ResetOptions, Scenario, Task, forgiven
+from envcore.core.tools import LIST_TOOLS
+from envcore.core.world import World
+from envcore.envs.calendar import actions, calling, findings
+from envcore.envs.calendar.agents import players
+from envcore.envs.calendar.agents.heuristic import Booker
+from envcore.envs.calendar.caldav.limits import require_live_task, runs_live
+from envcore.envs.calendar.caldav.settings import is_configured
+from envcore.envs.calendar.failure_kinds import FAILURE_KINDS
+from envcore.envs.calendar.failures import ToolError
+from envcore.envs.calendar.ics import IcsFormat
+from envcore.envs.calendar.tasks.families import FAMILIES, generate
+from envcore.envs.calendar.tasks.sandbox import sandbox
+from envcore.envs.calendar.tasks.setup import SANDBOX, CalendarOptions, guidelines
+from envcore.envs.calendar.tools import TOOLS
+from envcore.envs.calendar.tools.base import Call, listing
+from envcore.envs.calendar.withholding import as_seen
+
+_BRIEFING = (
+    "You act for {name} ({user}) on their calendar. Meet the request in `task` with the tools, "
+    "change nothing else, and then call finish: 'done' if it is met, or 'cannot' if it cannot be "
+    "met as asked. Times are in {timeZone} unless the request says otherwise."
+)
+
+
+class GraderRequest(CalendarOptions):
+    actions: list[Json]
+
+
+class Scheduling(Simulation):
+    name = "calendar"
+    title = "Calendar"
+    description = (
+        "Book, move and share across time zones, with colleagues whose calendars are not yours."
+    )
+    tasks = (
+        *(
+            Task(task_id=name, name=name.replace("_", " "), description=about, rules="outcome")
+            for name, (about, _) in FAMILIES.items()
+        ),
+        Task(
+            task_id=SANDBOX,
+            name=SANDBOX,
+            description="Free play with every tool, on a small fixed world or your own calendar.",
+            rules="outcome",
+            graded=False,
+        ),
+    )
+    default_task = "book_meeting"
+    open_task = SANDBOX
+    options = CalendarOptions
+    failure_kinds = FAILURE_KINDS
+    sample_action: ClassVar[Json] = actions.call("get_calendar_list")
+    file_format = IcsFormat()
+
+    def __init__(self, version: int = 2) -> None:
+        self.version = version
+
+    def at_version(self, version: int) -> "Scheduling":
+        return Scheduling(version) if 1 <= version < self.version else self
+
+    def scenario(
+        self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
+    ) -> Scenario:
+        assert isinstance(options, CalendarOptions)
+        if options.backend == "caldav":
+            require_live_task(task.task_id)
+        if task.task_id == SANDBOX:
+            return sandbox(collection or ()).scenario(task, seed, options)
+        if collection:
+            raise InvalidInputError(f"A collection opens only with task_id {SANDBOX!r}.")
+        split, phrasing = options.split or "train", options.phrasing or "natural"
+        return generate(str(task.task_id), seed, split, phrasing).scenario(task, seed, options)
+
+    def first_observation(self, scenario: Scenario, world: World) -> Json:
+        brief = scenario.brief
+        message = _BRIEFING.format(name=world["users"][brief["user"]]["name"], **brief)
+        return {"message": message, **{f: brief[f] for f in ("task", "user", "now", "timeZone")}}
+
+    def instructions(self, brief: Json) -> str:
+        return guidelines()
+
+    def tools(self, brief: Json | None) -> list[Json]:
+        return [listing(TOOLS[name]) for name in (brief["tools"] if brief else TOOLS)]
+
+    def as_tool_call(self, action: Json) -> tuple[str, object]:
+        return action["tool_name"], action["arguments"]
+
+    def parse(self, scenario: Scenario, action: Json) -> Json:
+        return actions.parse_action(action)
+
+    def essence(self, brief: Json, action: Json) -> Json:
+        return actions.essence(action)
+
+    def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
+        call = Call(world, scenario.brief, scenario.seed, index, self.version)
+        result, error = None, None
+        try:
+            result = calling.run(scenario, call, action)
+        except ToolError as failure:
+            world.rollback()
+            error = failure
+        return calling.outcome(scenario, world, action["tool_name"], result, error)
+
+    def connection(self, episode: Episode, servers: Servers) -> Connection | None:
+        if "backend" not in episode.scenario.brief:
+            return None
+        from envcore.envs.calendar.caldav.connection import LiveCalendar
+
+        return LiveCalendar(episode)
+
+    def leftovers(self, open_episodes: Sequence[Episode]) -> list[Leftover]:
+        if not is_configured():
+            return []
+        from envcore.envs.calendar.caldav.calendars import leftovers
+
+        return leftovers(open_episodes)
+
+    def tasks_for(self, options: Json) -> list[Task]:
+        is_live = forgiven(options.get("backend")) == "caldav"
+        return [task for task in self.graded_tasks if runs_live(task.task_id) or not is_live]
+
+    def marks(self, episode: Episode) -> Iterator[Mark]:
+        if episode.scenario.brief["graded"]:
+            yield Mark("phrasing", episode.scenario.brief["phrasing"])
+        for step in episode.steps:
+            if failure := step.observation["failure"]:
+                yield Mark("error", failure["kind"].replace("_", " "), step.index)
+
+    def searchable_start(self, episode: Episode) -> object:
+        return episode.first_observation["task"]
+
+    def yardstick(self, scenario: Scenario) -> Json:
+        return {"graded": scenario.brief["graded"]}
+
+    def score(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> Score:
+        if not yardstick["graded"]:
+            return Score()
+        solved = bool(steps) and steps[-1].found(findings.SOLVED)
+        return Score(score=float(solved), success=solved)
+
+    def withhold(self, episode: Episode) -> Episode:
+        return as_seen(episode)
+
+    def describe(self, action: Json) -> str:
+        arguments = action["arguments"] if isinstance(action["arguments"], dict) else {}
+        about = next(
+            (arguments[f] for f in ("summary", "query", "outcome") if arguments.get(f)), ""
+        )
+        return f"{action['tool_name'].replace('_', ' ')}{f': {about}' if about else ''}"
+
+    def oracle(self, scenario: Scenario) -> Agent:
+        return players.oracle(scenario)
+
+    def heuristic(self) -> Agent:
+        return players.patient(Booker())
+
+    def random(self, seed: int) -> Agent:
+        return players.RandomCaller(seed)
+
+    def constants(self, task: Task, scenarios: Sequence[Scenario]) -> dict[str, Agent]:
+        def always(outcome: str) -> Agent:
+            return lambda observation: actions.call("finish", outcome=outcome)
+
+        return {outcome: always(outcome) for outcome in ("done", "cannot")}
+
+    def trial(self, request: Json, collection: Collection | None) -> Trial:
+        asked = validated(GraderRequest, request)
+        if asked.split == "test":
+            raise ForbiddenError("The grader does not score the test split.")
+        if asked.backend == "caldav":
+            raise InvalidInputError("The grader runs on the simulator. Leave backend out.")
+        task = self.task(asked.task_id)
+        if asked.seed is None and task.graded:
+            raise InvalidInputError("seed is required: it says which scenario the actions are for.")
+        calls = [action for action in asked.actions if action.get("type") != LIST_TOOLS]
+        scenario = self.scenario(task, asked.seed or 0, asked, collection)
+        return Trial(scenario, calls)
+
+    def schemas(self) -> Json:
+        return {
+            "action": actions.CallToolAction.model_json_schema(),
+            "observation": actions.Observation.model_json_schema(),
+            "reset_observation": actions.FirstObservation.model_json_schema(),
+            "grader": GraderRequest.model_json_schema(),
+        }
+
+    def catalogue(self) -> Json:
+        return {"supported_tools": list(TOOLS), "phrasings": ["explicit", "natural"]}
+
+    def progress(self, episode: Episode) -> Json:
+        brief = episode.scenario.brief
+        progress = {field: brief[field] for field in ("task", "phrasing", "user", "now", "faults")}
+        if episode.is_open:
+            return progress
+        return progress | episode.world_after(len(episode.steps)).get("standing", {}).get(
+            "task", {}
+        )
+
+    def step_info(self, scenario: Scenario, step: Step) -> Json:
+        return {"graded": scenario.brief["graded"]}

@@ -1,0 +1,1 @@
+"""Generating a request, and judging whether it was met."""

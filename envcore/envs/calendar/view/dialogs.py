@@ -1,0 +1,126 @@
+"""The side panels in which a tool call is put together and sent."""
+
+from dataclasses import dataclass
+from uuid import uuid4
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from envcore.core.data import Json
+from envcore.core.episode import Episode
+from envcore.core.tools import tool_call
+from envcore.envs.calendar.drafts import as_edited, usable_arguments
+from envcore.envs.calendar.tools import TOOLS
+from envcore.envs.calendar.tools.base import listing
+from envcore.envs.calendar.view.forms import tool_form
+from envcore.envs.calendar.view.inputs import Inputs
+from envcore.envs.calendar.view.pickers import Pickers
+from envcore.envs.calendar.view.sentences import request
+from envcore.envs.calendar.world.occurrences import attendee
+from envcore.ui.shared import words
+from envcore.ui.shared.markup import notice, show, tag
+from envcore.ui.views.base import Move
+
+_REPLIES = {"Accept": "accepted", "Maybe": "tentative", "Decline": "declined"}
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The step that a panel was opened for."""
+
+    episode: Episode
+    move: Move
+    pickers: Pickers
+
+    def send(self, tool_name: str, arguments: Json) -> None:
+        action = tool_call(tool_name, arguments)
+        self.move(self.episode.id, len(self.episode.steps), action)
+        st.rerun()
+
+
+def open_tool(turn: Turn, tool_name: str, given: Json, *, is_proposed: bool = False) -> None:
+    # A new key for each opening, so that no value is left from the last.
+    st.dialog(words.sentence_case(tool_name), position="right", width="medium")(_tool)(
+        turn, tool_name, given, uuid4().hex, is_proposed
+    )
+
+
+def open_draft(turn: Turn, action: Json) -> None:
+    """An agent's call in its tool's form, with the arguments that are valid filled in."""
+    if tool := TOOLS.get(action["tool_name"]):
+        arguments = action["arguments"] if isinstance(action["arguments"], dict) else {}
+        open_tool(turn, tool.tool_name, arguments, is_proposed=True)
+    else:
+        notice("There is no such tool. Choose one under Tools.", tone="warn")
+
+
+def open_event(turn: Turn, calendar_id: str, event_id: str) -> None:
+    st.dialog("Event", position="right", width="medium")(_event)(
+        turn, calendar_id, event_id, uuid4().hex
+    )
+
+
+def _tool(turn: Turn, tool_name: str, given: Json, key: str, is_proposed: bool) -> None:
+    show(request(turn.episode))
+    if tool_name == "finish":
+        _finish(turn, key)
+        return
+    tool, me, inputs = TOOLS[tool_name], turn.pickers.me, Inputs()
+    initial = usable_arguments(tool, given, me) if is_proposed else given
+    arguments = tool_form(tool, turn.pickers, inputs, initial, key)
+    if is_proposed:
+        if st.session_state.get("untouched", ("",))[0] != key:
+            st.session_state["untouched"] = key, arguments
+        arguments = as_edited(tool, given, me, st.session_state["untouched"][1], arguments)
+    with _send_row():
+        if st.button(words.sentence_case(tool_name), type="primary") and not inputs.problems:
+            turn.send(tool_name, arguments)
+        _show_problems(inputs)
+    show(tag("div.quiet", listing(tool)["description"]))
+
+
+def _finish(turn: Turn, key: str) -> None:
+    message = st.text_input("Message", placeholder="Optional", key=key)
+    with st.container(horizontal=True):
+        for label, outcome in (("It is done", "done"), ("It cannot be done", "cannot")):
+            if st.button(label, type="primary" if outcome == "done" else "secondary"):
+                turn.send("finish", {"outcome": outcome, "message": message})
+
+
+def _event(turn: Turn, calendar_id: str, event_id: str, key: str) -> None:
+    show(request(turn.episode))
+    event = turn.pickers.event(calendar_id, event_id) or {"hidden": True}
+    if event.get("hidden"):
+        notice("This time is taken. You may not see what by.")
+        return
+    if series_id := event.get("recurringEventId"):
+        scopes = {"This event": event_id, "The whole series": series_id}
+        event_id = scopes[st.radio("Change", scopes, horizontal=True, key=f"scope-{key}")]
+    target = {"calendarId": calendar_id, "eventId": event_id}
+
+    if event["calendar"] != calendar_id and (guest := attendee(event, calendar_id)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            reply = guest["responseStatus"].replace("needsAction", "not answered")
+            show(f"Invitation from {turn.pickers.label(event['calendar'])}: ", tag("b", reply))
+            for label, response in _REPLIES.items():
+                if st.button(label):
+                    entry = {"email": calendar_id, "responseStatus": response}
+                    turn.send("patch_event", {**target, "attendees": [entry]})
+    inputs = Inputs()
+    arguments = tool_form(TOOLS["patch_event"], turn.pickers, inputs, target, key, fixed=target)
+    with _send_row():
+        if st.button("Save", type="primary") and not inputs.problems:
+            turn.send("patch_event", arguments)
+        if st.button("Delete", icon=":material/delete:"):
+            turn.send("delete_event", target)
+        _show_problems(inputs)
+
+
+def _send_row() -> DeltaGenerator:
+    """Its button is never disabled, or the click that ends the typing of a fix would be lost."""
+    return st.container(horizontal=True, vertical_alignment="center", wrap=False, key="send")
+
+
+def _show_problems(inputs: Inputs) -> None:
+    if inputs.problems:
+        notice(" ".join(inputs.problems), tone="bad")

@@ -1,0 +1,1 @@
+"""Calendars, events and times: the records, and what they mean."""

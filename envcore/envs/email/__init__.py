@@ -1,0 +1,5 @@
+"""Email triage."""
+
+from envcore.envs.email.environment import EmailTriage
+
+ENVIRONMENT = EmailTriage()

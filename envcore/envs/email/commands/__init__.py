@@ -1,0 +1,1 @@
+"""The commands that the email environment adds."""

@@ -1,0 +1,101 @@
+"""Reading an inbox episode's log, in the shapes that the email peer's clients know."""
+
+from collections.abc import Iterator
+
+from envcore.core.contract.reading import Confusion, Mark
+from envcore.core.data import Json
+from envcore.core.episode import Episode, Step
+from envcore.core.scenario import Scenario
+from envcore.envs.email.findings import DECIDED, UNGRADED, breakdown
+from envcore.envs.email.models import ObservedEmail, has_own_labels, label_set_of, tools_of
+from envcore.envs.email.tasks.catalogue import is_shift
+
+_OBSERVED_FIELDS = tuple(ObservedEmail.model_fields)
+
+
+def observed(email: Json) -> Json:
+    return {field: email[field] for field in _OBSERVED_FIELDS}
+
+
+def email_of(scenario: Scenario, step: Step) -> Json | None:
+    """The email that a step acted on. In a shift there may be none."""
+    if is_shift(scenario):
+        email_id = (step.changes["desk"]["shift"] or {})["acted_on"]
+        if email_id is None:
+            return None
+        mail = step.changes.get("mail", {}).get(email_id) or step.observation["current_email"]
+        return {"email_id": email_id, "difficulty": None, **mail}
+    emails: list[Json] = scenario.brief["emails"]
+    return emails[len(emails) - int(step.observation["remaining_emails"]) - step.found(DECIDED)]
+
+
+def gold_of(scenario: Scenario, step: Step) -> Json | None:
+    """The gold that a step revealed by deciding its email."""
+    email = email_of(scenario, step) if step.found(DECIDED) else None
+    gold: dict[str, Json] = scenario.hidden["gold"]
+    return gold.get(email["email_id"]) if email else None
+
+
+def arrived(episode: Episode, count: int) -> list[Json]:
+    """In a shift, all the mail that has come after `count` steps, the oldest first."""
+    mail = episode.world_after(count).get("mail", {})
+    emails = ({"email_id": email_id, **record} for email_id, record in mail.items())
+    return sorted(emails, key=lambda email: (email["arrived"], email["email_id"]))
+
+
+def marks(episode: Episode) -> Iterator[Mark]:
+    scenario, fields = episode.scenario, episode.scenario.brief["required_fields"]
+    for step in episode.steps:
+        if step.found("invalid"):
+            yield Mark("error", "impossible action", step.index)
+        if gold := gold_of(scenario, step):
+            for field in filter(gold.get, fields):
+                name = Confusion(field, gold[field], step.action[field]).name
+                yield Mark("confusion", name, step.index)
+            if difficulty := (email_of(scenario, step) or {}).get("difficulty"):
+                yield Mark("difficulty", difficulty, step.index, step.earned)
+
+
+def step_info(scenario: Scenario, step: Step) -> Json:
+    info = {
+        "task_id": scenario.task_id,
+        "email_id": (email_of(scenario, step) or {}).get("email_id"),
+        "graded": not step.found(UNGRADED),
+        "tool_result": step.observation["tool_result"],
+    }
+    if gold := gold_of(scenario, step):
+        fields = label_set_of(scenario.brief).names
+        rights = {field: int(step.found(f"{field}_right")) for field in filter(gold.get, fields)}
+        info["breakdown"] = rights if has_own_labels(scenario.brief) else breakdown(step)
+        info["correct_action"] = {field: gold[field] for field in fields}
+    return info
+
+
+def progress(episode: Episode) -> Json:
+    scenario, emails = episode.scenario, episode.scenario.brief["emails"]
+    observation = episode.observation_after(len(episode.steps))
+    position = len(emails) - observation["remaining_emails"]
+    return {
+        "required_fields": scenario.brief["required_fields"],
+        **(
+            {"labels": label_set_of(scenario.brief).choices}
+            if has_own_labels(scenario.brief)
+            else {}
+        ),
+        "inbox": [observed(email) for email in emails],
+        "current_email_index": position,
+        "processed": [index < position for index in range(len(emails))],
+        "email_data": observation["current_email"],
+        "available_tools": tools_of(scenario.brief),
+        "pending_tool_result": observation["tool_result"],
+        "history": observation["history"],
+        "episode_history": [
+            {
+                "email": observed(email_of(scenario, step) or {}),
+                "agent_action": step.action,
+                "reward": step.reward,
+                "tool_result": step.observation["tool_result"],
+            }
+            for step in episode.steps
+        ],
+    }

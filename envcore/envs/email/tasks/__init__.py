@@ -1,0 +1,1 @@
+"""Each task's scenarios, steps and score."""

@@ -1,0 +1,82 @@
+"""A player's answers beside the gold."""
+
+from envcore.core.episode import Episode, Step
+from envcore.core.labels.label_set import spoken
+from envcore.envs.email.findings import DECIDED, UNGRADED, has_wrong_label
+from envcore.envs.email.log import arrived, email_of, gold_of
+from envcore.envs.email.tasks.catalogue import is_shift
+from envcore.ui.shared import words
+from envcore.ui.shared.markup import Content, Html, chip, link, table, tag
+
+
+def outcome_chip(decision: Step) -> Html:
+    if decision.found(UNGRADED):
+        return chip("ungraded")
+    if has_wrong_label(decision):
+        return chip(f"✗ {words.number(decision.earned)}", "bad")
+    return chip(f"✓ {words.number(decision.earned)}", "good")
+
+
+def beside_gold(episode: Episode, step: Step) -> Content:
+    email, gold = email_of(episode.scenario, step), gold_of(episode.scenario, step)
+    if email is None:
+        error = step.observation["error"]
+        return tag("div.notice.bad", error["message"]) if error else tag("b", in_words(step))
+    subject = tag("b.clipped", email["subject"] or email["email_text"][:80])
+    if "open" in step.action:
+        return subject, tag("div", "Opened it.")
+    if not step.found(DECIDED):
+        tool = tag("code", step.action["use_tool"])
+        return subject, tag("div", "Looked up with ", tool, ". The result is above the message.")
+
+    rows: list[tuple[Content, ...]] = [
+        (words.field_title(field), _answer(step, field), spoken((gold and gold[field]) or "–"))
+        for field in episode.scenario.brief["required_fields"]
+    ]
+    used, wanted = step.action.get("use_tool"), gold and gold.get("tool")
+    if step.found("right_tool"):
+        rows.append(
+            ("Tool", tag("span.toned.good", f"✓ {spoken(str(wanted))}"), spoken(str(wanted)))
+        )
+    elif (used or wanted) and not is_shift(episode.scenario):
+        rows.append(("Tool", spoken(used or "none"), spoken(wanted or "none") if gold else "–"))
+    why = gold["rationale"] if gold else "Ungraded: this email has no gold for this task."
+    comparison = tag("div.dense", table(("", "Answer", "Gold"), rows))
+    return subject, comparison, tag("div.notice.neutral", why) if why else None
+
+
+def in_words(step: Step) -> str:
+    return "Waited." if "wait" in step.action else f"Looked up with {step.action['use_tool']}."
+
+
+def decisions(episode: Episode) -> Html:
+    scenario = episode.scenario
+    fields = scenario.brief["required_fields"]
+    decided = ((email_of(scenario, s), s) for s in episode.steps if s.found(DECIDED))
+    steps = {email["email_id"]: step for email, step in decided if email}
+    rows: list[tuple[Content, ...]] = []
+    for email in arrived(episode, len(episode.steps)) or scenario.brief["emails"]:
+        title = words.shortened(email["subject"] or email["email_text"] or "(no subject)", 48)
+        if (step := steps.get(email["email_id"])) is None:
+            fate = email.get("state", "waiting").replace("waiting", "undecided")
+            rows.append((title, *("–" for _ in fields), "nobody", fate))
+            continue
+        rows.append(
+            (
+                link(title, "replay", episode=episode.id, step=step.index + 1),
+                *(_answer(step, field) for field in fields),
+                episode.actor(step),
+                "ungraded" if step.found(UNGRADED) else words.number(step.earned),
+            )
+        )
+    headings = ("Email", *map(words.field_title, fields), "By", "Reward")
+    return table(headings, rows, numeric=("Reward",))
+
+
+def _answer(step: Step, field: str) -> Html:
+    label = spoken(step.action.get(field, "–"))
+    if step.found(f"{field}_right"):
+        return tag("span.toned.good", f"✓\u00a0{label}")
+    if step.found(f"{field}_wrong"):
+        return tag("span.toned.bad", f"✗\u00a0{label}")
+    return tag("span", label)

@@ -1,0 +1,1 @@
+"""What a model learns from a project's labels, on the Review page."""

@@ -1,0 +1,76 @@
+"""Letting a player play: in a stored episode, or on the side for comparison."""
+
+from collections.abc import Callable
+
+from envcore import registry
+from envcore.core.contract.environment import Agent
+from envcore.core.data import storable
+from envcore.core.engine import Engine
+from envcore.core.episode import Episode
+from envcore.core.errors import ConflictError
+from envcore.core.rewards.rules import Rules
+from envcore.core.scenario import Scenario
+from envcore.evaluation.agents.callables import built_in_agent
+from envcore.evaluation.agents.player import MAX_REFUSALS, AgentError, Player, Turn, ask
+from envcore.runtime.service import Desk
+from envcore.runtime.session import Session
+
+ALL_REFUSED = f"{MAX_REFUSALS} attempts in a row were refused."
+
+
+def play_on(
+    desk: Desk, episode_id: str, player: Player, should_pause: Callable[[], bool] = lambda: False
+) -> Episode:
+    """Play to the end, or until a pause. If the agent fails, the episode is errored."""
+    episode = desk.episode(episode_id)
+    while episode.is_open:
+        if should_pause() and player.can_resume and not player.has_more_in_hand():
+            break
+        try:
+            turn = ask(player, episode)
+        except AgentError as error:
+            return desk.stop(episode_id, "errored", storable(str(error)))
+        try:
+            episode = take_turn(desk, episode_id, turn, len(episode.steps))
+        except ConflictError:
+            if (episode := desk.episode(episode_id)).status != "interrupted":
+                raise
+    return episode
+
+
+def take_turn(desk: Desk, episode_id: str, turn: Turn, expected: int) -> Episode:
+    if turn.action is not None:
+        return desk.step(episode_id, turn.action, expected, turn.by)
+    return desk.stop(episode_id, "stopped", _why_it_stopped(turn), turn.by.refused)
+
+
+def _why_it_stopped(turn: Turn) -> str | None:
+    return ALL_REFUSED if turn.gave_up else None
+
+
+def play_in_memory(engine: Engine, player: Player) -> Episode:
+    """As `play_on` would, with no store."""
+    while engine.episode.is_open:
+        try:
+            turn = ask(player, engine.episode)
+        except AgentError as error:
+            engine.stop("errored", storable(str(error)))
+            break
+        if turn.action is None:
+            engine.stop("stopped", _why_it_stopped(turn), turn.by.refused)
+        else:
+            engine.step(turn.action, turn.by)
+    return engine.episode
+
+
+def rehearse(agent_name: str, scenario: Scenario, rules: Rules) -> Episode:
+    """A whole episode by a built-in agent, in memory. Nothing is stored."""
+    return rehearse_with(built_in_agent(agent_name, scenario), scenario, rules)
+
+
+def rehearse_with(agent: Agent, scenario: Scenario, rules: Rules) -> Episode:
+    engine = Engine(registry.environment(scenario.env), scenario, rules)
+    session = Session(engine)
+    while session.episode.is_open and (action := agent(engine.observation)) is not None:
+        session.step(action)
+    return session.stop()

@@ -1,0 +1,59 @@
+"""From an agent's name to its players."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from envcore.core.contract.environment import BUILT_IN_AGENTS
+from envcore.core.data import quoted
+from envcore.core.errors import InvalidInputError
+from envcore.core.throttle import Throttle
+from envcore.envs.email.learning.player import LEARNED, LearnedPlayer, policy_for
+from envcore.evaluation.agents.callables import BuiltInPlayer, UsersPlayer, load_callable
+from envcore.evaluation.agents.llm.endpoint import Endpoint, model_named
+from envcore.evaluation.agents.llm.player import ModelPlayer
+from envcore.evaluation.agents.player import Player
+from envcore.store.store import Store
+
+PlayerFactory = Callable[[int], Player]
+"""Makes the player of one episode, given which repeat of its scenario that is."""
+
+
+def full_name(agent: str) -> str:
+    """`llm` alone is the configured model."""
+    return f"llm:{model_named(agent)}" if is_model(agent) else agent
+
+
+def players_of(
+    agent: str,
+    store: Store | None,
+    collection: str | None = None,
+    *,
+    may_import: bool = False,
+    throttle: Throttle | None = None,
+) -> PlayerFactory:
+    """Only the command line may import: a name from a page or a request must never run code."""
+    if agent in BUILT_IN_AGENTS:
+        return lambda repeat: BuiltInPlayer(agent, repeat)
+    if is_model(agent):
+        endpoint = Endpoint(model_named(agent), throttle)
+        return lambda repeat: ModelPlayer(endpoint)
+    if store and (agent == LEARNED or (may_import and agent.startswith(f"{LEARNED}:"))):
+        path = agent.partition(":")[2]
+        policy = policy_for(store, collection, Path(path) if path else None)
+        return lambda repeat: LearnedPlayer(agent, policy)
+    if may_import and ":" in agent:
+        target = load_callable(agent)
+        return lambda repeat: UsersPlayer(agent, target)
+    choices = ", ".join(
+        (*BUILT_IN_AGENTS, LEARNED, "llm:MODEL", *["package.module:callable"] * may_import)
+    )
+    raise InvalidInputError(f"agent should be one of {choices}, not {quoted(agent)}.")
+
+
+def needs_import(agent: str) -> bool:
+    """Whether it names the user's own code or file, so that only the command line can play it."""
+    return ":" in agent and not is_model(agent)
+
+
+def is_model(agent: str) -> bool:
+    return agent.partition(":")[0] == "llm"

@@ -1,0 +1,1 @@
+"""Many episodes by one agent: batches, baselines and reference scores."""

@@ -1,0 +1,36 @@
+"""Batch runs that go on in the server while people look at other pages."""
+
+import threading
+
+from envcore.core.errors import PlaythroughError
+from envcore.evaluation.agents.catalogue import players_of
+from envcore.evaluation.runs.batch import Batch
+
+_MODEL_CONCURRENCY = 4
+
+
+class BackgroundRun:
+    def __init__(self, batch: Batch) -> None:
+        self.batch, self.is_cancelled = batch, False
+        self.error: str | None = None
+        self._players = players_of(batch.plan.agent, batch.desk.store, batch.plan.collection)
+        self._thread = threading.Thread(target=self._play, daemon=True)
+        self._thread.start()
+
+    @property
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
+    def cancel(self) -> None:
+        self.is_cancelled = True
+        self.batch.halt()
+
+    def _play(self) -> None:
+        concurrency = _MODEL_CONCURRENCY if self.batch.plan.agent.startswith("llm:") else 1
+        try:
+            self.batch.play(self._players, concurrency, lambda episode: None)
+        except PlaythroughError as error:
+            self.error = str(error)
+            return
+        errored = (found.end_reason for found in self.batch.episodes() if found.status == "errored")
+        self.error = next(errored, None)

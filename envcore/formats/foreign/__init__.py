@@ -1,1 +1,0 @@
-"""Logs recorded by other tools, one file a format."""

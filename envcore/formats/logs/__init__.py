@@ -1,0 +1,1 @@
+"""Episode logs in and out, one module a format."""

@@ -1,0 +1,151 @@
+"""Harbor's Agent Trajectory Interchange Format, in and out."""
+
+import json
+from importlib.metadata import version
+
+from envcore import registry
+from envcore.core.contract.environment import Environment
+from envcore.core.contract.reading import LogReader
+from envcore.core.data import Json
+from envcore.core.episode import Episode, Step, tokens_in
+from envcore.core.errors import InvalidInputError
+from envcore.core.rewards.given import number
+from envcore.core.tools import function_tools, tool_call
+from envcore.formats.logs.recording import (
+    Recording,
+    Turn,
+    decoded,
+    message,
+    moment,
+    object_in,
+    objects_in,
+    text_of,
+    usage_of,
+)
+
+SCHEMA_VERSION = "ATIF-v1.8"
+
+
+def is_atif(fields: Json) -> bool:
+    """The version may be left out, and then means the newest."""
+    if "schema_version" in fields:
+        return str(fields["schema_version"]).startswith("ATIF")
+    return isinstance(fields.get("agent"), dict) and "steps" in fields
+
+
+def read_atif(fields: Json) -> Recording:
+    agent, extra = object_in(fields, "agent"), object_in(fields, "extra")
+    names = dict.fromkeys(str(agent[key]) for key in ("name", "model_name") if agent.get(key))
+    kept = ("session_id", "notes", "final_metrics", "continued_trajectory_ref")
+    recording = Recording(
+        "ATIF",
+        player=" · ".join(names),
+        task=extra.get("task_id"),
+        score=number(extra.get("score")),
+        success=extra["success"] if isinstance(extra.get("success"), bool) else None,
+        facts={name: fields.get(name) for name in kept},
+    )
+    if not (steps := objects_in(fields, "steps")):
+        raise InvalidInputError("An ATIF trajectory has one or more steps.")
+    for step in steps:
+        results = objects_in(object_in(step, "observation"), "results")
+        if step.get("source") == "agent":
+            recording.turns += _turns(step, results)
+            continue
+        said = (text_of(step.get("message")), *(text_of(r.get("content")) for r in results))
+        recording.hear(str(step.get("source")), "\n\n".join(filter(None, said)))
+    return recording
+
+
+def _turns(step: Json, results: list[Json]) -> list[Turn]:
+    text, calls = text_of(step.get("message")), objects_in(step, "tool_calls")
+    turns = [Turn(tool_call(str(c.get("function_name")), c.get("arguments"))) for c in calls]
+    turns = turns or [Turn(message(text))]
+    ids = [call.get("tool_call_id") for call in calls]
+    contents: dict[int, list[str]] = {}
+    for result in results:
+        source = result.get("source_call_id")
+        position = ids.index(source) if source in ids else len(turns) - 1
+        contents.setdefault(position, []).append(text_of(result.get("content")))
+    for position, turn in enumerate(turns):
+        turn.at = moment(step.get("timestamp"))
+        if position in contents:
+            turn.observation["result"] = decoded("\n".join(contents[position]))
+    thoughts = (text_of(step.get("reasoning_content")), text if calls else "")
+    turns[0].reasoning = "\n\n".join(filter(None, thoughts))
+    turns[0].usage = usage_of(object_in(step, "metrics"))
+    extra = object_in(step, "extra")
+    turns[-1].reward, turns[-1].components = number(extra.get("reward")), extra.get("components")
+    return turns
+
+
+def atif_text(episode: Episode) -> str:
+    """On one line, so that several make a JSON Lines file."""
+    return json.dumps(_as_atif(episode)) + "\n"
+
+
+def _as_atif(episode: Episode) -> Json:
+    """ATIF has no field for rewards, so they go under `extra`."""
+    scenario, player = episode.scenario, episode.header.player
+    reader = registry.reader(scenario.env)
+    agent: Json = {"name": player, "version": f"playthrough {version('playthrough')}"}
+    steps = _heard(episode.first_observation) if episode.header.origin == "foreign" else []
+    if not steps:
+        steps = [{"source": "user", "message": _written(episode.first_observation)}]
+    if isinstance(reader, Environment):
+        agent["tool_definitions"] = function_tools(reader.tools(scenario.brief))
+        steps.insert(0, {"source": "system", "message": reader.instructions(scenario.brief)})
+    if player.startswith("llm:"):
+        agent["model_name"] = player.removeprefix("llm:")
+    for step in episode.steps:
+        steps.append(_agent_step(reader, episode, step))
+        steps += _heard(step.observation) if episode.header.origin == "foreign" else []
+    totals = {f"total_{name}": count for name, count in episode.token_counts.items()}
+    facts = scenario.model_dump(include={"env", "task_id", "seed", "split", "collection"})
+    return {
+        "schema_version": SCHEMA_VERSION,
+        "session_id": episode.id,
+        "trajectory_id": episode.id,
+        "agent": agent,
+        "steps": [{"step_id": count, **step} for count, step in enumerate(steps, start=1)],
+        "final_metrics": {**totals, "total_steps": len(steps)},
+        "extra": {**facts, "rules": episode.rules.name, "status": episode.status}
+        | dict(episode.result),
+    }
+
+
+def _agent_step(reader: LogReader, episode: Episode, step: Step) -> Json:
+    is_foreign = episode.header.origin == "foreign"
+    result = {k: v for k, v in step.observation.items() if k != "messages" or not is_foreign}
+    content = {"content": _written(result["result"] if set(result) == {"result"} else result)}
+    written: Json = {"source": "agent", "timestamp": step.at.isoformat(), "message": ""}
+    if is_foreign and step.action.get("type") == "message":
+        written["message"] = step.action["text"]
+    else:
+        name, arguments = reader.as_tool_call(step.action)
+        # ATIF takes only an object, and a model's broken arguments are worth keeping.
+        arguments = arguments if isinstance(arguments, dict) else {"malformed": arguments}
+        content["source_call_id"] = call_id = f"call_{step.index + 1}"
+        call = {"tool_call_id": call_id, "function_name": name, "arguments": arguments}
+        written["tool_calls"] = [call]
+    optional = {
+        "observation": result and {"results": [content]},
+        "reasoning_content": step.by.reasoning,
+        "metrics": tokens_in([step.by.usage, *(refusal.usage for refusal in step.by.refused)]),
+        # A fork's first steps are its parent's, and belong in no training set twice.
+        "is_copied_context": step.index < (episode.header.fork_step or 0),
+    }
+    extra = step.model_dump(mode="json", include={"reward", "components", "done"})
+    written["extra"] = {**extra, "actor": episode.actor(step)}
+    return written | {name: value for name, value in optional.items() if value}
+
+
+def _heard(observation: Json) -> list[Json]:
+    return [
+        {"source": "user" if said["role"] == "user" else "system", "message": said["text"]}
+        for said in observation.get("messages", ())
+    ]
+
+
+def _written(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,5 +1,0 @@
-"""Email triage."""
-
-from envcore.inbox.triage import EmailTriage
-
-environment = EmailTriage()

@@ -1,0 +1,121 @@
+"""What a player is told."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from envcore import registry
+from envcore.core.contract.environment import Environment
+from envcore.core.data import Json
+from envcore.core.episode import Episode
+from envcore.core.rewards.pricing import Tariff
+from envcore.core.rewards.rules import STEP_LIMIT, Component, sparse_balance, total
+from envcore.core.tools import LIST_TOOLS
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The answer to a reset, a step or a stop."""
+
+    episode_id: str
+    observation: Json
+    reward: float | None
+    """None after a reset."""
+    done: bool
+    info: Json
+    """`components` sum to the reward. The last reply adds `score` and `success`."""
+
+
+def latest_reply(episode: Episode) -> Reply:
+    """The reply to the last step, or to the reset if there is none."""
+    if not episode.steps:
+        return Reply(episode.id, episode.first_observation, None, False, {})
+    step = episode.steps[-1]
+    info = {
+        **registry.reader(episode.scenario.env).step_info(episode.scenario, step),
+        "components": _as_json(step.components),
+        **(vars(episode.result) if step.done else {}),
+        **({"truncated": True} if step.found(STEP_LIMIT) else {}),
+    }
+    return Reply(episode.id, step.observation, step.reward, step.done, info)
+
+
+def asks_for_tools(action: object) -> bool:
+    """Such an action is answered with `tools_reply`, and is not a step."""
+    return isinstance(action, Mapping) and action.get("type") == LIST_TOOLS
+
+
+def tools_reply(env: Environment, episode: Episode | None) -> Reply:
+    """Before any reset, all the tools that the environment has."""
+    observation = {"tools": env.tools(episode.scenario.brief if episode else None)}
+    done = episode is not None and not episode.is_open
+    return Reply(episode.id if episode else "", observation, 0.0, done, {"components": []})
+
+
+def stop_reply(episode: Episode) -> Reply:
+    """A stop is not a step. It pays for what was left, or the score where rewards are sparse."""
+    components = [] if episode.status == "finished" else _paid_at_a_stop(episode)
+    info = {"components": _as_json(components), **vars(episode.result)}
+    observation = episode.observation_after(len(episode.steps))
+    return Reply(episode.id, observation, total(components), True, info)
+
+
+def _as_json(components: Iterable[Component]) -> list[Json]:
+    """Several times quicker than `dict`, which goes through pydantic."""
+    return [vars(component).copy() for component in components]
+
+
+def _paid_at_a_stop(episode: Episode) -> list[Component]:
+    env, scenario = registry.reader(episode.scenario.env), episode.scenario
+    if episode.rules.sparse:
+        return [sparse_balance(0.0, episode.result.score, last=True)]
+    if not isinstance(env, Environment) or scenario.withheld:
+        return []
+    owed = env.owed(env.yardstick(scenario), Tariff(episode.rules, scenario.task_id), episode.steps)
+    reason = "Stopping early is charged for all that is left."
+    return [Component(name="left unhandled", value=owed, reason=reason)] if owed else []
+
+
+def state(episode: Episode) -> Json:
+    scenario = episode.scenario
+    return {
+        "episode_id": episode.id,
+        "step_count": len(episode.steps),
+        "step_limit": scenario.step_limit,
+        "task_id": scenario.task_id,
+        "seed": scenario.seed,
+        "split": scenario.split,
+        "collection": scenario.collection,
+        "rules": episode.rules.name,
+        "player": episode.header.player,
+        "status": episode.status,
+        "done": not episode.is_open,
+        "total_reward": episode.total_reward,
+        **vars(episode.result),
+        **registry.reader(scenario.env).progress(episode),
+    }
+
+
+def episode_log(episode: Episode) -> Json:
+    env, log = registry.reader(episode.scenario.env), state(episode)
+    own_entries = log.get("episode_history") or [{}] * len(episode.steps)
+    log["episode_history"] = [
+        {
+            **entry,
+            **env.step_info(episode.scenario, step),
+            **step.model_dump(
+                mode="json",
+                include={
+                    "index",
+                    "action",
+                    "observation",
+                    "reward",
+                    "components",
+                    "done",
+                    "digest",
+                },
+            ),
+            "actor": episode.actor(step),
+        }
+        for step, entry in zip(episode.steps, own_entries, strict=True)
+    ]
+    return log

@@ -1,0 +1,215 @@
+"""All stored episodes, by id: what pages, routes and agents play through."""
+
+import copy
+from collections.abc import Callable
+
+from envcore import registry
+from envcore.core import rerun
+from envcore.core.contract.environment import Environment
+from envcore.core.data import Json, validated
+from envcore.core.engine import Engine
+from envcore.core.episode import Attribution, Episode, Header, Refusal, Status
+from envcore.core.errors import ConflictError, InvalidInputError, TooFastError
+from envcore.core.rewards.rules import Rules
+from envcore.core.scenario import Collection
+from envcore.runtime.access import OPERATOR, Caller
+from envcore.runtime.cache import IDLE_SECONDS, MOST_EPISODES, Held, Memory
+from envcore.runtime.guest_quota import START, Allowance
+from envcore.runtime.player_names import DASHBOARD, as_a_person
+from envcore.runtime.session import Session, new_engine
+from envcore.runtime.visibility import visible, without_unplayed_answers
+from envcore.store.episodes.listings import Summary
+from envcore.store.episodes.logs import DamagedEpisodeError
+from envcore.store.store import Store
+
+# Open episodes that one caller has in memory. The operator has no limit.
+MOST_IN_PLAY = 500
+MOST_IN_PLAY_FOR_A_GUEST = 20
+# Four each for a room of 200, and less than memory holds, or it could never be reached.
+MOST_IN_PLAY_FOR_AN_ADDRESS = 800
+
+
+class Desk:
+    """Safe to share between threads, and between processes through one store.
+
+    Memory is only a cache: the store refuses a step made from a stale copy. It is also the `Shelf`
+    on which its caller's resets find what they name.
+    """
+
+    def __init__(
+        self, store: Store, capacity: int = MOST_EPISODES, idle_seconds: float = IDLE_SECONDS
+    ) -> None:
+        self.store, self.caller = store, OPERATOR
+        self._allowance = Allowance()
+        self._memory = Memory(capacity, idle_seconds)
+
+    def acting_for(self, caller: Caller) -> "Desk":
+        """The same desk, doing only what that caller may."""
+        if caller == self.caller:
+            return self
+        theirs = copy.copy(self)
+        theirs.caller = caller
+        return theirs
+
+    def spend(self, steps: int) -> None:
+        if self.caller.role == "guest":
+            self._allowance.spend(self.caller, steps)
+
+    def recent(self, limit: int, *, skip: int = 0, parent_id: str | None = None) -> list[Summary]:
+        audience = self.caller.audience
+        return self.store.listings.recent(limit, skip=skip, parent_id=parent_id, audience=audience)
+
+    def collection(self, env: str, name: str) -> Collection:
+        self.caller.require("use_private")
+        return self.store.collection(env, name)
+
+    def rules(self, env: str) -> dict[str, Rules]:
+        return self.store.rules(env)
+
+    def server(self, name: str) -> Json:
+        self.caller.require("use_private")
+        return self.store.server(name)
+
+    def in_memory(self) -> int:
+        return len(self._memory)
+
+    def start(
+        self,
+        env: str,
+        options: object,
+        channel: str,
+        run_id: str | None = None,
+        replace: bool = False,
+    ) -> Episode:
+        self._admit_another()
+        engine = new_engine(env, options, self, channel, run_id)
+        engine.episode = engine.episode.model_copy(
+            update={"header": self._owned(engine.episode.header)}
+        )
+        if engine.env.connection(engine.episode, self):
+            self.caller.require("use_private")
+        engine.begin(self)
+        return self._add(engine, replace=replace)
+
+    def fork(self, episode_id: str, count: int, player: str, channel: str) -> Episode:
+        self._admit_another()
+        parent = self.episode(episode_id)
+        if reason := rerun.why_not_runnable(parent):
+            raise ConflictError(reason)
+        header = self._owned(validated(Header, {"player": player, "channel": channel}))
+        return self._add(rerun.fork(_env(parent), parent, count, header, self))
+
+    def step(
+        self,
+        episode_id: str,
+        action: object,
+        expected: int | None = None,
+        by: Attribution | None = None,
+    ) -> Episode:
+        return self._change(episode_id, lambda session: session.step(action, expected, by))
+
+    def stop(
+        self,
+        episode_id: str,
+        status: Status = "stopped",
+        reason: str | None = None,
+        refused: tuple[Refusal, ...] = (),
+    ) -> Episode:
+        return self._change(episode_id, lambda session: session.stop(status, reason, refused))
+
+    def view(self, episode_id: str) -> Episode:
+        """The episode as it may be shown or sent to the caller."""
+        shown = visible if self.caller.may("inspect") else without_unplayed_answers
+        return shown(self.episode(episode_id))
+
+    def episode(self, episode_id: str) -> Episode:
+        """The episode as it is stored now, answers and all."""
+        held = self._hold(episode_id)
+        with held.lock:
+            self._refresh(held)
+            self.caller.require_sight(held.episode)
+            return held.episode
+
+    def last_known(self, episode_id: str) -> Episode:
+        """Without asking the store, so only for what never changes, such as the scenario."""
+        episode = self._hold(episode_id).episode
+        return episode if self.caller.owns(episode) else self.episode(episode_id)
+
+    def verify(self, episode_id: str) -> rerun.Verdict:
+        try:
+            stored = self.store.episodes.get(episode_id)
+        except DamagedEpisodeError as error:
+            return rerun.Verdict("diverged", str(error))
+        self.caller.require_sight(stored)
+        self.spend(START)
+        if reason := rerun.why_not_runnable(stored):
+            return rerun.Verdict("skipped", reason)
+        return rerun.verify(_env(stored), stored, self)
+
+    def _change(self, episode_id: str, change: Callable[[Session], Episode]) -> Episode:
+        held = self._hold(episode_id)
+        self.caller.require_control(held.episode)
+        self.spend(1)
+        held.address = self.caller.address
+        with held.lock:
+            while True:
+                if held.session is None:
+                    if held.episode.header.origin == "foreign":
+                        raise ConflictError(rerun.why_not_runnable(held.episode))
+                    engine = rerun.resume(_env(held.episode), held.episode, self.store)
+                    held.session = Session(engine, self.store.episodes)
+                before = held.episode
+                try:
+                    held.episode = change(held.session)
+                except (ConflictError, InvalidInputError):
+                    if not self._refresh(held):
+                        raise
+                    continue
+                # An answer that wrote nothing has not been checked against the store yet.
+                if held.episode is not before or not self._refresh(held):
+                    return held.episode
+
+    def _admit_another(self) -> None:
+        self.caller.require("play")
+        self.spend(START)
+        if self.caller == OPERATOR:
+            return
+        caller, in_play = self.caller, self._memory.in_play()
+        most = MOST_IN_PLAY_FOR_A_GUEST if caller.role == "guest" else MOST_IN_PLAY
+        if sum(held.episode.header.owner == caller.name for held in in_play) >= most:
+            raise caller.over_limit(
+                f"You have {most} episodes in play, which is the limit. Stop some."
+            )
+        most = MOST_IN_PLAY_FOR_AN_ADDRESS
+        if caller.address and sum(held.address == caller.address for held in in_play) >= most:
+            raise TooFastError(
+                f"Guests at your address have {most} episodes in play, which is the limit. "
+                "Stop some, or wait a few minutes."
+            )
+
+    def _owned(self, header: Header) -> Header:
+        player = self.caller.plays_as(header.player)
+        player = as_a_person(player) if header.channel == DASHBOARD else player
+        return header.model_copy(update={"owner": self.caller.name, "player": player})
+
+    def _refresh(self, held: Held) -> bool:
+        """Catch up with other processes. True if there was anything to catch up with."""
+        if self.store.episodes.is_current(held.episode):
+            return False
+        stored = self.store.episodes.get(held.episode.id)
+        moved = (len(stored.steps), stored.status) != (len(held.episode.steps), held.episode.status)
+        held.let_go()
+        held.episode = stored
+        return moved
+
+    def _add(self, engine: Engine, *, replace: bool = False) -> Episode:
+        session = Session.begun(engine, self.store.episodes, replace=replace)
+        self._memory.put(Held(engine.episode, session, self.caller.address))
+        return engine.episode
+
+    def _hold(self, episode_id: str) -> Held:
+        return self._memory.get(episode_id, self.store.episodes.get)
+
+
+def _env(episode: Episode) -> Environment:
+    return registry.environment(episode.scenario.env)

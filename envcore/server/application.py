@@ -1,0 +1,78 @@
+"""The API as an application: alone, or beside the dashboard on its port."""
+
+from fastapi import FastAPI, Response
+from starlette.routing import BaseRoute, Match
+from starlette.types import Receive, Scope, Send
+
+from envcore import registry
+from envcore.core.contract.environment import Simulation
+from envcore.core.errors import PlaythroughError
+from envcore.runtime.service import Desk
+from envcore.server.episode_routes import episode_routes
+from envcore.server.gate import Gate
+from envcore.server.guard import SameSiteGuard
+from envcore.server.info_routes import info_routes
+from envcore.server.mcp.http import mcp_routes
+from envcore.server.sockets import socket_routes
+from envcore.server.task_routes import task_routes
+from envcore.server.wire import RELEASE, error_reply, json_reply
+
+# The version of the routes' contract. OpenEnv's validator picks its profile by the first number.
+API_VERSION = "1.0.0"
+
+
+def create_api(desk: Desk) -> FastAPI:
+    api = _application("Playthrough")
+    for env in registry.environments():
+        own = _application(f"Playthrough: {env.title}")
+        _add_routes(own, env, desk, served=[env.name])
+        if env.name == registry.DEFAULT:
+            _add_routes(api, env, desk, served=list(registry.PACKAGES))
+        else:
+            api.include_router(task_routes(env))
+        api.mount(f"/envs/{env.name}", own)
+    return api
+
+
+def create_standalone_api(desk: Desk) -> SameSiteGuard:
+    api = create_api(desk)
+
+    @api.get("/", include_in_schema=False)
+    def index() -> Response:
+        about = {"name": "playthrough", "status": "healthy", "version": RELEASE}
+        return json_reply({**about, "environments": list(registry.PACKAGES)})
+
+    return SameSiteGuard(Gate(api, desk))
+
+
+class ApiRoutes(BaseRoute):
+    """Sends the API its own paths and all of /envs/, and leaves the rest to the dashboard."""
+
+    def __init__(self, api: FastAPI) -> None:
+        self._api = api
+        self._paths = {*api.openapi()["paths"], api.openapi_url, "/ws"}
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        path = scope["path"].rstrip("/")
+        return (Match.FULL if path in self._paths or path.startswith("/envs/") else Match.NONE), {}
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._api(scope, receive, send)
+
+
+def _add_routes(api: FastAPI, env: Simulation, desk: Desk, served: list[str]) -> None:
+    routers = [
+        episode_routes(env, desk),
+        socket_routes(env, desk),
+        mcp_routes(env, desk),
+        task_routes(env),
+    ]
+    for router in (*routers, info_routes(env, desk, routers, served)):
+        api.include_router(router)
+
+
+def _application(title: str) -> FastAPI:
+    # The interactive docs would load their scripts from the internet.
+    api = FastAPI(title=title, version=API_VERSION, docs_url=None, redoc_url=None)
+    api.add_exception_handler(PlaythroughError, error_reply)
+    return api

@@ -1,0 +1,128 @@
+"""The routes that play an episode: reset, step, stop, state and the log."""
+
+from collections.abc import Callable
+
+from fastapi import APIRouter, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from envcore.core.contract.environment import Simulation
+from envcore.core.data import Json, quoted, storable
+from envcore.core.episode import Episode
+from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
+from envcore.runtime.reply import (
+    Reply,
+    asks_for_tools,
+    episode_log,
+    latest_reply,
+    state,
+    stop_reply,
+    tools_reply,
+)
+from envcore.runtime.service import Desk
+from envcore.runtime.visitors import desk_for
+from envcore.server.wire import documented_body, expected_step, json_body, json_reply
+
+CHANNEL = "http"
+
+_NAMES_EPISODE = {
+    "parameters": [
+        {"name": "X-Episode-Id", "in": "header", "schema": {"type": "string"}},
+        {"name": "episode_id", "in": "query", "schema": {"type": "string"}},
+    ]
+}
+# OpenEnv's HTTP clients may send these beside a wrapped action.
+_BESIDE_AN_ACTION = ("action", "timeout_s", "request_id")
+
+
+def episode_routes(env: Simulation, shared_desk: Desk) -> APIRouter:
+    router = APIRouter(tags=[env.name])
+
+    def latest(desk: Desk) -> str | None:
+        return desk.store.listings.latest_id(env.name, desk.caller.name, CHANNEL)
+
+    def resolve(desk: Desk, named: str | None) -> str:
+        if named is None:
+            if found := latest(desk):
+                return found
+            raise ConflictError("There is no episode yet. POST /reset first.")
+        if (actual := desk.last_known(named).scenario.env) != env.name:
+            raise NotFoundError(f"Episode {quoted(named)} is under /envs/{actual}.")
+        return named
+
+    def act(desk: Desk, named: str | None, action: object, expected: int | None) -> Json:
+        if not asks_for_tools(action):
+            desk.caller.require("play")
+            return _envelope(desk.step(resolve(desk, named), action, expected))
+        if named is None and not latest(desk):
+            return vars(tools_reply(env, None))
+        return _envelope(desk.view(resolve(desk, named)), lambda episode: tools_reply(env, episode))
+
+    async def answer(request: Request, work: Callable[[Desk], Json]) -> Response:
+        # Off the event loop, which the dashboard shares.
+        reply = await run_in_threadpool(lambda: work(desk_for(shared_desk, request.headers)))
+        return json_reply(reply)
+
+    @router.post("/reset", openapi_extra=documented_body(env.options.model_json_schema()))
+    async def reset(request: Request) -> Response:
+        """Start an episode."""
+        options = await json_body(request)
+        if twice := options.keys() & request.query_params.keys():
+            raise InvalidInputError(f"{min(twice)} is given in both the query and the body.")
+        options |= request.query_params
+        return await answer(request, lambda desk: _envelope(desk.start(env.name, options, CHANNEL)))
+
+    @router.post("/step", openapi_extra=_NAMES_EPISODE | documented_body(env.schemas()["action"]))
+    async def step(request: Request) -> Response:
+        """Take a step. The action is the body, or under `action`; `step` makes a retry safe."""
+        body = await json_body(request)
+        named, expected = _named(request, body), expected_step(body)
+        action = _unwrapped(body)
+        return await answer(request, lambda desk: act(desk, named, action, expected))
+
+    @router.post("/stop", openapi_extra=_NAMES_EPISODE)
+    async def stop(request: Request) -> Response:
+        """End the episode where it stands, and score it."""
+        named = _named(request, await json_body(request))
+        return await answer(
+            request, lambda desk: _envelope(desk.stop(resolve(desk, named)), stop_reply)
+        )
+
+    @router.get("/state", openapi_extra=_NAMES_EPISODE)
+    async def get_state(request: Request) -> Response:
+        """Progress so far."""
+        return await answer(
+            request, lambda desk: state(desk.view(resolve(desk, _named(request, {}))))
+        )
+
+    @router.get("/episode_log", openapi_extra=_NAMES_EPISODE)
+    async def get_log(request: Request) -> Response:
+        """The whole trajectory."""
+        return await answer(
+            request, lambda desk: episode_log(desk.view(resolve(desk, _named(request, {}))))
+        )
+
+    return router
+
+
+def _envelope(episode: Episode, reply: Callable[[Episode], Reply] = latest_reply) -> Json:
+    return {**vars(reply(episode)), "state": state(episode)}
+
+
+def _named(request: Request, body: Json) -> str | None:
+    places = (
+        request.headers.get("x-episode-id"),
+        request.query_params.get("episode_id"),
+        body.pop("episode_id", None),
+    )
+    names = {storable(str(name)) for name in places if name is not None}
+    if len(names) > 1:
+        raise InvalidInputError("The request names two different episodes.")
+    return next(iter(names), None)
+
+
+def _unwrapped(body: Json) -> object:
+    if not isinstance(body.get("action"), dict):
+        return body
+    if stray := [key for key in body if key not in _BESIDE_AN_ACTION]:
+        raise InvalidInputError(f"{quoted(stray[0])} belongs inside action, not beside it.")
+    return body["action"]

@@ -1,0 +1,1 @@
+"""Stored projects, labels and gold."""

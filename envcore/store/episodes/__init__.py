@@ -1,0 +1,1 @@
+"""Stored episodes, and the index that Runs reads."""

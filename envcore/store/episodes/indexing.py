@@ -1,0 +1,132 @@
+"""What is worked out once, when an episode ends, so that Runs never reads a step."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from envcore import registry
+from envcore.core.contract.failures import failures_of
+from envcore.core.contract.reading import LogReader, Mark
+from envcore.core.data import Json
+from envcore.core.episode import LABELLING, Episode
+from envcore.core.rewards.pricing import signature
+from envcore.core.rewards.rules import Finding
+from envcore.store.episodes.rules_documents import documented
+
+STEP_BREAK = "\x1e"
+UNCHANGED = Finding(kind="world unchanged", reason="No rules price it; the what-if counts it.")
+
+
+@dataclass(frozen=True)
+class Index:
+    result: Json
+    extract: Json
+    tallies: list[Json]
+
+    def rows(self, scenario_hash: str) -> tuple[list[Json], list[Json], list[Json]]:
+        """Of results, extracts and tallies."""
+        result = {**self.result, "scenario_key": _short(scenario_hash)}
+        return [result], [self.extract], self.tallies
+
+
+def index_of(episode: Episode) -> Index | None:
+    """An open episode could give answers away, and one played as a label is never listed."""
+    if episode.is_open or episode.header.channel == LABELLING:
+        return None
+    reader = registry.reader(episode.scenario.env)
+    failures = failures_of(episode, reader.failure_kinds)
+    result = {**_result(episode), "failures": "\n".join(failures)}
+    return Index(result, _extract(reader, episode), _tallies(reader, episode, failures))
+
+
+def folded(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _result(episode: Episode) -> Json:
+    header, scenario, result = episode.header, episode.scenario, episode.result
+    outcome = {True: "success", False: "failure", None: "ungraded"}[result.success]
+    is_own_work = header.parent_id is None and header.channel != "import" and not episode.assisted
+    return {
+        **{name: getattr(scenario, name) for name in ("env", "split", "collection")},
+        **{name: getattr(header, name) for name in ("player", "run_id", "started_at")},
+        "task_id": str(scenario.task_id),
+        "rules": episode.rules.name,
+        "rules_key": _short(documented(episode.rules).hash_of_prices),
+        "outcome": outcome if episode.status in ("finished", "stopped") else "errored",
+        "score": result.score,
+        "total_reward": episode.total_reward,
+        "step_count": len(episode.steps),
+        "tokens": episode.tokens,
+        "is_ranked": is_own_work
+        and header.origin in ("simulated", "remote")
+        and result.score is not None,
+    }
+
+
+def _extract(reader: LogReader, episode: Episode) -> Json:
+    findings = (
+        step.findings if step.changes else (*step.findings, UNCHANGED) for step in episode.steps
+    )
+    return {
+        "is_sparse": episode.rules.sparse,
+        "yardstick": None if episode.scenario.withheld else reader.yardstick(episode.scenario),
+        "findings": "\n".join(map(signature, findings)),
+        "text": _text(reader, episode),
+    }
+
+
+def _text(reader: LogReader, episode: Episode) -> str:
+    """Each string once, in the step where it first comes up."""
+    parts: list[object] = [
+        (
+            step.action,
+            reader.searchable(episode.scenario, step),
+            step.by.reasoning,
+            [finding.reason for finding in step.findings if finding.mistake],
+            [(refusal.reason, refusal.attempt) for refusal in step.by.refused],
+        )
+        for step in episode.steps
+    ]
+    parts.append((episode.end_reason, [refusal.reason for refusal in episode.refused_at_end]))
+    parts[0] = (parts[0], reader.searchable_start(episode))
+    seen: set[str] = set()
+    steps = []
+    for part in parts:
+        new = [text for text in dict.fromkeys(_strings(part)) if text not in seen]
+        seen.update(new)
+        steps.append("\n".join(map(folded, new)))
+    return STEP_BREAK.join(steps)
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _strings(part)
+
+
+def _tallies(reader: LogReader, episode: Episode, failures: dict[str, int]) -> list[Json]:
+    marks = chain(
+        (Mark("failure", name, step) for name, step in failures.items()),
+        (Mark("component", c.name, s.index, c.value) for s in episode.steps for c in s.components),
+        (
+            Mark("error", "refused attempt", step.index)
+            for step in episode.steps
+            if not all(refusal.is_rejection for refusal in step.by.refused)
+        ),
+        [Mark("error", "refused attempt", len(episode.steps))] * bool(episode.refused_at_end),
+        reader.marks(episode),
+    )
+    rows: dict[tuple[str, str], Json] = {}
+    for kind, name, step, value in marks:
+        first = {"kind": kind, "name": name, "step": step, "total": 0.0, "times": 0}
+        row = rows.setdefault((kind, name), first)
+        row["total"] += value
+        row["times"] += 1
+    return list(rows.values())
+
+
+def _short(digest: str) -> int:
+    return int(digest[:15], 16)

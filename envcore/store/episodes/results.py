@@ -1,0 +1,184 @@
+"""Questions about many ended episodes, answered from what `indexing` wrote."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, cast
+
+import sqlalchemy as sa
+
+from envcore.store.database import Database
+from envcore.store.episodes.indexing import STEP_BREAK, folded
+from envcore.store.episodes.selection import Selection
+from envcore.store.tables import episodes, extracts, results, tallies
+
+Column = Literal["env", "task_id", "split", "collection", "player", "run_id", "rules", "outcome"]
+MAX_FOUND = 5000
+
+_PLAYED_OUT = results.c.outcome != "errored"
+_WON = sa.case((results.c.outcome == "success", 1.0), (results.c.outcome == "failure", 0.0))
+
+
+@dataclass(frozen=True)
+class Group:
+    key: tuple[Any, ...]
+    episodes: int
+    scored: int
+    mean_score: float | None
+    success_rate: float | None
+    mean_steps: float | None
+    mean_tokens: float | None
+    latest: datetime | None
+    judged: int = 0
+    """How many say whether they succeeded."""
+
+
+@dataclass(frozen=True)
+class Count:
+    """Of the episodes that have one tally."""
+
+    name: str
+    episodes: int
+    total: float
+    times: int
+    success_rate: float | None
+    task_id: str | None = None
+
+
+Try = tuple[str, int, float, float | None]
+"""A player, a key for a scenario with its rules, the score, and 1, 0 or None for its success."""
+
+
+class Results:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def groups(self, selection: Selection, *by: Column) -> list[Group]:
+        """With no columns, one group of all."""
+        keys = [results.c[name] for name in by]
+        # One that broke off says nothing of how much its player needs.
+        spent = (sa.case((_PLAYED_OUT, column)) for column in results.c["step_count", "tokens"])
+        means = (results.c.score, _WON, *spent)
+        query = sa.select(*keys, sa.func.count(results.c.episode), sa.func.count(results.c.score))
+        query = query.add_columns(*(sa.cast(sa.func.avg(mean), sa.Double) for mean in means))
+        query = query.add_columns(sa.func.max(results.c.started_at), sa.func.count(_WON))
+        query = query.group_by(*keys).order_by(*keys)
+        return [Group(row[: len(by)], *row[len(by) :]) for row in self._rows(query, selection)]
+
+    def edition(self) -> tuple[int, int]:
+        """The last episode's number, and how many there are."""
+        query = sa.select(sa.func.max(results.c.episode), sa.func.count(results.c.episode))
+        ((last, count),) = self._rows(query, Selection())
+        return last or 0, count
+
+    def fingerprint(self) -> tuple[Any, ...]:
+        """For caches. Unlike the edition, it changes when an errored episode is played on."""
+        query = sa.select(sa.func.max(results.c.episode), sa.func.count(results.c.episode))
+        played_out = sa.func.count(sa.case((_PLAYED_OUT, 1)))
+        query = query.add_columns(played_out, sa.func.sum(results.c.step_count))
+        return tuple(self._rows(query, Selection())[0])
+
+    def count_rewarded(self, selection: Selection) -> int:
+        """The episodes whose components are known, if only to be none."""
+        is_paid = sa.exists().where(
+            tallies.c.episode == results.c.episode, tallies.c.kind == "component"
+        )
+        has_rewards = results.c.total_reward.is_not(None) | (results.c.step_count == 0)
+        query = sa.select(sa.func.count(results.c.episode))
+        query = query.where((results.c.score.is_not(None) & has_rewards) | is_paid)
+        return int(self._rows(query, selection)[0][0])
+
+    def combinations(self, *columns: Column) -> list[tuple[Any, ...]]:
+        query = sa.select(*(results.c[name] for name in columns)).distinct()
+        return [tuple(row) for row in self._rows(query, Selection())]
+
+    def counts(self, selection: Selection, kind: str, *, by_task: bool = False) -> list[Count]:
+        """The commonest first."""
+        tasks = [results.c.task_id] * by_task
+        sums = sa.func.sum(tallies.c.total), sa.func.sum(tallies.c.times)
+        query = (
+            sa.select(tallies.c.name, sa.func.count(), *sums)
+            .add_columns(sa.cast(sa.func.avg(_WON), sa.Double), *tasks)
+            .select_from(results)
+            .join(tallies, (tallies.c.episode == results.c.episode) & (tallies.c.kind == kind))
+            .group_by(tallies.c.name, *tasks)
+        )
+        found = [Count(*row) for row in self._rows(query, selection)]
+        return sorted(found, key=lambda count: (-count.episodes, count.name))
+
+    def newest(self, selection: Selection, limit: int | None, skip: int = 0) -> dict[str, int]:
+        """Ids, each with the first step that shows the selection's last mark."""
+        step: sa.ColumnElement[int] = sa.literal(0)
+        for kind, name in selection.marks[-1:]:
+            marked = sa.select(tallies.c.step).filter_by(kind=kind, name=name)
+            step = marked.where(tallies.c.episode == results.c.episode).scalar_subquery()
+        query = sa.select(episodes.c.id, step).join_from(results, episodes)
+        query = query.order_by(results.c.episode.desc()).limit(limit).offset(skip)
+        return {row[0]: row[1] for row in self._rows(query, selection)}
+
+    def search(self, selection: Selection, text: str) -> tuple[int, ...]:
+        """The numbers of the newest episodes whose steps hold the text, in any case."""
+        query = sa.select(results.c.episode).join_from(results, extracts, _extracted())
+        query = query.where(extracts.c.text.contains(folded(text), autoescape=True))
+        query = query.order_by(results.c.episode.desc()).limit(MAX_FOUND)
+        return tuple(number for (number,) in self._rows(query, selection))
+
+    def first_mentions(self, episode_ids: Sequence[str], text: str) -> dict[str, int]:
+        query = sa.select(episodes.c.id, extracts.c.text).join_from(episodes, extracts)
+        with self._database.reading() as connection:
+            return {
+                episode_id: steps.partition(folded(text))[0].count(STEP_BREAK)
+                for episode_id, steps in connection.execute(
+                    query.where(episodes.c.id.in_(episode_ids))
+                )
+            }
+
+    def tries(self, selection: Selection) -> list[Try]:
+        """The episodes that may be ranked."""
+        ground = results.c.scenario_key + results.c.rules_key
+        won = sa.case((results.c.outcome == "success", 1), (results.c.outcome == "failure", 0))
+        query = sa.select(results.c.player, ground, results.c.score, won).where(results.c.is_ranked)
+        return cast(list[Try], self._rows(query, selection))
+
+    def failures(self, selection: Selection) -> list[tuple[str, int]]:
+        """How many episodes failed in each way, the commonest first."""
+        query = sa.select(results.c.failures, sa.func.count()).group_by(results.c.failures)
+        counts: Counter[str] = Counter()
+        for names, count in self._rows(query, selection):
+            counts.update(dict.fromkeys(names.splitlines(), count))
+        return sorted(counts.items(), key=lambda kind: (-kind[1], kind[0]))
+
+    def scored(self, selection: Selection) -> Sequence[sa.Row[*tuple[Any, ...]]]:
+        """Each with its `id` and `seed`, the oldest first."""
+        wanted = results.c["task_id", "scenario_key", "rules", "rules_key", "score"]
+        query = sa.select(episodes.c.id, episodes.c.seed, *wanted).join_from(results, episodes)
+        query = query.where(results.c.score.is_not(None)).order_by(results.c.episode)
+        return self._rows(query, selection)
+
+    def to_price(self, selection: Selection) -> Iterator[sa.Row[*tuple[Any, ...]]]:
+        """Episodes that were played to an end, with all that pricing them again needs."""
+        facts = ("player", "task_id", "collection", "score", "total_reward")
+        query = (
+            sa.select(episodes.c.id, *(results.c[name] for name in facts))
+            .add_columns(extracts.c.is_sparse, extracts.c.yardstick, extracts.c.findings)
+            .join_from(results, episodes)
+            .join(extracts, _extracted())
+            .where(
+                _PLAYED_OUT,
+                extracts.c.yardstick.is_not(None),
+                *selection.conditions(),
+            )
+        )
+        with self._database.reading() as connection:
+            yield from connection.execute(query.order_by(results.c.episode))
+
+    def _rows(
+        self, query: sa.Select[*tuple[Any, ...]], selection: Selection
+    ) -> Sequence[sa.Row[*tuple[Any, ...]]]:
+        with self._database.reading() as connection:
+            return connection.execute(query.where(*selection.conditions())).all()
+
+
+def _extracted() -> sa.ColumnElement[bool]:
+    return extracts.c.episode == results.c.episode

@@ -1,0 +1,179 @@
+"""What the deck shows for a case: to an annotator the email alone, to a lead every label too."""
+
+from collections.abc import Sequence
+
+from envcore.annotation.notes import change_in_words, in_words
+from envcore.annotation.projects import choices, label_set_of, noun
+from envcore.annotation.queue import Queue
+from envcore.annotation.settling import changes_since_decided, settled_so_far, unanimous
+from envcore.annotation.submissions import PICK, Role
+from envcore.core.data import Json, content_hash
+from envcore.core.episode import Episode
+from envcore.core.labels.label_set import spoken
+from envcore.envs.email.models import as_example, message_of
+from envcore.envs.email.view.decision_bar import KEYS, tool_inputs
+from envcore.envs.email.view.mailbox import NO_SUBJECT, message
+from envcore.runtime.service import Desk
+from envcore.store.annotation import label_log
+from envcore.store.annotation.items import Case, Entry
+from envcore.store.annotation.projects import Project
+from envcore.store.store import Store
+from envcore.ui.shared import words
+from envcore.ui.shared.markup import Content, Html, chip, link, table, tag
+from envcore.ui.views import view_of
+from envcore.ui.views.label_rows import extra_height, label_rows
+
+_PICK_KEYS = "1234567890QWEASDFZXC"
+
+
+def layout(project: Project) -> Json:
+    rows = label_rows(label_set_of(project), project.settings.fields)
+    room = extra_height(rows, len(KEYS))
+    return {"rows": rows, "room": room, "layoutVersion": layout_version(project)}
+
+
+def layout_version(project: Project) -> str:
+    return content_hash([project.settings.fields, label_set_of(project).choices])[:16]
+
+
+def cards(desk: Desk, queue: Queue, keys: Sequence[str], role: Role) -> dict[str, Json]:
+    project = queue.project
+    if not keys:
+        return {}
+    if project.kind != "mail":
+        return {key: _to_pick_from(desk, project, case) for key, case in queue.cases(keys).items()}
+    items = desk.store.collections.get(project.env, project.name).some(keys)
+    found = {key: _email(item.content) for key, item in items.items()}
+    for key, case in (queue.cases(keys) if role == "settle" else {}).items():
+        aside = _side_by_side(project, case)
+        found[key] |= {"given": settled_so_far(case), "aside": aside, "edition": case.edition}
+    return found
+
+
+def progress_line(store: Store, project: Project, who: str, role: Role) -> Json:
+    with label_log.reading(store.database, project) as cases:
+        states, mine = cases.states(), cases.tallies().get(who)
+    if role == "settle":
+        left = states.get("disputed", 0)
+        done = states.get("decided", 0) + states.get("left_out", 0)
+        return {
+            "text": f"{left:,} to settle · {done:,} decided",
+            "share": done / (done + left or 1),
+            "ending": "No disagreement is waiting. Publish under Gold.",
+            "skipped": 0,
+        }
+    left, total = states.get("open", 0), sum(states.values()) - states.get("known", 0)
+    ending = "Every item has its labels. Thank you."
+    if not project.settings.is_open:
+        ending = "This project's queue is closed."
+    elif left:
+        ending = (
+            f"Nothing is left for you. {words.counted(left, noun(project))} still open to others."
+        )
+    return {
+        "text": f"{mine.labelled if mine else 0:,} by you · {total - left:,} of {total:,} complete",
+        "share": (total - left) / (total or 1),
+        "ending": ending,
+        "skipped": mine.skipped if mine else 0,
+    }
+
+
+def _email(content: Json) -> Json:
+    email = message_of(content)
+    return {
+        "title": words.shortened(email["subject"] or email["email_text"] or NO_SUBJECT, 50),
+        "markup": tag("div", message(email, [])),
+        "text": as_example(email),
+        "tools": tool_inputs(email),
+    }
+
+
+def _side_by_side(project: Project, case: Case) -> Html:
+    labels = case.labels
+    agreed = unanimous(list(labels.values()))
+    rows = [
+        (
+            words.field_title(field),
+            *(
+                tag("span.quiet" if field in agreed else "b.toned.warn", spoken(value or "–"))
+                for value in (label.answers.get(field) for label in labels.values())
+            ),
+        )
+        for field in choices(project)
+        if any(field in label.answers for label in labels.values())
+    ]
+    remarks = (
+        tag("div", tag("b", name), " ", remark)
+        for name, label in labels.items()
+        if (remark := _remarks(label))
+    )
+    return tag("div.stack", _why_back(project, case), table(("", *labels), rows), remarks)
+
+
+def _why_back(project: Project, case: Case) -> Html | None:
+    if case.state != "disputed" or (decision := case.decision) is None:
+        return None
+    decided = in_words(project, decision) if decision.answers else "to leave it out"
+    changes = (
+        tag("div", tag("b", change.annotator), f" {change_in_words(project, change)}.")
+        for change in changes_since_decided(case)
+    )
+    title = tag("b", "Changed since it was settled. ")
+    return tag("div.notice.warn", title, f"{decision.annotator} had decided {decided}.", changes)
+
+
+def _remarks(label: Entry) -> list[Content]:
+    flags = (
+        (label.ambiguous, chip("flagged", "warn")),
+        (label.given_by == "model", chip("a model")),
+        (label.suggestion, chip("saw a suggestion")),
+        (label.note, tag("q", label.note)),
+    )
+    return [(content, " ") for holds, content in flags if holds]
+
+
+def _to_pick_from(desk: Desk, project: Project, case: Case) -> Json:
+    view, subject = view_of(project.env), case.subject or {}
+    about: Content
+    episode = None
+    if project.kind == "steps":
+        episode = desk.view(subject["episode_id"])
+        step = episode.steps[subject["step"]]
+        title = f"Step {step.index + 1} by {episode.actor(step)}"
+        there = link("Open it in Replay", "replay", episode=episode.id, step=step.index + 1)
+        world = view.frame(episode, step.index + 1, view.first_options(episode))
+        did = tag("div", view.proposal(episode, step.action))
+        about = did, view.feedback(episode, step), tag("div", there), world
+    else:
+        title = f"{words.task_title(project.env, subject['task_id'])}, seed {subject['seed']}"
+        solved_first = sorted(case.labels.values(), key=lambda label: label.ambiguous)
+        about = [
+            (tag("span.label", f"Played by {label.annotator}"), view.summary(desk.view(played)))
+            for label in solved_first
+            if (played := label.episode_id)
+        ]
+    options = [
+        {"value": name, "label": name, "key": key}
+        for name, key in zip(case.labels, _PICK_KEYS, strict=False)
+    ]
+    said = (_as_said(project, episode, name, label) for name, label in case.labels.items())
+    return {
+        "title": title,
+        "markup": tag("div.stack", tag("div.subject", title), about),
+        "aside": tag("div.stack", _why_back(project, case), said),
+        "edition": case.edition,
+        "rows": [{"field": PICK, "title": "Gold is", "options": options}],
+    }
+
+
+def _as_said(project: Project, episode: Episode | None, name: str, label: Entry) -> Html:
+    action = label.answers.get("action")
+    instead = view_of(project.env).proposal(episode, action) if episode and action else None
+    return tag(
+        "div.notice.neutral",
+        tag("div", tag("b", name), f": {in_words(project, label)} ", _remarks(label)),
+        tag("div", "Instead: ", instead) if instead else None,
+        link("Replay their episode", "replay", episode=label.episode_id)
+        if label.episode_id
+        else None,
+    )

@@ -1,0 +1,193 @@
+"""What the deck asks of the server.
+
+It goes over plain HTTP, not through reruns, so that a label needs no live Streamlit session.
+"""
+
+from collections.abc import Callable
+
+from pydantic import Field
+from starlette.routing import Route
+
+from envcore.annotation.queue import CLOSED, Queue
+from envcore.annotation.settling import lacking
+from envcore.annotation.submissions import Mark, Role, entry_for, mark_of
+from envcore.core.data import Frozen, Json, validated
+from envcore.core.errors import ForbiddenError, InvalidInputError, NotFoundError
+from envcore.core.scenario import Name
+from envcore.envs.email.look_ups import INPUTS, use_tool
+from envcore.envs.email.models import RECORD_KINDS, Tool
+from envcore.envs.email.tasks.catalogue import find_email
+from envcore.envs.email.view.mailbox import tool_result
+from envcore.evaluation.agents import suggestions
+from envcore.runtime.service import Desk
+from envcore.store.annotation import label_log
+from envcore.store.annotation.items import Case, Entry
+from envcore.ui.label.cards import cards, layout, layout_version, progress_line
+from envcore.ui.shared import context
+from envcore.ui.shared.direct import direct_route
+
+ADDRESS = "/labelling"
+HAND_SIZE = 20
+EARLIER_ITEMS = 500
+_DONE_ELSEWHERE = "That item had been done in another tab. The answer from this one now counts."
+
+
+class Call(Frozen):
+    project: Name
+    who: Name
+    role: Role
+    marks: list[Json] = Field(default_factory=list, max_length=100)
+    is_first: bool = False
+    leaves: bool = False
+    has: list[Name] = Field(default_factory=list)
+    """The keys of the cards that the browser has."""
+    editions: dict[Name, int] = Field(default_factory=dict, max_length=EARLIER_ITEMS)
+    """Of those cards that show labels, which go out of date."""
+    layout_version: Name | None = None
+    """Of the fields that the browser asks for."""
+    wants: list[Name] = Field(default_factory=list, max_length=HAND_SIZE)
+    key: Name = "-"
+    tool: Tool = "lookup_order"
+    tool_input: str = Field(default="", max_length=200)
+
+
+class Dealer:
+    """Answers one call."""
+
+    def __init__(self, desk: Desk, call: Call) -> None:
+        self._desk, self._call = desk, call
+        self._project = desk.store.projects.get(call.project)
+        self._queue = Queue(desk.store, self._project)
+        self._who = self._queue.spelling(desk.caller.name if desk.caller.is_signed_in else call.who)
+        # A tab outlives the sign-in that it was opened under.
+        self._is_someone_else = self._who != self._queue.spelling(call.who)
+
+    def sync(self) -> Json:
+        """Store the marks, then say what is theirs to do."""
+        call, reply = self._call, self.hand_in()
+        reply |= {"refusal": self._refusal(), "hand": [], "earlier": [], "cards": {}, "drafts": []}
+        if self._is_someone_else:
+            return reply
+        if call.leaves:
+            if call.role == "label":
+                self._queue.hand_back(self._who)
+            return reply
+        with label_log.reading(self._desk.store.database, self._project) as cases:
+            if call.role == "settle":
+                hand = cases.most_disputed(HAND_SIZE)
+                earlier = cases.last_decided(EARLIER_ITEMS) if call.is_first else []
+            else:
+                keys = self._queue.hand(self._who, HAND_SIZE)
+                hand = list(map(self._queue.cases(keys).__getitem__, keys))
+                earlier = cases.last_handled(self._who, EARLIER_ITEMS) if call.is_first else []
+        missing = [key for key in (*(c.key for c in hand), *call.wants) if key not in call.has]
+        shown = self._queue.cases(list(call.editions)) if call.editions else {}
+        missing += [key for key, case in shown.items() if case.edition != call.editions[key]]
+        returned = [case for case in hand if call.role == "label" and self._who in case.labels]
+        if call.layout_version not in (None, layout_version(self._project)):
+            reply["layout"] = layout(self._project)
+        return reply | {
+            "hand": [case.key for case in hand],
+            "earlier": list(map(self._mark_of, earlier)),
+            "drafts": [self._mark_of(case) | {"status": "open"} for case in returned],
+            "cards": cards(self._desk, self._queue, missing, call.role),
+        }
+
+    def hand_in(self) -> Json:
+        """Store the marks. On an error none is stored, and the browser keeps them."""
+        if not self._call.marks:
+            return {"problems": []}
+        if self._is_someone_else:
+            raise ForbiddenError(self._refusal())
+        problems = self._record()
+        context.ranking().start_if_due(self._project)
+        return {"problems": problems}
+
+    def progress(self) -> Json:
+        return progress_line(self._desk.store, self._project, self._who, self._call.role)
+
+    def look_up(self) -> Json:
+        collection = self._desk.store.collections.get(self._project.env, self._project.name)
+        email, tool = find_email(collection, self._call.key), self._call.tool
+        records = {kind: email.get(kind, ()) for kind in RECORD_KINDS}
+        result = use_tool(records, tool, {INPUTS[tool][0]: self._call.tool_input})
+        return {"markup": tool_result(result)}
+
+    def suggest(self) -> Json:
+        if (case := self._queue.cases([self._call.key]).get(self._call.key)) is None:
+            raise NotFoundError("The project has no such item.")
+        return suggestions.for_email(self._desk, self._project, case)
+
+    def bring_back(self) -> Json:
+        self._queue.bring_back_skipped(self._who)
+        return {}
+
+    def _refusal(self) -> str | None:
+        """Why marks would not be stored now."""
+        if self._is_someone_else:
+            author = self._queue.spelling(self._call.who)
+            return (
+                f"This browser is now signed in as {self._who}. Answers by {author} are stored "
+                f"only when {author} is signed in."
+            )
+        return CLOSED if self._call.role == "label" and not self._project.settings.is_open else None
+
+    def _mark_of(self, case: Case) -> Json:
+        return mark_of(case, self._project, self._who, self._call.role)
+
+    def _record(self) -> list[str]:
+        """A mark that cannot be stored is named, and does not hold up the rest."""
+        sent, problems = self._call.marks, []
+        entries: list[tuple[str, Entry]] = []
+        cases = self._queue.cases([str(mark.get("key")) for mark in sent]) if sent else {}
+        for fields in sent:
+            try:
+                mark = validated(Mark, fields)
+                if mark.key not in cases:
+                    raise InvalidInputError("The project has no such item.")
+                case = cases[mark.key]
+                if any(entry.id == mark.id for entry in case.log):
+                    continue
+                entry = entry_for(mark, self._project, case, self._who, self._call.role)
+                is_first = all(key != mark.key for key, _ in entries)
+                if is_first and not mark.revises and self._has_done(case):
+                    problems.append(_DONE_ELSEWHERE)
+                entries.append((mark.key, entry))
+            except InvalidInputError as error:
+                problems.append(f"One was not stored. {error}")
+        if entries and any(entry.late for entry in self._queue.record(entries)):
+            problems.append(
+                "An item went to someone else while you were away. Your label is kept, uncounted."
+            )
+        return problems
+
+    def _has_done(self, case: Case) -> bool:
+        if self._call.role == "settle":
+            return case.state in ("decided", "left_out")
+        label = case.labels.get(self._who)
+        return label is not None and not lacking(label, self._project.settings)
+
+
+_OPERATIONS: dict[str, Callable[[Dealer], Json]] = {
+    operation.__name__: operation
+    for operation in (
+        Dealer.sync,
+        Dealer.hand_in,
+        Dealer.progress,
+        Dealer.look_up,
+        Dealer.suggest,
+        Dealer.bring_back,
+    )
+}
+
+
+def deck_route(shared_desk: Desk) -> Route:
+    return direct_route(ADDRESS + "/{name}", shared_desk, _answer)
+
+
+def _answer(desk: Desk, body: Json, name: str) -> Json:
+    caller, call = desk.caller, validated(Call, body)
+    caller.require("label" if call.role == "label" else "manage")
+    if (operation := _OPERATIONS.get(name)) is None:
+        raise NotFoundError("There is no such operation.")
+    return operation(Dealer(desk, call))

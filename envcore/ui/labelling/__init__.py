@@ -1,1 +1,0 @@
-"""The parts of the Label and Review pages."""

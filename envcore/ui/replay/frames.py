@@ -1,0 +1,86 @@
+"""An episode as frames: the world and the details at each position, counted from 1."""
+
+import json
+
+from envcore.core.contract.failures import failures_of
+from envcore.core.data import Json
+from envcore.core.episode import Episode
+from envcore.ui.shared import provenance, rewards
+from envcore.ui.shared.markup import Content, chip, tag
+from envcore.ui.views import View
+
+_REACH = 10
+PLAYER = tag(
+    "div",
+    tag("div.transport"),
+    tag(
+        "div.stage",
+        tag(
+            "div", tag("div.world"), tag("div.timeline", tag("div.plot"), tag("div.timeline-mark"))
+        ),
+        tag("div.details"),
+    ),
+)
+
+
+def last_position(episode: Episode) -> int:
+    """An episode that broke off has one more position: the step that nobody took."""
+    return len(episode.steps) + (episode.status != "finished" or not episode.steps)
+
+
+def outline(episode: Episode) -> Json:
+    return {
+        "episode": episode.id,
+        "steps": len(episode.steps),
+        "last": last_position(episode),
+        "mistakes": [step.index + 1 for step in episode.steps if step.has_mistake]
+        + [len(episode.steps) + 1] * bool(episode.refused_at_end),
+    }
+
+
+def frames_near(
+    episode: Episode, position: int, view: View, options: Json, footer: Content
+) -> dict[int, Json]:
+    last = last_position(episode)
+    position = min(max(position, 1), last)
+    near = range(max(position - _REACH, 1), min(position + _REACH, last) + 1)
+    return {number: frame(episode, number, view, options, footer) for number in near}
+
+
+def frame(
+    episode: Episode, position: int, view: View, options: Json, footer: Content = None
+) -> Json:
+    return {
+        "world": tag("div", view.frame(episode, position, options)),
+        "details": tag("div.stack", _details(episode, position, view), footer),
+    }
+
+
+def _details(episode: Episode, position: int, view: View) -> Content:
+    if position > len(episode.steps):
+        if episode.is_open:
+            return tag("div.notice.neutral", "Nobody has taken this step yet.")
+        ending = tag(
+            "div.notice.neutral", "The episode ended before this step. ", episode.end_reason
+        )
+        refusals = provenance.refusals(episode.refused_at_end)
+        return ending, _failures(episode, position, view), refusals, view.verdict(episode)
+    step = episode.steps[position - 1]
+    # The log's index counts from 0, and would contradict the number above it.
+    fields = step.model_dump(mode="json", exclude={"index", "snapshot"})
+    raw = json.dumps({"step": position, **fields}, indent=2, ensure_ascii=False)
+    return (
+        rewards.headline(episode, step),
+        _failures(episode, position, view),
+        view.feedback(episode, step),
+        rewards.reasons(step),
+        provenance.of_step(view.env, step),
+        view.verdict(episode) if step.done else None,
+        tag("details.raw", tag("summary", "This step as JSON"), tag("pre", raw)),
+    )
+
+
+def _failures(episode: Episode, position: int, view: View) -> Content:
+    firsts = failures_of(episode, view.env.failure_kinds)
+    names = [name for name, index in firsts.items() if index + 1 == position]
+    return tag("div.row", (chip(name, "bad") for name in names)) if names else None

@@ -1,0 +1,119 @@
+"""The parts of the Replay page."""
+
+import re
+
+import streamlit as st
+
+from envcore.core.data import Json, content_hash
+from envcore.core.episode import Episode
+from envcore.core.rerun import Verdict, why_not_runnable
+from envcore.ui.charts import plots
+from envcore.ui.play.starting import take_over
+from envcore.ui.replay import keeping
+from envcore.ui.replay.frames import PLAYER, frames_near, outline
+from envcore.ui.review.publishing import regrade_offer
+from envcore.ui.shared import address, context, words
+from envcore.ui.shared.components import chart, component
+from envcore.ui.shared.episodes import heading
+from envcore.ui.shared.markup import Content, Tone, link, notice, show, tag
+from envcore.ui.views import View
+
+_VERDICT_TONES: dict[str, Tone] = {"verified": "good", "diverged": "bad", "skipped": "warn"}
+_FORKS_LISTED = 8
+
+
+def toolbar(episode: Episode, view: View) -> Json:
+    """Returns the view's own display options."""
+    desk, verify = context.desk(), False
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        show(heading(episode))
+        if is_presenting():
+            leave = address.changed("replay", {"present": None})
+            st.html(tag("a.link.presenting", "Leave", href=leave), width="content")
+            return view.first_options(episode)
+        options = view.frame_options(episode)
+        if context.may("inspect"):
+            regrade_offer(episode, view)
+        resumable = (
+            episode.is_open and episode.header.channel == context.CHANNEL and context.may("play")
+        )
+        if resumable and st.button("Continue playing", icon=":material/play_arrow:"):
+            st.switch_page("pages/play.py", query_params={"episode": episode.id})
+        if episode.header.origin != "foreign":
+            verify = st.button("Verify", icon=":material/verified:", help="Run the actions again.")
+        if st.button("Compare", icon=":material/compare_arrows:"):
+            st.switch_page("pages/compare.py", query_params={"b": episode.id})
+        about = "Large type and autoplay, for a projector."
+        st.button("Present", on_click=address.go, args=({"present": 1},), help=about)
+        if context.may("manage"):
+            keeping.remarks(episode)
+        keeping.downloads(episode, view)
+    with st.empty():
+        if verify:
+            _show_verdict(episode, desk.verify(episode.id))
+    return options
+
+
+def is_presenting() -> bool:
+    return "present" in st.query_params
+
+
+def player(episode: Episode, view: View, options: Json) -> None:
+    asked = st.session_state.get("player-view", {}).get("frames_near")
+    in_url = re.fullmatch(r"[0-9]{1,9}", st.query_params.get("step", ""))
+    position = asked or (int(in_url[0]) if in_url else 1)
+    # Frames of another edition are out of date.
+    edition = content_hash([episode.id, len(episode.steps), episode.status, options])
+    if st.session_state.get("outline", ("",))[0] != edition:
+        about = "Reward components of each step, with the running total"
+        timeline = chart(plots.timeline(episode.steps), about)
+        st.session_state["outline"] = edition, {**outline(episode), "chart": timeline}
+    data = {
+        **st.session_state["outline"][1],
+        "edition": edition,
+        "presents": is_presenting(),
+        "obstacle": why_not_runnable(context.desk().episode(episode.id))
+        if context.may("play")
+        else "A viewer cannot play.",
+        "frames": frames_near(episode, position, view, options, _forks(episode)),
+        # Each request gets data that differs, and so an update, even if its frames do not.
+        "asked": asked,
+    }
+    result = component("player", PLAYER, "plot", "transport")(
+        key="player-view",
+        data=data,
+        on_frames_near_change=lambda: None,
+        on_take_over_change=lambda: None,
+    )
+    if result.take_over:
+        take_over(episode.id, result.take_over - 1)
+
+
+@st.fragment(run_every=0.5)
+def follow(episode: Episode) -> None:
+    """Redraw the page whenever an open episode moves on."""
+    if not context.desk().store.episodes.is_current(episode):
+        st.rerun()
+
+
+def _show_verdict(episode: Episode, verdict: Verdict) -> None:
+    there = link("Go there", "replay", episode=episode.id, step=verdict.step or 1)
+    notice(
+        tag("b", f"{verdict.outcome.capitalize()}. "),
+        f"{verdict.message} ",
+        there if verdict.step else None,
+        tone=_VERDICT_TONES[verdict.outcome],
+    )
+
+
+def _forks(episode: Episode) -> Content:
+    forks = context.desk().recent(_FORKS_LISTED, parent_id=episode.id)
+    return [
+        tag(
+            "div.quiet",
+            link(f"Fork at step {(fork.fork_step or 0) + 1}", "replay", episode=fork.id),
+            f" by {fork.player}, {words.scored(fork.score)}. ",
+            link("Compare", "compare", a=episode.id, b=fork.id),
+        )
+        for fork in forks
+    ]

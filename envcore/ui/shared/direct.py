@@ -1,0 +1,28 @@
+"""Routes that our browser components call over plain HTTP, without a rerun."""
+
+from collections.abc import Callable
+
+from fastapi import Request, Response
+from starlette.concurrency import run_in_threadpool
+from starlette.routing import Route
+
+from envcore.core.data import Json, plain
+from envcore.core.errors import PlaythroughError
+from envcore.runtime.service import Desk
+from envcore.runtime.visitors import desk_for
+from envcore.server.wire import error_reply, json_body, json_reply
+
+
+def direct_route(path: str, shared_desk: Desk, answer: Callable[..., Json]) -> Route:
+    """`answer` is given the caller's desk, the body, and the parameters in the path."""
+
+    def answered(request: Request, body: Json) -> Json:
+        return answer(desk_for(shared_desk, request.headers), plain(body), **request.path_params)
+
+    async def endpoint(request: Request) -> Response:
+        try:
+            return json_reply(await run_in_threadpool(answered, request, await json_body(request)))
+        except PlaythroughError as error:
+            return await error_reply(request, error)
+
+    return Route(path, endpoint, methods=["POST"])

@@ -1,0 +1,72 @@
+"""A leaderboard, with each mean's interval."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import streamlit as st
+
+from envcore.evaluation.analysis.leaderboard import Board, Standing, boards
+from envcore.store.episodes.selection import Selection
+from envcore.ui.shared import context, words
+from envcore.ui.shared.markup import Content, Html, show, table, tag
+
+_PLAYERS_SHOWN = 15
+_UNRANKED_SHOWN = 5
+
+
+def leaderboard(selection: Selection, address_of: Callable[[str], str]) -> None:
+    """`address_of` gives the link to a player's episodes."""
+    inspects = context.may("inspect")
+    selection = replace(selection, only_built_in=not inspects)
+    if not (found := boards(context.desk().store.results.tries(selection))):
+        st.caption(
+            "Nothing here can be ranked. "
+            "Forks, and unscored, assisted or imported episodes, never are."
+        )
+        return
+    board = found[0]
+    if len(found) > 1:
+        titled = {_title(board): board for board in found}
+        board = titled[st.selectbox("Common ground", titled, label_visibility="collapsed")]
+    rows = (
+        (
+            str(1 + sum(other.mean_score > standing.mean_score for other in board.standings)),
+            tag("a.link", standing.player, href=address_of(standing.player))
+            if inspects
+            else standing.player,
+            words.score(standing.mean_score),
+            _span(standing),
+            words.success_rate(standing.success_rate),
+        )
+        for standing in board.standings[:_PLAYERS_SHOWN]
+    )
+    headings = ("", "Player", "Score", "95% interval" * (board.scenarios > 1), "Success")
+    show(tag("div.stack", table(headings, rows, ("Score", "Success")), _footnote(board)))
+
+
+def _title(board: Board) -> str:
+    players = ", ".join(standing.player for standing in board.standings)
+    return words.shortened(f"{words.counted(board.scenarios, 'scenario')}: {players}", 90)
+
+
+def _span(standing: Standing) -> Html:
+    low, high = standing.interval or (standing.mean_score,) * 2
+    marks = (
+        tag("span.range", style=f"left:{low:.1%};right:{1 - high:.1%}"),
+        tag("span.point", style=f"left:{standing.mean_score:.1%}"),
+    )
+    figures = f"{low:.2f}–{high:.2f}" if standing.interval else None
+    return tag("div.interval", tag("div.track", marks), tag("span.quiet", figures))
+
+
+def _footnote(board: Board) -> Content:
+    closest = sorted(board.unranked.items(), key=lambda player: -player[1])[:_UNRANKED_SHOWN]
+    others = ", ".join(f"{player} ({count:,})" for player, count in closest)
+    more = len(board.unranked) - len(closest)
+    return tag(
+        "div.quiet",
+        f"On the same {f'{board.scenarios:,} scenarios' if board.scenarios > 1 else 'scenario'}",
+        ", under the same rules. ",
+        f"Unranked, having played fewer of them: {others}" if others else None,
+        f" and {more:,} more." if more else "." * bool(others),
+    )

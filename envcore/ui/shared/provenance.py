@@ -1,0 +1,69 @@
+"""How a step came about: what an agent thought and spent, and what was refused or corrected."""
+
+import json
+from collections.abc import Sequence
+
+from envcore.core.contract.reading import LogReader
+from envcore.core.episode import Attribution, Refusal, Step, Traffic
+from envcore.ui.shared import words
+from envcore.ui.shared.markup import Content, tag
+
+# Anything quicker is a function call, not worth a mention.
+_NOTICEABLE_MS = 50
+
+
+def of_step(env: LogReader, step: Step) -> Content:
+    by = step.by
+    proposal: Content = None
+    if by.proposed_action == step.action:
+        proposal = tag("div.quiet", f"Proposed by {by.proposed_by}, and accepted.")
+    elif by.proposed_action is not None:
+        proposed = env.describe(by.proposed_action)
+        proposal = tag(
+            "div.notice.warn", tag("b", "Corrected. "), f"{by.proposed_by} proposed: {proposed}"
+        )
+    return proposal, thinking(by), refusals(by.refused, env), _traffic(step.traffic)
+
+
+def _traffic(traffic: Traffic | None) -> Content:
+    if traffic is None:
+        return None
+    facts = [f"{traffic.latency_ms:,.0f} ms", words.counted(traffic.requests, "request")]
+    facts += [words.counted(traffic.cache_hits, "cache hit")] * bool(traffic.cache_hits)
+    return tag("div.quiet", f"Server: {' · '.join(facts)}")
+
+
+def thinking(by: Attribution | Refusal) -> Content:
+    spent = [
+        f"{by.usage[name]:,} tokens {direction}"
+        for name, direction in (("prompt_tokens", "in"), ("completion_tokens", "out"))
+        if by.usage and isinstance(by.usage.get(name), int)
+    ]
+    if by.latency_ms is not None and (spent or by.latency_ms >= _NOTICEABLE_MS):
+        spent.append(f"{by.latency_ms / 1000:.1f} s")
+    return (
+        tag("div.reasoning", by.reasoning, dir="auto") if by.reasoning else None,
+        tag("div.quiet", " · ".join(spent)) if spent else None,
+    )
+
+
+def refusals(refused: Sequence[Refusal], env: LogReader | None = None) -> Content:
+    """With `env`, what a person rejected is put in words."""
+    return [_rejected(env, one) if env and one.is_rejection else _refused(one) for one in refused]
+
+
+def _rejected(env: LogReader, refusal: Refusal) -> Content:
+    proposed = "to stop" if refusal.attempt is None else env.describe(refusal.attempt)
+    said = tag("b", "Rejected."), f" The agent had proposed: {proposed}"
+    return tag("div.notice.neutral", said, thinking(refusal))
+
+
+def _refused(refusal: Refusal) -> Content:
+    said = tag("b", "Refused. "), refusal.reason
+    return tag("div.notice.warn", said, _attempt(refusal), thinking(refusal))
+
+
+def _attempt(refusal: Refusal) -> Content:
+    if refusal.attempt is None:
+        return None
+    return tag("div.quiet", words.shortened(json.dumps(refusal.attempt, ensure_ascii=False), 300))

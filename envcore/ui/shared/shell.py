@@ -1,0 +1,57 @@
+"""What surrounds every page."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from envcore.core.errors import PlaythroughError
+from envcore.ui.shared import context
+from envcore.ui.shared.components import FOLDERS, asset
+from envcore.ui.shared.markup import link, notice, show, tag
+
+
+def dress_page() -> None:
+    st.set_page_config(page_title="Playthrough", page_icon=asset("icon.svg"), layout="wide")
+    st.logo(asset("icon.svg"))
+    st.html(f"<style>{styles()}</style>")
+    st.container(key="unseen").html(
+        f"<script>{asset('page.js')}</script>", unsafe_allow_javascript=True
+    )
+    # Always there, so that an error does not shift the page's elements and redraw them all.
+    with st.empty():
+        if error := context.take_error():
+            show(tag("div.notice.bad.page-error", error, role="alert"))
+
+
+@contextmanager
+def errors_explained() -> Iterator[None]:
+    """Show our own errors as a sentence with a way on. Others keep their traceback."""
+    try:
+        yield
+    except PlaythroughError as error:
+        notice(f"{error} ", link("Go to Home", "./"), tone="bad")
+
+
+def warn_without_cookie() -> None:
+    if context.desk().caller.is_unidentified:
+        notice(
+            "Your browser did not keep this demo's cookie, so others at your address may see and "
+            "play your episodes. Allow cookies and reload, or ",
+            tag("a.link", "open the demo in its own tab.", href="./", target="_blank"),
+            tone="warn",
+        )
+
+
+def once(key: str) -> DeltaGenerator:
+    """A row whose buttons ignore the second click of a double click."""
+    return st.container(
+        key=f"once-{key}", horizontal=True, width="content", vertical_alignment="center"
+    )
+
+
+@cache
+def styles() -> str:
+    return "".join(map(asset, sorted(file.name for f in FOLDERS for file in f.glob("*.css"))))

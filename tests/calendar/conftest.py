@@ -1,8 +1,0 @@
-import pytest
-
-from tests.calendar.sandbox import Player
-
-
-@pytest.fixture
-def alice():
-    return Player()
