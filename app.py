@@ -27,7 +27,7 @@ PAGES: dict[str, tuple[str, str, Right | None]] = {
 
 
 def main() -> None:
-    shell.dress_page()
+    shell.set_up_page()
     with shell.errors_explained():
         pages = {
             st.Page(
@@ -41,18 +41,18 @@ def main() -> None:
         }
         page = st.navigation(list(pages), position="top")
         if right := pages[page]:
-            context.desk().caller.require(right)
+            context.service().caller.require(right)
         shell.warn_without_cookie()
         page.run()
 
 
-desk = context.shared_desk()
-play_starter_episodes(desk)
+service = context.shared_service()
+play_starter_episodes(service)
 is_exposed = st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1")
 
 # With a callable, even a deep link on a cold server goes through `main`.
 app = st.App(
     main,
-    routes=[ApiRoutes(create_api(desk)), PLOTLY_ROUTE, deck_route(desk), move_route(desk)],
-    middleware=[Middleware(SameSiteGuard), Middleware(Gate, desk, is_exposed)],
+    routes=[ApiRoutes(create_api(service)), PLOTLY_ROUTE, deck_route(service), move_route(service)],
+    middleware=[Middleware(SameSiteGuard), Middleware(Gate, service, is_exposed)],
 )

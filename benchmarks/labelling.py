@@ -71,14 +71,14 @@ def half_labelled(folder, size):
     """By the one who then claims, which leaves them the most to pass over."""
     store = Store(f"sqlite:///{folder}/{size}.db")
     queue = Queue(store, mail_project(store, size))
-    with label_log.writing(store.database, queue.project) as book:
-        record_in(book, [(f"m{n}", Entry("label", "Ana", ANSWER)) for n in range(size // 2)])
+    with label_log.writing(store.database, queue.project) as writer:
+        record_in(writer, [(f"m{n}", Entry("label", "Ana", ANSWER)) for n in range(size // 2)])
     return queue
 
 
 def claim(queue):
     began = time.perf_counter()
-    (key,) = queue.hand("Ana", 1)
+    (key,) = queue.claim("Ana", 1)
     took = time.perf_counter() - began
     label(queue, "Ana", key)
     return took * 1000

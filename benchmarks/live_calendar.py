@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from envcore.envs.calendar.actions import call
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.store.store import Store
 from tests.radicale import Radicale, write_settings
 
@@ -14,12 +14,12 @@ EPISODES = 8
 ROUNDS = 3
 
 
-def measure(desk, **options):
+def measure(service, **options):
     """Three reads for each write, on a task's own world."""
     resetting, stepping, steps, requests = 0.0, 0.0, 0, 0
     for seed in range(EPISODES):
         began = time.perf_counter()
-        episode = desk.start(
+        episode = service.start(
             "calendar", {"task_id": "three_zones", "seed": seed, **options}, "agent"
         )
         resetting += time.perf_counter() - began
@@ -27,22 +27,22 @@ def measure(desk, **options):
         read = call("list_events", calendarId="primary")
         began = time.perf_counter()
         for action in (read, read, read, booking) * ROUNDS:
-            step = desk.step(episode.id, action).steps[-1]
+            step = service.step(episode.id, action).steps[-1]
             assert step.observation["status"] == "success"
             steps, requests = steps + 1, requests + (step.traffic.requests if step.traffic else 0)
         stepping += time.perf_counter() - began
-        desk.stop(episode.id)
+        service.stop(episode.id)
     return steps / stepping, requests / steps, resetting / EPISODES
 
 
 def main():
     with tempfile.TemporaryDirectory() as name, Radicale(folder := Path(name)) as server:
-        desk = Desk(Store(server.db))
-        results = {"simulator": measure(desk)}
+        service = EpisodeService(Store(server.db))
+        results = {"simulator": measure(service)}
         for title, seconds in (("live, cache on", 30), ("live, cache off", 0)):
             path = write_settings(folder / "caldav.toml", server.url, cache_seconds=seconds)
             os.environ["PLAYTHROUGH_CALDAV"] = path
-            results[title] = measure(desk, backend="caldav")
+            results[title] = measure(service, backend="caldav")
     for title, (rate, requests, reset) in results.items():
         share = rate / results["simulator"][0]
         print(

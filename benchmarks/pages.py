@@ -7,7 +7,7 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.store.store import Store
 from tests.browser.actions import choose, open_inbox
 from tests.chromium import LAPTOP, launch
@@ -67,7 +67,7 @@ def floor_page(folder):
 
 
 def measure(browser, site, floor):
-    desk = Desk(Store(site.db))
+    service = EpisodeService(Store(site.db))
     context = browser.new_context(viewport=LAPTOP)
     context.add_init_script(LISTEN)
     page = context.new_page()
@@ -78,13 +78,13 @@ def measure(browser, site, floor):
         # On every page, the first step loads code and is not counted.
         times["one button"] += [timed(page, "ArrowRight", n, False) for n in range(1, 5)][1:]
 
-        episode_id = open_inbox(page, desk, site.url, seed=seed)
+        episode_id = open_inbox(page, service, site.url, seed=seed)
         for step in range(1, 5):
             choose(page, ANSWER)
             timing = timed(page, "Enter", step)
             times["Play"] += [timing] * (step > 1)
 
-        take_steps(desk, episode_id, "heuristic", expected=4)
+        take_steps(service, episode_id, "heuristic", expected=4)
         page.goto(f"{site.url}/replay?episode={episode_id}")
         page.get_by_text("total so far").wait_for()
         times["Replay"] += [timed(page, "ArrowRight", step) for step in range(2, 6)][1:]

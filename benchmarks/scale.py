@@ -15,7 +15,7 @@ from envcore.core.engine import Engine
 from envcore.core.rewards.rules import built_in_rules
 from envcore.evaluation.analysis.what_if import disagreements, moves, reprice
 from envcore.evaluation.runs.batch import Batch, Plan
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.store import tables
 from envcore.store.episodes.selection import Selection
 from envcore.store.store import Store
@@ -29,7 +29,7 @@ MARKERS = {"": "On the same", "runs": "Last played"}
 
 def play(store):
     """1,000 inboxes of ten steps: four players who look something up before each decision."""
-    desk, env = Desk(store), registry.environment("email")
+    service, env = EpisodeService(store), registry.environment("email")
     agents = {
         "oracle": None,
         "heuristic": env.heuristic(),
@@ -37,16 +37,16 @@ def play(store):
         "constant": lambda _: ANSWER,
     }
     for name, fixed in agents.items():
-        run_id = Batch.create(desk, Plan(env="email", agent=name, episodes=PLAYED // 4)).run_id
+        run_id = Batch.create(service, Plan(env="email", agent=name, episodes=PLAYED // 4)).run_id
         for seed in range(PLAYED // 4):
-            episode = desk.start("email", {"seed": seed, "player": name}, "agent", run_id)
+            episode = service.start("email", {"seed": seed, "player": name}, "agent", run_id)
             agent = fixed or (
                 env.oracle(episode.scenario) if name == "oracle" else env.random(seed)
             )
             while episode.is_open:
-                episode = desk.step(episode.id, {"use_tool": "get_user_history"})
+                episode = service.step(episode.id, {"use_tool": "get_user_history"})
                 if episode.is_open:
-                    episode = desk.step(episode.id, agent(episode.steps[-1].observation))
+                    episode = service.step(episode.id, agent(episode.steps[-1].observation))
 
 
 def multiply(store, times):

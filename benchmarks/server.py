@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 from websockets.asyncio.client import connect
 
 from benchmarks.pages import LISTEN, floor_page, timed
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.runtime.session import new_engine
 from envcore.store.store import Store
 from tests.browser.actions import choose, open_inbox
@@ -47,11 +47,11 @@ def steps_a_second(url, action, clients, seconds=SECONDS):
     return asyncio.run(together())
 
 
-def scored_a_second(desk):
+def scored_a_second(service):
     """The ceiling: dealing and scoring the same episodes, with no store and no socket."""
     count, began = 0, time.monotonic()
     while time.monotonic() < began + SECONDS:
-        engine = new_engine("email", {}, desk, "benchmark")
+        engine = new_engine("email", {}, service, "benchmark")
         while engine.episode.is_open:
             engine.step(ANSWER)
             count += 1
@@ -75,7 +75,7 @@ def throughput(folder, episodes):
             our, their = map(median, zip(*rounds, strict=True))
             rates = f"{our:.0f} steps/s, stock {their:.0f}"
             print(f"{clients} clients: {rates}: {our / their:.2f}x. Target: 0.8x.")
-        ceiling = median(scored_a_second(Desk(Store(ours.db))) for _ in range(3))
+        ceiling = median(scored_a_second(EpisodeService(Store(ours.db))) for _ in range(3))
         print(f"with no store and no socket: {ceiling:.0f} steps/s: {ceiling / their:.2f}x.")
         listings, sizes = Store(ours.db).listings, {}
         for share in (0.25, 0.5, 1):
@@ -105,9 +105,9 @@ def cold_start(page, site, floor):
 
 
 def play_steps(page, site, inboxes):
-    desk, times = Desk(Store(site.db)), []
+    service, times = EpisodeService(Store(site.db)), []
     for seed in range(inboxes):
-        open_inbox(page, desk, site.url, seed=seed)
+        open_inbox(page, service, site.url, seed=seed)
         for step in range(1, 5):
             choose(page, ANSWER)
             times += [timed(page, "Enter", step)[0]] * (step > 1)
@@ -131,9 +131,9 @@ def under_load(page, site):
 
 def soak(page, site, interactions):
     """Shifts in which the player only waits: each key is a stored step and a rerun."""
-    desk, sizes, done = Desk(Store(site.db)), [], 0
+    service, sizes, done = EpisodeService(Store(site.db)), [], 0
     while done < interactions:
-        open_inbox(page, desk, site.url, task_id=4, seed=done)
+        open_inbox(page, service, site.url, task_id=4, seed=done)
         for step in range(1, 101):
             page.keyboard.press("t")
             page.wait_for_function(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.store.store import Store
 from tests.annotation.mail import mail_project
 from tests.browser.actions import settle
@@ -34,16 +34,18 @@ TASKS = {
 }
 
 
-def addresses(desk):
-    project = mail_project(desk.store, 5).id
+def addresses(service):
+    project = mail_project(service.store, 5).id
     found = {name: f"/{name}" for name in ("", "play", "runs", "library", "label")}
     found["deck"] = f"/label?project={project}&annotator=Ana"
     found["review"] = f"/review?project={project}"
     for name, (env, options) in TASKS.items():
-        begun, good, bad = (desk.start(env, {"seed": 7, **options}, "agent").id for _ in range(3))
-        take_steps(desk, begun, "oracle", 0, limit=1)
-        take_steps(desk, good, "oracle", 0)
-        take_steps(desk, bad, "heuristic", 0)
+        begun, good, bad = (
+            service.start(env, {"seed": 7, **options}, "agent").id for _ in range(3)
+        )
+        take_steps(service, begun, "oracle", 0, limit=1)
+        take_steps(service, good, "oracle", 0)
+        take_steps(service, bad, "heuristic", 0)
         found[f"play {name}"] = f"/play?episode={begun}"
         found[f"replay {name}"] = f"/replay?episode={bad}&step=2"
         found[f"compare {name}"] = f"/compare?a={good}&b={bad}"
@@ -69,7 +71,7 @@ def main():
         dashboard(Path(folder)) as site,
         sync_playwright() as playwright,
     ):
-        browser, pages = launch(playwright), addresses(Desk(Store(site.db)))
+        browser, pages = launch(playwright), addresses(EpisodeService(Store(site.db)))
         for scheme in ("light", "dark"):
             page = browser.new_page(viewport=LAPTOP, base_url=site.url, color_scheme=scheme)
             for name, address in pages.items():

@@ -8,7 +8,7 @@ from envcore.ui.shared import context
 from envcore.ui.shared.episodes import episode_table
 from envcore.ui.shared.markup import show, tag
 
-recent = context.desk().recent(8)
+recent = context.service().recent(8)
 
 title, corner = st.columns([3, 2], vertical_alignment="bottom")
 with title:

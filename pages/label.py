@@ -7,7 +7,7 @@ from envcore.ui.label import choosing
 from envcore.ui.label.scenarios import label_scenario
 from envcore.ui.label.steps import label_step
 from envcore.ui.label.working import label_mail
-from envcore.ui.shared.context import desk
+from envcore.ui.shared.context import service
 
 project = choosing.chosen_project()
 annotator = choosing.annotator_of(project) if project else None
@@ -16,4 +16,4 @@ if not project or not annotator:
     st.stop()
 
 label = {"mail": label_mail, "scenarios": label_scenario, "steps": label_step}[project.kind]
-label(Queue(desk().store, project), annotator)
+label(Queue(service().store, project), annotator)

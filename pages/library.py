@@ -7,13 +7,13 @@ from envcore.envs.email.view.label_upload import gold_downloads, label_upload
 from envcore.ui.library.label_set_editor import label_set_editor
 from envcore.ui.play.starting import start
 from envcore.ui.shared import words
-from envcore.ui.shared.context import desk, reported
+from envcore.ui.shared.context import reported, service
 from envcore.ui.shared.episodes import episode_downloads, episode_upload
 from envcore.ui.shared.markup import show, tag
 from envcore.ui.shared.shell import once
 from envcore.ui.views import view_of
 
-store = desk().store
+store = service().store
 
 
 def delete(env_name: str, name: str) -> None:

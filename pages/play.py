@@ -13,7 +13,7 @@ episode_id = st.query_params.get("episode")
 if not episode_id:
     st.header("Play", anchor=False)
     last = st.session_state.get("playing", "")
-    if any(row.status == "open" for row in context.desk().store.listings.named([last])):
+    if any(row.status == "open" for row in context.service().store.listings.named([last])):
         notice("You have an episode in play. ", link("Continue it.", "play", episode=last))
     form, guide = st.columns([2, 3], gap="large")
     with form:
@@ -23,10 +23,10 @@ if not episode_id:
         view_of(env.name).show_guidelines(task.task_id, task.details)
     st.stop()
 
-context.desk().caller.require_control(context.desk().last_known(episode_id))
+context.service().caller.require_control(context.service().last_known(episode_id))
 # Read first: an agent that finishes while the page is drawn must still cause a redraw.
 job = assisting.assistant(episode_id).job
-episode = context.desk().view(episode_id)
+episode = context.service().view(episode_id)
 if episode.header.channel != context.CHANNEL:
     way_on = link("Watch it in Replay, or take over in a fork.", "replay", episode=episode.id)
     notice("This episode was not started in the dashboard. ", way_on)

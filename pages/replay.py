@@ -3,7 +3,7 @@
 import streamlit as st
 
 from envcore.ui.replay import replaying
-from envcore.ui.shared.context import desk, may
+from envcore.ui.shared.context import may, service
 from envcore.ui.shared.episodes import episode_table, episode_upload
 from envcore.ui.shared.markup import show
 from envcore.ui.views import view_of
@@ -17,13 +17,13 @@ if not episode_id:
         with st.expander("Open a log file", icon=":material/upload:"):
             episode_upload()
     rows = st.container()
-    pages = max(1, -(-desk().store.listings.count(desk().caller.audience) // EPISODES_A_PAGE))
+    pages = max(1, -(-service().store.listings.count(service().caller.audience) // EPISODES_A_PAGE))
     page = st.pagination(pages, key="page", bind="query-params") if pages > 1 else 1
     with rows:
-        show(episode_table(desk().recent(EPISODES_A_PAGE, skip=(page - 1) * EPISODES_A_PAGE)))
+        show(episode_table(service().recent(EPISODES_A_PAGE, skip=(page - 1) * EPISODES_A_PAGE)))
     st.stop()
 
-episode = desk().view(episode_id)
+episode = service().view(episode_id)
 view = view_of(episode.scenario.env)
 options = replaying.toolbar(episode, view)
 replaying.player(episode, view, options)

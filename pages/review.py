@@ -14,7 +14,7 @@ if not project:
     st.header("Review", anchor=False)
     listed, form = st.columns([2, 3], gap="large")
     listed.subheader("Projects", anchor=False)
-    if not (projects := context.desk().store.projects.all()):
+    if not (projects := context.service().store.projects.all()):
         listed.caption("None yet. A project is a queue of things to label, and the gold from it.")
     for found in projects:
         with listed.container(border=True, horizontal=True, vertical_alignment="center"):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.store.store import Store
 from tests.commands import run_forked, run_fresh
 from tests.postgres import Postgres, programs
@@ -65,8 +65,8 @@ def store(database_url, migrated_file, tmp_path):
 
 
 @pytest.fixture
-def desk(store):
-    return Desk(store)
+def service(store):
+    return EpisodeService(store)
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from pydantic import Field
 class Guess(Action):
     number: int = Field(ge=1, le=20, description="From 1 to 20 ![x](/beacon.png)")
     mood: Literal["bold", "careful"] = "careful"
-    remark: str | None = None
+    note: str | None = None
 
 
 class Hint(Observation):

@@ -39,19 +39,19 @@ def built_in_email(**wanted):
     return next(e for e in emails if all(e[field] == value for field, value in wanted.items()))
 
 
-def take_steps(desk, episode_id, agent, expected, limit=None):
+def take_steps(service, episode_id, agent, expected, limit=None):
     """Let a built-in agent play on from step count `expected`, for `limit` steps or to the end."""
 
     def has_had_its_turns():
-        return limit is not None and len(desk.episode(episode_id).steps) >= expected + limit
+        return limit is not None and len(service.episode(episode_id).steps) >= expected + limit
 
-    return play_on(desk, episode_id, BuiltInPlayer(agent), has_had_its_turns)
+    return play_on(service, episode_id, BuiltInPlayer(agent), has_had_its_turns)
 
 
-def without_gold(desk, **options):
+def without_gold(service, **options):
     """A new episode on imported mail that nobody has labelled."""
-    if not desk.store.collections.find("email", "unlabelled"):
+    if not service.store.collections.find("email", "unlabelled"):
         rows = "".join(f"Question {n},Where is parcel {n}?\n" for n in range(6))
         source = Source.of_bytes("mail.csv", f"subject,body\n{rows}".encode())
-        import_mail(desk.store, [source], "unlabelled")
-    return desk.start("email", {"collection": "unlabelled", **options}, "agent")
+        import_mail(service.store, [source], "unlabelled")
+    return service.start("email", {"collection": "unlabelled", **options}, "agent")

@@ -16,7 +16,7 @@ from envcore.core.rewards.rules import built_in_rules
 from envcore.core.scenario import Scenario
 from envcore.core.tools import tool_call
 from envcore.core.world import World
-from envcore.evaluation.agents.autoplay import rehearse
+from envcore.evaluation.agents.autoplay import dry_run
 from envcore.runtime.reply import episode_log, latest_reply, state
 from envcore.runtime.visibility import visible
 
@@ -39,13 +39,13 @@ junk = st.recursive(
 )
 
 
-def deal(env, task, seed, **options):
+def generate(env, task, seed, **options):
     return env.scenario(task, seed, env.options(**options), None)
 
 
 def play(env, task, seed, turns, rules=None):
     """An episode whose steps are taken by the named players in turn."""
-    engine = Engine(env, deal(env, task, seed), rules or env.rules(task))
+    engine = Engine(env, generate(env, task, seed), rules or env.rules(task))
     agents = {
         "random": env.random(seed),
         "heuristic": env.heuristic(),
@@ -65,10 +65,10 @@ def outcome(episode):
 
 @every_task
 def test_a_seed_gives_one_scenario_and_seeds_differ(env, task):
-    assert deal(env, task, 5) == deal(env, task, 5)
+    assert generate(env, task, 5) == generate(env, task, 5)
     if task.graded:
-        dealt = [deal(env, task, seed) for seed in range(5)]
-        assert len({json.dumps([scenario.brief, scenario.world]) for scenario in dealt}) > 1
+        scenarios = [generate(env, task, seed) for seed in range(5)]
+        assert len({json.dumps([scenario.brief, scenario.world]) for scenario in scenarios}) > 1
 
 
 @every_task
@@ -113,7 +113,7 @@ def test_the_log_alone_gives_the_world_at_every_step(env, task, seed, turns):
     assert episode.world_after(len(episode.steps)) == engine.world.snapshot()
     for step in episode.steps:
         assert World(episode.world_after(step.index + 1)).digest == step.digest
-    assert episode.scenario == deal(env, task, seed), "playing edited the scenario"
+    assert episode.scenario == generate(env, task, seed), "playing edited the scenario"
 
 
 @every_task
@@ -145,15 +145,15 @@ def test_rescoring_equals_playing_again_under_the_other_rules(env, task, seed, t
 @every_task
 def test_the_oracle_succeeds_and_no_other_agent_beats_it(env, task):
     for seed in range(5):
-        scenario, rules = deal(env, task, seed), env.rules(task)
-        best = rehearse("oracle", scenario, rules).result
+        scenario, rules = generate(env, task, seed), env.rules(task)
+        best = dry_run("oracle", scenario, rules).result
         if not task.graded:
             assert best.score is None
             continue
         assert best.success
-        assert rehearse("noop", scenario, rules).result.score == 0
+        assert dry_run("noop", scenario, rules).result.score == 0
         for agent in ("heuristic", "random"):
-            assert 0 <= rehearse(agent, scenario, rules).result.score <= best.score <= 1
+            assert 0 <= dry_run(agent, scenario, rules).result.score <= best.score <= 1
 
 
 @every_env
@@ -173,7 +173,7 @@ def test_any_input_is_a_step_or_a_refusal_that_changes_nothing(env, action, fiel
 
 @every_task
 def test_the_sample_action_is_valid_and_the_step_limit_ends_an_episode(env, task):
-    scenario = Scenario(**{**dict(deal(env, task, 1)), "step_limit": 2})
+    scenario = Scenario(**{**dict(generate(env, task, 1)), "step_limit": 2})
     engine = Engine(env, scenario, env.rules(task))
     assert not engine.step(env.sample_action).done
     assert engine.step(env.sample_action).done

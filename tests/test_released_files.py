@@ -10,7 +10,7 @@ from envcore.formats.gold import gold_table
 from envcore.formats.inputs.sources import Source
 from envcore.formats.logs.episode_file import export_episodes
 from envcore.formats.logs.episode_import import import_episodes
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.store.episodes.selection import Selection
 from envcore.store.store import Store
 from envcore.ui.replay.offline import offline_page
@@ -37,9 +37,9 @@ def assert_has_the_episodes(store, release):
     then = list(map(json.loads, unpacked(release, "episodes.jsonl").splitlines()))
     episode_ids = [episode["header"]["id"] for episode in then]
     assert holds(list(map(json.loads, export_episodes(store, episode_ids))), then)
-    desk = Desk(store)
-    assert [desk.verify(key).outcome for key in episode_ids] == ["verified"] * 4 + ["skipped"]
-    assert all("Autoplay" in offline_page(desk.view(key)) for key in episode_ids)
+    service = EpisodeService(store)
+    assert [service.verify(key).outcome for key in episode_ids] == ["verified"] * 4 + ["skipped"]
+    assert all("Autoplay" in offline_page(service.view(key)) for key in episode_ids)
 
 
 @every_release
@@ -61,4 +61,4 @@ def test_its_store_opens(tmp_path, release):
     ] * 3
     assert len(store.results.newest(Selection(tag="kept"), None)) == 1
     assert (list(store.rules("email")), store.users.all()[0].name) == (["unclamped"], "Ana")
-    assert len(Desk(store).step("unfinished", ANSWER).steps) == 2
+    assert len(EpisodeService(store).step("unfinished", ANSWER).steps) == 2

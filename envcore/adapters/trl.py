@@ -8,7 +8,7 @@ from typing import Any, Literal
 from envcore import registry
 from envcore.core.data import Json
 from envcore.core.tools import tool_call
-from envcore.runtime.python_api import LazyShelf, make
+from envcore.runtime.python_api import LazyStore, make
 from envcore.runtime.stored_data import find_collection_task
 
 __all__ = ["environment_factory"]
@@ -42,7 +42,7 @@ def environment_factory(name: str, *, store: bool = False, **options: Any) -> ty
             """The score. An episode that the model left unfinished is scored where it stands."""
             return self._env.stop().info["score"] or 0.0
 
-    task = find_collection_task(LazyShelf(), environment, options.get("collection"))
+    task = find_collection_task(LazyStore(), environment, options.get("collection"))
     for tool in environment.tools(task.details if task else None):
         setattr(Episodes, tool["name"], _method(tool))
     return Episodes

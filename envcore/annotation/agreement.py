@@ -6,7 +6,7 @@ from itertools import combinations
 
 from envcore.annotation.projects import choices, label_set_of, noun
 from envcore.annotation.statistics import Ratings, Scale, cohens_kappa
-from envcore.store.annotation.items import Case
+from envcore.store.annotation.items import ProjectItem
 from envcore.store.annotation.projects import Project
 
 
@@ -36,9 +36,9 @@ class FieldAgreement:
     confusion: list[list[int]]
 
 
-def agreement(project: Project, cases: Iterable[Case]) -> dict[str, FieldAgreement]:
+def agreement(project: Project, items: Iterable[ProjectItem]) -> dict[str, FieldAgreement]:
     """Known-answer items are left out: everyone labels those, and they measure accuracy."""
-    labelled = [case.labels for case in cases if case.known is None]
+    labelled = [item.labels for item in items if item.known is None]
     found, fields = {}, label_set_of(project).fields if project.kind == "mail" else ()
     ordered = {field.name for field in fields if field.ordered}
     for field, values in choices(project).items():

@@ -11,26 +11,26 @@ from envcore.core.contract.environment import Environment
 from envcore.core.data import Json, content_hash
 from envcore.core.episode import LABELLING, Attribution, Episode, Header, Score, Step
 from envcore.core.errors import InvalidInputError
-from envcore.runtime.service import Desk
-from envcore.store.annotation.items import Case, Entry
+from envcore.runtime.service import EpisodeService
+from envcore.store.annotation.items import Entry, ProjectItem
 
 
 @dataclass(frozen=True)
 class Correction:
-    """One annotator's work on one case. All that they see is run without gold."""
+    """One annotator's work on one item. All that they see is run without gold."""
 
-    desk: Desk
+    service: EpisodeService
     queue: Queue
-    case: Case
+    item: ProjectItem
     annotator: str
 
     @property
     def index(self) -> int:
-        return int((self.case.subject or {})["step"])
+        return int((self.item.subject or {})["step"])
 
     @cached_property
     def source(self) -> Episode:
-        return self.desk.episode((self.case.subject or {})["episode_id"])
+        return self.service.episode((self.item.subject or {})["episode_id"])
 
     @cached_property
     def step(self) -> Step:
@@ -39,7 +39,7 @@ class Correction:
 
     def before(self) -> Episode:
         """As it stood just before the step."""
-        episode_id = content_hash([self.case.key, self.annotator])[:32]
+        episode_id = content_hash([self.item.key, self.annotator])[:32]
         header = self.source.header.model_copy(update={"id": episode_id})
         steps = self._blind.steps[: self.index]
         unplayed = {"status": "open", "result": Score(), "end_reason": None, "refused_at_end": ()}
@@ -47,14 +47,16 @@ class Correction:
 
     def trial(self, action: Json) -> tuple[Step, list[str]]:
         """What the action leads to on a fork, and why it cannot be accepted."""
-        fork = rerun.fork(self._env, self._blind, self.index, Header(), self.desk.store)
+        fork = rerun.fork(self._env, self._blind, self.index, Header(), self.service.store)
         try:
             step = fork.step(action)
         finally:
             fork.close(clears_away=True)
         objections = [finding.reason for finding in step.findings if finding.mistake]
         brief = self.source.scenario.brief
-        if self._env.essence(brief, step.action) == self._env.essence(brief, self.step.action):
+        if self._env.comparable(brief, step.action) == self._env.comparable(
+            brief, self.step.action
+        ):
             objections = ["That is the action that the agent took."]
         return step, objections
 
@@ -71,9 +73,9 @@ class Correction:
         if objections:
             raise InvalidInputError(f"That action is not accepted. {' '.join(objections)}")
         by = Attribution(proposed_action=self.step.action, proposed_by=self.source.actor(self.step))
-        fork = self.desk.fork(self.source.id, self.index, self.annotator, LABELLING)
-        self.desk.step(fork.id, action, self.index, by)
-        self.desk.stop(fork.id, "interrupted", "It was forked to correct one step.")
+        fork = self.service.fork(self.source.id, self.index, self.annotator, LABELLING)
+        self.service.step(fork.id, action, self.index, by)
+        self.service.stop(fork.id, "interrupted", "It was forked to correct one step.")
         answers = {"verdict": "wrong", "failure": failure, "action": step.action}
         self._label(answers, note, seconds, fork.id)
 
@@ -91,8 +93,8 @@ class Correction:
             self.annotator,
             answers,
             note=note.strip(),
-            suggestion=self.case.suggestion if self.queue.project.settings.suggest else None,
+            suggestion=self.item.suggestion if self.queue.project.settings.suggest else None,
             seconds=seconds,
             episode_id=fork_id,
         )
-        self.queue.record([(self.case.key, entry)])
+        self.queue.record([(self.item.key, entry)])

@@ -14,14 +14,14 @@ def decide(queue: Queue, key: str, answers: Mapping[str, str], by: str) -> Json:
     """Fields that are not named keep what was decided or agreed. Returns the whole decision."""
     if queue.project.kind != "mail":
         raise InvalidInputError("Only mail is settled this way. Use the Review page.")
-    if (case := queue.cases([key]).get(key)) is None:
+    if (item := queue.items([key]).get(key)) is None:
         raise NotFoundError(f"The project has no email {quoted(key)}.")
-    if case.known is not None:
+    if item.known is not None:
         raise ConflictError(
             "That email tests annotators by its known answer, so it is not settled."
         )
-    labels = list(case.labels.values())
-    standing = settled_so_far(case)
+    labels = list(item.labels.values())
+    standing = settled_so_far(item)
     decided = checked_answers(queue.project, standing | checked_answers(queue.project, answers))
     if undecided := [field for field in values_by_field(labels) if field not in decided]:
         raise InvalidInputError(

@@ -7,35 +7,35 @@ from envcore.annotation.projects import SOLVED, WRONG_SCENARIO
 from envcore.annotation.queue import Queue
 from envcore.core.episode import LABELLING, Episode
 from envcore.core.errors import ForbiddenError, InvalidInputError
-from envcore.runtime.service import Desk
-from envcore.store.annotation.items import Case, Entry
+from envcore.runtime.service import EpisodeService
+from envcore.store.annotation.items import Entry, ProjectItem
 
 
 @dataclass(frozen=True)
 class Demonstration:
-    """One annotator's work on one case."""
+    """One annotator's work on one item."""
 
-    desk: Desk
+    service: EpisodeService
     queue: Queue
-    case: Case
+    item: ProjectItem
     annotator: str
 
     def attempt(self) -> Episode:
         """Their latest, or a first one."""
         attempts = [
             entry.episode_id
-            for entry in self.case.log
+            for entry in self.item.log
             if entry.kind == "attempt" and entry.annotator == self.annotator and entry.episode_id
         ]
         # One from before sign-in was switched on belongs to the operator.
         with suppress(ForbiddenError):
             if attempts:
-                return self.desk.episode(attempts[-1])
+                return self.service.episode(attempts[-1])
         return self.start_again()
 
     def start_again(self) -> Episode:
-        options = {**(self.case.subject or {}), "player": self.annotator}
-        episode = self.desk.start(self.queue.project.env, options, LABELLING)
+        options = {**(self.item.subject or {}), "player": self.annotator}
+        episode = self.service.start(self.queue.project.env, options, LABELLING)
         self._log(Entry("attempt", self.annotator, episode_id=episode.id))
         return episode
 
@@ -43,7 +43,7 @@ class Demonstration:
         """Why an episode cannot be gold."""
         if not episode.result.success:
             return "It does not pass the checks."
-        verdict = self.desk.verify(episode.id)
+        verdict = self.service.verify(episode.id)
         return None if verdict.outcome == "verified" else f"It does not verify. {verdict.message}"
 
     def submit(self, episode: Episode, note: str = "") -> None:
@@ -54,7 +54,7 @@ class Demonstration:
     def flag(self, episode: Episode, note: str) -> None:
         if not note.strip():
             raise InvalidInputError("Say what is wrong with the scenario.")
-        self._label(self.desk.stop(episode.id), WRONG_SCENARIO, note)
+        self._label(self.service.stop(episode.id), WRONG_SCENARIO, note)
 
     def _label(self, episode: Episode, outcome: str, note: str) -> None:
         agent = self.queue.project.settings.suggest
@@ -74,5 +74,5 @@ class Demonstration:
         )
 
     def _log(self, entry: Entry) -> None:
-        self.queue.record([(self.case.key, entry)])
-        self.case.log.append(entry)
+        self.queue.record([(self.item.key, entry)])
+        self.item.log.append(entry)

@@ -13,7 +13,7 @@ from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError, NotFoundError
 from envcore.store.annotation import label_log
 from envcore.store.annotation.gold import GoldItem, Version
-from envcore.store.annotation.items import PAGE_SIZE, Case, Entry
+from envcore.store.annotation.items import PAGE_SIZE, Entry, ProjectItem
 from envcore.store.annotation.projects import Project
 from envcore.store.collections import StoredCollection
 from envcore.store.store import Store
@@ -31,8 +31,8 @@ class Regrade:
 
 
 def settled(store: Store, project: Project) -> list[GoldItem]:
-    with label_log.reading(store.database, project) as cases:
-        found = [_gold(case) for case in cases.with_labels() if case.state in ("agreed", "decided")]
+    with label_log.reading(store.database, project) as items:
+        found = [_gold(item) for item in items.with_labels() if item.state in ("agreed", "decided")]
     return list(_without_outdated_reasons(store, project, found)) if project.collection else found
 
 
@@ -59,9 +59,9 @@ def publish(store: Store, project: Project, by: str) -> Version:
     if not (changed := changes(published(store, project), items)):
         raise ConflictError(f"Nothing has changed since version {versions[0].version}.")
     version = store.gold.add(project.number, len(versions) + 1, person(by), items, changed)
-    with label_log.writing(store.database, project) as book:
-        if not book.states().keys() & {"open", "disputed"}:
-            book.change_settings(book.settings.model_copy(update={"is_open": False}))
+    with label_log.writing(store.database, project) as writer:
+        if not writer.states().keys() & {"open", "disputed"}:
+            writer.change_settings(writer.settings.model_copy(update={"is_open": False}))
     return version
 
 
@@ -99,8 +99,8 @@ def is_demonstration(item: GoldItem) -> bool:
     return "episode_id" in item.answers and item.answers.get("outcome") != WRONG_SCENARIO
 
 
-def _gold(case: Case) -> GoldItem:
-    labels, decision = list(case.labels.values()), case.decision
+def _gold(item: ProjectItem) -> GoldItem:
+    labels, decision = list(item.labels.values()), item.decision
     answers = dict(decision.answers) if decision else unanimous(labels)
     if episode_id := (decision or labels[0]).episode_id:
         answers["episode_id"] = episode_id
@@ -113,7 +113,7 @@ def _gold(case: Case) -> GoldItem:
         "given_by": sorted({label.given_by for label in labels}),
         "labels": list(map(_as_json, labels)),
     }
-    return GoldItem(case.key, answers, provenance)
+    return GoldItem(item.key, answers, provenance)
 
 
 def _as_json(label: Entry) -> Json:

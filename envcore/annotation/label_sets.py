@@ -36,11 +36,11 @@ def replace(store: Store, name: str, change: Callable[[LabelSet | None], LabelSe
         if old is None or not _covers(new, old):
             _require_none_lost(connection, collection, new, was_built_in=old is None)
         label_sets.save(database, connection, collection, new)
-        if book := label_log.of_collection(database, connection, collection):
-            asked = _fields_to_ask(book.settings, old, new)
-            change_settings_in(book, book.settings.model_copy(update={"fields": asked}))
+        if writer := label_log.of_collection(database, connection, collection):
+            asked = _fields_to_ask(writer.settings, old, new)
+            change_settings_in(writer, writer.settings.model_copy(update={"fields": asked}))
             # Two who differed may agree once their values are merged.
-            settle_again(book)
+            settle_again(writer)
     return new
 
 

@@ -8,15 +8,15 @@ from typing import Literal
 from envcore.annotation.projects import choices
 from envcore.annotation.settling import Change, changes_since_decided
 from envcore.core.labels.label_set import spoken
-from envcore.store.annotation.items import Case, Entry
+from envcore.store.annotation.items import Entry, ProjectItem
 from envcore.store.annotation.projects import Project
 
 Kind = Literal["note", "flag", "skip", "change"]
 
 
 @dataclass(frozen=True)
-class Remark:
-    case: Case
+class Note:
+    item: ProjectItem
     annotator: str
     kinds: frozenset[Kind]
     did: str
@@ -24,10 +24,10 @@ class Remark:
     at: datetime
 
 
-def remarks(project: Project, cases: Iterable[Case]) -> list[Remark]:
-    """At most one for each annotator and case, the newest first."""
-    found = (remark for case in cases for remark in _on(project, case))
-    return sorted(found, key=lambda remark: remark.at, reverse=True)
+def notes(project: Project, items: Iterable[ProjectItem]) -> list[Note]:
+    """At most one for each annotator and item, the newest first."""
+    found = (note for item in items for note in _on(project, item))
+    return sorted(found, key=lambda note: note.at, reverse=True)
 
 
 def in_words(project: Project, label: Entry) -> str:
@@ -56,9 +56,9 @@ def change_in_words(project: Project, change: Change) -> str:
     return ", ".join(did) or "labelled it again"
 
 
-def _on(project: Project, case: Case) -> Iterator[Remark]:
-    changes = {change.annotator: change for change in changes_since_decided(case)}
-    latest = {e.annotator: e for e in case.log if e.kind in ("label", "skip", "undo")}
+def _on(project: Project, item: ProjectItem) -> Iterator[Note]:
+    changes = {change.annotator: change for change in changes_since_decided(item)}
+    latest = {e.annotator: e for e in item.log if e.kind in ("label", "skip", "undo")}
     for name, entry in latest.items():
         note = "" if entry.kind == "undo" else entry.note
         holds: dict[Kind, bool] = {
@@ -77,4 +77,4 @@ def _on(project: Project, case: Case) -> Iterator[Remark]:
             did = (
                 f"{'flagged it, with' if holds['flag'] else 'answered'} {in_words(project, entry)}"
             )
-        yield Remark(case, name, kinds, did, note, entry.at)
+        yield Note(item, name, kinds, did, note, entry.at)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from statistics import median
 
-from envcore.store.annotation.items import Case, Tally
+from envcore.store.annotation.items import ProjectItem, Tally
 
 
 @dataclass
@@ -25,17 +25,17 @@ class Person:
         return median(self.seconds) if self.seconds else None
 
 
-def people(cases: Iterable[Case], tallies: Mapping[str, Tally]) -> list[Person]:
+def people(items: Iterable[ProjectItem], tallies: Mapping[str, Tally]) -> list[Person]:
     found = {name: Person(name, tally) for name, tally in tallies.items()}
-    for case in cases:
-        for name, label in case.labels.items():
+    for item in items:
+        for name, label in item.labels.items():
             one = found.setdefault(name, Person(name, Tally()))
             one.is_model |= label.given_by == "model"
             one.labelled += 1
             one.flagged += label.ambiguous
             one.saw_suggestion += label.suggestion is not None
             one.seconds += [] if label.seconds is None else [label.seconds]
-            for asked, right in (case.known or {}).items():
+            for asked, right in (item.known or {}).items():
                 if asked in label.answers:
                     one.known_answers += 1
                     one.known_right += label.answers[asked] == right

@@ -16,13 +16,13 @@ from envcore.envs.email.builtin import built_in_mail
 from envcore.envs.email.models import BUILT_IN_LABELS, Gold
 from envcore.runtime.session import new_engine
 from envcore.store.annotation import label_log
-from envcore.store.annotation.projects import NewCase, Project, Settings
+from envcore.store.annotation.projects import NewItem, Project, Settings
 from envcore.store.collections import CollectionSummary, StoredCollection, collection_name
 from envcore.store.store import Store
 
 MAIL = "email"
 PRACTICE = "practice mail"
-MAX_CASES = 100_000
+MAX_ITEMS = 100_000
 SOLVED, WRONG_SCENARIO = "solved", "wrong scenario"
 OTHER_FAILURE = "other"
 
@@ -86,8 +86,8 @@ def of_mail(store: Store, name: str, settings: Settings, known_answers: int = 0)
     known = {key: graded[key] for key in random.Random(name).sample(list(graded), known_answers)}
     project = store.projects.add_for_collection(name, MAIL, collection.number, settings, known)
     if settings.order != "imported":
-        with label_log.writing(store.database, project) as book:
-            put_in_order(book)
+        with label_log.writing(store.database, project) as writer:
+            put_in_order(writer)
     return project
 
 
@@ -119,18 +119,18 @@ def of_scenarios(
     options: Json,
     settings: Settings,
 ) -> Project:
-    """A case for each task and seed. `options` are further reset options."""
+    """An item for each task and seed. `options` are further reset options."""
     if not tasks or not seeds:
         raise InvalidInputError("Choose at least one task and one seed.")
     _require_at_most(len(tasks) * len(seeds))
     for task in tasks:
         new_engine(env, {**options, "task_id": task, "seed": seeds[-1]}, store, "-")
-    cases = [
-        NewCase(f"{task}/{seed}", {**options, "task_id": task, "seed": seed})
+    items = [
+        NewItem(f"{task}/{seed}", {**options, "task_id": task, "seed": seed})
         for seed in seeds
         for task in tasks
     ]
-    return store.projects.add(_new_name(store, name), "scenarios", env, settings, cases)
+    return store.projects.add(_new_name(store, name), "scenarios", env, settings, items)
 
 
 def of_steps(
@@ -151,13 +151,13 @@ def of_steps(
         if e.scenario.env == env and not e.is_open and not why_not_runnable(e)
     )
     steps = (
-        NewCase(f"{e.id}/{step.index}", {"episode_id": e.id, "step": step.index}, e.id)
+        NewItem(f"{e.id}/{step.index}", {"episode_id": e.id, "step": step.index}, e.id)
         for e, step in _distinct_steps(episodes)
         if step.has_mistake or not only_mistakes
     )
-    if not (cases := list(islice(steps, limit))):
+    if not (items := list(islice(steps, limit))):
         raise InvalidInputError("Those episodes have no such steps.")
-    return store.projects.add(_new_name(store, name), "steps", env, settings, cases)
+    return store.projects.add(_new_name(store, name), "steps", env, settings, items)
 
 
 def _distinct_steps(episodes: Iterable[Episode]) -> Iterator[tuple[Episode, Step]]:
@@ -181,5 +181,5 @@ def _new_name(store: Store, typed: str) -> str:
 
 
 def _require_at_most(count: int) -> None:
-    if count > MAX_CASES:
-        raise TooLargeError(f"Such a project has at most {MAX_CASES:,} items, not {count:,}.")
+    if count > MAX_ITEMS:
+        raise TooLargeError(f"Such a project has at most {MAX_ITEMS:,} items, not {count:,}.")

@@ -1,11 +1,11 @@
-"""What a case's labels come to: agreement, a dispute, or a lead's decision."""
+"""What an item's labels come to: agreement, a dispute, or a lead's decision."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 from envcore.core.data import Json
-from envcore.store.annotation.items import Case, CaseState, Entry
+from envcore.store.annotation.items import CaseState, Entry, ProjectItem
 from envcore.store.annotation.projects import Settings
 
 # More than any dispute among annotators, so that the lead meets these first.
@@ -30,18 +30,18 @@ class Change:
         return not is_same_episode or any(decision.answers.get(f) != new[f] for f in new)
 
 
-def standing(case: Case, settings: Settings) -> tuple[CaseState, float]:
-    """The case's state, and how disputed it is."""
-    if case.known is not None:
+def standing(item: ProjectItem, settings: Settings) -> tuple[CaseState, float]:
+    """The item's state, and how disputed it is."""
+    if item.known is not None:
         return "known", 0.0
-    labels, decision = list(case.labels.values()), case.decision
+    labels, decision = list(item.labels.values()), item.decision
     has_enough = sum(not lacking(label, settings) for label in labels) >= settings.overlap
     if decision is None:
         heat = dispute(labels) if has_enough else 0.0
         return ("open" if not has_enough else "disputed" if heat else "agreed"), heat
     if decision.answers and lacking(decision, settings):
         return ("disputed", _CHANGED_SINCE_DECIDED) if has_enough else ("open", 0.0)
-    if any(change.contests(decision) for change in changes_since_decided(case)):
+    if any(change.contests(decision) for change in changes_since_decided(item)):
         return "disputed", _CHANGED_SINCE_DECIDED
     return ("decided" if decision.answers else "left_out"), 0.0
 
@@ -51,17 +51,17 @@ def lacking(entry: Entry, settings: Settings) -> list[str]:
     return [] if entry.ambiguous else [f for f in settings.added_fields if f not in entry.answers]
 
 
-def comes_back(case: Case, label: Entry, settings: Settings) -> bool:
+def comes_back(item: ProjectItem, label: Entry, settings: Settings) -> bool:
     """Whether its annotator is to be asked again, for a field that was added."""
-    is_left_out = case.decision is not None and not case.decision.answers
-    return bool(lacking(label, settings)) and case.known is None and not is_left_out
+    is_left_out = item.decision is not None and not item.decision.answers
+    return bool(lacking(label, settings)) and item.known is None and not is_left_out
 
 
-def changes_since_decided(case: Case) -> list[Change]:
+def changes_since_decided(item: ProjectItem) -> list[Change]:
     def said(label: Entry | None) -> object:
         return label and (label.answers, label.ambiguous, label.episode_id)
 
-    before, after = case.labels_when_decided, case.labels
+    before, after = item.labels_when_decided, item.labels
     changes = (Change(name, before.get(name), after.get(name)) for name in before | after)
     return [change for change in changes if said(change.before) != said(change.after)]
 
@@ -92,6 +92,6 @@ def unanimous(labels: Sequence[Entry]) -> Json:
     }
 
 
-def settled_so_far(case: Case) -> Json:
+def settled_so_far(item: ProjectItem) -> Json:
     """What a lead starts from: their earlier decision, and else what all agree on."""
-    return unanimous(list(case.labels.values())) | (case.decision.answers if case.decision else {})
+    return unanimous(list(item.labels.values())) | (item.decision.answers if item.decision else {})

@@ -71,8 +71,8 @@ def _tasks(store: "Store", name: str, task: str | None, options: Json, episodes:
     with progress_bar("Playing") as progress:
         for one in tasks:
             resets = ({**options, "task_id": one.task_id, "seed": n} for n in range(episodes))
-            dealt = [new_engine(name, reset, store, "-").episode.scenario for reset in resets]
-            found[str(one.task_id)] = reference_scores(env, one, dealt, policy)
+            scenarios = [new_engine(name, reset, store, "-").episode.scenario for reset in resets]
+            found[str(one.task_id)] = reference_scores(env, one, scenarios, policy)
             progress(len(found) / len(tasks))
     return found
 

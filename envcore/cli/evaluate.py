@@ -60,29 +60,29 @@ def evaluate(
     log: Annotated[Literal["hackathon"] | None, typer.Option(help="Print each episode.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Play and store a batch of episodes, dealt over all graded tasks unless one is named."""
+    """Play and store a batch of episodes, spread over all graded tasks unless one is named."""
     from envcore.core.throttle import Throttle
     from envcore.evaluation.agents.catalogue import PlayerFactory, full_name, players_of
     from envcore.evaluation.runs.batch import Batch, Plan
     from envcore.evaluation.runs.cluster import play_on_ray
     from envcore.formats.logs.hackathon import hackathon_lines
-    from envcore.runtime.service import Desk
+    from envcore.runtime.service import EpisodeService
     from envcore.store.store import Store
 
     if log and as_json:
         raise InvalidInputError("--log and --json both use standard output. Choose one.")
     if ray and (rate or concurrency > 1):
         raise InvalidInputError("On Ray the cluster sets the pace: no --rate or --concurrency.")
-    desk, throttle = Desk(Store()), Throttle(rate) if rate else None
+    service, throttle = EpisodeService(Store()), Throttle(rate) if rate else None
 
     def players_for(plan: Plan) -> PlayerFactory:
         return players_of(
-            plan.agent, desk.store, plan.collection, may_import=True, throttle=throttle
+            plan.agent, service.store, plan.collection, may_import=True, throttle=throttle
         )
 
     if resume:
         _refuse_planning_flags(context)
-        batch = Batch(desk, desk.store.runs.full_id(resume))
+        batch = Batch(service, service.store.runs.full_id(resume))
         players = players_for(batch.plan)
     elif env and agent:
         options = reset_options(option, split=split, collection=collection, rules=rules)
@@ -95,7 +95,7 @@ def evaluate(
             **counts,
         }
         players = players_for(checked := validated(Plan, plan))
-        batch = Batch.create(desk, checked)
+        batch = Batch.create(service, checked)
     else:
         raise InvalidInputError("Give --env and --agent, or --resume with a run's id.")
 
@@ -159,7 +159,7 @@ def _report(batch: "Batch", *, as_json: bool, to_stderr: bool) -> None:
     if errors := [episode.end_reason for episode in played if episode.status == "errored"]:
         say(f"{len(errors):,} errored, and count in no score. The first: {errors[0]}", err=True)
     if refused := [episode.id for episode in played if episode.end_reason == ALL_REFUSED]:
-        reason = batch.desk.episode(refused[0]).refused_at_end[-1].reason
+        reason = batch.service.episode(refused[0]).refused_at_end[-1].reason
         say(f"{len(refused):,} ended with no usable action. The first: {reason}", err=True)
     if as_json:
         plan = batch.plan

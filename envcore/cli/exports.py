@@ -96,7 +96,7 @@ def episodes(
     store = Store()
     episode_ids = store.runs.episode_ids(run) if run else store.listings.ids(ids)
     if tag:
-        tagged = store.remarks.tagged(tag)
+        tagged = store.notes.tagged(tag)
         episode_ids = [episode_id for episode_id in episode_ids if episode_id in tagged]
     match file_format:
         case "playthrough" | None:

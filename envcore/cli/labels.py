@@ -21,8 +21,8 @@ def agreement(name: str, as_json: JsonFlag = False) -> None:
 
     store = Store()
     project = named(store, name)
-    with label_log.reading(store.database, project) as cases:
-        fields = measure(project, cases.with_labels())
+    with label_log.reading(store.database, project) as items:
+        fields = measure(project, items.with_labels())
     if as_json:
         print_json({"fields": {field: asdict(found) for field, found in fields.items()}})
         return
@@ -66,15 +66,15 @@ def settle(
             Queue(store, project), email_id, pairs(answers, "A decision", "FIELD=VALUE"), by
         )
         say(f"Decided {email_id}: {_in_words(decided)}.")
-    with label_log.reading(store.database, project) as cases:
-        count = cases.states().get("disputed", 0)
-        listed = [] if email_id else cases.most_disputed(count)
-    for case in listed:
+    with label_log.reading(store.database, project) as items:
+        count = items.states().get("disputed", 0)
+        listed = [] if email_id else items.most_disputed(count)
+    for item in listed:
         said = (
             f"{who} {_in_words(label.answers)}" + " (flagged)" * label.ambiguous
-            for who, label in case.labels.items()
+            for who, label in item.labels.items()
         )
-        say(f"{case.key}: {'; '.join(said)}")
+        say(f"{item.key}: {'; '.join(said)}")
     say(f"To settle: {count:,}.")
 
 
@@ -96,11 +96,11 @@ def publish(
     version = gold.publish(store, project, by)
     sizes = f"{version.size:,} items, {version.changed:,} changed"
     say(f"Published version {version.version}: {sizes}.")
-    items = gold.published(store, project)
-    if alone := sum(item.provenance["settled_by"] == "one label" for item in items):
+    published = gold.published(store, project)
+    if alone := sum(item.provenance["settled_by"] == "one label" for item in published):
         say(f"Resting on one label: {alone:,}.")
-    with label_log.reading(store.database, project) as cases:
-        if disputed := cases.states().get("disputed"):
+    with label_log.reading(store.database, project) as items:
+        if disputed := items.states().get("disputed"):
             say(
                 f"Left out as disputed: {disputed:,}. Settle them in Review, or with "
                 "playthrough settle."

@@ -90,10 +90,10 @@ def write_files(files: Iterable[tuple[str, str]], count: int, path: Path | None)
 
 
 def finish_import(report: Report, *, as_json: bool) -> None:
-    for remark in report.skipped.values():
-        say(f"Skipped {remark.count:,}: {remark}", err=True)
-    for remark in report.warnings.values():
-        say(f"Warning ({remark.count:,}×): {remark}", err=True)
+    for group in report.skipped.values():
+        say(f"Skipped {group.count:,}: {group}", err=True)
+    for group in report.warnings.values():
+        say(f"Warning ({group.count:,}×): {group}", err=True)
     if as_json:
         print_json(report.as_json())
     else:

@@ -62,14 +62,14 @@ def api(
     """Serve the API alone, without the dashboard."""
     import uvicorn
 
-    from envcore.runtime.service import Desk
+    from envcore.runtime.service import EpisodeService
     from envcore.server.application import create_standalone_api
     from envcore.store.store import Store
 
-    desk = Desk(Store())
+    service = EpisodeService(Store())
     _choose_access(_prepare(host, port) or sign_in, demo=demo, allow_model=allow_model)
     say(f"Playthrough's API is at http://{host}:{port}", err=True)
-    uvicorn.run(create_standalone_api(desk), host=host, port=port, log_level="warning")
+    uvicorn.run(create_standalone_api(service), host=host, port=port, log_level="warning")
 
 
 def mcp(
@@ -82,8 +82,8 @@ def mcp(
     option: Extras = None,
 ) -> None:
     """Serve MCP over standard input and output, for a desktop assistant."""
-    from envcore.runtime.client_session import Seat
-    from envcore.runtime.service import Desk
+    from envcore.runtime.client_session import ClientSession
+    from envcore.runtime.service import EpisodeService
     from envcore.server.mcp.rpc import CHANNEL
     from envcore.server.mcp.stdio import serve_stdio
     from envcore.store.store import Store
@@ -95,9 +95,9 @@ def mcp(
         "collection": collection,
         "rules": rules,
     }
-    seat = Seat(Desk(Store()), env, CHANNEL, reset_options(option, **named))
-    seat.check_options()
-    serve_stdio(seat)
+    client = ClientSession(EpisodeService(Store()), env, CHANNEL, reset_options(option, **named))
+    client.check_options()
+    serve_stdio(client)
 
 
 def _prepare(host: str, port: int) -> bool:

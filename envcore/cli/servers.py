@@ -59,11 +59,11 @@ def clean(
     An open episode counts as left once it has been idle for an hour, and is marked interrupted.
     """
     from envcore import registry
-    from envcore.runtime.service import Desk
+    from envcore.runtime.service import EpisodeService
     from envcore.store.store import Store
 
-    desk = Desk(Store())
-    open_now = list(map(desk.episode, desk.store.listings.open_live()))
+    service = EpisodeService(Store())
+    open_now = list(map(service.episode, service.store.listings.open_live()))
     in_play = {e.id for e in open_now if not every and now() - e.last_active_at < _ABANDONED_AFTER}
     found = [one for env in registry.environments() for one in env.leftovers(open_now)]
     left = [one for one in found if one.episode_id not in in_play]
@@ -71,7 +71,7 @@ def clean(
         for one in left:
             one.remove()
         for episode_id in dict.fromkeys(filter(None, (one.episode_id for one in left))):
-            desk.stop(episode_id, "interrupted", "It was cleared off its server.")
+            service.stop(episode_id, "interrupted", "It was cleared off its server.")
     urls, busy = [one.where for one in left], len(found) - len(left)
     if as_json:
         print_json({"left": urls, "removed": len(left) * removes, "in_play": busy})

@@ -10,16 +10,16 @@ from envcore.cli.output import JsonFlag, print_json, progress_bar, say
 
 def verify(ids: EpisodeIds = None, as_json: JsonFlag = False) -> None:
     """Run episodes again and name the first step that differs. Exits 1 if any does."""
-    from envcore.runtime.service import Desk
+    from envcore.runtime.service import EpisodeService
     from envcore.store.store import Store
 
-    desk = Desk(Store())
-    episode_ids = desk.store.listings.ids(ids)
+    service = EpisodeService(Store())
+    episode_ids = service.store.listings.ids(ids)
     counts = Counter({"verified": 0, "diverged": 0, "skipped": 0})
     details = []
     with progress_bar("Verifying") as progress:
         for number, episode_id in enumerate(episode_ids, start=1):
-            verdict = desk.verify(episode_id)
+            verdict = service.verify(episode_id)
             counts[verdict.outcome] += 1
             if verdict.outcome != "verified":
                 details.append({"episode_id": episode_id, **vars(verdict)})

@@ -7,7 +7,7 @@ from envcore.core.contract.environment import Environment
 from envcore.core.data import Json
 from envcore.core.episode import Attribution, Episode, Header, Refusal, Status, Step
 from envcore.core.errors import ConflictError
-from envcore.core.rewards.pricing import Tariff
+from envcore.core.rewards.pricing import PricedRules
 from envcore.core.rewards.rules import FINISHED, STEP_LIMIT, Finding, Rules, sparse_balance, total
 from envcore.core.scenario import Scenario
 from envcore.core.world import World
@@ -168,6 +168,6 @@ def ended(env: Environment, episode: Episode, status: Status, reason: str | None
     """An episode that broke off through no fault of its player's gets no score."""
     update: Json = {"status": status, "end_reason": reason}
     if status in ("finished", "stopped"):
-        tariff = Tariff(episode.rules, episode.scenario.task_id)
-        update["result"] = env.score(env.yardstick(episode.scenario), tariff, episode.steps)
+        prices = PricedRules(episode.rules, episode.scenario.task_id)
+        update["result"] = env.score(env.scoring_inputs(episode.scenario), prices, episode.steps)
     return episode.model_copy(update=update)

@@ -152,7 +152,7 @@ def _rerun(env: Environment, episode: Episode, count: int, servers: Servers | No
             raise
         if is_remote and isinstance(error, ServerError | DisconnectedError | NotFoundError):
             raise ServerError(str(error)) from None
-        # An uploaded log can hold any scenario, not only those that an environment deals.
+        # An uploaded log can hold any scenario, not only those that an environment generates.
         raise DivergedError(number, f"Step {number} cannot be run again: {error}") from error
     return engine
 

@@ -18,14 +18,14 @@ Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 Name = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f\x7f]+$")]
 
 
-def forgiven(label: object) -> object:
+def normalised(label: object) -> object:
     """A label as we spell it: " Support Team" is support_team. A blank one is None."""
     if not isinstance(label, str):
         return label
     return "_".join(label.lower().replace("-", " ").split()) or None
 
 
-Forgiving = BeforeValidator(forgiven)
+Normalised = BeforeValidator(normalised)
 
 
 class Task(Frozen):
@@ -44,7 +44,7 @@ class ResetOptions(Frozen):
 
     task_id: int | str | None = None
     seed: Seed | None = None
-    split: Annotated[Split | None, Forgiving] = None
+    split: Annotated[Split | None, Normalised] = None
     collection: Name | None = None
     rules: Name | None = None
     sparse: bool = False

@@ -56,9 +56,9 @@ def _with_subjects(
         emails = store.collections.get(project.env, project.name).some(keys)
         yield from ((i, {**emails[i.key].content, "split": emails[i.key].split}) for i in items)
         return
-    cases = Queue(store, project).cases(keys)
+    queued = Queue(store, project).items(keys)
     for item in items:
-        subject = cases[item.key].subject or {}
+        subject = queued[item.key].subject or {}
         episode = store.episodes.get(subject.get("episode_id") or item.answers["episode_id"])
         facts: Json = {"env": project.env, "split": episode.scenario.split}
         if project.kind == "scenarios":

@@ -96,11 +96,11 @@ class TrainingExport:
 
 def _corrections(env: Environment, episode: Episode) -> list[tuple[Step, Json]]:
     """Each with what was proposed. A fork's first steps are its parent's, and so are theirs."""
-    essence = partial(env.essence, episode.scenario.brief)
+    comparable = partial(env.comparable, episode.scenario.brief)
     return [
         (step, proposed)
         for step in episode.steps[episode.header.fork_step or 0 :]
-        if (proposed := step.by.proposed_action) and essence(proposed) != essence(step.action)
+        if (proposed := step.by.proposed_action) and comparable(proposed) != comparable(step.action)
     ]
 
 

@@ -1,4 +1,4 @@
-"""Who may do what. Pages, HTTP, WebSocket and MCP all ask here, mostly through the desk."""
+"""Who may do what. Pages, HTTP, WebSocket and MCP all ask here, mostly through the service."""
 
 from dataclasses import dataclass, field
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The episodes that a desk keeps in memory. Any other comes back from the store."""
+"""The episodes that a service keeps in memory. Any other comes back from the store."""
 
 import threading
 import time
@@ -17,7 +17,7 @@ _SOONER = 20
 
 
 @dataclass
-class Held:
+class CachedEpisode:
     """An episode gets an engine only when someone plays it."""
 
     episode: Episode
@@ -31,66 +31,66 @@ class Held:
     def is_on_a_server(self) -> bool:
         return self.episode.is_open and self.episode.header.origin != "simulated"
 
-    def let_go(self) -> None:
+    def release(self) -> None:
         if self.session:
             self.session.release()
         self.session = None
 
-    def let_go_soon(self) -> None:
+    def release_soon(self) -> None:
         """Closing a connection can take a while, and a step may still be under way on it."""
 
         def when_free() -> None:
             with self.lock:
-                self.let_go()
+                self.release()
 
         if self.session and self.is_on_a_server:
             threading.Thread(target=when_free, daemon=True).start()
 
 
-class Memory:
+class EpisodeCache:
     def __init__(self, capacity: int, idle_seconds: float) -> None:
         self._capacity, self._idle_seconds = capacity, idle_seconds
-        self._held: OrderedDict[str, Held] = OrderedDict()
+        self._episodes: OrderedDict[str, CachedEpisode] = OrderedDict()
         self._lock = threading.Lock()
         self._next_sweep = 0.0
 
     def __len__(self) -> int:
-        return len(self._held)
+        return len(self._episodes)
 
-    def put(self, held: Held) -> None:
+    def put(self, cached: CachedEpisode) -> None:
         with self._lock:
-            self._held[held.episode.id] = held
-            self._touch(held.episode.id)
+            self._episodes[cached.episode.id] = cached
+            self._touch(cached.episode.id)
 
-    def get(self, episode_id: str, load: Callable[[str], Episode]) -> Held:
+    def get(self, episode_id: str, load: Callable[[str], Episode]) -> CachedEpisode:
         with self._lock:
-            if episode_id in self._held:
+            if episode_id in self._episodes:
                 return self._touch(episode_id)
-        loaded = Held(load(episode_id))
+        loaded = CachedEpisode(load(episode_id))
         with self._lock:
-            self._held.setdefault(episode_id, loaded)
+            self._episodes.setdefault(episode_id, loaded)
             return self._touch(episode_id)
 
-    def in_play(self) -> list[Held]:
+    def in_play(self) -> list[CachedEpisode]:
         since = time.monotonic() - self._idle_seconds
         with self._lock:
-            recent = [held for held in self._held.values() if held.used_at > since]
-        return [held for held in recent if held.episode.is_open]
+            recent = [cached for cached in self._episodes.values() if cached.used_at > since]
+        return [cached for cached in recent if cached.episode.is_open]
 
-    def _touch(self, episode_id: str) -> Held:
-        held = self._held[episode_id]
-        held.used_at = time.monotonic()
-        self._held.move_to_end(episode_id)
-        while len(self._held) > self._capacity:
-            self._held.popitem(last=False)[1].let_go_soon()
-        if held.used_at >= self._next_sweep:
-            self._sweep(held.used_at)
-        return held
+    def _touch(self, episode_id: str) -> CachedEpisode:
+        cached = self._episodes[episode_id]
+        cached.used_at = time.monotonic()
+        self._episodes.move_to_end(episode_id)
+        while len(self._episodes) > self._capacity:
+            self._episodes.popitem(last=False)[1].release_soon()
+        if cached.used_at >= self._next_sweep:
+            self._sweep(cached.used_at)
+        return cached
 
     def _sweep(self, now: float) -> None:
         self._next_sweep, steps = now + self._idle_seconds / 100, 0
-        for episode_id, held in reversed(list(self._held.items())):
-            steps += len(held.episode.steps)
-            goes_sooner = steps > MANY_STEPS and not held.is_on_a_server
-            if now - held.used_at > self._idle_seconds / (_SOONER if goes_sooner else 1):
-                self._held.pop(episode_id).let_go_soon()
+        for episode_id, cached in reversed(list(self._episodes.items())):
+            steps += len(cached.episode.steps)
+            goes_sooner = steps > MANY_STEPS and not cached.is_on_a_server
+            if now - cached.used_at > self._idle_seconds / (_SOONER if goes_sooner else 1):
+                self._episodes.pop(episode_id).release_soon()

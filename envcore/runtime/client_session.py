@@ -1,20 +1,22 @@
-"""A client's place at the desk: the episode that its connection or session is playing."""
+"""The episode that a client's connection or session is playing."""
 
 from envcore import registry
 from envcore.core.data import Json, quoted
 from envcore.core.episode import Episode, new_id
 from envcore.core.errors import ConflictError, NotFoundError
 from envcore.runtime.reply import Reply, asks_for_tools, latest_reply, tools_reply
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.runtime.session import new_engine
 from envcore.runtime.stored_data import find_collection_task
 
 
-class Seat:
+class ClientSession:
     """Lasts as long as its connection. After that, the episode can be taken up by its id."""
 
-    def __init__(self, desk: Desk, env: str, channel: str, options: Json | None = None) -> None:
-        self.desk, self.env, self.channel = desk, registry.environment(env), channel
+    def __init__(
+        self, service: EpisodeService, env: str, channel: str, options: Json | None = None
+    ) -> None:
+        self.service, self.env, self.channel = service, registry.environment(env), channel
         self._options = options or {}
         self._episode_id: str | None = None
 
@@ -23,18 +25,18 @@ class Seat:
         return self._episode_id
 
     def reset(self, options: Json) -> Episode:
-        episode = self.desk.start(self.env.name, options, self.channel)
-        self._sit(episode.id)
+        episode = self.service.start(self.env.name, options, self.channel)
+        self._attach(episode.id)
         return episode
 
-    def take_up(self, episode_id: str) -> Episode:
-        episode = self.desk.episode(episode_id)
-        self.desk.caller.require_control(episode)
+    def resume(self, episode_id: str) -> Episode:
+        episode = self.service.episode(episode_id)
+        self.service.caller.require_control(episode)
         if episode.scenario.env != self.env.name:
             raise NotFoundError(
                 f"Episode {quoted(episode_id)} is under /envs/{episode.scenario.env}."
             )
-        self._sit(episode_id)
+        self._attach(episode_id)
         return episode
 
     def started(self) -> str:
@@ -44,22 +46,22 @@ class Seat:
     def first_options(self, changed: Json | None = None) -> Json:
         """A collection that has its own labels has only one task, so none is named for it."""
         options = self._options | (changed or {})
-        has_own_task = find_collection_task(self.desk, self.env, options.get("collection"))
+        has_own_task = find_collection_task(self.service, self.env, options.get("collection"))
         return options if has_own_task else {"task_id": self.env.open_task, **options}
 
     def brief(self) -> Json | None:
         """What its actions depend on, where it plays a collection that has its own labels."""
         if episode_id := self.episode_id:
-            brief = self.desk.episode(episode_id).scenario.brief
+            brief = self.service.episode(episode_id).scenario.brief
             return brief if "label_set" in brief else None
-        task = find_collection_task(self.desk, self.env, self._options.get("collection"))
+        task = find_collection_task(self.service, self.env, self._options.get("collection"))
         return task.details if task else None
 
     def check_options(self) -> None:
         """Raise now what the first episode would raise when it starts."""
-        self.desk.caller.require("play")
-        self.desk.spend(1)
-        new_engine(self.env.name, self.first_options(), self.desk, self.channel)
+        self.service.caller.require("play")
+        self.service.spend(1)
+        new_engine(self.env.name, self.first_options(), self.service, self.channel)
 
     def playing(self) -> str:
         if (episode_id := self.episode_id) is None:
@@ -72,47 +74,52 @@ class Seat:
     def act(self, action: object, expected: int | None = None) -> Reply:
         if asks_for_tools(action):
             episode_id = self.episode_id
-            return tools_reply(self.env, self.desk.episode(episode_id) if episode_id else None)
-        return latest_reply(self.desk.step(self.playing(), action, expected))
+            return tools_reply(self.env, self.service.episode(episode_id) if episode_id else None)
+        return latest_reply(self.service.step(self.playing(), action, expected))
 
-    def _sit(self, episode_id: str) -> None:
+    def _attach(self, episode_id: str) -> None:
         self._episode_id = episode_id
 
 
-class SessionSeat(Seat):
+class StoredClientSession(ClientSession):
     """Kept in the store, so that any connection to any process finds it by its id."""
 
-    def __init__(self, desk: Desk, env: str, channel: str, session_id: str) -> None:
-        session = desk.store.sessions.find(session_id)
-        if session is None or (session.env, session.owner) != (env, desk.caller.name):
+    def __init__(self, service: EpisodeService, env: str, channel: str, session_id: str) -> None:
+        session = service.store.sessions.find(session_id)
+        if session is None or (session.env, session.owner) != (env, service.caller.name):
             raise NotFoundError(f"There is no session {quoted(session_id)}. Open a new one.")
-        super().__init__(desk, env, channel, session.options)
+        super().__init__(service, env, channel, session.options)
         self.session_id = session_id
 
     @classmethod
     def open(
-        cls, desk: Desk, env: str, channel: str, options: Json, session_id: str | None = None
-    ) -> "SessionSeat":
-        desk.caller.require("play")
-        desk.spend(1)
+        cls,
+        service: EpisodeService,
+        env: str,
+        channel: str,
+        options: Json,
+        session_id: str | None = None,
+    ) -> "StoredClientSession":
+        service.caller.require("play")
+        service.spend(1)
         session_id = session_id or new_id()
-        desk.store.sessions.open(session_id, env, desk.caller.name, options)
-        return cls(desk, env, channel, session_id)
+        service.store.sessions.open(session_id, env, service.caller.name, options)
+        return cls(service, env, channel, session_id)
 
     @property
     def episode_id(self) -> str | None:
-        session = self.desk.store.sessions.find(self.session_id)
+        session = self.service.store.sessions.find(self.session_id)
         return session.episode_id if session else None
 
     def started(self) -> str:
         if self.episode_id is None:
             # Of two first calls at once, both go on with the episode that got there first.
-            episode = self.desk.start(self.env.name, self.first_options(), self.channel)
-            self.desk.store.sessions.attach(self.session_id, episode.id, if_none=True)
+            episode = self.service.start(self.env.name, self.first_options(), self.channel)
+            self.service.store.sessions.attach(self.session_id, episode.id, if_none=True)
         return self.playing()
 
     def close(self) -> None:
-        self.desk.store.sessions.close(self.session_id)
+        self.service.store.sessions.close(self.session_id)
 
-    def _sit(self, episode_id: str) -> None:
-        self.desk.store.sessions.attach(self.session_id, episode_id)
+    def _attach(self, episode_id: str) -> None:
+        self.service.store.sessions.attach(self.session_id, episode_id)

@@ -7,15 +7,15 @@ from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import ResetOptions
 from envcore.runtime.reply import latest_reply
 from envcore.runtime.session import Session
-from envcore.runtime.stored_data import Shelf, find_collection, find_rules
+from envcore.runtime.stored_data import StoredData, find_collection, find_rules
 
 
-def grade(env: Simulation, request: Json, shelf: Shelf) -> Json:
+def grade(env: Simulation, request: Json, stored: StoredData) -> Json:
     request = plain(request)
-    collection = find_collection(shelf, env, request.get("collection"))
+    collection = find_collection(stored, env, request.get("collection"))
     trial = env.trial(request, collection)
     task, asked = env.task_on(trial.scenario.task_id, collection), _rule_options(request)
-    rules = find_rules(shelf, env, task, asked.rules, sparse=asked.sparse)
+    rules = find_rules(stored, env, task, asked.rules, sparse=asked.sparse)
     session = Session(Engine(env, trial.scenario, rules))
     for number, action in enumerate(trial.actions, start=1):
         if not session.episode.is_open:

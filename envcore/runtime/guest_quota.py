@@ -17,7 +17,7 @@ START = 10
 _REMEMBERED = 10_000
 
 
-class Allowance:
+class GuestQuota:
     def __init__(self) -> None:
         self._guests = _Buckets(STEPS_A_SECOND, BURST)
         self._addresses = _Buckets(STEPS_A_SECOND_FOR_AN_ADDRESS, BURST_FOR_AN_ADDRESS)

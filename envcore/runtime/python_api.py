@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from envcore.store.store import Store
 
 
-class LazyShelf:
+class LazyStore:
     @cached_property
     def store(self) -> "Store":
         # Imported late, so that playing in memory loads no database.
@@ -40,17 +40,17 @@ class Env:
 
     def __init__(self, name: str, *, store: bool = False) -> None:
         self.name = registry.environment(name).name
-        self._shelf = LazyShelf()
-        self._stored_in = self._shelf.store.episodes if store else None
+        self._stored = LazyStore()
+        self._stored_in = self._stored.store.episodes if store else None
         self._session: Session | None = None
 
     def reset(self, **options: Any) -> Reply:
         """Start an episode, with the options of `POST /reset`."""
-        engine = new_engine(self.name, options, self._shelf, "python")
+        engine = new_engine(self.name, options, self._stored, "python")
         if self._session and self._session.episode.header.origin != "simulated":
             # Nothing else would clear it off its server.
             self._session.stop("interrupted", "Its player reset.")
-        engine.begin(self._shelf)
+        engine.begin(self._stored)
         self._session = Session.begun(engine, self._stored_in)
         return _detached(latest_reply(engine.episode))
 

@@ -7,7 +7,7 @@ from envcore import registry
 from envcore.core.contract.environment import Environment
 from envcore.core.data import Json
 from envcore.core.episode import Episode
-from envcore.core.rewards.pricing import Tariff
+from envcore.core.rewards.pricing import PricedRules
 from envcore.core.rewards.rules import STEP_LIMIT, Component, sparse_balance, total
 from envcore.core.tools import LIST_TOOLS
 
@@ -70,9 +70,15 @@ def _paid_at_a_stop(episode: Episode) -> list[Component]:
         return [sparse_balance(0.0, episode.result.score, last=True)]
     if not isinstance(env, Environment) or scenario.withheld:
         return []
-    owed = env.owed(env.yardstick(scenario), Tariff(episode.rules, scenario.task_id), episode.steps)
+    stop_penalty = env.stop_penalty(
+        env.scoring_inputs(scenario), PricedRules(episode.rules, scenario.task_id), episode.steps
+    )
     reason = "Stopping early is charged for all that is left."
-    return [Component(name="left unhandled", value=owed, reason=reason)] if owed else []
+    return (
+        [Component(name="left unhandled", value=stop_penalty, reason=reason)]
+        if stop_penalty
+        else []
+    )
 
 
 def state(episode: Episode) -> Json:

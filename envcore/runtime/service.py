@@ -13,8 +13,8 @@ from envcore.core.errors import ConflictError, InvalidInputError, TooFastError
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Collection
 from envcore.runtime.access import OPERATOR, Caller
-from envcore.runtime.cache import IDLE_SECONDS, MOST_EPISODES, Held, Memory
-from envcore.runtime.guest_quota import START, Allowance
+from envcore.runtime.cache import IDLE_SECONDS, MOST_EPISODES, CachedEpisode, EpisodeCache
+from envcore.runtime.guest_quota import START, GuestQuota
 from envcore.runtime.player_names import DASHBOARD, as_a_person
 from envcore.runtime.session import Session, new_engine
 from envcore.runtime.visibility import visible, without_unplayed_answers
@@ -29,22 +29,22 @@ MOST_IN_PLAY_FOR_A_GUEST = 20
 MOST_IN_PLAY_FOR_AN_ADDRESS = 800
 
 
-class Desk:
+class EpisodeService:
     """Safe to share between threads, and between processes through one store.
 
-    Memory is only a cache: the store refuses a step made from a stale copy. It is also the `Shelf`
-    on which its caller's resets find what they name.
+    Memory is only a cache: the store refuses a step made from a stale copy. It is also the
+    `StoredData` in which its caller's resets find what they name.
     """
 
     def __init__(
         self, store: Store, capacity: int = MOST_EPISODES, idle_seconds: float = IDLE_SECONDS
     ) -> None:
         self.store, self.caller = store, OPERATOR
-        self._allowance = Allowance()
-        self._memory = Memory(capacity, idle_seconds)
+        self._quota = GuestQuota()
+        self._cache = EpisodeCache(capacity, idle_seconds)
 
-    def acting_for(self, caller: Caller) -> "Desk":
-        """The same desk, doing only what that caller may."""
+    def acting_for(self, caller: Caller) -> "EpisodeService":
+        """The same service, doing only what that caller may."""
         if caller == self.caller:
             return self
         theirs = copy.copy(self)
@@ -53,7 +53,7 @@ class Desk:
 
     def spend(self, steps: int) -> None:
         if self.caller.role == "guest":
-            self._allowance.spend(self.caller, steps)
+            self._quota.spend(self.caller, steps)
 
     def recent(self, limit: int, *, skip: int = 0, parent_id: str | None = None) -> list[Summary]:
         audience = self.caller.audience
@@ -71,7 +71,7 @@ class Desk:
         return self.store.server(name)
 
     def in_memory(self) -> int:
-        return len(self._memory)
+        return len(self._cache)
 
     def start(
         self,
@@ -124,15 +124,15 @@ class Desk:
 
     def episode(self, episode_id: str) -> Episode:
         """The episode as it is stored now, answers and all."""
-        held = self._hold(episode_id)
-        with held.lock:
-            self._refresh(held)
-            self.caller.require_sight(held.episode)
-            return held.episode
+        cached = self._cached(episode_id)
+        with cached.lock:
+            self._refresh(cached)
+            self.caller.require_sight(cached.episode)
+            return cached.episode
 
     def last_known(self, episode_id: str) -> Episode:
         """Without asking the store, so only for what never changes, such as the scenario."""
-        episode = self._hold(episode_id).episode
+        episode = self._cached(episode_id).episode
         return episode if self.caller.owns(episode) else self.episode(episode_id)
 
     def verify(self, episode_id: str) -> rerun.Verdict:
@@ -147,41 +147,41 @@ class Desk:
         return rerun.verify(_env(stored), stored, self)
 
     def _change(self, episode_id: str, change: Callable[[Session], Episode]) -> Episode:
-        held = self._hold(episode_id)
-        self.caller.require_control(held.episode)
+        cached = self._cached(episode_id)
+        self.caller.require_control(cached.episode)
         self.spend(1)
-        held.address = self.caller.address
-        with held.lock:
+        cached.address = self.caller.address
+        with cached.lock:
             while True:
-                if held.session is None:
-                    if held.episode.header.origin == "foreign":
-                        raise ConflictError(rerun.why_not_runnable(held.episode))
-                    engine = rerun.resume(_env(held.episode), held.episode, self.store)
-                    held.session = Session(engine, self.store.episodes)
-                before = held.episode
+                if cached.session is None:
+                    if cached.episode.header.origin == "foreign":
+                        raise ConflictError(rerun.why_not_runnable(cached.episode))
+                    engine = rerun.resume(_env(cached.episode), cached.episode, self.store)
+                    cached.session = Session(engine, self.store.episodes)
+                before = cached.episode
                 try:
-                    held.episode = change(held.session)
+                    cached.episode = change(cached.session)
                 except (ConflictError, InvalidInputError):
-                    if not self._refresh(held):
+                    if not self._refresh(cached):
                         raise
                     continue
                 # An answer that wrote nothing has not been checked against the store yet.
-                if held.episode is not before or not self._refresh(held):
-                    return held.episode
+                if cached.episode is not before or not self._refresh(cached):
+                    return cached.episode
 
     def _admit_another(self) -> None:
         self.caller.require("play")
         self.spend(START)
         if self.caller == OPERATOR:
             return
-        caller, in_play = self.caller, self._memory.in_play()
+        caller, in_play = self.caller, self._cache.in_play()
         most = MOST_IN_PLAY_FOR_A_GUEST if caller.role == "guest" else MOST_IN_PLAY
-        if sum(held.episode.header.owner == caller.name for held in in_play) >= most:
+        if sum(cached.episode.header.owner == caller.name for cached in in_play) >= most:
             raise caller.over_limit(
                 f"You have {most} episodes in play, which is the limit. Stop some."
             )
         most = MOST_IN_PLAY_FOR_AN_ADDRESS
-        if caller.address and sum(held.address == caller.address for held in in_play) >= most:
+        if caller.address and sum(cached.address == caller.address for cached in in_play) >= most:
             raise TooFastError(
                 f"Guests at your address have {most} episodes in play, which is the limit. "
                 "Stop some, or wait a few minutes."
@@ -192,23 +192,26 @@ class Desk:
         player = as_a_person(player) if header.channel == DASHBOARD else player
         return header.model_copy(update={"owner": self.caller.name, "player": player})
 
-    def _refresh(self, held: Held) -> bool:
+    def _refresh(self, cached: CachedEpisode) -> bool:
         """Catch up with other processes. True if there was anything to catch up with."""
-        if self.store.episodes.is_current(held.episode):
+        if self.store.episodes.is_current(cached.episode):
             return False
-        stored = self.store.episodes.get(held.episode.id)
-        moved = (len(stored.steps), stored.status) != (len(held.episode.steps), held.episode.status)
-        held.let_go()
-        held.episode = stored
+        stored = self.store.episodes.get(cached.episode.id)
+        moved = (len(stored.steps), stored.status) != (
+            len(cached.episode.steps),
+            cached.episode.status,
+        )
+        cached.release()
+        cached.episode = stored
         return moved
 
     def _add(self, engine: Engine, *, replace: bool = False) -> Episode:
         session = Session.begun(engine, self.store.episodes, replace=replace)
-        self._memory.put(Held(engine.episode, session, self.caller.address))
+        self._cache.put(CachedEpisode(engine.episode, session, self.caller.address))
         return engine.episode
 
-    def _hold(self, episode_id: str) -> Held:
-        return self._memory.get(episode_id, self.store.episodes.get)
+    def _cached(self, episode_id: str) -> CachedEpisode:
+        return self._cache.get(episode_id, self.store.episodes.get)
 
 
 def _env(episode: Episode) -> Environment:

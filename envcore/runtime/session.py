@@ -9,7 +9,7 @@ from envcore.core.data import plain, validated
 from envcore.core.engine import Engine, Recorder, require_open
 from envcore.core.episode import ANONYMOUS, Attribution, Episode, Header, Refusal, Status, new_id
 from envcore.core.errors import ConflictError, InvalidInputError
-from envcore.runtime.stored_data import Shelf, find_collection, find_rules
+from envcore.runtime.stored_data import StoredData, find_collection, find_rules
 
 if TYPE_CHECKING:
     from envcore.store.episodes.logs import Episodes
@@ -21,15 +21,15 @@ _DRAWN_SEEDS = 1_000_000
 def new_engine(
     env_name: str,
     options: object,
-    shelf: Shelf,
+    stored: StoredData,
     channel: str,
     run_id: str | None = None,
 ) -> Engine:
     env = registry.environment(env_name)
     chosen = validated(env.options, plain(options))
-    collection = find_collection(shelf, env, chosen.collection)
+    collection = find_collection(stored, env, chosen.collection)
     task = env.task_on(chosen.task_id, collection)
-    rules = find_rules(shelf, env, task, chosen.rules, sparse=chosen.sparse)
+    rules = find_rules(stored, env, task, chosen.rules, sparse=chosen.sparse)
     seed = secrets.randbelow(_DRAWN_SEEDS) if chosen.seed is None else chosen.seed
     header = Header(
         id=chosen.episode_id or new_id(),

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 
 from envcore.core.errors import InvalidInputError, SignInError
 from envcore.runtime.access import GUEST, OPERATOR, Caller
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 
 Mode = Literal["open", "sign-in", "demo", "demo-with-model"]
 MODE = "PLAYTHROUGH_ACCESS"
@@ -31,18 +31,18 @@ def guest_pass(name: str, address: str) -> str:
     return f"{name}@{address}"
 
 
-def caller_of(desk: Desk, given: str) -> Caller:
+def caller_of(service: EpisodeService, given: str) -> Caller:
     if given == LOCAL:
         return OPERATOR
     if given.startswith(GUEST):
         has_model = configured_mode() == "demo-with-model"
         name, _, address = given.partition("@")
         return Caller(name, "guest", frozenset(["use_model"] if has_model else []), address)
-    if user := desk.store.users.with_token(given.removeprefix(TOKEN)):
+    if user := service.store.users.with_token(given.removeprefix(TOKEN)):
         return Caller(user.name, user.role)
     raise SignInError(f"That token is unknown, or has been revoked. {ASK_FOR_A_LINK}")
 
 
-def desk_for(desk: Desk, headers: Mapping[str, str]) -> Desk:
+def service_for(service: EpisodeService, headers: Mapping[str, str]) -> EpisodeService:
     """A request that has not come through the gate has no pass, and gets nothing."""
-    return desk.acting_for(caller_of(desk, headers.get(PASS_HEADER, "")))
+    return service.acting_for(caller_of(service, headers.get(PASS_HEADER, "")))

@@ -7,7 +7,7 @@ from starlette.types import Receive, Scope, Send
 from envcore import registry
 from envcore.core.contract.environment import Simulation
 from envcore.core.errors import PlaythroughError
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.server.episode_routes import episode_routes
 from envcore.server.gate import Gate
 from envcore.server.guard import SameSiteGuard
@@ -21,28 +21,28 @@ from envcore.server.wire import RELEASE, error_reply, json_reply
 API_VERSION = "1.0.0"
 
 
-def create_api(desk: Desk) -> FastAPI:
+def create_api(service: EpisodeService) -> FastAPI:
     api = _application("Playthrough")
     for env in registry.environments():
         own = _application(f"Playthrough: {env.title}")
-        _add_routes(own, env, desk, served=[env.name])
+        _add_routes(own, env, service, served=[env.name])
         if env.name == registry.DEFAULT:
-            _add_routes(api, env, desk, served=list(registry.PACKAGES))
+            _add_routes(api, env, service, served=list(registry.PACKAGES))
         else:
             api.include_router(task_routes(env))
         api.mount(f"/envs/{env.name}", own)
     return api
 
 
-def create_standalone_api(desk: Desk) -> SameSiteGuard:
-    api = create_api(desk)
+def create_standalone_api(service: EpisodeService) -> SameSiteGuard:
+    api = create_api(service)
 
     @api.get("/", include_in_schema=False)
     def index() -> Response:
         about = {"name": "playthrough", "status": "healthy", "version": RELEASE}
         return json_reply({**about, "environments": list(registry.PACKAGES)})
 
-    return SameSiteGuard(Gate(api, desk))
+    return SameSiteGuard(Gate(api, service))
 
 
 class ApiRoutes(BaseRoute):
@@ -60,14 +60,14 @@ class ApiRoutes(BaseRoute):
         await self._api(scope, receive, send)
 
 
-def _add_routes(api: FastAPI, env: Simulation, desk: Desk, served: list[str]) -> None:
+def _add_routes(api: FastAPI, env: Simulation, service: EpisodeService, served: list[str]) -> None:
     routers = [
-        episode_routes(env, desk),
-        socket_routes(env, desk),
-        mcp_routes(env, desk),
+        episode_routes(env, service),
+        socket_routes(env, service),
+        mcp_routes(env, service),
         task_routes(env),
     ]
-    for router in (*routers, info_routes(env, desk, routers, served)):
+    for router in (*routers, info_routes(env, service, routers, served)):
         api.include_router(router)
 
 

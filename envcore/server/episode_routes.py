@@ -18,8 +18,8 @@ from envcore.runtime.reply import (
     stop_reply,
     tools_reply,
 )
-from envcore.runtime.service import Desk
-from envcore.runtime.visitors import desk_for
+from envcore.runtime.service import EpisodeService
+from envcore.runtime.visitors import service_for
 from envcore.server.wire import documented_body, expected_step, json_body, json_reply
 
 CHANNEL = "http"
@@ -34,32 +34,36 @@ _NAMES_EPISODE = {
 _BESIDE_AN_ACTION = ("action", "timeout_s", "request_id")
 
 
-def episode_routes(env: Simulation, shared_desk: Desk) -> APIRouter:
+def episode_routes(env: Simulation, shared_service: EpisodeService) -> APIRouter:
     router = APIRouter(tags=[env.name])
 
-    def latest(desk: Desk) -> str | None:
-        return desk.store.listings.latest_id(env.name, desk.caller.name, CHANNEL)
+    def latest(service: EpisodeService) -> str | None:
+        return service.store.listings.latest_id(env.name, service.caller.name, CHANNEL)
 
-    def resolve(desk: Desk, named: str | None) -> str:
+    def resolve(service: EpisodeService, named: str | None) -> str:
         if named is None:
-            if found := latest(desk):
+            if found := latest(service):
                 return found
             raise ConflictError("There is no episode yet. POST /reset first.")
-        if (actual := desk.last_known(named).scenario.env) != env.name:
+        if (actual := service.last_known(named).scenario.env) != env.name:
             raise NotFoundError(f"Episode {quoted(named)} is under /envs/{actual}.")
         return named
 
-    def act(desk: Desk, named: str | None, action: object, expected: int | None) -> Json:
+    def act(
+        service: EpisodeService, named: str | None, action: object, expected: int | None
+    ) -> Json:
         if not asks_for_tools(action):
-            desk.caller.require("play")
-            return _envelope(desk.step(resolve(desk, named), action, expected))
-        if named is None and not latest(desk):
+            service.caller.require("play")
+            return _envelope(service.step(resolve(service, named), action, expected))
+        if named is None and not latest(service):
             return vars(tools_reply(env, None))
-        return _envelope(desk.view(resolve(desk, named)), lambda episode: tools_reply(env, episode))
+        return _envelope(
+            service.view(resolve(service, named)), lambda episode: tools_reply(env, episode)
+        )
 
-    async def answer(request: Request, work: Callable[[Desk], Json]) -> Response:
+    async def answer(request: Request, work: Callable[[EpisodeService], Json]) -> Response:
         # Off the event loop, which the dashboard shares.
-        reply = await run_in_threadpool(lambda: work(desk_for(shared_desk, request.headers)))
+        reply = await run_in_threadpool(lambda: work(service_for(shared_service, request.headers)))
         return json_reply(reply)
 
     @router.post("/reset", openapi_extra=documented_body(env.options.model_json_schema()))
@@ -69,7 +73,9 @@ def episode_routes(env: Simulation, shared_desk: Desk) -> APIRouter:
         if twice := options.keys() & request.query_params.keys():
             raise InvalidInputError(f"{min(twice)} is given in both the query and the body.")
         options |= request.query_params
-        return await answer(request, lambda desk: _envelope(desk.start(env.name, options, CHANNEL)))
+        return await answer(
+            request, lambda service: _envelope(service.start(env.name, options, CHANNEL))
+        )
 
     @router.post("/step", openapi_extra=_NAMES_EPISODE | documented_body(env.schemas()["action"]))
     async def step(request: Request) -> Response:
@@ -77,28 +83,29 @@ def episode_routes(env: Simulation, shared_desk: Desk) -> APIRouter:
         body = await json_body(request)
         named, expected = _named(request, body), expected_step(body)
         action = _unwrapped(body)
-        return await answer(request, lambda desk: act(desk, named, action, expected))
+        return await answer(request, lambda service: act(service, named, action, expected))
 
     @router.post("/stop", openapi_extra=_NAMES_EPISODE)
     async def stop(request: Request) -> Response:
         """End the episode where it stands, and score it."""
         named = _named(request, await json_body(request))
         return await answer(
-            request, lambda desk: _envelope(desk.stop(resolve(desk, named)), stop_reply)
+            request, lambda service: _envelope(service.stop(resolve(service, named)), stop_reply)
         )
 
     @router.get("/state", openapi_extra=_NAMES_EPISODE)
     async def get_state(request: Request) -> Response:
         """Progress so far."""
         return await answer(
-            request, lambda desk: state(desk.view(resolve(desk, _named(request, {}))))
+            request, lambda service: state(service.view(resolve(service, _named(request, {}))))
         )
 
     @router.get("/episode_log", openapi_extra=_NAMES_EPISODE)
     async def get_log(request: Request) -> Response:
         """The whole trajectory."""
         return await answer(
-            request, lambda desk: episode_log(desk.view(resolve(desk, _named(request, {}))))
+            request,
+            lambda service: episode_log(service.view(resolve(service, _named(request, {})))),
         )
 
     return router

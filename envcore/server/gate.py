@@ -11,7 +11,7 @@ from starlette.websockets import WebSocketClose
 from envcore.core.errors import PlaythroughError, SignInError
 from envcore.runtime import visitors
 from envcore.runtime.access import GUEST
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.runtime.visitors import ASK_FOR_A_LINK, LOCAL, PASS_HEADER, TOKEN
 from envcore.server.credentials import ip_of, login_of
 from envcore.server.guests import COOKIE_SECONDS, Guests, setting_cookie
@@ -24,11 +24,13 @@ _UPLOADS = "/_stcore/upload_file"
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, desk: Desk, listens_beyond_loopback: bool = False) -> None:
-        self._app, self._desk = app, desk
+    def __init__(
+        self, app: ASGIApp, service: EpisodeService, listens_beyond_loopback: bool = False
+    ) -> None:
+        self._app, self._service = app, service
         mode = visitors.configured_mode()
         self._mode = "sign-in" if mode == "open" and listens_beyond_loopback else mode
-        self._guests = Guests(desk.store.signing_keys)
+        self._guests = Guests(service.store.signing_keys)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = self._app
@@ -52,12 +54,12 @@ class Gate:
         is_lenient = anonymous and (not sent or anonymous.startswith(GUEST))
         if token := sent or kept:
             with suppress(*[SignInError] * bool(is_lenient)):
-                await run_in_threadpool(visitors.caller_of, self._desk, TOKEN + token)
+                await run_in_threadpool(visitors.caller_of, self._service, TOKEN + token)
                 given = TOKEN + token
         if not given:
             raise SignInError(f"Sign-in is required. {ASK_FOR_A_LINK}")
         if _UPLOADS in request.scope["path"]:
-            (await run_in_threadpool(visitors.caller_of, self._desk, given)).require("manage")
+            (await run_in_threadpool(visitors.caller_of, self._service, given)).require("manage")
         return given
 
     async def _anonymous_pass(self, request: HTTPConnection) -> tuple[str | None, str | None]:
@@ -74,7 +76,7 @@ class Gate:
             response.delete_cookie(_COOKIE)
             return response
         token = request.query_params.get("token", "")
-        visitors.caller_of(self._desk, TOKEN + token)
+        visitors.caller_of(self._service, TOKEN + token)
         is_secure = request.url.scheme == "https"
         response.set_cookie(_COOKIE, token, COOKIE_SECONDS, secure=is_secure, httponly=True)
         return response

@@ -13,9 +13,9 @@ from envcore.core.scenario import Task
 from envcore.evaluation.runs.baseline import baseline
 from envcore.runtime.grader import grade
 from envcore.runtime.guest_quota import START
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.runtime.stored_data import find_collection_task
-from envcore.runtime.visitors import desk_for
+from envcore.runtime.visitors import service_for
 from envcore.server.wire import RELEASE, documented_body, json_body, json_reply
 
 _STATE_SCHEMA = {
@@ -27,7 +27,7 @@ _STATE_SCHEMA = {
 
 
 def info_routes(
-    env: Simulation, desk: Desk, others: Sequence[APIRouter], served: Sequence[str]
+    env: Simulation, service: EpisodeService, others: Sequence[APIRouter], served: Sequence[str]
 ) -> APIRouter:
     router = APIRouter(tags=[env.name])
     schemas = env.schemas()
@@ -38,7 +38,7 @@ def info_routes(
         return {**_listed(env.tasks), **env.catalogue()}
 
     def task_of(request: Request, collection: str | None) -> Task | None:
-        return find_collection_task(desk_for(desk, request.headers), env, collection)
+        return find_collection_task(service_for(service, request.headers), env, collection)
 
     @router.get("/health")
     async def health() -> Response:
@@ -77,10 +77,10 @@ def info_routes(
     def get_baseline(request: Request, agent: str = "heuristic") -> Response:
         """A built-in agent's measured score on each task; with `llm`, the configured model's."""
         if agent == "llm":
-            desk_for(desk, request.headers).caller.require("use_model")
+            service_for(service, request.headers).caller.require("use_model")
         if agent == "llm" and request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
             raise ForbiddenError("A link from another site cannot spend the model's key.")
-        return json_reply(baseline(desk, env.name, agent))
+        return json_reply(baseline(service, env.name, agent))
 
     @router.get("/list_environments")
     def list_environments() -> Response:
@@ -92,7 +92,7 @@ def info_routes(
         body = await json_body(request)
 
         def graded() -> Json:
-            theirs = desk_for(desk, request.headers)
+            theirs = service_for(service, request.headers)
             theirs.caller.require("grade")
             theirs.spend(START)
             return grade(env, body, theirs)

@@ -1,4 +1,4 @@
-"""OpenEnv's WebSocket protocol: one connection, one seat, one reply to each frame."""
+"""OpenEnv's WebSocket protocol: one connection, one client session, one reply to each frame."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,33 +11,33 @@ from starlette.concurrency import run_in_threadpool
 from envcore.core.contract.environment import Simulation
 from envcore.core.data import Json, parse_json, quoted, storable
 from envcore.core.errors import InvalidInputError, NotFoundError, PlaythroughError
-from envcore.runtime.client_session import Seat, SessionSeat
+from envcore.runtime.client_session import ClientSession, StoredClientSession
 from envcore.runtime.reply import Reply, latest_reply, state, stop_reply
-from envcore.runtime.service import Desk
-from envcore.runtime.visitors import desk_for
+from envcore.runtime.service import EpisodeService
+from envcore.runtime.visitors import service_for
 from envcore.server.mcp import rpc
 from envcore.server.wire import MAX_BODY_BYTES, expected_step
 from envcore.store.database import WouldWaitError, without_waiting
 
 CHANNEL = "websocket"
 
-Handler = Callable[[Seat, object], Json | None]
+Handler = Callable[[ClientSession, object], Json | None]
 
 
 class _ClosedError(Exception):
     """The client said goodbye."""
 
 
-def socket_routes(env: Simulation, shared_desk: Desk) -> APIRouter:
+def socket_routes(env: Simulation, shared_service: EpisodeService) -> APIRouter:
     router = APIRouter()
 
     @router.websocket("/ws")
     async def openenv(socket: WebSocket) -> None:
-        await _Conversation(socket, env, shared_desk, _openenv_message).hold()
+        await _Conversation(socket, env, shared_service, _openenv_message).hold()
 
     @router.websocket("/mcp")
     async def mcp(socket: WebSocket) -> None:
-        await _Conversation(socket, env, shared_desk, _mcp_message).hold()
+        await _Conversation(socket, env, shared_service, _mcp_message).hold()
 
     return router
 
@@ -46,7 +46,7 @@ def socket_routes(env: Simulation, shared_desk: Desk) -> APIRouter:
 class _Conversation:
     socket: WebSocket
     env: Simulation
-    shared_desk: Desk
+    shared_service: EpisodeService
     handle: Handler
 
     async def hold(self) -> None:
@@ -54,10 +54,10 @@ class _Conversation:
         await socket.accept()
         with suppress(WebSocketDisconnect):
             try:
-                seat = await run_in_threadpool(self._seat)
+                client = await run_in_threadpool(self._client)
                 while (frame := await socket.receive())["type"] != "websocket.disconnect":
                     content = frame.get("text") or frame.get("bytes") or ""
-                    if reply := await self._reply_to(seat, content):
+                    if reply := await self._reply_to(client, content):
                         await socket.send_text(to_json(reply).decode())
             except PlaythroughError as error:
                 await socket.send_text(to_json(_error("SESSION_ERROR", error)).decode())
@@ -65,17 +65,17 @@ class _Conversation:
             except _ClosedError:
                 await socket.close()
 
-    def _seat(self) -> Seat:
+    def _client(self) -> ClientSession:
         headers, query = self.socket.headers, self.socket.query_params
-        desk, session_id = desk_for(self.shared_desk, headers), query.get("session_id")
-        if session_id and desk.store.sessions.find(session_id):
-            return SessionSeat(desk, self.env.name, CHANNEL, session_id)
-        seat = Seat(desk, self.env.name, CHANNEL)
+        service, session_id = service_for(self.shared_service, headers), query.get("session_id")
+        if session_id and service.store.sessions.find(session_id):
+            return StoredClientSession(service, self.env.name, CHANNEL, session_id)
+        client = ClientSession(service, self.env.name, CHANNEL)
         if episode_id := query.get("episode_id") or headers.get("x-episode-id") or session_id:
-            seat.take_up(episode_id)
-        return seat
+            client.resume(episode_id)
+        return client
 
-    async def _reply_to(self, seat: Seat, content: str | bytes) -> Json | None:
+    async def _reply_to(self, client: ClientSession, content: str | bytes) -> Json | None:
         if len(content) > MAX_BODY_BYTES:
             return _error("VALIDATION_ERROR", f"The limit is {MAX_BODY_BYTES:,} bytes a message.")
         try:
@@ -84,66 +84,66 @@ class _Conversation:
             return _error("INVALID_JSON", error)
         # Handing a brief step to a thread costs a third of its time. Whatever may be slow, or has
         # to wait for the store, stays off the event loop, which the dashboard shares.
-        if self._is_brief(seat, message):
+        if self._is_brief(client, message):
             with suppress(WouldWaitError), without_waiting():
-                return self._answer(seat, message)
-        return await run_in_threadpool(self._answer, seat, message)
+                return self._answer(client, message)
+        return await run_in_threadpool(self._answer, client, message)
 
-    def _is_brief(self, seat: Seat, message: object) -> bool:
+    def _is_brief(self, client: ClientSession, message: object) -> bool:
         """Such a message also writes only once, so it can be tried again if it could not."""
         return (
-            self.env.is_brief
-            and self.shared_desk.store.database.is_sqlite
+            self.env.runs_inline
+            and self.shared_service.store.database.is_sqlite
             and self.handle is _openenv_message
-            and not isinstance(seat, SessionSeat)
+            and not isinstance(client, StoredClientSession)
             and isinstance(message, dict)
             and message.get("type") in ("step", "reset")
         )
 
-    def _answer(self, seat: Seat, message: object) -> Json | None:
-        seat.desk = desk_for(self.shared_desk, self.socket.headers)
+    def _answer(self, client: ClientSession, message: object) -> Json | None:
+        client.service = service_for(self.shared_service, self.socket.headers)
         try:
-            return self.handle(seat, message)
+            return self.handle(client, message)
         except PlaythroughError as error:
             is_callers = isinstance(error, InvalidInputError | NotFoundError)
             return _error("VALIDATION_ERROR" if is_callers else "EXECUTION_ERROR", error)
 
 
-def _mcp_message(seat: Seat, message: object) -> Json | None:
-    return rpc.answer(seat.desk, seat.env.name, message, lambda: seat)
+def _mcp_message(client: ClientSession, message: object) -> Json | None:
+    return rpc.answer(client.service, client.env.name, message, lambda: client)
 
 
-def _openenv_message(seat: Seat, message: object) -> Json:
+def _openenv_message(client: ClientSession, message: object) -> Json:
     if not isinstance(message, dict) or not isinstance(data := message.get("data") or {}, dict):
         raise InvalidInputError("A message is an object with a type, and an object as its data.")
     match message.get("type"):
         case "step":
             # A copy, as the message may be tried again.
             expected = expected_step(action := dict(data))
-            return _observation(seat.act(action, expected))
+            return _observation(client.act(action, expected))
         case "reset":
-            return _observation(_reset(seat, data))
+            return _observation(_reset(client, data))
         case "state":
-            return {"type": "state", "data": state(seat.desk.episode(seat.playing()))}
+            return {"type": "state", "data": state(client.service.episode(client.playing()))}
         case "stop":
-            return _observation(stop_reply(seat.desk.stop(seat.playing())))
+            return _observation(stop_reply(client.service.stop(client.playing())))
         case "mcp":
-            return {"type": "mcp", "data": _mcp_message(seat, data)}
+            return {"type": "mcp", "data": _mcp_message(client, data)}
         case "close":
             raise _ClosedError
     known = "reset, step, state, stop, mcp or close"
     return _error("UNKNOWN_TYPE", f"type should be {known}, not {quoted(message.get('type'))}.")
 
 
-def _reset(seat: Seat, options: Json) -> Reply:
+def _reset(client: ClientSession, options: Json) -> Reply:
     """With only the id of a stored episode, this carries it on: stock clients have no other way."""
     given = {name: value for name, value in options.items() if value is not None}
     if list(given) == ["episode_id"] and isinstance(given["episode_id"], str):
         with suppress(NotFoundError):
-            episode = seat.take_up(storable(given["episode_id"]))
+            episode = client.resume(storable(given["episode_id"]))
             ended_early = not episode.is_open and episode.status != "finished"
             return stop_reply(episode) if ended_early else latest_reply(episode)
-    return latest_reply(seat.reset(options))
+    return latest_reply(client.reset(options))
 
 
 def _observation(reply: Reply) -> Json:

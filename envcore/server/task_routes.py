@@ -27,7 +27,7 @@ def task_routes(env: Environment) -> APIRouter:
     indexes = range(len(env.graded_tasks) * SEEDS_A_TASK)
 
     def options(split: Split, index: int) -> Json:
-        return {**env.dealt(index), "split": split}
+        return {**env.task_and_seed(index), "split": split}
 
     @router.get("/splits")
     def splits() -> Response:

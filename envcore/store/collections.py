@@ -13,9 +13,17 @@ from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
 from envcore.core.labels.label_set import LabelSet
 from envcore.core.scenario import Split
 from envcore.store.annotation import label_sets
-from envcore.store.annotation.projects import placing_new_cases
+from envcore.store.annotation.projects import placing_new_items
 from envcore.store.database import Database
-from envcore.store.tables import cases, collections, gold, gold_versions, items, labels, projects
+from envcore.store.tables import (
+    collections,
+    gold,
+    gold_versions,
+    items,
+    labels,
+    project_items,
+    projects,
+)
 
 Merge = Literal["added", "present", "labelled", "other_split", "other_content", "other_gold"]
 """What adding an item came to. With the last three, the stored item stays as it was."""
@@ -191,8 +199,8 @@ class Collections:
                 connection.execute(items.insert(), rows)
                 if project := connection.scalar(_project_of(number)):
                     queued = [{"project": project, "key": key} for key in added]
-                    connection.execute(cases.insert(), queued)
-                    connection.execute(placing_new_cases(project))
+                    connection.execute(project_items.insert(), queued)
+                    connection.execute(placing_new_items(project))
         return results
 
     def delete(self, env: str, name: str) -> None:

@@ -11,7 +11,7 @@ from envcore.store.collections import Collections, StoredCollection
 from envcore.store.database import Database, configured_url
 from envcore.store.episodes.listings import Listings
 from envcore.store.episodes.logs import Episodes
-from envcore.store.episodes.notes import Remarks
+from envcore.store.episodes.notes import Notes
 from envcore.store.episodes.results import Results
 from envcore.store.episodes.runs import Runs
 from envcore.store.policies import Policies
@@ -35,7 +35,7 @@ class Store:
         self.users = Users(self.database)
         self.signing_keys = SigningKeys(self.database)
         self.results = Results(self.database)
-        self.remarks = Remarks(self.database)
+        self.notes = Notes(self.database)
         self.saved_rules = SavedRules(self.database)
         if self.database.was_upgraded:
             self.episodes.index_all()

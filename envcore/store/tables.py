@@ -234,7 +234,7 @@ projects = sa.Table(
 )
 
 # A project's items. `is_full`, `state` and `dispute` follow from the claims and the labels.
-cases = sa.Table(
+project_items = sa.Table(
     "cases",
     metadata,
     sa.Column("number", sa.Integer, primary_key=True),
@@ -247,7 +247,7 @@ cases = sa.Table(
     sa.Column("subject", _Json),
     sa.Column("known", _Json),
     sa.Column("suggestion", _Json),
-    # Its place in the queue. It starts as its number, and a project's cases only swap places.
+    # Its place in the queue. It starts as its number, and a project's items only swap places.
     sa.Column("position", sa.Integer),
     sa.UniqueConstraint("project", "key", name="uq_cases_key"),
     sa.Index("ix_cases_queue", "project", "is_full", "position"),

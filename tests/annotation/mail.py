@@ -27,7 +27,7 @@ def label(queue, who, key, kind="label", **changed):
 
 def label_all(queue, who, hand_size=20):
     done = []
-    while keys := queue.hand(who, hand_size):
+    while keys := queue.claim(who, hand_size):
         queue.record([(key, Entry("label", who, ANSWER)) for key in keys])
         done += keys
     return done

@@ -24,7 +24,7 @@ def change(store, queue, **changed):
 
 
 def state(queue, key="m0"):
-    return queue.cases([key])[key].state
+    return queue.items([key])[key].state
 
 
 def settled(store, queue):
@@ -92,9 +92,9 @@ def test_labelled_items_come_back_for_a_new_field(store, running):
     change(store, running, fields=("category", "priority"))
     for who in ("Ana", "Bo"):
         assert settled(store, running) == {}
-        assert running.hand(who, 20) == ["m0", "m1"]
-        for key, case in running.cases(["m0", "m1"]).items():
-            say(running, who, case.labels[who].answers | LOW, key)
+        assert running.claim(who, 20) == ["m0", "m1"]
+        for key, item in running.items(["m0", "m1"]).items():
+            say(running, who, item.labels[who].answers | LOW, key)
     assert (settled(store, running), state(running, "m1")) == ({"m0": SPAM | LOW}, "disputed")
     assert decide(running, "m1", LOW, "Lea") == SPAM | LOW
 
@@ -102,9 +102,9 @@ def test_labelled_items_come_back_for_a_new_field(store, running):
 def test_taking_the_new_field_away_again_loses_nothing(store, running):
     before = settled(store, running)
     change(store, running, fields=("category", "priority"))
-    running.hand("Ana", 20)
+    running.claim("Ana", 20)
     change(store, running, fields=("category",))
-    assert (settled(store, running), running.hand("Ana", 20)) == (before, [])
+    assert (settled(store, running), running.claim("Ana", 20)) == (before, [])
 
 
 def test_a_field_added_to_the_label_set_is_asked_for(store):
@@ -114,13 +114,13 @@ def test_a_field_added_to_the_label_set_is_asked_for(store):
     say(queue, "Ana", {"intent": "card_problem", "urgency": "Low"}, "t0")
     label_sets.edit(store, "desk", lambda old: label_edits.with_field(old, "mood", ["calm", "sad"]))
     assert store.projects.get(queue.project.id).settings.fields == ("intent", "urgency", "mood")
-    assert queue.hand("Ana", 1) == ["t0"]
+    assert queue.claim("Ana", 1) == ["t0"]
 
 
 def test_revoking_someone_gives_back_what_they_hold(store, playthrough):
     queue = Queue(store, mail_project(store, 2, overlap=1))
     store.users.add("Ana", "annotator")
-    held = queue.hand("Ana", 20)
-    assert queue.hand("Bo", 20) == []
+    held = queue.claim("Ana", 20)
+    assert queue.claim("Bo", 20) == []
     playthrough("user", "revoke", "ana")
-    assert queue.hand("Bo", 20) == held != []
+    assert queue.claim("Bo", 20) == held != []

@@ -18,41 +18,41 @@ pytestmark = on_both_databases
 SALES = ANSWER | {"category": "sales"}
 
 
-def played(desk, action=ANSWER):
-    episode = desk.start("email", {"collection": "mine", "task_id": 1, "seed": 1}, "python")
+def played(service, action=ANSWER):
+    episode = service.start("email", {"collection": "mine", "task_id": 1, "seed": 1}, "python")
     while episode.is_open:
-        episode = desk.step(episode.id, action)
+        episode = service.step(episode.id, action)
     return episode
 
 
-def test_new_episodes_take_the_published_gold_and_old_ones_can_be_regraded(desk, store, queue):
+def test_new_episodes_take_the_published_gold_and_old_ones_can_be_regraded(service, store, queue):
     for who in ("Ana", "Bo"):
         label_all(queue, who)
-    ungraded = played(desk)
+    ungraded = played(service)
     gold.publish(store, queue.project, "Lee")
-    first = played(desk)
+    first = played(service)
     assert (ungraded.result.score, first.result.success) == (None, True)
     with pytest.raises(ConflictError, match="Nothing has changed"):
         gold.publish(store, queue.project, "Lee")
 
     second_email = first.observation_after(1)["current_email"]["email_id"]
     queue.record([(second_email, Entry("decision", "Lee", SALES))])
-    assert played(desk).result.success
+    assert played(service).result.success
     assert gold.publish(store, queue.project, "Lee").changed == 1
-    second = played(desk)
+    second = played(service)
     assert (second.scenario.gold_version, second.result.success) == (2, False)
 
     regraded = gold.regrade(first, gold.newer_gold(store, first))
     assert (regraded.changed_steps, regraded.after.result) == ([1], second.result)
     assert store.episodes.get(first.id) == first
-    assert desk.verify(first.id).outcome == "verified"
+    assert service.verify(first.id).outcome == "verified"
     assert gold.newer_gold(store, second) is None
     assert all(item.answers == ANSWER for item in gold.published(store, queue.project, 1))
 
 
-def test_mail_that_is_out_for_labelling_shows_no_gold_in_play_or_the_grader(desk, store):
+def test_mail_that_is_out_for_labelling_shows_no_gold_in_play_or_the_grader(service, store):
     queue = Queue(store, mail_project(store, 3, gold=SALES | {"rationale": "A secret."}))
-    episode = played(desk)
+    episode = played(service)
     assert episode.result.score is None
     assert "secret" not in episode.model_dump_json()
     request = {"collection": "mine", "email_id": "m0", "task_id": 1, "action": SALES}
@@ -60,8 +60,8 @@ def test_mail_that_is_out_for_labelling_shows_no_gold_in_play_or_the_grader(desk
         grade(registry.environment("email"), request, store)
 
     queue.change_settings(queue.project.settings.model_copy(update={"is_open": False}))
-    oracles = desk.start("email", {"collection": "mine"}, "agent")
-    assert take_steps(desk, oracles.id, "oracle", 0).result.success
+    oracles = service.start("email", {"collection": "mine"}, "agent")
+    assert take_steps(service, oracles.id, "oracle", 0).result.success
 
 
 def test_each_format_has_the_settled_labels_with_their_provenance(queue, playthrough, tmp_path):

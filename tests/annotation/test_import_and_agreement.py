@@ -31,8 +31,8 @@ def imported(store, content, name="labels.csv", **options):
 
 
 def labelled(store):
-    with label_log.reading(store.database, named(store, "mine")) as cases:
-        return list(cases.with_labels())
+    with label_log.reading(store.database, named(store, "mine")) as items:
+        return list(items.with_labels())
 
 
 def test_the_commands_import_and_measure(playthrough, tmp_path):

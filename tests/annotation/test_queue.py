@@ -27,8 +27,8 @@ def walk_away(store, who):
 
 
 def labels_by_item(store, project):
-    with label_log.reading(store.database, project) as cases:
-        return {case.key: list(case.labels) for case in cases.with_labels()}
+    with label_log.reading(store.database, project) as items:
+        return {item.key: list(item.labels) for item in items.with_labels()}
 
 
 def five_annotators(url, project_id, team):
@@ -58,11 +58,11 @@ def test_whatever_people_do_the_overlap_holds_and_no_item_is_left(store, moves):
     queue = Queue(store, mail_project(store, 5, new_id()))
     for who, move, number in moves:
         if move == "hand":
-            queue.hand(who, 1 + number)
+            queue.claim(who, 1 + number)
         elif move == "walk away":
             walk_away(store, who)
         elif move == "hand back":
-            queue.hand_back(who)
+            queue.release(who)
         elif move == "bring back":
             queue.bring_back_skipped(who)
         else:
@@ -75,27 +75,27 @@ def test_whatever_people_do_the_overlap_holds_and_no_item_is_left(store, moves):
 
 
 def test_an_abandoned_item_returns_and_a_late_label_is_kept_uncounted(store, queue):
-    assert queue.hand("Ana", 1) == queue.hand("Bo", 1) == ["m0"]
+    assert queue.claim("Ana", 1) == queue.hand("Bo", 1) == ["m0"]
     assert "m0" not in label_all(queue, "Cy")
     walk_away(store, "Ana")
     assert label_all(queue, "Cy") == ["m0"]
     assert label(queue, "Ana", "m0").late
     assert not label(queue, "Bo", "m0").late
-    case = queue.cases(["m0"])["m0"]
-    assert (list(case.labels), len(case.log), case.state) == (["Cy", "Bo"], 3, "agreed")
+    item = queue.items(["m0"])["m0"]
+    assert (list(item.labels), len(item.log), item.state) == (["Cy", "Bo"], 3, "agreed")
 
 
 def test_one_person_is_never_dealt_an_item_twice_however_they_spell_their_name(queue):
     assert len(label_all(queue, "Ana")) == 6
-    assert queue.hand("  ANA ", 5) == []
+    assert queue.claim("  ANA ", 5) == []
 
 
 def test_a_skipped_item_goes_to_others_and_an_undone_one_comes_back(queue):
-    label(queue, "Ana", queue.hand("Ana", 1)[0], "skip")
-    label(queue, "Ana", queue.hand("Ana", 1)[0])
+    label(queue, "Ana", queue.claim("Ana", 1)[0], "skip")
+    label(queue, "Ana", queue.claim("Ana", 1)[0])
     label(queue, "Ana", "m1", "undo")
     assert label_all(queue, "Ana") == ["m1", "m2", "m3", "m4", "m5"]
-    assert queue.hand("Bo", 1) == queue.hand("Cy", 1) == ["m0"]
+    assert queue.claim("Bo", 1) == queue.hand("Cy", 1) == ["m0"]
 
 
 def test_an_entry_that_is_sent_again_is_logged_once(queue):
@@ -109,9 +109,9 @@ def test_unanimous_items_settle_and_the_rest_come_most_disputed_first(store, que
     label(queue, "Bo", "m1", priority="low")
     label(queue, "Bo", "m2", priority="low", category="spam")
     queue.record([("m3", Entry("label", "Bo", ANSWER, ambiguous=True))])
-    with label_log.reading(store.database, queue.project) as cases:
-        assert cases.states() == {"agreed": 1, "disputed": 3, "open": 2}
-        assert [case.key for case in cases.most_disputed(9)] == ["m2", "m1", "m3"]
+    with label_log.reading(store.database, queue.project) as items:
+        assert items.states() == {"agreed": 1, "disputed": 3, "open": 2}
+        assert [item.key for item in items.most_disputed(9)] == ["m2", "m1", "m3"]
 
 
 def test_a_larger_overlap_opens_settled_items_again(queue):
@@ -129,6 +129,6 @@ def test_known_answers_are_mixed_into_everyones_queue_and_measure_accuracy(store
     assert (len(first), len(second)) == (30, 3)
     places = sorted(map(first.index, second))
     assert [places[1] - places[0], places[2] - places[1]] == [8, 8]
-    with label_log.reading(store.database, queue.project) as cases:
-        ana = people(cases.with_labels(), cases.tallies())[0]
+    with label_log.reading(store.database, queue.project) as items:
+        ana = people(items.with_labels(), items.tallies())[0]
     assert ana.known_right / ana.known_answers == pytest.approx(3 / 4)

@@ -76,7 +76,7 @@ class Labelling(RuleBasedStateMachine):
 
     @rule(who=people)
     def claim(self, who):
-        self.held[who] = self.queue.hand(who, 20)
+        self.held[who] = self.queue.claim(who, 20)
         assert self.is_open or not self.held[who]
 
     @rule(who=people, key=keys, given=answers)
@@ -85,9 +85,9 @@ class Labelling(RuleBasedStateMachine):
 
     @rule(who=people, given=answers)
     def label_all_in_hand(self, who, given):
-        for key in self.queue.hand(who, 20):
+        for key in self.queue.claim(who, 20):
             self.send(who, key, "label", self.asked(given))
-        assert self.queue.hand(who, 20) == []
+        assert self.queue.claim(who, 20) == []
 
     @rule(who=people, key=keys, given=answers)
     def label_in_a_tab_from_before_the_new_field(self, who, key, given):
@@ -140,8 +140,8 @@ class Labelling(RuleBasedStateMachine):
     def revoke(self, who):
         hand_back_everywhere(self.store, who)
         self.held.pop(who, None)
-        with label_log.reading(self.store.database, self.queue.project) as cases:
-            assert all(not t.leased for name, t in cases.tallies().items() if name == who)
+        with label_log.reading(self.store.database, self.queue.project) as items:
+            assert all(not t.leased for name, t in items.tallies().items() if name == who)
 
     def file(self, version=None):
         return gold_table(self.store, self.queue.project, version).as_file("jsonl")

@@ -30,9 +30,9 @@ def test_fleiss_own_example():
 @needs_samples
 def test_the_anaesthetists():
     patients = {}
-    for patient, observer, repeat, rating in rows("dawid_skene_1979_anaesthesia.csv"):
+    for retrying, observer, repeat, rating in rows("dawid_skene_1979_anaesthesia.csv"):
         if repeat == "1":
-            patients.setdefault(patient, {})[observer] = rating
+            patients.setdefault(retrying, {})[observer] = rating
     ratings = Ratings([list(given.values()) for given in patients.values()], "1234")
     kappa = cohens_kappa([(given["1"], given["2"]) for given in patients.values()])
     found = [ratings.alpha("nominal"), ratings.alpha("ordinal"), ratings.fleiss_kappa(), kappa]

@@ -21,8 +21,8 @@ def expect_step(page, number):
     expect(page.get_by_text(f"Step {number}, by")).to_be_visible()
 
 
-def open_inbox(page, desk, url="", **options):
-    episode = desk.start("email", {"seed": 7, **options}, "dashboard")
+def open_inbox(page, service, url="", **options):
+    episode = service.start("email", {"seed": 7, **options}, "dashboard")
     page.goto(f"{url}/play?episode={episode.id}")
     expect(button(page, "Decide")).to_be_visible()
     return episode.id

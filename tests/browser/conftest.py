@@ -3,7 +3,7 @@ import os
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.store.store import Store
 from tests.chromium import LAPTOP, chromium_path, launch
 from tests.servers import dashboard
@@ -27,9 +27,9 @@ def site(tmp_path_factory):
 
 
 @pytest.fixture
-def site_desk(site):
+def site_service(site):
     """The dashboard's store, seen from outside."""
-    return Desk(Store(site.db))
+    return EpisodeService(Store(site.db))
 
 
 @pytest.fixture(scope="package")

@@ -11,7 +11,7 @@ from websockets.sync.client import connect
 
 from envcore.envs.email.builtin import built_in_mail
 from envcore.runtime.access import Caller
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.server.application import create_api
 from envcore.store.store import Store
 from tests.annotation.mail import mail_project
@@ -27,18 +27,20 @@ SECRET = "Mail 0."
 
 def team_server(tmp_path_factory, flag):
     server = Server(tmp_path_factory.mktemp("team"), (*PLAYTHROUGH, flag, "--port"))
-    desk = Desk(Store(server.db))
-    project = mail_project(desk.store, 5, is_open=True)
-    other = desk.acting_for(Caller("Other", "admin"))
+    service = EpisodeService(Store(server.db))
+    project = mail_project(service.store, 5, is_open=True)
+    other = service.acting_for(Caller("Other", "admin"))
     episodes = {
         "open": other.start("email", {}, "dashboard").id,
         "ended": take_steps(other, other.start("email", {}, "agent").id, "oracle", 0).id,
         "private": other.stop(other.start("email", {"collection": "mine"}, "agent").id).id,
         "label": other.stop(other.start("calendar", {}, "label").id).id,
     }
-    tokens = {role: desk.store.users.add(role.capitalize(), role) for role in ROLES}
+    tokens = {role: service.store.users.add(role.capitalize(), role) for role in ROLES}
     with server:
-        yield SimpleNamespace(server=server, desk=desk, project=project, tokens=tokens, **episodes)
+        yield SimpleNamespace(
+            server=server, service=service, project=project, tokens=tokens, **episodes
+        )
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +102,7 @@ def routes(place):
 
 def test_the_table_has_every_route(team):
     tried = {path.partition("?")[0] for _, path, _, _ in routes(team)}
-    assert set(create_api(team.desk).openapi()["paths"]) - tried == {"/health"}
+    assert set(create_api(team.service).openapi()["paths"]) - tried == {"/health"}
 
 
 @pytest.mark.parametrize("who", [*ROLES, "guest", "nobody"])
@@ -197,9 +199,9 @@ def test_a_link_signs_in_labels_under_that_name_and_can_be_revoked(
         additional_headers={"Authorization": f"Bearer {added['token']}"},
     ) as socket:
         socket.send(json.dumps({"type": "reset", "data": {"player": "oracle"}}))
-        episode = team.desk.stop(json.loads(socket.recv(30))["data"]["metadata"]["episode_id"])
+        episode = team.service.stop(json.loads(socket.recv(30))["data"]["metadata"]["episode_id"])
         assert (episode.header.owner, episode.header.player) == ("Ana", "Ana")
-        theirs = team.desk.acting_for(Caller("Ana", "annotator")).view(episode.id)
+        theirs = team.service.acting_for(Caller("Ana", "annotator")).view(episode.id)
         assert (theirs.scenario.hidden, len(episode.scenario.hidden["gold"])) == ({"gold": {}}, 5)
         playthrough("user", "revoke", "ana")
         socket.send(json.dumps({"type": "state"}))

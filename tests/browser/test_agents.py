@@ -3,7 +3,7 @@ import threading
 
 from playwright.sync_api import expect
 
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.store.store import Store
 from tests.browser.actions import button, choose, decide, expect_step, in_url, open_inbox
 from tests.browser.test_calendar import fill, open_calendar, settle
@@ -18,7 +18,7 @@ def proposal(page):
     return page.locator(".st-key-proposal")
 
 
-def test_watch_an_outside_agent_take_over_and_correct_a_proposal(page, site, site_desk):
+def test_watch_an_outside_agent_take_over_and_correct_a_proposal(page, site, site_service):
     with socket_to(site) as socket:
         episode_id = send(socket, "reset", {"player": "Outsider", "seed": 2})["metadata"][
             "episode_id"
@@ -38,14 +38,14 @@ def test_watch_an_outside_agent_take_over_and_correct_a_proposal(page, site, sit
     expect(page.locator('.pt-bar [data-field="category"][aria-pressed="true"]')).to_have_count(1)
     decide(page, {"department": "finance", "action": "escalate", "priority": "low"})
     expect(page.get_by_text("Corrected.")).to_be_visible()
-    step = site_desk.episode(in_url(page, "episode")).steps[1]
+    step = site_service.episode(in_url(page, "episode")).steps[1]
     changed = {"department": "finance", "action": "escalate", "priority": "low"}
     assert step.action == step.by.proposed_action | changed != step.by.proposed_action
-    assert [step.action for step in site_desk.episode(episode_id).steps] == [ANSWER] * 3
+    assert [step.action for step in site_service.episode(episode_id).steps] == [ANSWER] * 3
 
 
-def test_a_rejected_suggestion_is_not_played_and_is_no_help(page, site_desk):
-    episode_id = open_inbox(page, site_desk)
+def test_a_rejected_suggestion_is_not_played_and_is_no_help(page, site_service):
+    episode_id = open_inbox(page, site_service)
     chosen = page.locator('.pt-bar [data-field][aria-pressed="true"]')
     button(page, "Suggest").click()
     button(page, "Edit").click()
@@ -54,7 +54,7 @@ def test_a_rejected_suggestion_is_not_played_and_is_no_help(page, site_desk):
     expect(chosen).to_have_count(0)
     button(page, "Let it take this step").click()
     expect(proposal(page)).to_contain_text("rejected")
-    assert site_desk.episode(episode_id).steps == ()
+    assert site_service.episode(episode_id).steps == ()
 
     odd = {"category": "spam", "priority": "high", "department": "finance", "action": "reply"}
     decide(page, odd)
@@ -70,14 +70,14 @@ def test_a_rejected_suggestion_is_not_played_and_is_no_help(page, site_desk):
     expect(page.get_by_text("assisted", exact=True)).to_be_visible()
 
 
-def test_play_forgets_an_episode_that_has_been_deleted(page, site_desk):
-    site_desk.store.episodes.delete([open_inbox(page, site_desk)])
+def test_play_forgets_an_episode_that_has_been_deleted(page, site_service):
+    site_service.store.episodes.delete([open_inbox(page, site_service)])
     page.get_by_role("link", name="Play").first.click()
     expect(button(page, "Start")).to_be_visible()
 
 
-def test_a_proposed_call_is_edited_in_its_form(page, site_desk):
-    episode = open_calendar(page, site_desk)
+def test_a_proposed_call_is_edited_in_its_form(page, site_service):
+    episode = open_calendar(page, site_service)
     for label in ("Search directory", "Create event"):
         button(page, "Suggest").click()
         expect(proposal(page)).to_contain_text(label)
@@ -89,7 +89,7 @@ def test_a_proposed_call_is_edited_in_its_form(page, site_desk):
     fill(panel, "Location", "Roof")
     button(panel, "Create event").click()
     expect_step(page, 2)
-    step = site_desk.episode(episode.id).steps[1]
+    step = site_service.episode(episode.id).steps[1]
     assert (step.action["arguments"]["location"], step.by.proposed_by) == ("Roof", "heuristic")
     assert step.action["arguments"] == step.by.proposed_action["arguments"] | {"location": "Roof"}
     assert step.found("progress")
@@ -108,7 +108,7 @@ def test_a_slow_model_never_freezes_the_page_and_its_bad_output_shows_in_replay(
         fails(401, f"Wrong key {KEY}"),
     ]
     with dashboard(tmp_path) as server:
-        episode_id = open_inbox(page, Desk(Store(server.db)), server.url)
+        episode_id = open_inbox(page, EpisodeService(Store(server.db)), server.url)
         page.get_by_role("combobox", name="Agent").click()
         page.get_by_role("option", name="llm:scripted").click()
         settle(page)

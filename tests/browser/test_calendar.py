@@ -14,8 +14,8 @@ from tests.envs.calendar.test_ics import ics
 from tests.support import THOROUGH
 
 
-def open_calendar(page, desk, **options):
-    episode = desk.start("calendar", {"seed": 1, **options}, "dashboard")
+def open_calendar(page, service, **options):
+    episode = service.start("calendar", {"seed": 1, **options}, "dashboard")
     page.goto(f"/play?episode={episode.id}")
     expect(page.locator(".pt-day")).to_have_count(7)
     return episode
@@ -63,8 +63,8 @@ def finish(page):
     expect(page.locator(".pt-scores")).to_contain_text("Score1.00")
 
 
-def test_book_across_zones_by_dragging_meet_a_denial_recover_finish_and_replay(page, site_desk):
-    episode = open_calendar(page, site_desk, task_id="three_zones")
+def test_book_across_zones_by_dragging_meet_a_denial_recover_finish_and_replay(page, site_service):
+    episode = open_calendar(page, site_service, task_id="three_zones")
     booking = episode.scenario.hidden["solution"][-2]["arguments"]
     goal, users = episode.scenario.hidden["events"][0], episode.scenario.world["users"]
     guests = [users[guest["email"]] for guest in booking["attendees"]]
@@ -99,11 +99,11 @@ def test_book_across_zones_by_dragging_meet_a_denial_recover_finish_and_replay(p
     page.keyboard.press("ArrowRight")
     expect(page.locator(".pt-marked")).to_contain_text(f"added{goal['title']}")
     expect(page.locator(".pt-marked")).to_be_in_viewport()
-    assert site_desk.verify(episode.id).outcome == "verified"
+    assert site_service.verify(episode.id).outcome == "verified"
 
 
-def test_a_series_is_split_with_the_forms_alone(page, site_desk):
-    episode = open_calendar(page, site_desk, task_id="this_and_following")
+def test_a_series_is_split_with_the_forms_alone(page, site_service):
+    episode = open_calendar(page, site_service, task_id="this_and_following")
     goal, world = episode.scenario.hidden["events"][0], episode.scenario.world
     page.locator(".pt-event", has_text=goal["title"]).click()
     panel = page.get_by_role("dialog")
@@ -113,7 +113,7 @@ def test_a_series_is_split_with_the_forms_alone(page, site_desk):
     fill(panel, "Times", "3")
     button(panel, "Save").click()
     expect_step(page, 1)
-    assert site_desk.episode(episode.id).steps[0].action["arguments"].keys() == {
+    assert site_service.episode(episode.id).steps[0].action["arguments"].keys() == {
         "calendarId",
         "eventId",
         "recurrence",
@@ -134,8 +134,8 @@ def test_a_series_is_split_with_the_forms_alone(page, site_desk):
     finish(page)
 
 
-def test_invitations_are_answered_by_clicking(page, site_desk):
-    episode = open_calendar(page, site_desk, task_id="invitations")
+def test_invitations_are_answered_by_clicking(page, site_service):
+    episode = open_calendar(page, site_service, task_id="invitations")
     for number, goal in enumerate(episode.scenario.hidden["events"], start=1):
         page.locator(".pt-event", has_text=goal["title"]).click()
         button(page, "Accept" if goal["reply"][1] == "accepted" else "Decline").last.click()
@@ -144,8 +144,8 @@ def test_invitations_are_answered_by_clicking(page, site_desk):
     finish(page)
 
 
-def test_a_calendar_is_shared_with_its_form(page, site_desk):
-    episode = open_calendar(page, site_desk, task_id="least_privilege")
+def test_a_calendar_is_shared_with_its_form(page, site_service):
+    episode = open_calendar(page, site_service, task_id="least_privilege")
     goal, world = episode.scenario.hidden["access"][0], episode.scenario.world
     panel = open_tool(page, "insert_acl_rule")
     pick(panel, "Calendar", world["calendars"][goal["calendar"]]["summary"])
@@ -156,14 +156,14 @@ def test_a_calendar_is_shared_with_its_form(page, site_desk):
     finish(page)
 
 
-def test_dragging_an_event_moves_it_and_the_overlay_hides_what_is_private(page, site_desk):
+def test_dragging_an_event_moves_it_and_the_overlay_hides_what_is_private(page, site_service):
     frames = []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
-    episode = open_calendar(page, site_desk, task_id="sandbox")
+    episode = open_calendar(page, site_service, task_id="sandbox")
     booking = call(
         "create_event", calendarId="primary", summary=HOSTILE, **new_york(2, "10:00", "11:00")
     )
-    site_desk.step(episode.id, booking)
+    site_service.step(episode.id, booking)
     pick(page, "Also show", "Bob")
     pick(page, "Also show", "Carol")
     expect(page.locator(".pt-event.pt-busy")).to_have_count(2)
@@ -173,7 +173,7 @@ def test_dragging_an_event_moves_it_and_the_overlay_hides_what_is_private(page, 
     box = event.bounding_box()
     drag(page, (box["x"] + 9, box["y"] + 2), point(page, "2027-03-04", 13 * 60 + 3))
     expect_step(page, 2)
-    moved = site_desk.episode(episode.id).steps[1].observation["result"]
+    moved = site_service.episode(episode.id).steps[1].observation["result"]
     assert [moved[edge]["dateTime"][8:16] for edge in ("start", "end")] == ["04T13:00", "04T14:00"]
     assert page.locator(".stMain img").count() == 0
 
@@ -185,8 +185,8 @@ def test_dragging_an_event_moves_it_and_the_overlay_hides_what_is_private(page, 
     expect(page.locator(".pt-mark")).to_have_text(["← was here", "→ moved"])
 
 
-def test_every_tool_has_a_form_that_sends_it(page, site_desk):
-    episode = open_calendar(page, site_desk, task_id="sandbox")
+def test_every_tool_has_a_form_that_sends_it(page, site_service):
+    episode = open_calendar(page, site_service, task_id="sandbox")
     names = [name for name in TOOLS if name != "finish"][:: 1 if THOROUGH else 5]
     booking = call(
         "create_event",
@@ -194,13 +194,13 @@ def test_every_tool_has_a_form_that_sends_it(page, site_desk):
         **new_york(2, "10:00", "11:00"),
         recurrence=["RRULE:FREQ=DAILY"],
     )
-    site_desk.step(episode.id, booking)
+    site_service.step(episode.id, booking)
     page.reload()
     for number, name in enumerate(names, start=2):
         button(open_tool(page, name), sentence_case(name)).click()
         expect_step(page, number)
         expect(page.get_by_role("dialog")).to_be_hidden()
-    steps = site_desk.episode(episode.id).steps[1:]
+    steps = site_service.episode(episode.id).steps[1:]
     assert [step.action["tool_name"] for step in steps] == names
     failed = {step.action["tool_name"] for step in steps if step.observation["failure"]}
     # These need something that has no default, or another target than the first on offer.

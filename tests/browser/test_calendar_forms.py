@@ -9,9 +9,9 @@ from tests.browser.test_calendar import fill, open_calendar, open_tool
 from tests.envs.calendar.sandbox import BOB, new_york
 
 
-def sent(page, desk, episode, step=1):
+def sent(page, service, episode, step=1):
     expect_step(page, step)
-    (last,) = desk.episode(episode.id).steps[step - 1 :]
+    (last,) = service.episode(episode.id).steps[step - 1 :]
     assert last.observation["error"] is None
     return last.action["arguments"]
 
@@ -39,11 +39,11 @@ def type_date(panel, label, part, digits):
 
 
 @pytest.fixture
-def sandbox(page, site_desk):
-    return open_calendar(page, site_desk, task_id="sandbox")
+def sandbox(page, site_service):
+    return open_calendar(page, site_service, task_id="sandbox")
 
 
-def test_a_length_past_the_last_year_is_refused(page, site_desk, sandbox):
+def test_a_length_past_the_last_year_is_refused(page, site_service, sandbox):
     panel = open_tool(page, "create_event")
     fill(panel, "Title", "Leave")
     fill(panel, "Minutes", "99999999999999999999")
@@ -56,11 +56,11 @@ def test_a_length_past_the_last_year_is_refused(page, site_desk, sandbox):
     expect_refusal(panel, "Date must be from 1600-01-01 to 2100-12-31.")
     type_date(panel, "Date", "year", "2028")
     button(panel, "Create event").click()
-    arguments = sent(page, site_desk, sandbox)
+    arguments = sent(page, site_service, sandbox)
     assert (arguments["summary"], arguments["end"]) == ("Leave", {"date": "2028-03-04"})
 
 
-def test_a_number_out_of_range_does_not_send_the_one_before(page, site_desk, sandbox):
+def test_a_number_out_of_range_does_not_send_the_one_before(page, site_service, sandbox):
     panel = open_tool(page, "create_event")
     panel.get_by_text("Repeats and more").click()
     pick(panel, "Repeats", "Daily")
@@ -71,7 +71,7 @@ def test_a_number_out_of_range_does_not_send_the_one_before(page, site_desk, san
         expect_refusal(panel, f"{label} must be a whole number from")
         fill(panel, label, "6")
     button(panel, "Create event").click()
-    arguments = sent(page, site_desk, sandbox)
+    arguments = sent(page, site_service, sandbox)
     assert arguments["recurrence"] == ["RRULE:FREQ=DAILY;INTERVAL=6;COUNT=6"]
     assert arguments["reminders"] == {"overrides": [{"method": "popup", "minutes": 6}]}
 
@@ -81,10 +81,10 @@ def test_a_number_out_of_range_does_not_send_the_one_before(page, site_desk, san
     expect_refusal(panel, "Duration minutes must be a whole number from 1 to", "Query free")
     fill(panel, "Duration minutes", "45")
     button(panel, "Query free").click()
-    assert sent(page, site_desk, sandbox, 2)["durationMinutes"] == 45
+    assert sent(page, site_service, sandbox, 2)["durationMinutes"] == 45
 
 
-def test_a_series_ends_on_the_day_shown_and_keeps_its_other_reminders(page, site_desk, sandbox):
+def test_a_series_ends_on_the_day_shown_and_keeps_its_other_reminders(page, site_service, sandbox):
     reminders = [{"method": "email", "minutes": 60}, {"method": "popup", "minutes": 5}]
     series = call(
         "create_event",
@@ -93,7 +93,7 @@ def test_a_series_ends_on_the_day_shown_and_keeps_its_other_reminders(page, site
         recurrence=["RRULE:FREQ=DAILY;UNTIL=20270305T030000Z"],
         reminders={"overrides": reminders},
     )
-    site_desk.step(sandbox.id, series)
+    site_service.step(sandbox.id, series)
     page.reload()
     page.locator(".pt-event").first.click()
     panel = page.get_by_role("dialog")
@@ -105,18 +105,18 @@ def test_a_series_ends_on_the_day_shown_and_keeps_its_other_reminders(page, site
     type_date(panel, "Last day", "day,", "06")
     fill(panel, "Reminder, minutes before", "90")
     button(panel, "Save").click()
-    arguments = sent(page, site_desk, sandbox, 2)
+    arguments = sent(page, site_service, sandbox, 2)
     assert arguments["recurrence"] == ["RRULE:FREQ=DAILY;UNTIL=20270307T045959Z"]
     assert arguments["reminders"]["overrides"] == [reminders[0] | {"minutes": 90}, reminders[1]]
     expect(page.locator(".pt-event")).to_have_count(5)
 
 
-def test_a_half_typed_name_chooses_the_person_that_it_matches(page, site_desk, sandbox):
+def test_a_half_typed_name_chooses_the_person_that_it_matches(page, site_service, sandbox):
     panel = open_tool(page, "insert_acl_rule")
     type_and_enter(panel, "Share with", "Bob B")
     pick(panel, "Role", "reader")
     button(panel, "Insert acl rule").click()
-    assert sent(page, site_desk, sandbox)["scope"] == {"type": "user", "value": BOB}
+    assert sent(page, site_service, sandbox)["scope"] == {"type": "user", "value": BOB}
 
     expect(panel).to_be_hidden()
     panel = open_tool(page, "insert_acl_rule")
@@ -126,10 +126,10 @@ def test_a_half_typed_name_chooses_the_person_that_it_matches(page, site_desk, s
     expect_refusal(panel, "'zoe@' is not an email address.", "Insert acl rule")
     fill(panel, "Their address", "zoe@example.org")
     button(panel, "Insert acl rule").click()
-    assert sent(page, site_desk, sandbox, 2)["scope"]["value"] == "zoe@example.org"
+    assert sent(page, site_service, sandbox, 2)["scope"]["value"] == "zoe@example.org"
 
 
-def test_half_typed_text_is_neither_a_guest_nor_an_events_id(page, site_desk, sandbox):
+def test_half_typed_text_is_neither_a_guest_nor_an_events_id(page, site_service, sandbox):
     panel = open_tool(page, "create_event")
     fill(panel, "Title", "Retro")
     type_and_enter(panel, "People and rooms", "Zoe")
@@ -137,14 +137,14 @@ def test_half_typed_text_is_neither_a_guest_nor_an_events_id(page, site_desk, sa
     button(panel, "Clear all").click()
     settle(page)
     button(panel, "Create event").click()
-    assert "attendees" not in sent(page, site_desk, sandbox)
+    assert "attendees" not in sent(page, site_service, sandbox)
 
     expect(panel).to_be_hidden()
     panel = open_tool(page, "get_event")
     type_and_enter(panel, "Event", "Retr")
     button(panel, "Get event").click()
-    made = site_desk.episode(sandbox.id).steps[0].observation["result"]
-    assert sent(page, site_desk, sandbox, 2)["eventId"] == made["id"]
+    made = site_service.episode(sandbox.id).steps[0].observation["result"]
+    assert sent(page, site_service, sandbox, 2)["eventId"] == made["id"]
 
 
 def test_choosing_another_calendar_keeps_what_was_typed(page, sandbox):

@@ -35,16 +35,16 @@ def look_elsewhere(page, episode):
     expect_view(page, episode, 1, "UTC")
 
 
-def test_a_correction_lies_in_its_own_items_week_and_zone(page, site_desk):
+def test_a_correction_lies_in_its_own_items_week_and_zone(page, site_service):
     sources = [
-        site_desk.start("calendar", {"task_id": "book_meeting", "seed": seed}, "agent")
+        site_service.start("calendar", {"task_id": "book_meeting", "seed": seed}, "agent")
         for seed in (1, 3)
     ]
     for source in sources:
-        site_desk.step(source.id, call("finish", outcome="cannot"))
+        site_service.step(source.id, call("finish", outcome="cannot"))
     ids = [source.id for source in sources]
     project = projects.of_steps(
-        site_desk.store, "weeks", "calendar", ids, Settings(overlap=1), limit=9
+        site_service.store, "weeks", "calendar", ids, Settings(overlap=1), limit=9
     )
     page.goto(f"/label?project={project.id}&annotator=Ana")
     expect(page.locator(".pt-day")).to_have_count(7)
@@ -74,12 +74,12 @@ def test_a_correction_lies_in_its_own_items_week_and_zone(page, site_desk):
     page.get_by_text("other", exact=True).click()
     button(page, "Save as wrong").click()
     expect(page.get_by_text("Every item has its labels")).to_be_visible()
-    pairs = [json.dumps(pair["chosen"]) for pair in exported(site_desk.store, "dpo")]
+    pairs = [json.dumps(pair["chosen"]) for pair in exported(site_service.store, "dpo")]
     assert any(booking["start"]["dateTime"] in pair for pair in pairs)
 
 
-def test_a_new_episode_opens_at_its_own_week_and_zone(page, site_desk):
-    first = open_calendar(page, site_desk, task_id="book_meeting")
+def test_a_new_episode_opens_at_its_own_week_and_zone(page, site_service):
+    first = open_calendar(page, site_service, task_id="book_meeting")
     look_elsewhere(page, first)
     page.reload()
     expect_view(page, first, 1, "UTC")
@@ -87,15 +87,15 @@ def test_a_new_episode_opens_at_its_own_week_and_zone(page, site_desk):
     button(page, "It is done").click()
     button(page, "Play another").click()
     expect(page.locator(".pt-day")).to_have_count(7)
-    second = site_desk.episode(in_url(page, "episode"))
+    second = site_service.episode(in_url(page, "episode"))
     expect_view(page, second)
     look_elsewhere(page, second)
     page.go_back()
     expect_view(page, second, 1)
 
 
-def test_a_link_sets_the_view_and_nonsense_in_it_is_passed_over(page, site_desk):
-    episode = open_calendar(page, site_desk, task_id="sandbox")
+def test_a_link_sets_the_view_and_nonsense_in_it_is_passed_over(page, site_service):
+    episode = open_calendar(page, site_service, task_id="sandbox")
     address = f"/play?episode={episode.id}"
     page.goto(f"{address}&week=2027-03-09&zone=London+time&show=Bob+Brennan,+Engineering")
     expect_view(page, episode, 1, "London")
@@ -106,11 +106,11 @@ def test_a_link_sets_the_view_and_nonsense_in_it_is_passed_over(page, site_desk)
 
 
 @pytest.mark.parametrize("day", ["1600-01-02", "2100-12-30"])
-def test_the_first_and_the_last_week_open(page, site_desk, day):
+def test_the_first_and_the_last_week_open(page, site_service, day):
     text = ics(f"SUMMARY:Edge\nDTSTART:{day.replace('-', '')}T150000Z\nDURATION:PT1H")
     events = [read.item for read in IcsFormat().read(text)]
-    site_desk.store.collections.merge("calendar", day, events)
-    open_calendar(page, site_desk, task_id="sandbox", collection=day)
+    site_service.store.collections.merge("calendar", day, events)
+    open_calendar(page, site_service, task_id="sandbox", collection=day)
     page.locator(".pt-event", has_text="Edge").click()
     expect(page.get_by_role("dialog").get_by_label("Title")).to_have_value("Edge")
 
@@ -124,11 +124,11 @@ def test_the_first_and_the_last_week_open(page, site_desk, day):
     ],
 )
 def test_an_event_across_midnight_moves_as_far_as_it_is_dragged(
-    page, site_desk, held, dropped, start
+    page, site_service, held, dropped, start
 ):
-    episode = open_calendar(page, site_desk, task_id="sandbox")
+    episode = open_calendar(page, site_service, task_id="sandbox")
     night = new_york(2, "22:00", "23:00") | {"end": new_york(3, "01:00", "02:00")["end"]}
-    site_desk.step(episode.id, call("create_event", calendarId="primary", **night))
+    site_service.step(episode.id, call("create_event", calendarId="primary", **night))
     page.reload()
     page.locator(f'[data-day="{held[0]}"] .pt-event').scroll_into_view_if_needed()
     page.locator(".pt-week-body").evaluate(
@@ -137,6 +137,6 @@ def test_an_event_across_midnight_moves_as_far_as_it_is_dragged(
     x, y = point(page, *held)
     drag(page, (x - 40, y), point(page, *dropped))
     expect_step(page, 2)
-    moved = site_desk.episode(episode.id).steps[1].observation["result"]
+    moved = site_service.episode(episode.id).steps[1].observation["result"]
     times = [datetime.fromisoformat(moved[edge]["dateTime"]) for edge in ("start", "end")]
     assert (times[0].isoformat()[:16], times[1] - times[0]) == (start, timedelta(hours=4))

@@ -29,8 +29,8 @@ def set_open(store, project, is_open):
 def said(store, project):
     return {
         (key, who): entry.answers
-        for key, case in logged(store, project).items()
-        for who, entry in case.labels.items()
+        for key, item in logged(store, project).items()
+        for who, entry in item.labels.items()
     }
 
 
@@ -38,8 +38,8 @@ def expect_kept(page, count):
     expect(page.locator(".pt-deck-head")).to_contain_text(f"{count} kept in this browser")
 
 
-def test_a_closed_project_refuses_a_label_and_the_tab_keeps_it(page, site_desk):
-    store = site_desk.store
+def test_a_closed_project_refuses_a_label_and_the_tab_keeps_it(page, site_service):
+    store = site_service.store
     project = mail_project(store, 6, "closes")
     open_deck(page, project)
     settle(page)
@@ -58,28 +58,28 @@ def test_a_closed_project_refuses_a_label_and_the_tab_keeps_it(page, site_desk):
     assert said(store, project) == {("m0", "Ana"): SPAM}
 
 
-def test_a_published_project_refuses_a_revision(page, site_desk):
-    project = mail_project(site_desk.store, 1, "published", overlap=1)
+def test_a_published_project_refuses_a_revision(page, site_service):
+    project = mail_project(site_service.store, 1, "published", overlap=1)
     open_deck(page, project)
     choose(page, ANSWER)
     expect_saved(page)
-    gold.publish(site_desk.store, project, "Lea")
+    gold.publish(site_service.store, project, "Lea")
     page.keyboard.press("ArrowLeft")
     choose(page, {"category": "spam"})
     expect_kept(page, 1)
-    assert said(site_desk.store, project) == {("m0", "Ana"): ANSWER}
+    assert said(site_service.store, project) == {("m0", "Ana"): ANSWER}
 
 
-def finish_project(desk, name):
-    source = desk.start("calendar", {"task_id": "sandbox", "player": name}, "agent")
-    desk.step(source.id, call("finish", outcome="done"))
+def finish_project(service, name):
+    source = service.start("calendar", {"task_id": "sandbox", "player": name}, "agent")
+    service.step(source.id, call("finish", outcome="done"))
     return projects.of_steps(
-        desk.store, name, "calendar", [source.id], Settings(overlap=1), limit=1
+        service.store, name, "calendar", [source.id], Settings(overlap=1), limit=1
     )
 
 
-def test_a_closed_project_refuses_a_verdict_on_a_step_and_keeps_its_note(page, site_desk):
-    store, project = site_desk.store, finish_project(site_desk, "closed steps")
+def test_a_closed_project_refuses_a_verdict_on_a_step_and_keeps_its_note(page, site_service):
+    store, project = site_service.store, finish_project(site_service, "closed steps")
     page.goto(f"/label?project={project.id}&annotator=Ana")
     page.get_by_placeholder("A note").fill("Good call")
     set_open(store, project, False)
@@ -90,12 +90,12 @@ def test_a_closed_project_refuses_a_verdict_on_a_step_and_keeps_its_note(page, s
     settle(page)
     button(page, "Right").click()
     expect(page.get_by_text("Every item has its labels")).to_be_visible()
-    (case,) = logged(store, project).values()
-    assert case.labels["Ana"].note == "Good call"
+    (item,) = logged(store, project).values()
+    assert item.labels["Ana"].note == "Good call"
 
 
-def test_the_agents_own_finish_is_refused_as_its_correction(page, site_desk):
-    project = finish_project(site_desk, "same finish")
+def test_the_agents_own_finish_is_refused_as_its_correction(page, site_service):
+    project = finish_project(site_service, "same finish")
     page.goto(f"/label?project={project.id}&annotator=Ana")
     button(page, "Finish").last.click()
     button(page, "It is done").click()
@@ -103,8 +103,8 @@ def test_the_agents_own_finish_is_refused_as_its_correction(page, site_desk):
     expect(button(page, "Save as wrong")).to_be_disabled()
 
 
-def test_the_lead_sees_a_revision_and_never_decides_on_labels_unseen(page, site_desk):
-    queue = Queue(site_desk.store, mail_project(site_desk.store, 2, "revised"))
+def test_the_lead_sees_a_revision_and_never_decides_on_labels_unseen(page, site_service):
+    queue = Queue(site_service.store, mail_project(site_service.store, 2, "revised"))
     label(queue, "Ana", "m0")
     label(queue, "Bo", "m0", category="spam")
     lead_decides(queue, "m0", {"category": "spam"}, "Lea")
@@ -118,14 +118,14 @@ def test_the_lead_sees_a_revision_and_never_decides_on_labels_unseen(page, site_
     page.keyboard.press("Enter")
     expect(page.get_by_text("Its labels changed while it was on show")).to_be_visible()
     expect(aside).to_contain_text("Bo changed spam to billing")
-    assert gold.settled(site_desk.store, queue.project) == []
+    assert gold.settled(site_service.store, queue.project) == []
     page.keyboard.press("Enter")
     expect_saved(page)
-    assert gold.settled(site_desk.store, queue.project)[0].answers["category"] == "spam"
+    assert gold.settled(site_service.store, queue.project)[0].answers["category"] == "spam"
 
 
-def test_labels_left_unsent_go_in_under_their_author_when_another_starts(page, site_desk):
-    project = mail_project(site_desk.store, 6, "one browser")
+def test_labels_left_unsent_go_in_under_their_author_when_another_starts(page, site_service):
+    project = mail_project(site_service.store, 6, "one browser")
     open_deck(page, project)
     page.route(SYNC, lambda route: route.abort())
     choose(page, SPAM)
@@ -136,7 +136,7 @@ def test_labels_left_unsent_go_in_under_their_author_when_another_starts(page, s
     choose(page, ANSWER)
     expect_saved(page)
     page.wait_for_function("!Object.keys(localStorage).some((key) => key.includes('outbox'))")
-    assert said(site_desk.store, project) == {("m0", "Ana"): SPAM, ("m0", "Bo"): ANSWER}
+    assert said(site_service.store, project) == {("m0", "Ana"): SPAM, ("m0", "Bo"): ANSWER}
 
 
 def test_unsent_labels_are_not_stored_under_whoever_signs_in_next(page, tmp_path):
@@ -187,8 +187,8 @@ def test_no_key_labels_an_email_that_is_covered_or_has_not_come(page, tmp_path):
     assert said(store, project) == {(f"m{n}", "Ana"): ANSWER for n in range(3)}
 
 
-def test_a_field_added_meanwhile_is_asked_of_items_already_labelled(new_page, site_desk):
-    project = mail_project(site_desk.store, 2, "grows", overlap=1, fields=("category",))
+def test_a_field_added_meanwhile_is_asked_of_items_already_labelled(new_page, site_service):
+    project = mail_project(site_service.store, 2, "grows", overlap=1, fields=("category",))
     page, lead = new_page(), new_page()
     open_deck(page, project)
     choose(page, {"category": "spam"})
@@ -199,22 +199,22 @@ def test_a_field_added_meanwhile_is_asked_of_items_already_labelled(new_page, si
     lead.get_by_role("textbox", name="Guidelines").fill("Low unless it is urgent.")
     button(lead, "Save").click()
     expect(lead.get_by_text("Saved", exact=True)).to_be_visible()
-    assert site_desk.store.projects.get(project.id).settings.guidelines.startswith("Low")
+    assert site_service.store.projects.get(project.id).settings.guidelines.startswith("Low")
 
     choose(page, {"category": "sales"})
     for _ in range(2):
         expect(page.locator(".pt-deck [aria-pressed=true]")).to_have_count(1)
         choose(page, {"priority": "low"})
     expect(page.get_by_text("Every item has its labels")).to_be_visible()
-    assert [item.answers for item in gold.settled(site_desk.store, project)] == [
+    assert [item.answers for item in gold.settled(site_service.store, project)] == [
         {"category": category, "priority": "low"} for category in ("spam", "sales")
     ]
 
 
 @pytest.fixture
-def noted(site_desk):
-    queue = Queue(site_desk.store, mail_project(site_desk.store, 9, "noted"))
-    queue.hand("Gone", 20)
+def noted(site_service):
+    queue = Queue(site_service.store, mail_project(site_service.store, 9, "noted"))
+    queue.claim("Gone", 20)
     queue.record(
         [
             ("m0", Entry("label", "Ana", ANSWER, note=HOSTILE)),
@@ -241,4 +241,4 @@ def test_the_lead_reads_notes_and_skips_and_releases_what_someone_holds(page, no
     button(page, "Release items in hand").click()
     page.get_by_role("button", name="Release", exact=True).click()
     expect(button(page, "Release items in hand")).to_be_hidden()
-    assert noted.hand("Cy", 1) == ["m0"]
+    assert noted.claim("Cy", 1) == ["m0"]

@@ -34,8 +34,8 @@ def expect_saved(page):
 
 
 def logged(store, project):
-    with label_log.reading(store.database, project) as cases:
-        return {case.key: case for case in cases.with_labels()}
+    with label_log.reading(store.database, project) as items:
+        return {item.key: item for item in items.with_labels()}
 
 
 def test_fast_typing_through_delay_a_refresh_and_a_restart(page, tmp_path):
@@ -63,7 +63,7 @@ def test_fast_typing_through_delay_a_refresh_and_a_restart(page, tmp_path):
                 server.start()
         expect(page.get_by_text("Every item has its labels")).to_be_visible()
         expect_saved(page)
-    stored = {key: [e.answers for e in case.log] for key, case in logged(store, project).items()}
+    stored = {key: [e.answers for e in item.log] for key, item in logged(store, project).items()}
     assert stored == {f"m{number}": [labels] for number, labels in enumerate(typed)}
 
 
@@ -120,8 +120,8 @@ def test_from_unlabelled_mail_to_a_graded_agent_and_an_export(new_page, site, tm
     assert {(row["gold_version"], *row["annotators"]) for row in rows} == {(1, "Ana", "Bo")}
 
 
-def test_undo_revise_skip_flag_note_look_up_and_take_a_suggestion(page, site_desk):
-    project = mail_project(site_desk.store, 8, "keys", suggest="heuristic")
+def test_undo_revise_skip_flag_note_look_up_and_take_a_suggestion(page, site_service):
+    project = mail_project(site_service.store, 8, "keys", suggest="heuristic")
     open_deck(page, project)
     choose(page, ANSWER)
     page.keyboard.press("Backspace")
@@ -138,25 +138,25 @@ def test_undo_revise_skip_flag_note_look_up_and_take_a_suggestion(page, site_des
     button(page, "Take the suggestion").click()
     expect_item(page, "m4")
     expect_saved(page)
-    Queue(site_desk.store, project).record([("m4", Entry("label", "Ana", SPAM))])
+    Queue(site_service.store, project).record([("m4", Entry("label", "Ana", SPAM))])
     choose(page, ANSWER)
     expect(page.get_by_text("done in another tab")).to_be_visible()
     page.keyboard.type("nunsent")
     button(page, "Stop for now").click()
     expect(page.get_by_label("Your name")).to_be_visible()
-    with label_log.reading(site_desk.store.database, project) as stored:
+    with label_log.reading(site_service.store.database, project) as stored:
         assert stored.tallies()["Ana"].leased == 0
 
-    cases = logged(site_desk.store, project)
-    first, flagged, suggested = (cases[key].labels["Ana"] for key in ("m0", "m2", "m3"))
+    items = logged(site_service.store, project)
+    first, flagged, suggested = (items[key].labels["Ana"] for key in ("m0", "m2", "m3"))
     assert first.answers == ANSWER | {"action": "forward", "priority": "high"}
-    assert [entry.kind for entry in cases["m1"].log] == ["skip"]
+    assert [entry.kind for entry in items["m1"].log] == ["skip"]
     assert (flagged.ambiguous, flagged.note, flagged.answers) == (True, "why 1", {})
     assert suggested.suggestion == {"agent": "heuristic", "action": suggested.answers}
 
 
-def test_a_scenario_that_fails_its_checks_says_which_and_a_solved_one_is_gold(page, site_desk):
-    store = site_desk.store
+def test_a_scenario_that_fails_its_checks_says_which_and_a_solved_one_is_gold(page, site_service):
+    store = site_service.store
     project = projects.of_scenarios(
         store, "played", "calendar", ["three_zones"], range(1), {}, Settings(overlap=1)
     )
@@ -168,22 +168,22 @@ def test_a_scenario_that_fails_its_checks_says_which_and_a_solved_one_is_gold(pa
     button(page, "Try again").click()
     expect(page.locator(".pt-day")).to_have_count(7)
 
-    attempt = site_desk.episode(logged(store, project)["three_zones/0"].log[-1].episode_id)
+    attempt = site_service.episode(logged(store, project)["three_zones/0"].log[-1].episode_id)
     for action in attempt.scenario.hidden["solution"]:
-        site_desk.step(attempt.id, action)
+        site_service.step(attempt.id, action)
     page.reload()
     button(page, "Submit as gold").click()
     expect(page.get_by_text("Every item has its labels")).to_be_visible()
     assert attempt.id in gold.gold_episode_ids(store)
 
 
-def test_mark_an_agents_step_right_and_correct_the_next(page, site_desk):
-    source = site_desk.start("email", {"seed": 1, "player": "bot"}, "agent")
+def test_mark_an_agents_step_right_and_correct_the_next(page, site_service):
+    source = site_service.start("email", {"seed": 1, "player": "bot"}, "agent")
     for _ in range(2):
-        site_desk.step(source.id, ANSWER)
-    site_desk.stop(source.id)
+        site_service.step(source.id, ANSWER)
+    site_service.stop(source.id)
     project = projects.of_steps(
-        site_desk.store, "steps", "email", [source.id], Settings(overlap=1), limit=9
+        site_service.store, "steps", "email", [source.id], Settings(overlap=1), limit=9
     )
     page.goto(f"/label?project={project.id}&annotator=Ana")
     button(page, "Right").click()
@@ -196,6 +196,6 @@ def test_mark_an_agents_step_right_and_correct_the_next(page, site_desk):
     expect(button(page, "Save as wrong")).to_be_enabled()
     page.keyboard.press("y")
     expect(page.get_by_text("Every item has its labels")).to_be_visible()
-    right, wrong = (item.answers for item in gold.settled(site_desk.store, project))
+    right, wrong = (item.answers for item in gold.settled(site_service.store, project))
     assert right == {"verdict": "right"}
     assert (wrong["failure"], wrong["action"]) == ("wrong category", SPAM)

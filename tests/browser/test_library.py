@@ -55,7 +55,7 @@ def test_pick_a_column_preview_import_play_and_download(page, tmp_path):
     expect(card(page, "tickets")).to_have_count(0)
 
 
-def test_users_text_is_shown_literally_and_loads_nothing(page, site_desk, tmp_path):
+def test_users_text_is_shown_literally_and_loads_nothing(page, site_service, tmp_path):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     name = "![n](/beacon.png)<img src=/beacon.png>"
@@ -80,7 +80,7 @@ def test_users_text_is_shown_literally_and_loads_nothing(page, site_desk, tmp_pa
     expect_literal("[class*=st-key-collection-]:has-text('beacon')", name)
 
     options = {"task_id": 1, "collection": name, "player": HOSTILE}
-    episode = site_desk.start("email", options, "dashboard")
+    episode = site_service.start("email", options, "dashboard")
     page.goto(f"/play?episode={episode.id}")
     expect_literal(".pt-subject")
     expect_literal(".pt-body")

@@ -21,7 +21,7 @@ def intent_on_show(page):
     return gold_of(page.locator(".pt-body").inner_text())["intent"]
 
 
-def test_from_two_files_to_published_gold_under_a_teams_labels(new_page, site_desk, tmp_path):
+def test_from_two_files_to_published_gold_under_a_teams_labels(new_page, site_service, tmp_path):
     paths = [tmp_path / "desk_train.csv", tmp_path / "desk_test.csv"]
     for path, numbers in zip(paths, (range(30), range(30, 35)), strict=True):
         path.write_text(as_csv(row[:3] for row in rows(numbers)))
@@ -32,7 +32,7 @@ def test_from_two_files_to_published_gold_under_a_teams_labels(new_page, site_de
     settle(lead)
     button(lead, "Import").first.click()
     expect(lead.get_by_text("Labels: intent (15 values).").first).to_be_visible()
-    splits = [row["split"] for row in exported(site_desk.store, "whole job")]
+    splits = [row["split"] for row in exported(site_service.store, "whole job")]
     assert splits == ["train"] * 30 + ["test"] * 5
 
     button(card(lead, "whole job"), "Play").click()
@@ -77,7 +77,7 @@ def test_from_two_files_to_published_gold_under_a_teams_labels(new_page, site_de
     assert [row["intent"] for row in found] == ["card_problem", "parcel_problem", "invoice_problem"]
 
 
-def test_each_file_of_a_mixed_upload_has_its_own_columns_and_encoding(page, site_desk, tmp_path):
+def test_each_file_of_a_mixed_upload_has_its_own_columns_and_encoding(page, site_service, tmp_path):
     files = {
         "old.csv": "Notes\nCafé fermé\n".encode("cp1252"),
         "new.csv": "text\nСпасибо\n".encode(),
@@ -94,12 +94,12 @@ def test_each_file_of_a_mixed_upload_has_its_own_columns_and_encoding(page, site
     page.get_by_label("Collection name").fill("mixed")
     button(page, "Import").first.click()
     expect(page.get_by_text("3 added")).to_be_visible()
-    texts = {row["email_text"] for row in exported(site_desk.store, "mixed")}
+    texts = {row["email_text"] for row in exported(site_service.store, "mixed")}
     assert texts == {"Café fermé", "Спасибо", "From a message"}
 
 
-def test_a_lead_renames_and_merges_values_in_the_library(page, site_desk):
-    help_desk(site_desk.store, "edited", train=15, test=1)
+def test_a_lead_renames_and_merges_values_in_the_library(page, site_service):
+    help_desk(site_service.store, "edited", train=15, test=1)
     page.goto("/library?tab=Label+sets&labels=edited&value=parcel_problem")
     for name in ("Card Problem", "delivery"):
         page.get_by_role("textbox", name="Name", exact=True).fill(name)
@@ -114,7 +114,7 @@ def test_a_lead_renames_and_merges_values_in_the_library(page, site_desk):
     pick(page, "Merge it into", "card_problem")
     page.get_by_role("button", name="Merge", exact=True).first.click()
     expect(page.get_by_text("Formerly delivery, parcel_problem")).to_be_visible()
-    assert [row["intent"] for row in exported(site_desk.store, "edited")[:2]] == [
+    assert [row["intent"] for row in exported(site_service.store, "edited")[:2]] == [
         "card_problem"
     ] * 2
 
@@ -127,5 +127,5 @@ def test_one_click_on_a_new_install_brings_an_email_to_label(page, tmp_path):
         choose(page, ANSWER)
         expect_saved(page)
         store = Store(server.db)
-        (case,) = logged(store, named(store, PRACTICE)).values()
-    assert case.labels["guest"].answers == ANSWER
+        (item,) = logged(store, named(store, PRACTICE)).values()
+    assert item.labels["guest"].answers == ANSWER

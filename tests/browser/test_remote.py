@@ -5,13 +5,13 @@ from tests.browser.actions import button, expect_step, pick
 from tests.envs.openenv.test_remote import SECRET
 
 
-def test_play_replay_verify_and_fork_a_stock_openenv_server(page, site_desk, stock_server):
+def test_play_replay_verify_and_fork_a_stock_openenv_server(page, site_service, stock_server):
     def guess(number, step):
         page.get_by_role("spinbutton", name="Number").fill(str(number))
         button(page, "Step").last.click()
         expect_step(page, step)
 
-    site_desk.store.servers.put("guess", discover(f"{stock_server.url}/guess"))
+    site_service.store.servers.put("guess", discover(f"{stock_server.url}/guess"))
     page.goto("/play?env=guess")
     page.get_by_role("spinbutton", name="Seed").fill("7")
     button(page, "Start").click()

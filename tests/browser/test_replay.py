@@ -6,12 +6,12 @@ from tests.browser.actions import button, expect_step, in_url
 from tests.support import ANSWER, take_steps
 
 
-def finished(desk):
-    return take_steps(desk, desk.start("email", {"seed": 5}, "agent").id, "heuristic", 0)
+def finished(service):
+    return take_steps(service, service.start("email", {"seed": 5}, "agent").id, "heuristic", 0)
 
 
-def test_keys_slider_autoplay_and_the_url_agree(page, site_desk):
-    page.goto(f"/replay?episode={finished(site_desk).id}&step=2")
+def test_keys_slider_autoplay_and_the_url_agree(page, site_service):
+    page.goto(f"/replay?episode={finished(site_service).id}&step=2")
     expect_step(page, 2)
     expect(page.locator(".js-plotly-plot")).to_contain_text("total so far")
     page.keyboard.press("ArrowRight")
@@ -28,10 +28,10 @@ def test_keys_slider_autoplay_and_the_url_agree(page, site_desk):
     assert in_url(page, "step") == "5"
 
 
-def test_a_log_longer_than_the_frames_sent_ahead_can_be_stepped_through(page, site_desk):
-    episode_id = site_desk.start("email", {"seed": 5}, "agent").id
+def test_a_log_longer_than_the_frames_sent_ahead_can_be_stepped_through(page, site_service):
+    episode_id = site_service.start("email", {"seed": 5}, "agent").id
     for action in [{"use_tool": "lookup_order"}] * 15 + [ANSWER] * 5:
-        site_desk.step(episode_id, action)
+        site_service.step(episode_id, action)
     page.goto(f"/replay?episode={episode_id}")
     expect_step(page, 1)
     page.get_by_role("slider").fill("19")
@@ -40,7 +40,7 @@ def test_a_log_longer_than_the_frames_sent_ahead_can_be_stepped_through(page, si
     expect(page.get_by_text("Verified.")).to_be_visible()
     page.keyboard.press("t")
     expect(button(page, "Decide")).to_be_visible()
-    assert site_desk.episode(in_url(page, "episode")).header.fork_step == 18
+    assert site_service.episode(in_url(page, "episode")).header.fork_step == 18
     page.go_back()
     expect_step(page, 19)
 
@@ -61,9 +61,9 @@ def test_an_episode_played_over_http_is_listed_and_followed(page, site):
 
 
 def test_a_downloaded_log_can_be_uploaded_and_verify_finds_the_doctored_step(
-    page, site_desk, tmp_path
+    page, site_service, tmp_path
 ):
-    page.goto(f"/replay?episode={finished(site_desk).id}")
+    page.goto(f"/replay?episode={finished(site_service).id}")
     button(page, "Download").click()
     with page.expect_download() as download:
         button(page, "Episode file").click()

@@ -14,9 +14,9 @@ from tests.browser.test_library import HOSTILE
 from tests.support import ANSWER, take_steps
 
 
-def run(desk, agent, episodes, **plan):
-    batch = Batch.create(desk, Plan(env="email", agent=agent, episodes=episodes, **plan))
-    batch.play(players_of(agent, desk.store), 1, lambda episode: None)
+def run(service, agent, episodes, **plan):
+    batch = Batch.create(service, Plan(env="email", agent=agent, episodes=episodes, **plan))
+    batch.play(players_of(agent, service.store), 1, lambda episode: None)
     return batch
 
 
@@ -24,9 +24,11 @@ def link(page, name):
     return page.get_by_role("link", name=name)
 
 
-def test_from_500_episodes_to_a_failing_step_in_three_clicks_then_a_what_if(page, site_desk):
-    batch = run(site_desk, "heuristic", 500, task_id=3)
-    failures = {e.id: failures_of(site_desk.episode(e.id), FAILURE_KINDS) for e in batch.episodes()}
+def test_from_500_episodes_to_a_failing_step_in_three_clicks_then_a_what_if(page, site_service):
+    batch = run(site_service, "heuristic", 500, task_id=3)
+    failures = {
+        e.id: failures_of(site_service.episode(e.id), FAILURE_KINDS) for e in batch.episodes()
+    }
     commonest = max(FAILURE_KINDS, key=lambda k: sum(k.name in f for f in failures.values())).name
     page.goto("/runs")
     link(page, f"500 episodes ({batch.run_id[:6]})").click()
@@ -39,7 +41,7 @@ def test_from_500_episodes_to_a_failing_step_in_three_clicks_then_a_what_if(page
     page.go_back()
     pick(page, "Failure kind", "Any")
     link(page, "Reward what-if").click()
-    (stored,) = site_desk.store.results.groups(Selection(run_id=batch.run_id))
+    (stored,) = site_service.store.results.groups(Selection(run_id=batch.run_id))
     score = page.locator(".pt-what-if td").last
     expect(score).to_have_text(f"{stored.mean_score:.3f}")
     page.get_by_role("spinbutton", name="department").fill("0")
@@ -52,7 +54,7 @@ def test_from_500_episodes_to_a_failing_step_in_three_clicks_then_a_what_if(page
     page.get_by_label("Keep these rules as").fill("no department")
     button(page, "Save").click()
     expect(page.get_by_text("Saved. Choose them")).to_be_in_viewport()
-    started = site_desk.start("email", {"rules": "no department"}, "python")
+    started = site_service.start("email", {"rules": "no department"}, "python")
     assert started.rules.weights["3"]["department"] == 0
 
     link(page, "Charts").click()
@@ -65,7 +67,7 @@ def test_from_500_episodes_to_a_failing_step_in_three_clicks_then_a_what_if(page
     expect(link(page, "action: gold archive, answered")).to_be_visible()
 
 
-def test_start_cancel_search_tag_compare_and_delete(page, site_desk):
+def test_start_cancel_search_tag_compare_and_delete(page, site_service):
     page.goto("/runs?tab=new")
     pick(page, "Agent", "random")
     page.get_by_role("spinbutton", name="Scenarios").fill("90000")
@@ -73,15 +75,15 @@ def test_start_cancel_search_tag_compare_and_delete(page, site_desk):
     expect(page.get_by_text(", playing.")).not_to_contain_text("0 of 90,000, playing.", timeout=9e3)
     button(page, "Cancel").click()
     expect(button(page, "Resume")).to_be_visible()
-    cancelled = next(iter(site_desk.store.runs.outlines()))
+    cancelled = next(iter(site_service.store.runs.outlines()))
 
-    better = run(site_desk, "oracle", 3)
+    better = run(site_service, "oracle", 3)
     page.goto(f"/compare?of=runs&run_a={cancelled}&run_b={better.run_id}")
     expect(page.get_by_text("Paired on 3 scenarios")).to_be_visible()
     link(page, "hard, seed 0").click()
     expect(page.locator(".pt-divergence")).to_contain_text("Step 1")
 
-    email = site_desk.episode(in_url(page, "b")).scenario.brief["emails"][3]
+    email = site_service.episode(in_url(page, "b")).scenario.brief["emails"][3]
     page.goto(f"/runs?run={better.run_id}")
     page.get_by_placeholder("Search the text").fill(email["email_text"][:30].upper().split("\n")[0])
     page.keyboard.press("Enter")
@@ -107,12 +109,12 @@ def test_start_cancel_search_tag_compare_and_delete(page, site_desk):
     assert better.episodes() == []
 
 
-def test_imported_runs_have_names_and_other_rules_give_no_verdict(page, site_desk, desk):
+def test_imported_runs_have_names_and_other_rules_give_no_verdict(page, site_service, service):
     saved = built_in_rules("email")["classic"].model_copy(update={"prices": ()})
-    desk.store.saved_rules.add("email", "stingy", saved)
-    runs = [run(desk, "oracle", 3, options={"rules": name}) for name in ("stingy", "classic")]
-    for episode_id in desk.store.listings.ids():
-        site_desk.store.episodes.add(desk.episode(episode_id))
+    service.store.saved_rules.add("email", "stingy", saved)
+    runs = [run(service, "oracle", 3, options={"rules": name}) for name in ("stingy", "classic")]
+    for episode_id in service.store.listings.ids():
+        site_service.store.episodes.add(service.episode(episode_id))
     page.goto(f"/compare?of=runs&run_a={runs[0].run_id}&run_b={runs[1].run_id}")
     expect(page.get_by_text("A is scored by the stingy rules and B by classic")).to_be_visible()
     expect(page.get_by_text("B won 3")).to_be_visible()
@@ -123,9 +125,9 @@ def test_imported_runs_have_names_and_other_rules_give_no_verdict(page, site_des
 
 
 @pytest.mark.parametrize("env", ["email", "calendar"])
-def test_the_exported_page_replays_with_no_server(browser, desk, playthrough, tmp_path, env):
-    started = desk.start(env, {"seed": 1, "player": "</script>" + HOSTILE}, "agent")
-    episode = take_steps(desk, started.id, "oracle", 0)
+def test_the_exported_page_replays_with_no_server(browser, service, playthrough, tmp_path, env):
+    started = service.start(env, {"seed": 1, "player": "</script>" + HOSTILE}, "agent")
+    episode = take_steps(service, started.id, "oracle", 0)
     playthrough("export", "episodes", episode.id, "--format", "html", "-o", "replay.html")
     page, faults = browser.new_page(offline=True), []
     page.on("pageerror", faults.append)

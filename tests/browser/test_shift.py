@@ -6,8 +6,8 @@ from tests.browser.actions import button, decide, expect_step, open_inbox
 TOOL_KEYS = {"lookup_order": "o", "check_payment": "p", "get_user_history": "h"}
 
 
-def test_play_a_shift_to_its_end_with_one_mistake_and_replay_what_it_caused(page, site_desk):
-    episode = site_desk.episode(open_inbox(page, site_desk, task_id=4, seed=16))
+def test_play_a_shift_to_its_end_with_one_mistake_and_replay_what_it_caused(page, site_service):
+    episode = site_service.episode(open_inbox(page, site_service, task_id=4, seed=16))
     oracle, blunder = ShiftOracle(episode.scenario), None
     expect(page.locator(".pt-shift-clock")).to_contain_text("09:00")
     expect(page.locator(".pt-mail-list")).not_to_contain_text("due")
@@ -33,7 +33,7 @@ def test_play_a_shift_to_its_end_with_one_mistake_and_replay_what_it_caused(page
         else:
             decide(page, action)
         expect_step(page, count + 1)
-        episode = site_desk.episode(episode.id)
+        episode = site_service.episode(episode.id)
     assert 0.8 < episode.result.score < 1
     expect(page.locator(".pt-scores")).to_contain_text(f"Score{episode.result.score:.2f}")
 

@@ -17,9 +17,9 @@ def test_mail_goes_in_and_comes_out(playthrough, tmp_path):
 
 
 def test_verify_names_the_doctored_step_of_an_imported_log(
-    playthrough, desk, tmp_path, monkeypatch
+    playthrough, service, tmp_path, monkeypatch
 ):
-    take_steps(desk, desk.start("email", {}, "python").id, "oracle", expected=0)
+    take_steps(service, service.start("email", {}, "python").id, "oracle", expected=0)
     assert playthrough("verify").returncode == 0
     playthrough("export", "episodes", "-o", "log.jsonl")
     log = json.loads((tmp_path / "log.jsonl").read_text())

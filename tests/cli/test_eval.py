@@ -176,7 +176,7 @@ def test_runs_tags_and_tasks_can_be_named_as_the_dashboard_shows_them(
 ):
     run_id = evaluate("--env email --agent noop --task easy --split test --episodes 3")["run_id"]
     evaluate("--env email --agent noop --task hard --episodes 1")
-    store.remarks.tag(store.runs.episode_ids(run_id)[:2], "look again")
+    store.notes.tag(store.runs.episode_ids(run_id)[:2], "look again")
     short = run_id[:6]
     assert evaluate(f"--resume {short}")["run_id"] == run_id
     picked = ("export", "episodes", "--run", short, "--tag", "Look Again")

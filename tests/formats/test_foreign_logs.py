@@ -36,8 +36,8 @@ def load(store, content, name="log.jsonl"):
     return report, list(map(store.episodes.get, episode_ids))
 
 
-def played(desk, env="calendar", agent="heuristic"):
-    return take_steps(desk, desk.start(env, {"seed": 1}, "agent").id, agent, 0)
+def played(service, env="calendar", agent="heuristic"):
+    return take_steps(service, service.start(env, {"seed": 1}, "agent").id, agent, 0)
 
 
 def check_atif(trajectory):
@@ -87,20 +87,20 @@ def check_atif(trajectory):
     ],
 )
 def test_each_sample_imports_once_and_goes_out_again(
-    desk, tmp_path, name, episodes, steps, has_rewards
+    service, tmp_path, name, episodes, steps, has_rewards
 ):
     (first, ids), (second, _) = (
-        import_episodes(desk.store, sources_at([LOGS / name])) for _ in "12"
+        import_episodes(service.store, sources_at([LOGS / name])) for _ in "12"
     )
     assert (first.added, first.steps, first.failed) == (episodes, steps, False)
     assert (second.added, second.steps, second.present) == (0, 0, episodes)
-    for episode in map(desk.view, ids):
+    for episode in map(service.view, ids):
         assert {step.reward is not None for step in episode.steps} == {has_rewards}
-        assert desk.verify(episode.id).outcome == "skipped"
+        assert service.verify(episode.id).outcome == "skipped"
         check_atif(json.loads(atif_text(episode)))
     elsewhere = Store(f"sqlite:///{tmp_path}/elsewhere.db")
-    assert load(elsewhere, "".join(export_episodes(desk.store, ids)))[1] == list(
-        map(desk.view, ids)
+    assert load(elsewhere, "".join(export_episodes(service.store, ids)))[1] == list(
+        map(service.view, ids)
     )
 
 
@@ -179,22 +179,24 @@ def test_results_written_by_openenv_itself(store, tmp_path):
 
 
 @pytest.mark.parametrize("env", ["email", "calendar"])
-def test_our_own_logs_come_back_with_their_rewards(desk, env):
-    episode = played(desk, env)
+def test_our_own_logs_come_back_with_their_rewards(service, env):
+    episode = played(service, env)
     logs = atif_text(episode), json.dumps(episode_log(episode)), "\n".join(hackathon_lines(episode))
     for text in logs:
-        (back,) = load(desk.store, text)[1]
+        (back,) = load(service.store, text)[1]
         rewards = [step.reward for step in episode.steps]
         assert [step.reward for step in back.steps] == pytest.approx(rewards, abs=0.0051)
         assert back.result.success == episode.result.success
 
 
-def test_atif_follows_its_rules_for_broken_calls_forks_and_empty_episodes(desk):
-    episode = desk.start("calendar", {"player": "llm:m"}, "agent")
-    check_atif(json.loads(atif_text(desk.view(episode.id))))
+def test_atif_follows_its_rules_for_broken_calls_forks_and_empty_episodes(service):
+    episode = service.start("calendar", {"player": "llm:m"}, "agent")
+    check_atif(json.loads(atif_text(service.view(episode.id))))
     by = Attribution(reasoning="Hm.", usage={"prompt_tokens": 7, "other": 1})
-    desk.step(episode.id, tool_call("list_events", "{broken"), by=by)
-    trajectory = json.loads(atif_text(desk.view(desk.fork(episode.id, 1, "Ana", "python").id)))
+    service.step(episode.id, tool_call("list_events", "{broken"), by=by)
+    trajectory = json.loads(
+        atif_text(service.view(service.fork(episode.id, 1, "Ana", "python").id))
+    )
     check_atif(trajectory)
     assert trajectory["steps"][-1]["is_copied_context"]
     assert trajectory["final_metrics"]["total_prompt_tokens"] == 7
@@ -235,11 +237,13 @@ def test_no_text_crashes_the_hackathon_reader(store, words, data):
     assert episodes or report.skipped
 
 
-def test_tables_and_frames_are_tidy_and_leave_missing_rewards_missing(desk, playthrough, tmp_path):
-    episode = played(desk, "email")
-    desk.step(desk.start("email", {}, "python").id, ANSWER)
+def test_tables_and_frames_are_tidy_and_leave_missing_rewards_missing(
+    service, playthrough, tmp_path
+):
+    episode = played(service, "email")
+    service.step(service.start("email", {}, "python").id, ANSWER)
     load(
-        desk.store,
+        service.store,
         json.dumps({"model": "=m", "messages": [{"role": "assistant", "content": "Hi"}]}),
     )
     export = ("export", "episodes", "--format")

@@ -12,13 +12,13 @@ NO_CALL = says("Hello!")
 
 
 @pytest.fixture
-def play(desk, model):
+def play(service, model):
     """Each reply costs 120 tokens in and 15 out. After the script, none is usable."""
 
     def played(*script):
         model.script, model.usually = list(script), NO_CALL
-        started = desk.start("email", {"seed": 1}, "agent")
-        return play_on(desk, started.id, players_of("llm:scripted", None)(0))
+        started = service.start("email", {"seed": 1}, "agent")
+        return play_on(service, started.id, players_of("llm:scripted", None)(0))
 
     return played
 

@@ -17,16 +17,16 @@ def arguments(message):
     return message["tool_calls"][0]["function"]["arguments"]
 
 
-def test_sft_has_whole_conversations_and_leaves_out_the_test_split(desk, playthrough):
+def test_sft_has_whole_conversations_and_leaves_out_the_test_split(service, playthrough):
     def played(agent, **options):
         return take_steps(
-            desk, desk.start("calendar", {"seed": 1, **options}, "agent").id, agent, 0
+            service, service.start("calendar", {"seed": 1, **options}, "agent").id, agent, 0
         )
 
     good = played("oracle")
     played("random")
     played("oracle", split="test")
-    desk.step(desk.start("email", {}, "python").id, ANSWER)
+    service.step(service.start("email", {}, "python").id, ANSWER)
     export = ("export", "episodes", "--format", "sft")
     result = playthrough(*export)
     assert [row["success"] for row in rows(result)] == [True, False]
@@ -41,31 +41,33 @@ def test_sft_has_whole_conversations_and_leaves_out_the_test_split(desk, playthr
     assert "create_event" in [tool["function"]["name"] for tool in best[0]["tools"]]
 
 
-def test_dpo_has_each_correction_once_with_only_what_came_before_it(desk, playthrough):
-    episode_id = desk.start("email", {"player": "Ana"}, "dashboard").id
+def test_dpo_has_each_correction_once_with_only_what_came_before_it(service, playthrough):
+    episode_id = service.start("email", {"player": "Ana"}, "dashboard").id
     proposed = Attribution(proposed_action=ANSWER, proposed_by="llm:any")
-    desk.step(episode_id, ANSWER, by=proposed)
-    desk.step(episode_id, {"use_tool": "lookup_order", "tool_input": {"order_id": "\ud83d"}})
-    desk.step(episode_id, BETTER, by=proposed)
-    desk.fork(episode_id, 3, "Bo", "dashboard")
+    service.step(episode_id, ANSWER, by=proposed)
+    service.step(episode_id, {"use_tool": "lookup_order", "tool_input": {"order_id": "\ud83d"}})
+    service.step(episode_id, BETTER, by=proposed)
+    service.fork(episode_id, 3, "Bo", "dashboard")
     (pair,) = rows(playthrough("export", "episodes", "--format", "dpo"))
     assert (arguments(pair["chosen"][0]), arguments(pair["rejected"][0])) == (BETTER, ANSWER)
     assert (len(pair["prompt"]), pair["step"], pair["corrected_by"]) == (6, 2, "Ana")
     assert arguments(pair["prompt"][4]) == {"order_id": "\ufffd"}
 
 
-def test_dpo_has_no_pair_whose_sides_do_the_same(desk, playthrough):
+def test_dpo_has_no_pair_whose_sides_do_the_same(service, playthrough):
     proposed = call("finish", outcome="done", message="All set.")
     by = Attribution(proposed_action=proposed, proposed_by="llm:any")
-    desk.step(desk.start("calendar", {}, "dashboard").id, call("finish", outcome="done"), by=by)
+    service.step(
+        service.start("calendar", {}, "dashboard").id, call("finish", outcome="done"), by=by
+    )
     assert rows(playthrough("export", "episodes", "--format", "dpo")) == []
 
 
 @pytest.mark.parametrize(("kind", "reason"), [("dpo", "corrects"), ("sft", "played to an end")])
 def test_an_export_without_rows_says_how_they_arise_and_makes_no_file(
-    desk, playthrough, tmp_path, kind, reason
+    service, playthrough, tmp_path, kind, reason
 ):
-    desk.step(desk.start("email", {}, "python").id, ANSWER)
+    service.step(service.start("email", {}, "python").id, ANSWER)
     result = playthrough("export", "episodes", "--format", kind, "-o", "new.jsonl")
     assert (result.returncode, (tmp_path / "new.jsonl").exists()) == (0, False)
     assert reason in result.stderr

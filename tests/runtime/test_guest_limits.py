@@ -20,40 +20,40 @@ def clock(monkeypatch):
     return clock
 
 
-def guest(desk, name, address="room"):
-    return desk.acting_for(Caller(f"guest:{name}", "guest", address=address))
+def guest(service, name, address="room"):
+    return service.acting_for(Caller(f"guest:{name}", "guest", address=address))
 
 
-def test_a_room_of_200_can_all_start_and_play_at_the_same_moment(desk):
+def test_a_room_of_200_can_all_start_and_play_at_the_same_moment(service):
     for number in range(200):
-        guest(desk, number).spend(guest_quota.START + 20)
+        guest(service, number).spend(guest_quota.START + 20)
     with pytest.raises(TooFastError, match="one address"):
-        guest(desk, "one more").spend(1)
-    guest(desk, "elsewhere", "another room").spend(1)
+        guest(service, "one more").spend(1)
+    guest(service, "elsewhere", "another room").spend(1)
 
 
-def test_a_refusal_costs_neither_the_guest_nor_the_address(desk, clock):
-    guest(desk, "busy").spend(300)
+def test_a_refusal_costs_neither_the_guest_nor_the_address(service, clock):
+    guest(service, "busy").spend(300)
     for _ in range(100):
         with pytest.raises(TooFastError, match="10 steps a second"):
-            guest(desk, "busy").spend(300)
+            guest(service, "busy").spend(300)
     for number in range(19):
-        guest(desk, number).spend(300)
+        guest(service, number).spend(300)
     with pytest.raises(TooFastError, match="one address"):
-        guest(desk, "late").spend(300)
+        guest(service, "late").spend(300)
     clock.now += 2
-    guest(desk, "late").spend(300)
+    guest(service, "late").spend(300)
 
 
-def test_new_guests_neither_fill_memory_nor_make_it_forget_their_address(desk, monkeypatch):
+def test_new_guests_neither_fill_memory_nor_make_it_forget_their_address(service, monkeypatch):
     monkeypatch.setattr(guest_quota, "_REMEMBERED", 5)
     for number in range(20):
-        guest(desk, number).spend(300)
+        guest(service, number).spend(300)
     with pytest.raises(TooFastError, match="one address"):
-        guest(desk, "one more").spend(1)
+        guest(service, "one more").spend(1)
     for number in range(20):
-        guest(desk, number, f"room {number}").spend(1)
-    assert (len(desk._allowance._guests), len(desk._allowance._addresses)) == (5, 5)
+        guest(service, number, f"room {number}").spend(1)
+    assert (len(service._quota._guests), len(service._quota._addresses)) == (5, 5)
 
 
 @pytest.mark.parametrize(
@@ -65,11 +65,11 @@ def test_new_guests_neither_fill_memory_nor_make_it_forget_their_address(desk, m
     ],
 )
 def test_new_cookies_and_keys_do_not_get_round_an_addresss_open_episodes(
-    desk, monkeypatch, first, same, other
+    service, monkeypatch, first, same, other
 ):
     monkeypatch.setenv(MODE, "demo")
     monkeypatch.setattr("envcore.runtime.service.MOST_IN_PLAY_FOR_AN_ADDRESS", 3)
-    api = create_standalone_api(desk)
+    api = create_standalone_api(service)
 
     def client(address, **headers):
         return TestClient(api, "http://localhost", client=(address, 1), headers=headers)

@@ -13,8 +13,8 @@ from envcore.runtime.access import Caller
         ("admin", "heuristic", "heuristic"),
     ],
 )
-def test_only_an_admin_can_add_to_another_players_scores(desk, role, asked, stored):
-    theirs = desk.acting_for(Caller("Ana", role))
+def test_only_an_admin_can_add_to_another_players_scores(service, role, asked, stored):
+    theirs = service.acting_for(Caller("Ana", role))
     episode = theirs.start("email", {"player": asked}, "http")
     fork = theirs.fork(episode.id, 0, asked, "http")
     assert (episode.header.player, fork.header.player) == (stored, stored)

@@ -8,7 +8,7 @@ import envcore
 from envcore import ConflictError
 from envcore.core.errors import StoreError
 from envcore.runtime import cache
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.store import tables
 from envcore.store.episodes.selection import Selection
 from envcore.store.store import Store
@@ -17,8 +17,8 @@ from tests.support import ANSWER, take_steps
 OTHER = {**ANSWER, "category": "sales"}
 
 
-def start(desk, **options):
-    return desk.start("email", {"seed": 1, **options}, "python").id
+def start(service, **options):
+    return service.start("email", {"seed": 1, **options}, "python").id
 
 
 def execute(store, statement):
@@ -26,102 +26,102 @@ def execute(store, statement):
         return connection.execute(statement)
 
 
-def test_what_is_read_back_is_what_was_played(desk, store):
-    episode_id = start(desk, player="Zoë")
-    desk.step(episode_id, {"use_tool": "lookup_order", "tool_input": {"order_id": "\ud83d\x00"}})
-    played = take_steps(desk, episode_id, "heuristic", expected=1)
+def test_what_is_read_back_is_what_was_played(service, store):
+    episode_id = start(service, player="Zoë")
+    service.step(episode_id, {"use_tool": "lookup_order", "tool_input": {"order_id": "\ud83d\x00"}})
+    played = take_steps(service, episode_id, "heuristic", expected=1)
     assert store.episodes.get(episode_id) == played
     assert [played.actor(step) for step in played.steps] == ["Zoë"] + ["heuristic"] * 5
 
 
-def test_a_scenario_is_stored_once(desk, store):
+def test_a_scenario_is_stored_once(service, store):
     for _ in range(3):
-        start(desk)
+        start(service)
     with store.database.reading() as connection:
         assert connection.scalar(sa.select(sa.func.count()).select_from(tables.documents)) == 2
 
 
-def test_a_retry_applies_once_and_another_action_is_stale(desk):
-    episode_id = start(desk)
-    first = desk.step(episode_id, ANSWER, expected=0)
-    assert desk.step(episode_id, ANSWER, expected=0) == first
+def test_a_retry_applies_once_and_another_action_is_stale(service):
+    episode_id = start(service)
+    first = service.step(episode_id, ANSWER, expected=0)
+    assert service.step(episode_id, ANSWER, expected=0) == first
     for action, expected in ((OTHER, 0), (ANSWER, 2)):
         with pytest.raises(ConflictError, match="step_count is 1"):
-            desk.step(episode_id, action, expected)
+            service.step(episode_id, action, expected)
 
 
-def test_racing_threads_on_two_desks_apply_each_step_once(desk):
-    desks, episode_id = [desk, Desk(Store())] * 4, start(desk)
+def test_racing_threads_on_two_desks_apply_each_step_once(service):
+    desks, episode_id = [service, EpisodeService(Store())] * 4, start(service)
     with ThreadPoolExecutor(8) as pool:
         for count in range(5):
             replies = pool.map(lambda d, count=count: d.step(episode_id, ANSWER, count), desks)
             assert {len(episode.steps) for episode in replies} == {count + 1}
-    assert desk.verify(episode_id).outcome == "verified"
+    assert service.verify(episode_id).outcome == "verified"
 
 
-def test_a_desk_catches_up_with_another(desk):
-    other, episode_id = Desk(Store()), start(desk)
+def test_a_service_catches_up_with_another(service):
+    other, episode_id = EpisodeService(Store()), start(service)
     other.step(episode_id, ANSWER)
-    assert len(desk.step(episode_id, OTHER).steps) == 2
+    assert len(service.step(episode_id, OTHER).steps) == 2
     with pytest.raises(ConflictError):
         other.step(episode_id, ANSWER, expected=0)
     other.stop(episode_id)
     with pytest.raises(ConflictError, match="ended"):
-        desk.step(episode_id, ANSWER)
+        service.step(episode_id, ANSWER)
 
 
 def test_an_episode_that_left_memory_goes_on(store):
-    desk = Desk(store, capacity=1)
-    first, second = start(desk), start(desk)
+    service = EpisodeService(store, capacity=1)
+    first, second = start(service), start(service)
     for _ in range(5):
-        endings = [desk.step(episode_id, ANSWER).result for episode_id in (first, second)]
+        endings = [service.step(episode_id, ANSWER).result for episode_id in (first, second)]
     assert endings[0] == endings[1]
     assert endings[0].score is not None
 
 
 def test_idle_episodes_leave_memory(store):
-    desk = Desk(store, idle_seconds=0)
-    first, *_ = (start(desk) for _ in range(3))
-    assert desk.in_memory() == 1
-    assert len(desk.step(first, ANSWER).steps) == 1
+    service = EpisodeService(store, idle_seconds=0)
+    first, *_ = (start(service) for _ in range(3))
+    assert service.in_memory() == 1
+    assert len(service.step(first, ANSWER).steps) == 1
 
 
-def test_a_step_that_the_store_refuses_is_not_answered_and_can_be_retried(desk, store):
-    episode_id = start(desk)
+def test_a_step_that_the_store_refuses_is_not_answered_and_can_be_retried(service, store):
+    episode_id = start(service)
     refuse = (
         "CREATE TRIGGER full BEFORE INSERT ON steps BEGIN SELECT RAISE(ABORT, 'disk full'); END"
     )
     execute(store, sa.text(refuse))
     with pytest.raises(StoreError, match="disk full"):
-        desk.step(episode_id, ANSWER)
+        service.step(episode_id, ANSWER)
     execute(store, sa.text("DROP TRIGGER full"))
-    assert len(desk.step(episode_id, ANSWER, expected=0).steps) == 1
-    assert desk.verify(episode_id).outcome == "verified"
+    assert len(service.step(episode_id, ANSWER, expected=0).steps) == 1
+    assert service.verify(episode_id).outcome == "verified"
 
 
-def test_verify_reads_the_store_and_a_doctored_episode_is_not_resumed(desk, store):
-    episode_id = start(desk)
-    take_steps(desk, episode_id, "heuristic", expected=0, limit=3)
+def test_verify_reads_the_store_and_a_doctored_episode_is_not_resumed(service, store):
+    episode_id = start(service)
+    take_steps(service, episode_id, "heuristic", expected=0, limit=3)
     execute(store, tables.steps.update().filter_by(index=1).values(reward=7))
-    assert desk.verify(episode_id).step == 2
+    assert service.verify(episode_id).step == 2
     with pytest.raises(ConflictError, match="Step 2 differs"):
-        Desk(store).step(episode_id, ANSWER)
+        EpisodeService(store).step(episode_id, ANSWER)
 
 
-def test_a_fork_leaves_its_parent_alone_and_says_who_took_each_step(desk):
-    parent = take_steps(desk, start(desk, player="oracle"), "oracle", expected=0)
-    fork = desk.step(desk.fork(parent.id, 2, "Ana", "python").id, ANSWER)
+def test_a_fork_leaves_its_parent_alone_and_says_who_took_each_step(service):
+    parent = take_steps(service, start(service, player="oracle"), "oracle", expected=0)
+    fork = service.step(service.fork(parent.id, 2, "Ana", "python").id, ANSWER)
     assert [fork.actor(step) for step in fork.steps] == ["oracle", "oracle", "Ana"]
     assert not fork.assisted
-    assert desk.store.episodes.get(parent.id) == parent
+    assert service.store.episodes.get(parent.id) == parent
 
 
-def test_forks_and_assisted_episodes_are_never_ranked(desk):
-    own = take_steps(desk, start(desk, player="oracle"), "oracle", expected=0)
-    take_steps(desk, start(desk, player="Helped"), "oracle", expected=0)
-    desk.stop(desk.fork(own.id, 4, "Forker", "python").id)
-    start(desk, player="Unfinished")
-    (standing,) = desk.store.results.tries(Selection("email"))
+def test_forks_and_assisted_episodes_are_never_ranked(service):
+    own = take_steps(service, start(service, player="oracle"), "oracle", expected=0)
+    take_steps(service, start(service, player="Helped"), "oracle", expected=0)
+    service.stop(service.fork(own.id, 4, "Forker", "python").id)
+    start(service, player="Unfinished")
+    (standing,) = service.store.results.tries(Selection("email"))
     assert (standing[0], standing[2]) == ("oracle", own.result.score)
 
 
@@ -132,7 +132,7 @@ def test_python_records_only_when_asked(tmp_path):
     reply = env.reset(seed=1)
     reply.observation["history"].append("An agent's scribble.")
     assert len(env.step(ANSWER).observation["history"]) == 1
-    assert Desk(Store()).verify(reply.episode_id).outcome == "verified"
+    assert EpisodeService(Store()).verify(reply.episode_id).outcome == "verified"
 
 
 def test_python_refuses_a_step_before_a_reset_and_an_unknown_environment():
@@ -142,12 +142,12 @@ def test_python_refuses_a_step_before_a_reset_and_an_unknown_environment():
         envcore.make("chess")
 
 
-def test_past_many_steps_the_idle_leave_memory_sooner_and_still_go_on(desk, monkeypatch):
+def test_past_many_steps_the_idle_leave_memory_sooner_and_still_go_on(service, monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: 0)
     monkeypatch.setattr(cache, "time", clock)
     monkeypatch.setattr(cache, "MANY_STEPS", 2)
-    oldest, *_ = (desk.step(desk.start("email", {}, "http").id, ANSWER) for _ in range(5))
+    oldest, *_ = (service.step(service.start("email", {}, "http").id, ANSWER) for _ in range(5))
     clock.monotonic = lambda: 31
-    desk.start("email", {}, "http")
-    assert desk.in_memory() == 3
-    assert len(desk.step(oldest.id, ANSWER).steps) == 2
+    service.start("email", {}, "http")
+    assert service.in_memory() == 3
+    assert len(service.step(oldest.id, ANSWER).steps) == 2

@@ -11,7 +11,7 @@ from mcp.client.streamable_http import streamable_http_client
 from websockets.sync.client import connect
 
 from envcore.runtime.access import Caller
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.store.store import Store
 from tests.servers import PLAYTHROUGH, Server
 from tests.support import ANSWER, on_both_databases
@@ -250,6 +250,6 @@ def test_stock_clients_without_a_key_each_play_their_own_episode(demo):
 
 
 def test_an_episode_by_a_guest_of_the_first_release_still_opens(demo, room):
-    desk = Desk(Store(demo.db)).acting_for(Caller("guest:0123456789abcdef", "guest"))
-    ended = desk.stop(desk.start("email", {}, "http").id)
+    service = EpisodeService(Store(demo.db)).acting_for(Caller("guest:0123456789abcdef", "guest"))
+    ended = service.stop(service.start("email", {}, "http").id)
     assert room.get(f"/episode_log?episode_id={ended.id}").status_code == 200

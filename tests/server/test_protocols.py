@@ -17,7 +17,7 @@ from websockets.sync.client import connect
 import envcore
 from envcore import registry
 from envcore.core.tools import tool_call
-from envcore.evaluation.agents.autoplay import rehearse
+from envcore.evaluation.agents.autoplay import dry_run
 from envcore.store.store import Store
 from tests.servers import PLAYTHROUGH, Server, dashboard
 from tests.support import ANSWER, ROOT, gold_for
@@ -30,7 +30,7 @@ def best_play(name):
     """The oracle's episode, and its actions as tool calls."""
     env, options = registry.environment(name), GAMES[name]
     task = env.task(options["task_id"])
-    episode = rehearse(
+    episode = dry_run(
         "oracle", env.scenario(task, options["seed"], env.options(), None), env.rules(task)
     )
     return episode, [env.as_tool_call(step.action) for step in episode.steps]

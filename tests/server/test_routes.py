@@ -132,9 +132,9 @@ def test_the_descriptions_hold_no_gold(http):
         assert {"/reset", "/step", "/mcp"} <= listed <= set(paths)
 
 
-def test_the_baseline_is_measured_and_is_above_random(desk, monkeypatch):
+def test_the_baseline_is_measured_and_is_above_random(service, monkeypatch):
     monkeypatch.setattr(baseline, "SEEDS_A_TASK", baseline.SEEDS_A_TASK if THOROUGH else 20)
-    http = TestClient(create_standalone_api(desk), "http://localhost", client=("127.0.0.1", 1))
+    http = TestClient(create_standalone_api(service), "http://localhost", client=("127.0.0.1", 1))
     heuristic, floor = (http.get(f"/baseline{query}").json() for query in ("", "?agent=random"))
     for task in ("task_1", "task_2", "task_3", "task_4"):
         assert floor[task] + 0.05 < heuristic[task] < 0.7
@@ -188,8 +188,8 @@ def test_after_sigkill_every_answered_step_is_there_and_the_episode_goes_on(tmp_
 
 
 @pytest.mark.parametrize(("client", "status"), [("127.0.0.1", 200), ("192.0.2.7", 401)])
-def test_however_it_was_started_another_machine_must_sign_in(desk, client, status):
-    http = TestClient(create_standalone_api(desk), "http://localhost", client=(client, 1))
+def test_however_it_was_started_another_machine_must_sign_in(service, client, status):
+    http = TestClient(create_standalone_api(service), "http://localhost", client=(client, 1))
     assert http.post("/reset").status_code == status
 
 

@@ -10,22 +10,22 @@ from envcore.evaluation.agents.catalogue import players_of
 from envcore.evaluation.runs.batch import Batch, Plan
 from envcore.store import tables
 from envcore.store.annotation.projects import Settings
-from envcore.store.episodes.notes import Remark
+from envcore.store.episodes.notes import EpisodeNote
 from envcore.store.episodes.selection import Selection
 from tests.support import ANSWER, on_both_databases, take_steps
 
 pytestmark = on_both_databases
 
 
-def played(desk, agent, **options):
-    started = desk.start("email", {"seed": 1, "player": agent, **options}, "agent")
-    return take_steps(desk, started.id, agent, 0)
+def played(service, agent, **options):
+    started = service.start("email", {"seed": 1, "player": agent, **options}, "agent")
+    return take_steps(service, started.id, agent, 0)
 
 
-def test_each_filter_narrows_and_open_episodes_are_never_selected(desk, store):
-    good, bad = played(desk, "oracle", task_id=1), played(desk, "random", split="test")
-    desk.step(desk.start("email", {}, "python").id, ANSWER)
-    store.remarks.tag([bad.id], "  Look  Here ")
+def test_each_filter_narrows_and_open_episodes_are_never_selected(service, store):
+    good, bad = played(service, "oracle", task_id=1), played(service, "random", split="test")
+    service.step(service.start("email", {}, "python").id, ANSWER)
+    store.notes.tag([bad.id], "  Look  Here ")
     wanted = {
         Selection(): [bad, good],
         Selection(task_id="1"): [good],
@@ -33,7 +33,7 @@ def test_each_filter_narrows_and_open_episodes_are_never_selected(desk, store):
         Selection(player="oracle"): [good],
         Selection(outcome="failure"): [bad],
         Selection(tag="look here"): [bad],
-        Selection(marks=(("failure", "wrong category"),)): [bad],
+        Selection(step_labels=(("failure", "wrong category"),)): [bad],
         Selection(scenario_of=good.id): [good],
         Selection(since=bad.header.started_at): [bad],
         Selection(before=now() - timedelta(days=1)): [],
@@ -42,8 +42,8 @@ def test_each_filter_narrows_and_open_episodes_are_never_selected(desk, store):
         assert list(store.results.newest(selection, None)) == [e.id for e in episodes], selection
 
 
-def test_the_tallies_add_up_to_the_logs(desk, store):
-    episodes = [played(desk, "heuristic", seed=seed) for seed in range(4)]
+def test_the_tallies_add_up_to_the_logs(service, store):
+    episodes = [played(service, "heuristic", seed=seed) for seed in range(4)]
     components = store.results.counts(Selection(), "component")
     assert sum(c.total for c in components) == pytest.approx(sum(e.total_reward for e in episodes))
     cells = [(*c.name.split("/"), c.times) for c in store.results.counts(Selection(), "confusion")]
@@ -51,13 +51,13 @@ def test_the_tallies_add_up_to_the_logs(desk, store):
     assert right == sum(step.found("action_right") for e in episodes for step in e.steps)
 
 
-def test_search_finds_values_in_any_case_and_points_to_their_step(desk, store):
-    played(desk, "oracle", seed=2)
-    episode = desk.start("email", {"seed": 1}, "python")
-    desk.step(episode.id, ANSWER)
-    desk.step(episode.id, ANSWER, by=Attribution(reasoning="An ÜBER\nsure 100% call"))
-    desk.step(episode.id, ANSWER)
-    desk.stop(episode.id)
+def test_search_finds_values_in_any_item_and_points_to_their_step(service, store):
+    played(service, "oracle", seed=2)
+    episode = service.start("email", {"seed": 1}, "python")
+    service.step(episode.id, ANSWER)
+    service.step(episode.id, ANSWER, by=Attribution(reasoning="An ÜBER\nsure 100% call"))
+    service.step(episode.id, ANSWER)
+    service.stop(episode.id)
     third = episode.scenario.brief["emails"][2]["email_text"][-40:]
     for text, step in (("über sure", 1), ("100% c", 1), (third, 2)):
         assert len(store.results.search(Selection(), text)) == 1
@@ -66,23 +66,23 @@ def test_search_finds_values_in_any_case_and_points_to_their_step(desk, store):
         assert store.results.search(Selection(), text) == ()
 
 
-def test_an_errored_episode_that_goes_on_is_counted_once(desk, store):
-    episode = desk.stop(desk.start("email", {}, "agent").id, "errored", "No answer.")
+def test_an_errored_episode_that_goes_on_is_counted_once(service, store):
+    episode = service.stop(service.start("email", {}, "agent").id, "errored", "No answer.")
     assert store.results.groups(Selection(), "outcome")[0].key == ("errored",)
     store.episodes.reopen(episode.id)
-    take_steps(desk, episode.id, "oracle", 0)
+    take_steps(service, episode.id, "oracle", 0)
     assert [group.key for group in store.results.groups(Selection(), "outcome")] == [("success",)]
 
 
-def test_deleting_leaves_nothing_behind_and_spares_what_labels_rest_on(desk, store):
-    gone, labelled = played(desk, "oracle"), played(desk, "random", seed=2)
-    twin = played(desk, "random", seed=2)
-    store.remarks.replace(gone.id, Remark(["a"], "A note."))
+def test_deleting_leaves_nothing_behind_and_spares_what_labels_rest_on(service, store):
+    gone, labelled = played(service, "oracle"), played(service, "random", seed=2)
+    twin = played(service, "random", seed=2)
+    store.notes.replace(gone.id, EpisodeNote(["a"], "A note."))
     projects.of_steps(store, "p", "email", [labelled.id], Settings(), limit=1)
     assert store.episodes.delete([gone.id, labelled.id, twin.id]) == 2
     with pytest.raises(NotFoundError):
-        desk.episode(gone.id)
-    assert desk.verify(labelled.id).outcome == "verified"
+        service.episode(gone.id)
+    assert service.verify(labelled.id).outcome == "verified"
     with store.database.reading() as connection:
         left = [
             connection.scalar(sa.select(sa.func.count()).select_from(table))
@@ -91,19 +91,19 @@ def test_deleting_leaves_nothing_behind_and_spares_what_labels_rest_on(desk, sto
     assert left == [2, 1, 0, 0]
 
 
-def test_the_fingerprint_changes_when_an_errored_episode_is_played_to_its_end(desk, store):
-    episode = desk.stop(desk.start("email", {}, "agent").id, "errored", "No answer.")
+def test_the_fingerprint_changes_when_an_errored_episode_is_played_to_its_end(service, store):
+    episode = service.stop(service.start("email", {}, "agent").id, "errored", "No answer.")
     before = store.results.fingerprint()
     store.episodes.reopen(episode.id)
-    take_steps(desk, episode.id, "oracle", 0)
+    take_steps(service, episode.id, "oracle", 0)
     assert store.results.fingerprint() != before
 
 
-def test_a_run_is_incomplete_until_each_planned_episode_has_a_result(desk, store):
-    batch = Batch.create(desk, Plan(env="email", agent="oracle", episodes=3))
+def test_a_run_is_incomplete_until_each_planned_episode_has_a_result(service, store):
+    batch = Batch.create(service, Plan(env="email", agent="oracle", episodes=3))
     players = players_of("oracle", store)
     batch.play(players, 1, lambda episode: batch.halt())
     outline = store.runs.outlines()[batch.run_id]
     assert (outline.played, outline.size, outline.is_complete) == (1, 3, False)
-    Batch(desk, batch.run_id).play(players, 1, lambda episode: None)
+    Batch(service, batch.run_id).play(players, 1, lambda episode: None)
     assert store.runs.outlines()[batch.run_id].is_complete

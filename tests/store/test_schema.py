@@ -24,8 +24,10 @@ def test_the_migrations_build_the_tables_that_queries_use(store):
     assert ScriptDirectory(str(schema.MIGRATIONS)).get_current_head() == schema.REVISIONS[-1]
 
 
-def test_a_store_of_an_earlier_schema_is_migrated_with_its_episodes(desk, store):
-    episode = desk.stop(desk.step(desk.start("email", {"seed": 1}, "python").id, ANSWER).id)
+def test_a_store_of_an_earlier_schema_is_migrated_with_its_episodes(service, store):
+    episode = service.stop(
+        service.step(service.start("email", {"seed": 1}, "python").id, ANSWER).id
+    )
     with store.database.writing() as connection:
         for table in reversed(tables.metadata.sorted_tables):
             if table.name not in ("documents", "episodes", "steps", "collections", "items"):

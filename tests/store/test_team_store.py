@@ -18,10 +18,10 @@ from websockets.sync.client import connect
 from envcore.annotation import gold
 from envcore.annotation.queue import Queue
 from envcore.core.errors import StoreError
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.store import database, tables
 from envcore.store.annotation import label_log
-from envcore.store.episodes.notes import Remark
+from envcore.store.episodes.notes import EpisodeNote
 from envcore.store.store import Store
 from tests.annotation.mail import label_all, mail_project
 from tests.servers import Server, dashboard
@@ -60,14 +60,16 @@ def test_many_processes_can_migrate_one_postgresql_database_at_once(postgres):
 
 
 def test_a_store_survives_a_move_a_backup_and_a_restore(
-    desk, store, postgres, playthrough, tmp_path, monkeypatch
+    service, store, postgres, playthrough, tmp_path, monkeypatch
 ):
-    episode = take_steps(desk, desk.start("calendar", {"seed": 2**53 - 1}, "agent").id, "oracle", 0)
-    unfinished = desk.step(desk.start("email", {}, "http").id, ANSWER)
+    episode = take_steps(
+        service, service.start("calendar", {"seed": 2**53 - 1}, "agent").id, "oracle", 0
+    )
+    unfinished = service.step(service.start("email", {}, "http").id, ANSWER)
     queue = Queue(store, mail_project(store, 3, overlap=1))
     label_all(queue, "Ana")
     gold.publish(store, queue.project, "Lee")
-    store.remarks.replace(episode.id, Remark(["kept"], "Ünï"))
+    store.notes.replace(episode.id, EpisodeNote(["kept"], "Ünï"))
     store.users.add("Ana", "annotator")
     before = everything(None)
 
@@ -79,8 +81,13 @@ def test_a_store_survives_a_move_a_backup_and_a_restore(
     assert "exists" in playthrough("store", "backup", "backup.db").stderr
     assert everything(moved) == before
     with closing(Store(moved)) as there:
-        assert len(Desk(there).step(unfinished.id, ANSWER).steps) == 2
-        assert Desk(there).start("email", {"collection": "mine"}, "http").scenario.gold_version == 1
+        assert len(EpisodeService(there).step(unfinished.id, ANSWER).steps) == 2
+        assert (
+            EpisodeService(there)
+            .start("email", {"collection": "mine"}, "http")
+            .scenario.gold_version
+            == 1
+        )
 
     monkeypatch.setenv("PLAYTHROUGH_DB", f"sqlite:///{tmp_path}/restored.db")
     playthrough("store", "restore", "backup.db")
@@ -92,14 +99,14 @@ def test_a_store_survives_a_move_a_backup_and_a_restore(
 def test_a_locked_database_is_an_error_and_the_step_can_be_sent_again(database_url, monkeypatch):
     monkeypatch.setattr(database, "LOCK_TIMEOUT_SECONDS", 0.2)
     with closing(Store()) as store, closing(Store()) as other:
-        desk = Desk(store)
-        episode = desk.start("email", {}, "http")
+        service = EpisodeService(store)
+        episode = service.start("email", {}, "http")
         with other.database.writing() as connection:
             connection.execute(tables.episodes.update().values(player="busy"))
             with pytest.raises(StoreError, match="lock"):
-                desk.step(episode.id, ANSWER, 0)
-        assert desk.episode(episode.id).steps == ()
-        assert len(desk.step(episode.id, ANSWER, 0).steps) == 1
+                service.step(episode.id, ANSWER, 0)
+        assert service.episode(episode.id).steps == ()
+        assert len(service.step(episode.id, ANSWER, 0).steps) == 1
 
 
 def test_a_socket_that_waits_for_a_locked_database_holds_up_nobody_else(tmp_path):
@@ -122,7 +129,7 @@ def test_a_socket_that_waits_for_a_locked_database_holds_up_nobody_else(tmp_path
         assert json.loads(answer)["data"]["observation"]["step_count"] == 1
         socket.send(step)
         assert socket.recv(30) == answer
-        assert Desk(other).verify(episode_id).outcome == "verified"
+        assert EpisodeService(other).verify(episode_id).outcome == "verified"
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="It limits another process's files.")
@@ -137,13 +144,13 @@ def test_a_full_disk_is_an_error_and_never_a_false_saved(tmp_path):
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
         reply = http.post("/step", json={"wait": True}).json()
         assert reply["state"]["step_count"] == statuses.count(200) + 1
-        assert Desk(Store(server.db)).verify(reply["episode_id"]).outcome == "verified"
+        assert EpisodeService(Store(server.db)).verify(reply["episode_id"]).outcome == "verified"
 
 
 @on_both_databases
 def test_sigkill_under_play_and_labelling_loses_and_doubles_nothing(database_url, store, tmp_path):
     project, stopping = mail_project(store, 5000 if THOROUGH else 300), threading.Event()
-    steps, marks = {}, []
+    steps, step_labels = {}, []
 
     def insist(http, path, body):
         """The same request until it is answered, as a careful client would send it."""
@@ -165,7 +172,7 @@ def test_sigkill_under_play_and_labelling_loses_and_doubles_nothing(database_url
         caller, sent = {"project": project.id, "who": name, "role": "label"}, []
         while sent or not stopping.is_set():
             hand = insist(http, "/labelling/sync", {**caller, "marks": sent}).json()["hand"]
-            marks.extend(mark["id"] for mark in sent)
+            step_labels.extend(mark["id"] for mark in sent)
             fields = {"status": "done", "answers": ANSWER}
             sent = [
                 {"id": f"{name}/{key}", "key": key, **fields}
@@ -181,8 +188,8 @@ def test_sigkill_under_play_and_labelling_loses_and_doubles_nothing(database_url
         workers = [pool.submit(work, http, name) for work in (play, label) for name in "ab"]
         try:
             for _ in range(50 if THOROUGH else 1):
-                stored = len(marks)
-                while len(marks) == stored and not any(worker.done() for worker in workers):
+                stored = len(step_labels)
+                while len(step_labels) == stored and not any(worker.done() for worker in workers):
                     time.sleep(0.02)
                 time.sleep(chance.uniform(0, 0.5))
                 server.kill()
@@ -192,12 +199,12 @@ def test_sigkill_under_play_and_labelling_loses_and_doubles_nothing(database_url
         for worker in workers:
             worker.result()
 
-    desk = Desk(store)
+    service = EpisodeService(store)
     assert steps
-    assert marks
-    assert {key: [step.reward for step in desk.episode(key).steps] for key in steps} == steps
-    assert {desk.verify(key).outcome for key in store.listings.ids()} == {"verified"}
-    with label_log.reading(store.database, project) as cases:
-        assert sorted(entry.id for case in cases.with_labels() for entry in case.log) == sorted(
-            marks
+    assert step_labels
+    assert {key: [step.reward for step in service.episode(key).steps] for key in steps} == steps
+    assert {service.verify(key).outcome for key in store.listings.ids()} == {"verified"}
+    with label_log.reading(store.database, project) as items:
+        assert sorted(entry.id for item in items.with_labels() for entry in item.log) == sorted(
+            step_labels
         )

@@ -8,8 +8,8 @@ from tests.support import take_steps, without_gold
 
 
 @pytest.fixture
-def steps(desk):
-    return take_steps(desk, desk.start("email", {"seed": 3}, "python").id, "random", 0).steps
+def steps(service):
+    return take_steps(service, service.start("email", {"seed": 3}, "python").id, "random", 0).steps
 
 
 def test_each_waterfall_bar_starts_where_the_last_ended(steps):
@@ -40,9 +40,11 @@ def test_a_step_without_a_reward_is_a_gap_in_the_running_total(steps):
     assert running.y == (steps[0].reward, None, steps[0].reward + steps[2].reward)
 
 
-def test_two_curves_start_at_step_1_and_mail_without_gold_gets_none(desk):
-    graded = take_steps(desk, desk.start("email", {"seed": 3}, "python").id, "oracle", 0, limit=1)
-    ungraded = take_steps(desk, without_gold(desk).id, "heuristic", 0, limit=1)
+def test_two_curves_start_at_step_1_and_mail_without_gold_gets_none(service):
+    graded = take_steps(
+        service, service.start("email", {"seed": 3}, "python").id, "oracle", 0, limit=1
+    )
+    ungraded = take_steps(service, without_gold(service).id, "heuristic", 0, limit=1)
     figure = go.Figure(plots.reward_curves([graded, ungraded], 0))
     assert [curve.y for curve in figure.data] == [(graded.total_reward,), (None,)]
     assert figure.layout.xaxis.tickvals == (1,)

@@ -18,8 +18,8 @@ def test_no_two_stylesheets_define_one_class():
     assert [name for name, count in defined.items() if count > 1] == []
 
 
-def test_opening_an_email_is_proposed_by_its_subject_and_not_its_id(desk):
-    episode = desk.start("email", {"task_id": 4, "seed": 7}, "python")
+def test_opening_an_email_is_proposed_by_its_subject_and_not_its_id(service):
+    episode = service.start("email", {"task_id": 4, "seed": 7}, "python")
     email = episode.first_observation["queue"][1]
     shown = tag("div", view_of("email").proposal(episode, {"open": email["email_id"]}))
     assert tag("b", email["subject"])[3:-4] in shown

@@ -11,7 +11,7 @@ from envcore.core.contract.reading import LogReader
 from envcore.core.data import Json, plain, quoted
 from envcore.core.episode import Episode, Score
 from envcore.core.errors import InvalidInputError
-from envcore.core.rewards.pricing import Earning, Tariff
+from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.rewards.rules import Rules, built_in_rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.world import World
@@ -52,7 +52,7 @@ class Environment(LogReader, ABC):
     def scenario(
         self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
     ) -> Scenario:
-        """Deal a scenario from `collection`, or from the built-in data."""
+        """Generate a scenario from `collection`, or from the built-in data."""
 
     @abstractmethod
     def first_observation(self, scenario: Scenario, world: World) -> Json: ...
@@ -66,7 +66,9 @@ class Environment(LogReader, ABC):
         """Apply a parsed action. No clock, no global random state, no random ids."""
 
     @abstractmethod
-    def score(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> Score:
+    def score(
+        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
+    ) -> Score:
         """Score an episode that ended after `steps`."""
 
     @abstractmethod
@@ -103,7 +105,9 @@ class Environment(LogReader, ABC):
             raise InvalidInputError(f"{self.title} has no {name} agent. Choose from {choices}.")
         return name
 
-    def owed(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> float:
+    def stop_penalty(
+        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
+    ) -> float:
         """What stopping after `steps` pays. The score counts it."""
         return 0.0
 
@@ -115,7 +119,7 @@ class Environment(LogReader, ABC):
         """The scenario under the gold that `collection` has now, or under none."""
         return scenario
 
-    def essence(self, brief: Json, action: Json) -> Json:
+    def comparable(self, brief: Json, action: Json) -> Json:
         """A parsed action without what makes no difference. Two with one essence are the same."""
         return action
 
@@ -137,7 +141,7 @@ class Environment(LogReader, ABC):
         """The graded tasks that can be played with those reset options."""
         return self.graded_tasks
 
-    def dealt(
+    def task_and_seed(
         self,
         index: int,
         task_id: int | str | None = None,
@@ -194,7 +198,7 @@ class Environment(LogReader, ABC):
 class Simulation(Environment):
     """An environment that runs here, and so has an oracle, rules and routes of its own."""
 
-    is_brief = False
+    runs_inline = False
     """Whether a reset or a step always takes only milliseconds, and calls no other server."""
 
     @abstractmethod

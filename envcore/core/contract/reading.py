@@ -14,7 +14,7 @@ RECORDED = "recorded"
 """Stands for the environment of a log that was recorded elsewhere."""
 
 
-class Mark(NamedTuple):
+class StepLabel(NamedTuple):
     """Something to count across episodes, such as ("confusion", "priority/high/low")."""
 
     kind: str
@@ -69,7 +69,7 @@ class LogReader:
         """What a reply's `info` and a log entry say beyond the components."""
         return {}
 
-    def marks(self, episode: Episode) -> Iterable[Mark]:
+    def step_labels(self, episode: Episode) -> Iterable[StepLabel]:
         """For the charts of kind confusion, difficulty, phrasing and error."""
         return ()
 
@@ -81,6 +81,6 @@ class LogReader:
         """What the first step was about, besides."""
         return episode.first_observation
 
-    def yardstick(self, scenario: Scenario) -> Json:
+    def scoring_inputs(self, scenario: Scenario) -> Json:
         """The little of a scenario that scoring needs."""
         return {}

@@ -11,7 +11,7 @@ from envcore.core.rewards.rules import Finding, Rules, rounded
 _COMPACT = json.JSONEncoder(separators=(",", ":"))
 
 
-class Earning(Protocol):
+class PricedStep(Protocol):
     """All that a score may ask of a step."""
 
     @property
@@ -38,7 +38,7 @@ def signature(findings: Iterable[Finding]) -> str:
     return _COMPACT.encode([(found.kind, found.variant, found.amount) for found in findings])
 
 
-class Tariff:
+class PricedRules:
     """Rules as they apply in one task."""
 
     def __init__(self, rules: Rules, task_id: int | str) -> None:

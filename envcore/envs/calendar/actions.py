@@ -70,7 +70,7 @@ def parse_action(raw: Json) -> Json:
     return tool_call(ALIASES.get(name, name), {} if arguments is None else arguments)
 
 
-def essence(action: Json) -> Json:
+def comparable(action: Json) -> Json:
     """Without arguments that repeat a default, or a finish's message, which nothing reads."""
     name = action["tool_name"]
     try:

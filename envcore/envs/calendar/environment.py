@@ -5,12 +5,12 @@ from typing import ClassVar
 
 from envcore.core.contract.connection import Connection, Leftover, Outcome, Servers
 from envcore.core.contract.environment import Agent, Simulation, Trial
-from envcore.core.contract.reading import Mark
+from envcore.core.contract.reading import StepLabel
 from envcore.core.data import Json, validated
 from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import ForbiddenError, InvalidInputError
-from envcore.core.rewards.pricing import Earning, Tariff
-from envcore.core.scenario import Collection, ResetOptions, Scenario, Task, forgiven
+from envcore.core.rewards.pricing import PricedRules, PricedStep
+from envcore.core.scenario import Collection, ResetOptions, Scenario, Task, normalised
 from envcore.core.tools import LIST_TOOLS
 from envcore.core.world import World
 from envcore.envs.calendar import actions, calling, findings
@@ -101,8 +101,8 @@ class Scheduling(Simulation):
     def parse(self, scenario: Scenario, action: Json) -> Json:
         return actions.parse_action(action)
 
-    def essence(self, brief: Json, action: Json) -> Json:
-        return actions.essence(action)
+    def comparable(self, brief: Json, action: Json) -> Json:
+        return actions.comparable(action)
 
     def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
         call = Call(world, scenario.brief, scenario.seed, index, self.version)
@@ -129,24 +129,26 @@ class Scheduling(Simulation):
         return leftovers(open_episodes)
 
     def tasks_for(self, options: Json) -> list[Task]:
-        is_live = forgiven(options.get("backend")) == "caldav"
+        is_live = normalised(options.get("backend")) == "caldav"
         return [task for task in self.graded_tasks if runs_live(task.task_id) or not is_live]
 
-    def marks(self, episode: Episode) -> Iterator[Mark]:
+    def step_labels(self, episode: Episode) -> Iterator[StepLabel]:
         if episode.scenario.brief["graded"]:
-            yield Mark("phrasing", episode.scenario.brief["phrasing"])
+            yield StepLabel("phrasing", episode.scenario.brief["phrasing"])
         for step in episode.steps:
             if failure := step.observation["failure"]:
-                yield Mark("error", failure["kind"].replace("_", " "), step.index)
+                yield StepLabel("error", failure["kind"].replace("_", " "), step.index)
 
     def searchable_start(self, episode: Episode) -> object:
         return episode.first_observation["task"]
 
-    def yardstick(self, scenario: Scenario) -> Json:
+    def scoring_inputs(self, scenario: Scenario) -> Json:
         return {"graded": scenario.brief["graded"]}
 
-    def score(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> Score:
-        if not yardstick["graded"]:
+    def score(
+        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
+    ) -> Score:
+        if not scoring_inputs["graded"]:
             return Score()
         solved = bool(steps) and steps[-1].found(findings.SOLVED)
         return Score(score=float(solved), success=solved)
@@ -165,7 +167,7 @@ class Scheduling(Simulation):
         return players.oracle(scenario)
 
     def heuristic(self) -> Agent:
-        return players.patient(Booker())
+        return players.retrying(Booker())
 
     def random(self, seed: int) -> Agent:
         return players.RandomCaller(seed)

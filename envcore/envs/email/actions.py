@@ -3,7 +3,7 @@
 from envcore.core.data import Frozen, Json, validated
 from envcore.core.errors import InvalidInputError
 from envcore.core.labels.label_set import spoken
-from envcore.core.scenario import forgiven
+from envcore.core.scenario import normalised
 from envcore.envs.email.models import TOOLS, Moves, has_own_labels, label_set_of
 
 _OF_THE_SHIFT = ("open", "wait")
@@ -16,7 +16,7 @@ def parse(action: Json, brief: Json) -> Json:
             others[key] = given
         elif field.name in labels:
             raise InvalidInputError(f"{field.name} is given twice.")
-        elif forgiven(given) is not None or field.find(given or ""):
+        elif normalised(given) is not None or field.find(given or ""):
             labels[field.name] = field.value(given).name
     # OpenEnv's clients may attach metadata to any action.
     others.pop("metadata", None)

@@ -5,14 +5,14 @@ from typing import ClassVar
 
 from envcore.core.contract.connection import Outcome
 from envcore.core.contract.environment import Agent, Simulation, Trial
-from envcore.core.contract.reading import Mark
+from envcore.core.contract.reading import StepLabel
 from envcore.core.data import Json, validated
 from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import ForbiddenError, InvalidInputError
 from envcore.core.labels.label_set import LabelSet
-from envcore.core.rewards.pricing import Earning, Tariff
+from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.rewards.rules import Rules
-from envcore.core.scenario import Collection, ResetOptions, Scenario, Task, forgiven
+from envcore.core.scenario import Collection, ResetOptions, Scenario, Task, normalised
 from envcore.core.world import World
 from envcore.envs.email import actions, log, tool_calls
 from envcore.envs.email.agents import players
@@ -39,7 +39,7 @@ class EmailTriage(Simulation):
     title = "Email triage"
     description = "Sort a company's shared inbox: what each email is, how urgent, and who acts."
     version = 1
-    is_brief = True
+    runs_inline = True
     tasks = TASKS
     default_task = open_task = 3
     options = EmailOptions
@@ -102,24 +102,28 @@ class EmailTriage(Simulation):
             action = tool_calls.from_call(action)
         return actions.parse(action, scenario.brief)
 
-    def essence(self, brief: Json, action: Json) -> Json:
+    def comparable(self, brief: Json, action: Json) -> Json:
         ungraded = actions.labels_in(action).keys() - set(brief["required_fields"])
         return {key: value for key, value in action.items() if key not in ungraded}
 
     def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
         return _game(scenario.task_id).step(scenario, world, action, index)
 
-    def yardstick(self, scenario: Scenario) -> Json:
-        return _game(scenario.task_id).yardstick(scenario)
+    def scoring_inputs(self, scenario: Scenario) -> Json:
+        return _game(scenario.task_id).scoring_inputs(scenario)
 
-    def score(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> Score:
-        return _game(tariff.task_id).score(yardstick, tariff, steps)
+    def score(
+        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
+    ) -> Score:
+        return _game(prices.task_id).score(scoring_inputs, prices, steps)
 
-    def owed(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> float:
-        return _game(tariff.task_id).owed(yardstick, tariff, steps)
+    def stop_penalty(
+        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
+    ) -> float:
+        return _game(prices.task_id).stop_penalty(scoring_inputs, prices, steps)
 
-    def marks(self, episode: Episode) -> Iterator[Mark]:
-        return log.marks(episode)
+    def step_labels(self, episode: Episode) -> Iterator[StepLabel]:
+        return log.step_labels(episode)
 
     def searchable(self, scenario: Scenario, step: Step) -> object:
         email = log.email_of(scenario, step)
@@ -232,6 +236,6 @@ def _given_email(given: Json, label_set: LabelSet) -> Json:
     labels = {
         f.name: f.value(given[f.name]).name
         for f in label_set.fields
-        if forgiven(given.get(f.name)) is not None
+        if normalised(given.get(f.name)) is not None
     }
     return validated(Email, {"email_id": "given", **known}).model_dump(mode="json") | labels

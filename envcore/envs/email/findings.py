@@ -6,7 +6,7 @@ from envcore.core.data import Json
 from envcore.core.episode import Score, Step
 from envcore.core.labels.label_set import spoken
 from envcore.core.rewards import rules
-from envcore.core.rewards.pricing import Earning
+from envcore.core.rewards.pricing import PricedStep
 from envcore.core.rewards.rules import Finding, rounded
 from envcore.envs.email.models import LABELS
 
@@ -35,7 +35,7 @@ def compare(answer: Json, gold: Json, fields: Iterable[str]) -> Iterator[Finding
             )
 
 
-def has_wrong_label(step: Earning) -> bool:
+def has_wrong_label(step: PricedStep) -> bool:
     return any(kind.endswith("_wrong") for kind in step.kinds)
 
 
@@ -59,7 +59,7 @@ def time_spent(step_count: int) -> Finding:
     return Finding(kind="time", amount=step_count, reason=reason)
 
 
-def mean_decision_reward(graded_emails: int, steps: Sequence[Earning]) -> Score:
+def mean_decision_reward(graded_emails: int, steps: Sequence[PricedStep]) -> Score:
     """An undecided email counts 0, and an ungraded one does not count."""
     if not graded_emails:
         return Score()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from envcore.core.contract.reading import Confusion, Mark
+from envcore.core.contract.reading import Confusion, StepLabel
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.core.scenario import Scenario
@@ -43,17 +43,17 @@ def arrived(episode: Episode, count: int) -> list[Json]:
     return sorted(emails, key=lambda email: (email["arrived"], email["email_id"]))
 
 
-def marks(episode: Episode) -> Iterator[Mark]:
+def step_labels(episode: Episode) -> Iterator[StepLabel]:
     scenario, fields = episode.scenario, episode.scenario.brief["required_fields"]
     for step in episode.steps:
         if step.found("invalid"):
-            yield Mark("error", "impossible action", step.index)
+            yield StepLabel("error", "impossible action", step.index)
         if gold := gold_of(scenario, step):
             for field in filter(gold.get, fields):
                 name = Confusion(field, gold[field], step.action[field]).name
-                yield Mark("confusion", name, step.index)
+                yield StepLabel("confusion", name, step.index)
             if difficulty := (email_of(scenario, step) or {}).get("difficulty"):
-                yield Mark("difficulty", difficulty, step.index, step.earned)
+                yield StepLabel("difficulty", difficulty, step.index, step.earned)
 
 
 def step_info(scenario: Scenario, step: Step) -> Json:

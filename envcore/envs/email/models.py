@@ -8,7 +8,7 @@ from envcore.core.data import Frozen, Json
 from envcore.core.labels.label_file import read_label_set
 from envcore.core.labels.label_set import LabelSet
 from envcore.core.paths import DATA
-from envcore.core.scenario import Forgiving, Name, ResetOptions, Split, forgiven
+from envcore.core.scenario import Name, Normalised, ResetOptions, Split, normalised
 
 Tool = Literal["lookup_order", "check_payment", "get_user_history"]
 Difficulty = Literal["easy", "medium", "hard"]
@@ -22,7 +22,7 @@ _EXAMPLE_LENGTH = 140
 
 
 class LookUp(Frozen):
-    use_tool: Annotated[Tool | None, Forgiving] = None
+    use_tool: Annotated[Tool | None, Normalised] = None
     tool_input: Json | None = None
 
 
@@ -40,7 +40,7 @@ class Gold(Frozen):
     priority: str | None = None
     department: str | None = None
     action: str | None = None
-    tool: Annotated[Tool | None, Forgiving] = None
+    tool: Annotated[Tool | None, Normalised] = None
     """The tool that the email calls for."""
     rationale: str | None = None
 
@@ -48,7 +48,7 @@ class Gold(Frozen):
     @classmethod
     def _is_a_value(cls, given: object, about: ValidationInfo) -> str | None:
         field = BUILT_IN_LABELS.field(about.field_name or "")
-        return None if forgiven(given) is None else field.value(given).name
+        return None if normalised(given) is None else field.value(given).name
 
 
 class ObservedEmail(Frozen):
@@ -56,7 +56,7 @@ class ObservedEmail(Frozen):
     subject: str = ""
     sender: str = ""
     email_text: str = Field(default="", max_length=MAX_TEXT_LENGTH)
-    difficulty: Annotated[Difficulty | None, Forgiving] = None
+    difficulty: Annotated[Difficulty | None, Normalised] = None
 
 
 class Message(ObservedEmail):
@@ -69,7 +69,7 @@ class Message(ObservedEmail):
 class Email(Gold, Message):
     """An item of a mail collection: the message, its gold, and the records behind it."""
 
-    split: Annotated[Split, Forgiving] = "train"
+    split: Annotated[Split, Normalised] = "train"
     customers: tuple[Json, ...] = ()
     orders: tuple[Json, ...] = ()
     payments: tuple[Json, ...] = ()

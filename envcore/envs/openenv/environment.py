@@ -10,11 +10,11 @@ from envcore.core import json_schema
 from envcore.core.contract.connection import Connection, Outcome, Servers
 from envcore.core.contract.environment import Agent, Environment
 from envcore.core.contract.failures import COMMON_FAILURES, FailureKind, found
-from envcore.core.contract.reading import Mark
+from envcore.core.contract.reading import StepLabel
 from envcore.core.data import Json, quoted
 from envcore.core.episode import Episode, Score
 from envcore.core.errors import InvalidInputError
-from envcore.core.rewards.pricing import Earning, Tariff
+from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.tools import tool_call
@@ -101,11 +101,15 @@ class Remote(Environment):
     def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
         raise InvalidInputError(f"{self.title} is played on its server, and cannot be simulated.")
 
-    def score(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> Score:
+    def score(
+        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
+    ) -> Score:
         return Score()
 
-    def marks(self, episode: Episode) -> list[Mark]:
-        return [Mark("error", "error", step.index) for step in episode.steps if step.found("error")]
+    def step_labels(self, episode: Episode) -> list[StepLabel]:
+        return [
+            StepLabel("error", "error", step.index) for step in episode.steps if step.found("error")
+        ]
 
     def withhold(self, episode: Episode) -> Episode:
         return episode

@@ -11,7 +11,7 @@ from envcore.core.errors import ConflictError, PlaythroughError
 from envcore.evaluation.agents.autoplay import take_turn
 from envcore.evaluation.agents.catalogue import players_of
 from envcore.evaluation.agents.player import Player, Turn, ask
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 
 Job = Literal["suggest", "step", "run"]
 
@@ -21,8 +21,8 @@ _REPEATED = "It has only the action that you rejected. Take this step, or ask an
 class Assistant:
     """What it knows is about one step, and lapses when anyone takes that step."""
 
-    def __init__(self, desk: Desk, episode_id: str) -> None:
-        self._desk, self._episode_id = desk, episode_id
+    def __init__(self, service: EpisodeService, episode_id: str) -> None:
+        self._service, self._episode_id = service, episode_id
         self._player: Player | None = None
         self._thread: threading.Thread | None = None
         self._pausing = threading.Event()
@@ -56,11 +56,11 @@ class Assistant:
         with self._lock:
             if self.job:
                 return
-            episode = self._desk.episode(self._episode_id)
+            episode = self._service.episode(self._episode_id)
             if len(episode.steps) != expected or not episode.is_open:
                 raise ConflictError("The episode has moved on, so the agent did not step.")
             if self._player is None or self._player.name != agent:
-                players = players_of(agent, self._desk.store, episode.scenario.collection)
+                players = players_of(agent, self._service.store, episode.scenario.collection)
                 self._player, self._proposal = players(0), None
             self._move_to(expected)
             self.job, self.error = job, None
@@ -83,7 +83,7 @@ class Assistant:
             if turn := self.proposal(expected):
                 by = turn.by.model_copy(update=_proposed(turn) if turn.action else {})
                 with self._taking_step(expected):
-                    take_turn(self._desk, self._episode_id, Turn(turn.action, by), expected)
+                    take_turn(self._service, self._episode_id, Turn(turn.action, by), expected)
 
     def reject(self, expected: int) -> None:
         """No agent may then take that action at this step. The step's log keeps the proposal."""
@@ -98,15 +98,15 @@ class Assistant:
             if turn := self.proposal(expected):
                 by = turn.by.model_copy(update={**_proposed(turn), "actor": None})
             with self._taking_step(expected):
-                self._desk.step(self._episode_id, action, expected, by)
+                self._service.step(self._episode_id, action, expected, by)
 
     @contextmanager
     def _taking_step(self, expected: int) -> Iterator[None]:
-        """The desk's own words for a conflict count steps from 0, as programs do."""
+        """The service's own words for a conflict count steps from 0, as programs do."""
         try:
             yield
         except ConflictError as error:
-            if len(self._desk.last_known(self._episode_id).steps) <= expected:
+            if len(self._service.last_known(self._episode_id).steps) <= expected:
                 raise
             message = f"Step {expected + 1} had just been taken, so your move was not played."
             raise ConflictError(message) from error
@@ -126,14 +126,14 @@ class Assistant:
             self.job = None
 
     def _took_a_step(self, player: Player, job: Job) -> bool:
-        episode = self._desk.episode(self._episode_id)
+        episode = self._service.episode(self._episode_id)
         count = len(episode.steps)
         if not episode.is_open:
             return False
         self._move_to(count)
         turn = self.proposal(count) or ask(player, episode, self.refused(count))
         with self._lock:
-            if not self._desk.store.episodes.is_current(episode):
+            if not self._service.store.episodes.is_current(episode):
                 return False
             self._refused = turn.by.refused
             if turn.gave_up:
@@ -148,7 +148,7 @@ class Assistant:
             if job == "suggest" or self.is_pausing:
                 self._proposal = turn
                 return False
-            take_turn(self._desk, episode.id, turn, count)
+            take_turn(self._service, episode.id, turn, count)
             return True
 
 

@@ -12,36 +12,39 @@ from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Scenario
 from envcore.evaluation.agents.callables import built_in_agent
 from envcore.evaluation.agents.player import MAX_REFUSALS, AgentError, Player, Turn, ask
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.runtime.session import Session
 
 ALL_REFUSED = f"{MAX_REFUSALS} attempts in a row were refused."
 
 
 def play_on(
-    desk: Desk, episode_id: str, player: Player, should_pause: Callable[[], bool] = lambda: False
+    service: EpisodeService,
+    episode_id: str,
+    player: Player,
+    should_pause: Callable[[], bool] = lambda: False,
 ) -> Episode:
     """Play to the end, or until a pause. If the agent fails, the episode is errored."""
-    episode = desk.episode(episode_id)
+    episode = service.episode(episode_id)
     while episode.is_open:
         if should_pause() and player.can_resume and not player.has_more_in_hand():
             break
         try:
             turn = ask(player, episode)
         except AgentError as error:
-            return desk.stop(episode_id, "errored", storable(str(error)))
+            return service.stop(episode_id, "errored", storable(str(error)))
         try:
-            episode = take_turn(desk, episode_id, turn, len(episode.steps))
+            episode = take_turn(service, episode_id, turn, len(episode.steps))
         except ConflictError:
-            if (episode := desk.episode(episode_id)).status != "interrupted":
+            if (episode := service.episode(episode_id)).status != "interrupted":
                 raise
     return episode
 
 
-def take_turn(desk: Desk, episode_id: str, turn: Turn, expected: int) -> Episode:
+def take_turn(service: EpisodeService, episode_id: str, turn: Turn, expected: int) -> Episode:
     if turn.action is not None:
-        return desk.step(episode_id, turn.action, expected, turn.by)
-    return desk.stop(episode_id, "stopped", _why_it_stopped(turn), turn.by.refused)
+        return service.step(episode_id, turn.action, expected, turn.by)
+    return service.stop(episode_id, "stopped", _why_it_stopped(turn), turn.by.refused)
 
 
 def _why_it_stopped(turn: Turn) -> str | None:
@@ -63,12 +66,12 @@ def play_in_memory(engine: Engine, player: Player) -> Episode:
     return engine.episode
 
 
-def rehearse(agent_name: str, scenario: Scenario, rules: Rules) -> Episode:
+def dry_run(agent_name: str, scenario: Scenario, rules: Rules) -> Episode:
     """A whole episode by a built-in agent, in memory. Nothing is stored."""
-    return rehearse_with(built_in_agent(agent_name, scenario), scenario, rules)
+    return dry_run_with(built_in_agent(agent_name, scenario), scenario, rules)
 
 
-def rehearse_with(agent: Agent, scenario: Scenario, rules: Rules) -> Episode:
+def dry_run_with(agent: Agent, scenario: Scenario, rules: Rules) -> Episode:
     engine = Engine(registry.environment(scenario.env), scenario, rules)
     session = Session(engine)
     while session.episode.is_open and (action := agent(engine.observation)) is not None:

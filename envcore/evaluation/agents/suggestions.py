@@ -1,4 +1,4 @@
-"""An agent's suggestion for a case that is being labelled."""
+"""An agent's suggestion for an item that is being labelled."""
 
 from envcore.core.data import Json
 from envcore.core.engine import Engine
@@ -7,42 +7,42 @@ from envcore.core.scenario import Scenario
 from envcore.envs.email.actions import labels_in
 from envcore.evaluation.agents.catalogue import players_of
 from envcore.evaluation.agents.player import AgentError, Player, ask
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.runtime.session import new_engine
 from envcore.store.annotation import label_log
-from envcore.store.annotation.items import Case
+from envcore.store.annotation.items import ProjectItem
 from envcore.store.annotation.projects import Project
 
 
-def for_email(desk: Desk, project: Project, case: Case) -> Json:
+def for_email(service: EpisodeService, project: Project, item: ProjectItem) -> Json:
     """The agent plays the email, look-ups and all, with no gold behind it."""
-    if kept := _kept(project, case):
+    if kept := _kept(project, item):
         return kept
-    options = {"collection": project.name, "email_id": case.key, "seed": case.number}
-    dealt = new_engine(project.env, options, desk.store, LABELLING)
-    scenario = dealt.env.with_gold(dealt.episode.scenario, None)
+    options = {"collection": project.name, "email_id": item.key, "seed": item.number}
+    fresh = new_engine(project.env, options, service.store, LABELLING)
+    scenario = fresh.env.with_gold(fresh.episode.scenario, None)
     engine, player = (
-        Engine(dealt.env, scenario, dealt.episode.rules),
-        _player(desk, project, scenario),
+        Engine(fresh.env, scenario, fresh.episode.rules),
+        _player(service, project, scenario),
     )
     while engine.episode.is_open and (turn := ask(player, engine.episode)).action:
         engine.step(turn.action, turn.by)
         if labels := labels_in(turn.action):
-            return _keep(desk, project, case, labels)
+            return _keep(service, project, item, labels)
     raise AgentError(f"{player.name} gave no labels.")
 
 
-def for_step(desk: Desk, project: Project, case: Case, before: Episode) -> Json:
-    if kept := _kept(project, case):
+def for_step(service: EpisodeService, project: Project, item: ProjectItem, before: Episode) -> Json:
+    if kept := _kept(project, item):
         return kept
-    turn = ask(_player(desk, project, before.scenario), before)
+    turn = ask(_player(service, project, before.scenario), before)
     if turn.action is None:
         raise AgentError(f"{_agent(project)} gave no action.")
-    return _keep(desk, project, case, turn.action)
+    return _keep(service, project, item, turn.action)
 
 
-def _player(desk: Desk, project: Project, scenario: Scenario) -> Player:
-    return players_of(_agent(project), desk.store, scenario.collection)(0)
+def _player(service: EpisodeService, project: Project, scenario: Scenario) -> Player:
+    return players_of(_agent(project), service.store, scenario.collection)(0)
 
 
 def _agent(project: Project) -> str:
@@ -51,14 +51,14 @@ def _agent(project: Project) -> str:
     return project.settings.suggest
 
 
-def _kept(project: Project, case: Case) -> Json | None:
-    """A model is asked once for each case, and everyone sees the same."""
-    is_current = case.suggestion and case.suggestion["agent"] == _agent(project)
-    return case.suggestion if is_current else None
+def _kept(project: Project, item: ProjectItem) -> Json | None:
+    """A model is asked once for each item, and everyone sees the same."""
+    is_current = item.suggestion and item.suggestion["agent"] == _agent(project)
+    return item.suggestion if is_current else None
 
 
-def _keep(desk: Desk, project: Project, case: Case, action: Json) -> Json:
-    case.suggestion = {"agent": _agent(project), "action": action}
-    with label_log.writing(desk.store.database, project) as book:
-        book.keep_suggestion(case.key, case.suggestion)
-    return case.suggestion
+def _keep(service: EpisodeService, project: Project, item: ProjectItem, action: Json) -> Json:
+    item.suggestion = {"agent": _agent(project), "action": action}
+    with label_log.writing(service.store.database, project) as writer:
+        writer.keep_suggestion(item.key, item.suggestion)
+    return item.suggestion

@@ -30,7 +30,7 @@ def as_stored(store: Store, typed: Selection) -> Selection:
         task_id=_among(typed.task_id, tasks),
         split=_among(typed.split, ((row[2], row[2]) for row in present)),
         run_id=run_id,
-        tag=_among(typed.tag, ((tag, tag) for tag in store.remarks.all_tags())),
+        tag=_among(typed.tag, ((tag, tag) for tag in store.notes.all_tags())),
     )
 
 

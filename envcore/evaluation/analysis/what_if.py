@@ -7,7 +7,7 @@ from statistics import fmean, median
 from typing import Any, NamedTuple
 
 from envcore.core.contract.environment import Environment
-from envcore.core.rewards.pricing import Paid, Tariff
+from envcore.core.rewards.pricing import Paid, PricedRules
 from envcore.core.rewards.rules import UNGRADED, Rules, rounded
 from envcore.store.episodes.indexing import UNCHANGED
 from envcore.store.episodes.results import Results
@@ -57,12 +57,22 @@ def reprice(env: Environment, rules: Rules, rows: Iterable[Any]) -> list[Reprice
 
     An episode is left out if its return would be 0 only because nothing graded it.
     """
-    tariff_of, found = cache(partial(Tariff, rules)), []
+    tariff_of, found = cache(partial(PricedRules, rules)), []
     for row in rows:
-        episode_id, player, task, data, old_score, old_return, is_sparse, yardstick, findings = row
-        tariff = tariff_of(task)
-        steps = _until_the_end(map(tariff.paid, findings.splitlines()))
-        result = env.score(yardstick, tariff, steps)
+        (
+            episode_id,
+            player,
+            task,
+            data,
+            old_score,
+            old_return,
+            is_sparse,
+            scoring_inputs,
+            findings,
+        ) = row
+        prices = tariff_of(task)
+        steps = _until_the_end(map(prices.paid, findings.splitlines()))
+        result = env.score(scoring_inputs, prices, steps)
         if result.score is None and (is_sparse or all(UNGRADED in s.kinds for s in steps)):
             continue
         total = rounded(sum(step.earned for step in steps))

@@ -11,12 +11,12 @@ from envcore.core.contract.environment import BUILT_IN_AGENTS, SEEDS_A_TASK
 from envcore.core.data import Json, content_hash, quoted
 from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError, InvalidInputError
-from envcore.evaluation.agents.autoplay import play_on, rehearse
+from envcore.evaluation.agents.autoplay import dry_run, play_on
 from envcore.evaluation.agents.callables import BuiltInPlayer
 from envcore.evaluation.agents.catalogue import full_name, players_of
 from envcore.evaluation.agents.player import AgentError
 from envcore.evaluation.runs.batch import CHANNEL, Batch, Plan
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.runtime.session import new_engine
 
 # A model's episodes cost money.
@@ -26,7 +26,7 @@ _model_runs: dict[tuple[str, str], str] = {}
 _model_lock = threading.Lock()
 
 
-def baseline(desk: Desk, env_name: str, agent: str) -> Json:
+def baseline(service: EpisodeService, env_name: str, agent: str) -> Json:
     """The agent's mean score on each graded task, over the test split's first seeds."""
     if agent in BUILT_IN_AGENTS:
         return _built_in_baseline(env_name, agent)
@@ -34,21 +34,21 @@ def baseline(desk: Desk, env_name: str, agent: str) -> Json:
         choices = ", ".join((*BUILT_IN_AGENTS, "llm"))
         raise InvalidInputError(f"agent should be one of {choices}, not {quoted(agent)}.")
     with _model_lock:
-        return _model_baseline(desk, env_name, full_name(agent))
+        return _model_baseline(service, env_name, full_name(agent))
 
 
-def play_starter_episodes(desk: Desk) -> None:
+def play_starter_episodes(service: EpisodeService) -> None:
     """Give an empty store something to replay: real episodes by the built-in agents."""
-    if desk.store.listings.recent(1):
+    if service.store.listings.recent(1):
         return
     for seed in _STARTER_SEEDS:
         for env in reversed(registry.environments()):
-            dealt = new_engine(env.name, {"seed": seed}, desk, CHANNEL).episode
+            fresh = new_engine(env.name, {"seed": seed}, service, CHANNEL).episode
             for agent in ("random", "oracle", "heuristic"):
-                play_alongside(desk, dealt, agent)
+                play_alongside(service, fresh, agent)
 
 
-def play_alongside(desk: Desk, episode: Episode, agent: str) -> str:
+def play_alongside(service: EpisodeService, episode: Episode, agent: str) -> str:
     """Have a built-in agent play that scenario, unless it has. Returns its episode's id."""
     ground = episode.model_dump(mode="json", include={"scenario", "rules"})
     episode_id, scenario = content_hash([ground, agent])[:32], episode.scenario
@@ -56,9 +56,9 @@ def play_alongside(desk: Desk, episode: Episode, agent: str) -> str:
     options |= {"rules": episode.rules.name, "player": agent, "episode_id": episode_id}
     # Another visitor or server may be having the same one played.
     with suppress(ConflictError):
-        desk.start(scenario.env, options, CHANNEL)
+        service.start(scenario.env, options, CHANNEL)
     with suppress(ConflictError):
-        play_on(desk, episode_id, BuiltInPlayer(agent))
+        play_on(service, episode_id, BuiltInPlayer(agent))
     return episode_id
 
 
@@ -67,21 +67,21 @@ def _built_in_baseline(env_name: str, agent: str) -> Json:
     env = registry.environment(env_name)
     options = env.options(split="test")
     scores = (
-        (task.task_id, rehearse(agent, scenario, env.rules(task)).result.score)
+        (task.task_id, dry_run(agent, scenario, env.rules(task)).result.score)
         for task in env.graded_tasks
         for scenario in (env.scenario(task, seed, options, None) for seed in range(SEEDS_A_TASK))
     )
     return _summary(agent, scores, SEEDS_A_TASK)
 
 
-def _model_baseline(desk: Desk, env_name: str, agent: str) -> Json:
+def _model_baseline(service: EpisodeService, env_name: str, agent: str) -> Json:
     """One stored run for each start of the server. Asking again only fills in what errored."""
-    players = players_of(agent, desk.store)
+    players = players_of(agent, service.store)
     if (env_name, agent) not in _model_runs:
         count = len(registry.environment(env_name).graded_tasks) * MODEL_SEEDS_A_TASK
         plan = Plan(env=env_name, agent=agent, episodes=count, options={"split": "test"})
-        _model_runs[env_name, agent] = Batch.create(desk, plan).run_id
-    batch = Batch(desk, _model_runs[env_name, agent])
+        _model_runs[env_name, agent] = Batch.create(service, plan).run_id
+    batch = Batch(service, _model_runs[env_name, agent])
     batch.play(players, concurrency=4, on_end=lambda episode: None)
     played = batch.episodes()
     if errors := [episode.end_reason for episode in played if episode.status == "errored"]:

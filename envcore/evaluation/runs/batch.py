@@ -15,7 +15,7 @@ from envcore.core.scenario import Name, Seed
 from envcore.envs.email.learning.player import LEARNED, PLAYS
 from envcore.evaluation.agents.autoplay import play_on
 from envcore.evaluation.agents.catalogue import PlayerFactory
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.runtime.session import new_engine
 from envcore.runtime.stored_data import find_collection_task
 from envcore.store.episodes.runs import RunEpisode
@@ -29,7 +29,7 @@ class Plan(Frozen):
     env: Name
     agent: Name
     task_id: int | str | None = None
-    """With none, the episodes are dealt over all graded tasks."""
+    """With none, the episodes are spread over all graded tasks."""
     episodes: int = Field(ge=1, le=1_000_000)
     repeats: int = Field(default=1, ge=1, le=1000)
     seed: Seed = 0
@@ -55,8 +55,8 @@ class Plan(Frozen):
 
     def reset_options(self, index: int) -> Json:
         env = registry.environment(self.env)
-        dealt = env.dealt(index, self.task_id, self.seed, self.options)
-        return {"player": self.agent, **self.options, **dealt}
+        task_and_seed = env.task_and_seed(index, self.task_id, self.seed, self.options)
+        return {"player": self.agent, **self.options, **task_and_seed}
 
 
 @dataclass(frozen=True)
@@ -67,30 +67,30 @@ class _Slot:
 
 
 class Batch:
-    def __init__(self, desk: Desk, run_id: str) -> None:
-        self.run_id, self.desk = run_id, desk
-        self.plan = validated(Plan, desk.store.runs.plan(run_id))
+    def __init__(self, service: EpisodeService, run_id: str) -> None:
+        self.run_id, self.service = run_id, service
+        self.plan = validated(Plan, service.store.runs.plan(run_id))
         self._statuses = {found.id: found.status for found in self.episodes()}
         self._halted = threading.Event()
         self._lock = threading.Lock()
         self._errors_in_a_row = 0
 
     @classmethod
-    def create(cls, desk: Desk, plan: Plan) -> "Batch":
+    def create(cls, service: EpisodeService, plan: Plan) -> "Batch":
         if plan.agent.partition(":")[0] == LEARNED and plan.env != PLAYS:
             raise InvalidInputError(f"{LEARNED} plays only {PLAYS}.")
         env = registry.environment(plan.env)
         env.require_agent(plan.agent)
         if plan.task_id is None and (
-            task := find_collection_task(desk.store, env, plan.collection)
+            task := find_collection_task(service.store, env, plan.collection)
         ):
             plan = plan.model_copy(update={"task_id": task.task_id})
         # Options that are wrong are reported before there is a run.
         for index in (0, plan.episodes - 1):
-            new_engine(plan.env, plan.reset_options(index), desk.store, CHANNEL)
+            new_engine(plan.env, plan.reset_options(index), service.store, CHANNEL)
         run_id = new_id()[:12]
-        desk.store.runs.add(run_id, plan.model_dump(mode="json"))
-        return cls(desk, run_id)
+        service.store.runs.add(run_id, plan.model_dump(mode="json"))
+        return cls(service, run_id)
 
     @property
     def size(self) -> int:
@@ -103,7 +103,7 @@ class Batch:
     def cautions(self) -> list[str]:
         """What would make its scores surprising."""
         plan, found = self.plan, list(filter(None, [self.plan.caution]))
-        mail = plan.collection and self.desk.store.collections.find(plan.env, plan.collection)
+        mail = plan.collection and self.service.store.collections.find(plan.env, plan.collection)
         if mail and mail.withholds:
             found.append(
                 "This collection is out for labelling, so only its published gold grades. To grade "
@@ -112,7 +112,7 @@ class Batch:
         return found
 
     def episodes(self) -> list[RunEpisode]:
-        return self.desk.store.runs.episodes(self.run_id)
+        return self.service.store.runs.episodes(self.run_id)
 
     def halt(self) -> None:
         """Requests under way are answered and stored first, so none is paid for twice."""
@@ -136,17 +136,17 @@ class Batch:
             for worker in [pool.submit(work) for _ in range(concurrency)]:
                 worker.result()
 
-    def deals(self) -> Iterator[tuple[Episode, int]]:
+    def unplayed(self) -> Iterator[tuple[Episode, int]]:
         """What is still missing, each at its start and with its repeat, to be played elsewhere."""
         slots = self._missing()
         while slot := self._next(slots):
             options = {**self.plan.reset_options(slot.index), "episode_id": slot.episode_id}
-            engine = new_engine(self.plan.env, options, self.desk, CHANNEL, self.run_id)
+            engine = new_engine(self.plan.env, options, self.service, CHANNEL, self.run_id)
             yield engine.episode, slot.repeat
 
     def keep(self, episode: Episode, on_end: Callable[[Episode], None]) -> None:
-        """Store one of `deals` that has been played."""
-        self.desk.store.episodes.add(episode, replace=episode.id in self._statuses)
+        """Store one of `unplayed` that has been played."""
+        self.service.store.episodes.add(episode, replace=episode.id in self._statuses)
         self._record(episode, on_end)
 
     def _missing(self) -> Iterator[_Slot]:
@@ -163,15 +163,17 @@ class Batch:
 
     def _play_slot(self, slot: _Slot, players: PlayerFactory) -> Episode:
         player, begun = players(slot.repeat), slot.episode_id in self._statuses
-        is_on_a_server = begun and self.desk.episode(slot.episode_id).header.origin != "simulated"
+        is_on_a_server = (
+            begun and self.service.episode(slot.episode_id).header.origin != "simulated"
+        )
         if begun and player.can_resume and not is_on_a_server:
-            self.desk.store.episodes.reopen(slot.episode_id)
+            self.service.store.episodes.reopen(slot.episode_id)
         else:
             if is_on_a_server:
-                self.desk.stop(slot.episode_id, "interrupted")
+                self.service.stop(slot.episode_id, "interrupted")
             options = {**self.plan.reset_options(slot.index), "episode_id": slot.episode_id}
-            self.desk.start(self.plan.env, options, CHANNEL, run_id=self.run_id, replace=begun)
-        return play_on(self.desk, slot.episode_id, player, self._halted.is_set)
+            self.service.start(self.plan.env, options, CHANNEL, run_id=self.run_id, replace=begun)
+        return play_on(self.service, slot.episode_id, player, self._halted.is_set)
 
     def _record(self, episode: Episode, on_end: Callable[[Episode], None]) -> None:
         with self._lock:

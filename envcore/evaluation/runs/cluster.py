@@ -1,4 +1,4 @@
-"""Playing a batch on Ray. Workers hold no state: the driver deals, and stores what comes back.
+"""Playing a batch on Ray. Workers hold no state: the driver generates, and stores what comes back.
 
 So the workers need no database, and an episode whose worker is lost is simply played again.
 """
@@ -25,7 +25,7 @@ def play_on_ray(
     batch: Batch, players: PlayerFactory, address: str, on_end: Callable[[Episode], None]
 ) -> None:
     env, agent = registry.environment(batch.plan.env), batch.plan.agent
-    deals = batch.deals()
+    unplayed = batch.unplayed()
     with _connected(address) as ray:
         play = ray.remote(max_retries=_TRIES_AFTER_A_LOST_WORKER)(_play)
         # A model's client cannot be sent, and its key should not be: each worker has its own.
@@ -33,8 +33,8 @@ def play_on_ray(
         room = int(ray.cluster_resources().get("CPU", 1)) * _IN_FLIGHT_A_CORE
         under_way: list[object] = []
         while True:
-            for episode, repeat in islice(deals, room - len(under_way)):
-                if env.connection(episode, batch.desk.store):
+            for episode, repeat in islice(unplayed, room - len(under_way)):
+                if env.connection(episode, batch.service.store):
                     raise InvalidInputError("Episodes on a real server are not played on Ray.")
                 under_way.append(play.remote(episode, repeat, agent, shared))
             if not under_way:

@@ -8,7 +8,7 @@ from envcore.core.contract.environment import Agent, Environment
 from envcore.core.data import Json
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Scenario, Task
-from envcore.evaluation.agents.autoplay import rehearse_with
+from envcore.evaluation.agents.autoplay import dry_run_with
 from envcore.evaluation.agents.callables import built_in_agent
 
 _SCREENED_ON = 10
@@ -48,6 +48,6 @@ def _best_constant(
 def _mean_score(
     rules: Rules, scenarios: Sequence[Scenario], agent_for: Callable[[Scenario], Agent]
 ) -> float | None:
-    scores = [rehearse_with(agent_for(one), one, rules).result.score for one in scenarios]
+    scores = [dry_run_with(agent_for(one), one, rules).result.score for one in scenarios]
     known = [score for score in scores if score is not None]
     return fmean(known) if known else None

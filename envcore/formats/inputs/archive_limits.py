@@ -48,7 +48,7 @@ def telling_damage_from_limits() -> Iterator[None]:
         raise DamagedError(str(error)) from error
 
 
-class Allowance:
+class UnpackLimit:
     """What is left of the limits. Going past one raises TooLargeError."""
 
     def __init__(self, source: Source) -> None:
@@ -86,14 +86,14 @@ def require_depth(depth: int) -> None:
 
 def require_workbook_within_limits(source: Source, stream: IO[bytes]) -> None:
     """Its parts are measured, as the spreadsheet library reads past the sizes that they declare."""
-    allowance = Allowance(source)
+    limit = UnpackLimit(source)
     # Damage is for that library to judge.
     with suppress(DamagedError), telling_damage_from_limits(), open_zip(stream) as archive:
         for info in archive.infolist():
             if info.compress_type in ZIP_METHODS:
-                info.file_size = 2 * allowance.limit
+                info.file_size = 2 * limit.limit
                 with suppress(DamagedError), telling_damage_from_limits():
-                    allowance.measure(archive.open(info))
+                    limit.measure(archive.open(info))
     stream.seek(0)
 
 

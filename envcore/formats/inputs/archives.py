@@ -18,8 +18,8 @@ from envcore.core.contract.files import Problem, ReadItem
 from envcore.core.errors import InvalidInputError
 from envcore.formats.inputs.archive_limits import (
     ZIP_METHODS,
-    Allowance,
     DamagedError,
+    UnpackLimit,
     open_zip,
     require_depth,
     telling_damage_from_limits,
@@ -71,7 +71,7 @@ class _Walk:
     """Through one named file, whose archives all count towards the same limits."""
 
     def __init__(self, source: Source, *, verifies: bool) -> None:
-        self._allowance = Allowance(source)
+        self._limit = UnpackLimit(source)
         self._verifies = verifies
         self._is_named = not source.in_folder
 
@@ -102,7 +102,7 @@ class _Walk:
             return cast(IO[bytes], gzip.GzipFile(fileobj=packed, mode="rb"))
 
         with opener() as stream:
-            size = self._allowance.measure(stream)
+            size = self._limit.measure(stream)
         name = file.source.name[: -len(".gz")] if file.source.suffix == ".gz" else file.source.name
         source = Source(name, size, opener, file.source.in_folder)
         yield from self._opened(_File(file.where, source, file.depth + 1))
@@ -111,7 +111,7 @@ class _Walk:
         archive = open_zip(packed)
         infos = archive.infolist()
         # Python stops reading a member at the size that it declares, and then finds it damaged.
-        self._allowance.spend(sum(info.file_size for info in infos), members=len(infos))
+        self._limit.spend(sum(info.file_size for info in infos), members=len(infos))
         if document := _as_document(file.source, set(archive.namelist())):
             packed.seek(0)
             yield replace(file, source=document), packed
@@ -136,7 +136,7 @@ class _Walk:
             infos = []
             with suppress(tarfile.ReadError):
                 for info in archive:
-                    self._allowance.spend(members=1)
+                    self._limit.spend(members=1)
                     infos.append(info)
             for info in infos:
                 if info.isdir() or _is_litter(info.name):

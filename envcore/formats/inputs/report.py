@@ -27,7 +27,7 @@ def garbled(where: str) -> Problem:
 
 
 @dataclass
-class Remark:
+class ProblemGroup:
     """All problems with one reason."""
 
     reason: str
@@ -44,15 +44,15 @@ class Report:
     added: int = 0
     present: int = 0
     updated: int = 0
-    skipped: dict[str, Remark] = field(default_factory=dict)
-    warnings: dict[str, Remark] = field(default_factory=dict)
+    skipped: dict[str, ProblemGroup] = field(default_factory=dict)
+    warnings: dict[str, ProblemGroup] = field(default_factory=dict)
     label_set: LabelSet | None = None
     """The collection's own, as the import left it."""
     lost_data: bool = False
 
     @property
     def skipped_count(self) -> int:
-        return sum(remark.count for remark in self.skipped.values())
+        return sum(group.count for group in self.skipped.values())
 
     @property
     def failed(self) -> bool:
@@ -79,15 +79,15 @@ class Report:
             "updated": self.updated,
             "already_there": self.present,
             "skipped": self.skipped_count,
-            "skipped_because": [vars(remark) for remark in self.skipped.values()],
-            "warnings": [vars(remark) for remark in self.warnings.values()],
+            "skipped_because": [vars(group) for group in self.skipped.values()],
+            "warnings": [vars(group) for group in self.warnings.values()],
             **labels,
         }
 
 
-def _note(remarks: dict[str, Remark], file: str, problem: Problem) -> None:
-    remark = remarks.setdefault(problem.reason, Remark(storable(problem.reason)))
-    remark.count += 1
-    if len(remark.examples) < _EXAMPLES_KEPT:
+def _note(groups: dict[str, ProblemGroup], file: str, problem: Problem) -> None:
+    group = groups.setdefault(problem.reason, ProblemGroup(storable(problem.reason)))
+    group.count += 1
+    if len(group.examples) < _EXAMPLES_KEPT:
         place = f"{file}, {problem.where}" if problem.where else file
-        remark.examples.append(storable(f"{place}: {problem.detail}" if problem.detail else place))
+        group.examples.append(storable(f"{place}: {problem.detail}" if problem.detail else place))

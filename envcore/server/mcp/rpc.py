@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from envcore.core.data import Json, plain, quoted
 from envcore.core.errors import InvalidInputError, NotFoundError, PlaythroughError
-from envcore.runtime.client_session import Seat, SessionSeat
-from envcore.runtime.service import Desk
+from envcore.runtime.client_session import ClientSession, StoredClientSession
+from envcore.runtime.service import EpisodeService
 from envcore.server.mcp import tools
 from envcore.server.wire import RELEASE
 
@@ -20,8 +20,10 @@ def failure(code: int, message: str, request_id: object = None) -> Json:
     return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": message}}
 
 
-def answer(desk: Desk, env: str, message: object, own_seat: Callable[[], Seat]) -> Json | None:
-    """None for a notification. `own_seat` serves a message that names no session."""
+def answer(
+    service: EpisodeService, env: str, message: object, own_client: Callable[[], ClientSession]
+) -> Json | None:
+    """None for a notification. `own_client` serves a message that names no session."""
     if not isinstance(message, dict) or not isinstance(message.get("method"), str):
         return failure(INVALID_REQUEST, "A request is one JSON object with a method.")
     if "id" not in message:
@@ -34,7 +36,7 @@ def answer(desk: Desk, env: str, message: object, own_seat: Callable[[], Seat]) 
         params = plain(message.get("params") or {})
         if not isinstance(params, dict):
             raise InvalidInputError("params should be an object.")
-        result = _result(desk, env, message["method"], params, own_seat)
+        result = _result(service, env, message["method"], params, own_client)
     except PlaythroughError as error:
         is_callers = isinstance(error, InvalidInputError | NotFoundError)
         return failure(INVALID_PARAMS if is_callers else INTERNAL_ERROR, str(error), request_id)
@@ -46,13 +48,17 @@ def answer(desk: Desk, env: str, message: object, own_seat: Callable[[], Seat]) 
 
 
 def _result(
-    desk: Desk, env: str, method: str, params: Json, own_seat: Callable[[], Seat]
+    service: EpisodeService,
+    env: str,
+    method: str,
+    params: Json,
+    own_client: Callable[[], ClientSession],
 ) -> Json | None:
-    def named_seat() -> SessionSeat:
-        return SessionSeat(desk, env, CHANNEL, str(params.get("session_id")))
+    def named_client() -> StoredClientSession:
+        return StoredClientSession(service, env, CHANNEL, str(params.get("session_id")))
 
-    def seat() -> Seat:
-        return named_seat() if params.get("session_id") else own_seat()
+    def client() -> ClientSession:
+        return named_client() if params.get("session_id") else own_client()
 
     match method:
         case "initialize":
@@ -66,14 +72,14 @@ def _result(
         case "ping":
             return {}
         case "tools/list":
-            return {"tools": tools.list_tools(seat())}
+            return {"tools": tools.list_tools(client())}
         case "tools/call":
             if not isinstance(name := params.get("name"), str):
                 raise InvalidInputError("params.name should be a tool's name.")
-            return tools.call_tool(seat(), name, params.get("arguments") or {})
+            return tools.call_tool(client(), name, params.get("arguments") or {})
         case "openenv/session/create":
-            return {"session_id": SessionSeat.open(desk, env, CHANNEL, {}).session_id}
+            return {"session_id": StoredClientSession.open(service, env, CHANNEL, {}).session_id}
         case "openenv/session/close":
-            named_seat().close()
+            named_client().close()
             return {"session_id": params["session_id"], "closed": True}
     return None

@@ -10,7 +10,7 @@ from envcore.core.data import Json
 from envcore.core.episode import now
 from envcore.core.errors import ConflictError
 from envcore.store.database import Database
-from envcore.store.tables import cases, gold, gold_versions
+from envcore.store.tables import gold, gold_versions, project_items
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,16 @@ class Gold:
     def items(self, project: int, version: Version) -> list[GoldItem]:
         query = (
             sa.select(gold.c.key, gold.c.answers, gold.c.provenance)
-            .join(cases, (cases.c.project == project) & (cases.c.key == gold.c.key))
+            .join(
+                project_items,
+                (project_items.c.project == project) & (project_items.c.key == gold.c.key),
+            )
             .where(gold.c.version == version.number)
         )
         with self._database.reading() as connection:
-            return [GoldItem(*row) for row in connection.execute(query.order_by(cases.c.number))]
+            return [
+                GoldItem(*row) for row in connection.execute(query.order_by(project_items.c.number))
+            ]
 
     def add(
         self, project: int, version: int, by: str, items: Sequence[GoldItem], changed: int

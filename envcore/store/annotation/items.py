@@ -1,4 +1,4 @@
-"""Reading a project's cases: each an item with the log of all that was said about it."""
+"""Reading a project's items: each with the log of all that was said about it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from envcore.core.data import Json
 from envcore.core.episode import new_id, now
 from envcore.core.labels.label_set import LabelSet
-from envcore.store.tables import annotators, cases, claims, labels, projects
+from envcore.store.tables import annotators, claims, labels, project_items, projects
 
 Giver = Literal["person", "model"]
 EntryKind = Literal["label", "skip", "undo", "attempt", "decision", "undo_decision"]
@@ -43,7 +43,7 @@ class Entry:
 
 
 @dataclass
-class Case:
+class ProjectItem:
     number: int
     key: str
     state: CaseState
@@ -90,42 +90,50 @@ class Tally:
     leased: int = 0
 
 
-_CASE = sa.select(*(cases.c[part.name] for part in fields(Case) if part.name != "log"))
+_CASE = sa.select(
+    *(project_items.c[part.name] for part in fields(ProjectItem) if part.name != "log")
+)
 _ENTRY = sa.select(labels.c["item"], *(labels.c[part.name] for part in fields(Entry)))
 
 
-class Cases:
+class ProjectItems:
     """Answers come under the names that `label_set` has for them today."""
 
     def __init__(self, connection: sa.Connection, project: int, label_set: LabelSet | None) -> None:
         self._connection, self._project = connection, project
         self._current = label_set.current if label_set else dict
-        self._ours = _CASE.where(cases.c.project == project)
+        self._ours = _CASE.where(project_items.c.project == project)
 
-    def with_keys(self, keys: Sequence[str]) -> dict[str, Case]:
-        return {case.key: case for case in self._read(self._ours.where(cases.c.key.in_(keys)))}
+    def with_keys(self, keys: Sequence[str]) -> dict[str, ProjectItem]:
+        return {
+            item.key: item for item in self._read(self._ours.where(project_items.c.key.in_(keys)))
+        }
 
-    def with_labels(self) -> Iterator[Case]:
+    def with_labels(self) -> Iterator[ProjectItem]:
         """In the order of their import, a page at a time."""
-        query = self._ours.where(sa.exists().where(labels.c["item"] == cases.c.number))
-        query, last = query.order_by(cases.c.number).limit(PAGE_SIZE), 0
-        while page := self._read(query.where(cases.c.number > last)):
+        query = self._ours.where(sa.exists().where(labels.c["item"] == project_items.c.number))
+        query, last = query.order_by(project_items.c.number).limit(PAGE_SIZE), 0
+        while page := self._read(query.where(project_items.c.number > last)):
             last = page[-1].number
             yield from page
 
-    def most_disputed(self, limit: int) -> list[Case]:
-        query = self._ours.where(cases.c.state == "disputed")
-        return self._read(query.order_by(cases.c.dispute.desc(), cases.c.number).limit(limit))
+    def most_disputed(self, limit: int) -> list[ProjectItem]:
+        query = self._ours.where(project_items.c.state == "disputed")
+        return self._read(
+            query.order_by(project_items.c.dispute.desc(), project_items.c.number).limit(limit)
+        )
 
-    def last_decided(self, limit: int) -> list[Case]:
+    def last_decided(self, limit: int) -> list[ProjectItem]:
         """The oldest of them first."""
-        latest = sa.select(sa.func.max(labels.c.number)).where(labels.c["item"] == cases.c.number)
-        query = self._ours.where(cases.c.state.in_(("decided", "left_out")))
+        latest = sa.select(sa.func.max(labels.c.number)).where(
+            labels.c["item"] == project_items.c.number
+        )
+        query = self._ours.where(project_items.c.state.in_(("decided", "left_out")))
         return self._read(query.order_by(latest.scalar_subquery().desc()).limit(limit))[::-1]
 
-    def last_handled(self, annotator: str, limit: int) -> list[Case]:
-        """Those that they labelled or skipped, in the order in which they were dealt."""
-        query = self._ours.join(claims, claims.c["item"] == cases.c.number).where(
+    def last_handled(self, annotator: str, limit: int) -> list[ProjectItem]:
+        """Those that they labelled or skipped, in the order in which they were served."""
+        query = self._ours.join(claims, claims.c["item"] == project_items.c.number).where(
             claims.c.project == self._project,
             claims.c.state.in_(("labelled", "skipped")),
             claims.c.annotator == annotator,
@@ -133,8 +141,11 @@ class Cases:
         return self._read(query.order_by(claims.c.number.desc()).limit(limit))[::-1]
 
     def states(self) -> dict[CaseState, int]:
-        query = sa.select(cases.c.state, sa.func.count()).filter_by(project=self._project)
-        return {row[0]: row[1] for row in self._connection.execute(query.group_by(cases.c.state))}
+        query = sa.select(project_items.c.state, sa.func.count()).filter_by(project=self._project)
+        return {
+            row[0]: row[1]
+            for row in self._connection.execute(query.group_by(project_items.c.state))
+        }
 
     def tallies(self) -> dict[str, Tally]:
         live = claims.c.expires_at.is_(None) | (claims.c.expires_at > now())
@@ -162,11 +173,11 @@ class Cases:
 
     def untouched(self) -> dict[str, int]:
         """The keys and positions of those that nobody has had, in the order of their import."""
-        is_claimed = sa.exists().where(claims.c["item"] == cases.c.number)
-        query = sa.select(cases.c.key, cases.c.position).filter_by(
+        is_claimed = sa.exists().where(claims.c["item"] == project_items.c.number)
+        query = sa.select(project_items.c.key, project_items.c.position).filter_by(
             project=self._project, is_full=False
         )
-        rows = self._connection.execute(query.where(~is_claimed).order_by(cases.c.number))
+        rows = self._connection.execute(query.where(~is_claimed).order_by(project_items.c.number))
         return {row.key: row.position for row in rows}
 
     def log_size(self) -> int:
@@ -179,13 +190,13 @@ class Cases:
         count: int | None = self._connection.scalar(query)
         return count
 
-    def _read(self, query: sa.Select[*tuple[Any, ...]]) -> list[Case]:
-        found = {row.number: Case(*row) for row in self._connection.execute(query)}
+    def _read(self, query: sa.Select[*tuple[Any, ...]]) -> list[ProjectItem]:
+        found = {row.number: ProjectItem(*row) for row in self._connection.execute(query)}
         log = _ENTRY.where(labels.c["item"].in_(found)).order_by(labels.c.number)
         for number, kind, annotator, answers, *rest in self._connection.execute(log):
             found[number].log.append(Entry(kind, annotator, self._current(answers), *rest))
-        for case in found.values():
-            case.known = case.known and self._current(case.known)
-            if case.suggestion:
-                case.suggestion["action"] = self._current(case.suggestion["action"])
+        for item in found.values():
+            item.known = item.known and self._current(item.known)
+            if item.suggestion:
+                item.suggestion["action"] = self._current(item.suggestion["action"])
         return list(found.values())

@@ -1,4 +1,4 @@
-"""Changing a project's queue and log. One writer at a time holds a project's ledger."""
+"""Changing a project's queue and log. One writer at a time holds a project's label log."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,40 +11,40 @@ from envcore.core.episode import now
 from envcore.core.errors import NotFoundError
 from envcore.core.labels.label_set import LabelSet
 from envcore.store.annotation import label_sets
-from envcore.store.annotation.items import Cases, CaseState, ClaimState, Entry
+from envcore.store.annotation.items import CaseState, ClaimState, Entry, ProjectItems
 from envcore.store.annotation.projects import Project, Settings
 from envcore.store.database import Database
-from envcore.store.tables import annotators, cases, claims, labels, projects
+from envcore.store.tables import annotators, claims, labels, project_items, projects
 
 _HELD = sa.select(sa.func.count()).where(
-    claims.c["item"] == cases.c.number, claims.c.state != "skipped"
+    claims.c["item"] == project_items.c.number, claims.c.state != "skipped"
 )
 
 
 @contextmanager
-def reading(database: Database, project: Project) -> Iterator[Cases]:
+def reading(database: Database, project: Project) -> Iterator[ProjectItems]:
     with database.reading() as connection:
-        yield Cases(connection, project.number, project.label_set)
+        yield ProjectItems(connection, project.number, project.label_set)
 
 
 @contextmanager
-def writing(database: Database, project: Project) -> Iterator["Ledger"]:
+def writing(database: Database, project: Project) -> Iterator["LabelLog"]:
     with database.writing() as connection:
-        if (book := _opened(database, connection, projects.c.number == project.number)) is None:
+        if (writer := _opened(database, connection, projects.c.number == project.number)) is None:
             raise NotFoundError("This labelling project has been deleted.")
-        yield book
+        yield writer
 
 
 def of_collection(
     database: Database, connection: sa.Connection, collection: int
-) -> "Ledger | None":
+) -> "LabelLog | None":
     """Inside a transaction that has begun."""
     return _opened(database, connection, projects.c.collection == collection)
 
 
 def _opened(
     database: Database, connection: sa.Connection, which: sa.ColumnElement[bool]
-) -> "Ledger | None":
+) -> "LabelLog | None":
     # Writing the project's row makes other processes wait.
     touch = projects.update().where(which).values(updated_at=now())
     row = connection.execute(
@@ -53,10 +53,10 @@ def _opened(
     if row is None:
         return None
     label_set = label_sets.read(connection, row.collection)
-    return Ledger(database, connection, row.number, Settings(**row.settings), label_set)
+    return LabelLog(database, connection, row.number, Settings(**row.settings), label_set)
 
 
-class Ledger(Cases):
+class LabelLog(ProjectItems):
     def __init__(
         self,
         database: Database,
@@ -75,17 +75,17 @@ class Ledger(Cases):
         self._run(projects.update().filter_by(number=self._project).values(settings=settings))
 
     def requeue_all(self) -> None:
-        self._mark_full(cases.c.project == self._project)
+        self._mark_full(project_items.c.project == self._project)
         self._run(annotators.update().filter_by(project=self._project).values(passed=0))
 
     def requeue(self, numbers: Collection[int]) -> None:
-        """After these cases' claims or states have changed."""
+        """After these items' claims or states have changed."""
         if numbers:
-            self._mark_full(cases.c.number.in_(numbers))
+            self._mark_full(project_items.c.number.in_(numbers))
             self._rewind(numbers)
 
     def bring_forward(self, keys: Sequence[str]) -> None:
-        """Of the cases that nobody has had, these come first, in this order."""
+        """Of the items that nobody has had, these come first, in this order."""
         places = self.untouched()
         moved = dict(zip(filter(places.__contains__, keys), sorted(places.values()), strict=False))
         taken = set(moved.values())
@@ -93,8 +93,8 @@ class Ledger(Cases):
         vacated = sorted(places[key] for key in moved if places[key] not in taken)
         moved |= dict(zip(displaced, vacated, strict=True))
         if rows := [{"case": k, "position": n} for k, n in moved.items() if n != places[k]]:
-            ours = cases.update().filter_by(project=self._project)
-            self._run(ours.where(cases.c.key == sa.bindparam("case")), rows)
+            ours = project_items.update().filter_by(project=self._project)
+            self._run(ours.where(project_items.c.key == sa.bindparam("case")), rows)
 
     def note_ranking(self, log_size: int | None) -> None:
         self._run(projects.update().filter_by(number=self._project).values(ranked_on=log_size))
@@ -105,30 +105,30 @@ class Ledger(Cases):
         self._run(self._database.insert_if_new(annotators), row)
         return self.spelling(annotator)
 
-    def dealt(self, annotator: str) -> int:
+    def served(self, annotator: str) -> int:
         return int(self._run(sa.select(annotators.c.dealt).where(self._is(annotator))).scalar_one())
 
-    def free_cases(self, annotator: str, limit: int) -> list[int]:
+    def free_items(self, annotator: str, limit: int) -> list[int]:
         passed = sa.select(annotators.c.passed).where(self._is(annotator)).scalar_subquery()
-        is_free = (cases.c.is_full == sa.false()) & (cases.c.position > passed)
-        return self._unclaimed(annotator, is_free, cases.c.position, limit)
+        is_free = (project_items.c.is_full == sa.false()) & (project_items.c.position > passed)
+        return self._unclaimed(annotator, is_free, project_items.c.position, limit)
 
-    def known_cases(self, annotator: str, limit: int) -> list[int]:
+    def known_items(self, annotator: str, limit: int) -> list[int]:
         # `dispute` is always 0 here. Naming it lets the index give the order.
-        is_known = (cases.c.state == "known") & (cases.c.dispute == 0)
-        return self._unclaimed(annotator, is_known, cases.c.number, limit)
+        is_known = (project_items.c.state == "known") & (project_items.c.dispute == 0)
+        return self._unclaimed(annotator, is_known, project_items.c.number, limit)
 
-    def advance(self, annotator: str, passed: int | None, dealt: int) -> None:
-        """With None, they have passed every case that there is."""
-        last = sa.select(sa.func.max(cases.c.number)).scalar_subquery()
-        values = {"passed": last if passed is None else _position_of(passed), "dealt": dealt}
+    def advance(self, annotator: str, passed: int | None, served: int) -> None:
+        """With None, they have passed every item that there is."""
+        last = sa.select(sa.func.max(project_items.c.number)).scalar_subquery()
+        values = {"passed": last if passed is None else _position_of(passed), "dealt": served}
         self._run(annotators.update().where(self._is(annotator)).values(values))
 
     def renew(self, annotator: str, until: datetime) -> list[str]:
-        """The keys of their leased cases, in the order in which they were dealt."""
+        """The keys of their leased items, in the order in which they were served."""
         theirs = self._claims("leased") & (claims.c.annotator == annotator)
         self._run(claims.update().where(theirs).values(expires_at=until))
-        keys = sa.select(cases.c.key).join_from(claims, cases).where(theirs)
+        keys = sa.select(project_items.c.key).join_from(claims, project_items).where(theirs)
         return list(self._run(keys.order_by(claims.c.number)).scalars())
 
     def drop_expired(self) -> None:
@@ -159,7 +159,7 @@ class Ledger(Cases):
         if rows:
             keys, updated = ["item", "annotator"], ["state", "expires_at"]
             self._run(self._database.insert_or_update(claims, keys, updated), rows)
-            self._mark_full(cases.c.number.in_({number for number, _ in states}))
+            self._mark_full(project_items.c.number.in_({number for number, _ in states}))
             self._rewind({number for (number, _), state in states.items() if state == "skipped"})
 
     def already_logged(self, ids: Sequence[str]) -> set[str]:
@@ -173,11 +173,13 @@ class Ledger(Cases):
     def set_states(self, states: dict[int, tuple[CaseState, float]]) -> None:
         rows = [{"case": n, "state": state, "dispute": d} for n, (state, d) in states.items()]
         if rows:
-            self._run(cases.update().where(cases.c.number == sa.bindparam("case")), rows)
+            self._run(
+                project_items.update().where(project_items.c.number == sa.bindparam("case")), rows
+            )
 
     def keep_suggestion(self, key: str, suggestion: Json) -> None:
-        case = cases.update().filter_by(project=self._project, key=key)
-        self._run(case.values(suggestion=suggestion))
+        item = project_items.update().filter_by(project=self._project, key=key)
+        self._run(item.values(suggestion=suggestion))
 
     def _is(self, annotator: str) -> sa.ColumnElement[bool]:
         is_named = annotators.c.folded == annotator.casefold()
@@ -193,8 +195,12 @@ class Ledger(Cases):
         order: sa.ColumnElement[int],
         limit: int,
     ) -> list[int]:
-        had = sa.exists().where(claims.c["item"] == cases.c.number, claims.c.annotator == annotator)
-        query = sa.select(cases.c.number).where(cases.c.project == self._project, which, ~had)
+        had = sa.exists().where(
+            claims.c["item"] == project_items.c.number, claims.c.annotator == annotator
+        )
+        query = sa.select(project_items.c.number).where(
+            project_items.c.project == self._project, which, ~had
+        )
         return list(self._run(query.order_by(order).limit(limit)).scalars())
 
     def _drop(self, which: sa.ColumnElement[bool]) -> None:
@@ -202,13 +208,13 @@ class Ledger(Cases):
         self.requeue(set(dropped.scalars()))
 
     def _mark_full(self, which: sa.ColumnElement[bool]) -> None:
-        is_full = cases.c.state.in_(("known", "decided", "left_out")) | (
+        is_full = project_items.c.state.in_(("known", "decided", "left_out")) | (
             _HELD.scalar_subquery() >= self.settings.overlap
         )
-        self._run(cases.update().where(which).values(is_full=is_full))
+        self._run(project_items.update().where(which).values(is_full=is_full))
 
     def _rewind(self, freed: Collection[int]) -> None:
-        """Those who passed these cases without a claim will come by them again."""
+        """Those who passed these items without a claim will come by them again."""
         number = sa.bindparam("freed", type_=sa.Integer)
         position = _position_of(number)
         had = sa.exists().where(claims.c["item"] == number, claims.c.annotator == annotators.c.name)
@@ -216,8 +222,12 @@ class Ledger(Cases):
             annotators.c.project == self._project, annotators.c.passed >= position, ~had
         )
         if freed:
-            self._run(behind.values(passed=position - 1), [{"freed": case} for case in freed])
+            self._run(behind.values(passed=position - 1), [{"freed": item} for item in freed])
 
 
 def _position_of(number: int | sa.BindParameter[int]) -> sa.ScalarSelect[int]:
-    return sa.select(cases.c.position).where(cases.c.number == number).scalar_subquery()
+    return (
+        sa.select(project_items.c.position)
+        .where(project_items.c.number == number)
+        .scalar_subquery()
+    )

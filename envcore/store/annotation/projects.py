@@ -14,7 +14,7 @@ from envcore.core.labels.label_set import MAX_GUIDELINES_LENGTH, LabelSet
 from envcore.core.scenario import Name
 from envcore.store.annotation import label_sets
 from envcore.store.database import Database
-from envcore.store.tables import cases, items, labels, projects
+from envcore.store.tables import items, labels, project_items, projects
 
 Kind = Literal["mail", "scenarios", "steps"]
 Order = Literal["imported", "shuffled", "least_sure"]
@@ -53,16 +53,16 @@ class Project:
 
 
 @dataclass(frozen=True)
-class NewCase:
+class NewItem:
     key: str
     subject: Json
     episode_id: str | None = None
 
 
-def placing_new_cases(project: int) -> sa.Update:
+def placing_new_items(project: int) -> sa.Update:
     """At the end of the queue."""
-    new = cases.update().filter_by(project=project, is_full=False, position=None)
-    return new.values(position=cases.c.number)
+    new = project_items.update().filter_by(project=project, is_full=False, position=None)
+    return new.values(position=project_items.c.number)
 
 
 class Projects:
@@ -72,26 +72,26 @@ class Projects:
     def add_for_collection(
         self, name: str, env: str, collection: int, settings: Settings, known: dict[str, Json]
     ) -> Project:
-        """Every item becomes a case. Those in `known` test annotators, and are not queued."""
+        """Of the whole collection. Items in `known` test annotators, and are not queued."""
         with self._database.writing() as connection:
             project = self._add(connection, name, "mail", env, collection, settings)
             keys = sa.select(sa.literal(project.number), items.c.key).order_by(items.c.number)
             queued = keys.where(items.c.collection == collection)
-            connection.execute(cases.insert().from_select(["project", "key"], queued))
-            connection.execute(placing_new_cases(project.number))
+            connection.execute(project_items.insert().from_select(["project", "key"], queued))
+            connection.execute(placing_new_items(project.number))
             for key, answers in known.items():
-                case = cases.update().filter_by(project=project.number, key=key)
-                connection.execute(case.values(known=answers, state="known", is_full=True))
+                item = project_items.update().filter_by(project=project.number, key=key)
+                connection.execute(item.values(known=answers, state="known", is_full=True))
         return project
 
     def add(
-        self, name: str, kind: Kind, env: str, settings: Settings, new: Sequence[NewCase]
+        self, name: str, kind: Kind, env: str, settings: Settings, new: Sequence[NewItem]
     ) -> Project:
         with self._database.writing() as connection:
             project = self._add(connection, name, kind, env, None, settings)
-            rows = [{**vars(case), "project": project.number} for case in new]
-            connection.execute(cases.insert(), rows)
-            connection.execute(placing_new_cases(project.number))
+            rows = [{**vars(item), "project": project.number} for item in new]
+            connection.execute(project_items.insert(), rows)
+            connection.execute(placing_new_items(project.number))
         return project
 
     def all(self) -> list[Project]:

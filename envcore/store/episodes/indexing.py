@@ -6,7 +6,7 @@ from itertools import chain
 
 from envcore import registry
 from envcore.core.contract.failures import failures_of
-from envcore.core.contract.reading import LogReader, Mark
+from envcore.core.contract.reading import LogReader, StepLabel
 from envcore.core.data import Json
 from envcore.core.episode import LABELLING, Episode
 from envcore.core.rewards.pricing import signature
@@ -70,7 +70,7 @@ def _extract(reader: LogReader, episode: Episode) -> Json:
     )
     return {
         "is_sparse": episode.rules.sparse,
-        "yardstick": None if episode.scenario.withheld else reader.yardstick(episode.scenario),
+        "yardstick": None if episode.scenario.withheld else reader.scoring_inputs(episode.scenario),
         "findings": "\n".join(map(signature, findings)),
         "text": _text(reader, episode),
     }
@@ -108,19 +108,23 @@ def _strings(value: object) -> Iterator[str]:
 
 
 def _tallies(reader: LogReader, episode: Episode, failures: dict[str, int]) -> list[Json]:
-    marks = chain(
-        (Mark("failure", name, step) for name, step in failures.items()),
-        (Mark("component", c.name, s.index, c.value) for s in episode.steps for c in s.components),
+    step_labels = chain(
+        (StepLabel("failure", name, step) for name, step in failures.items()),
         (
-            Mark("error", "refused attempt", step.index)
+            StepLabel("component", c.name, s.index, c.value)
+            for s in episode.steps
+            for c in s.components
+        ),
+        (
+            StepLabel("error", "refused attempt", step.index)
             for step in episode.steps
             if not all(refusal.is_rejection for refusal in step.by.refused)
         ),
-        [Mark("error", "refused attempt", len(episode.steps))] * bool(episode.refused_at_end),
-        reader.marks(episode),
+        [StepLabel("error", "refused attempt", len(episode.steps))] * bool(episode.refused_at_end),
+        reader.step_labels(episode),
     )
     rows: dict[tuple[str, str], Json] = {}
-    for kind, name, step, value in marks:
+    for kind, name, step, value in step_labels:
         first = {"kind": kind, "name": name, "step": step, "total": 0.0, "times": 0}
         row = rows.setdefault((kind, name), first)
         row["total"] += value

@@ -11,12 +11,12 @@ from envcore.core.errors import InvalidInputError, NotFoundError, StoreError
 from envcore.store.database import Database
 from envcore.store.episodes.writer import EpisodeWriter
 from envcore.store.tables import (
-    cases,
     documents,
     episodes,
     extracts,
     labels,
     notes,
+    project_items,
     results,
     steps,
     tags,
@@ -65,7 +65,8 @@ class Episodes:
     def delete(self, episode_ids: Sequence[str]) -> int:
         """Returns how many went. Those that a labelling project refers to are kept."""
         unlabelled = [
-            ~sa.exists().where(table.c.episode_id == episodes.c.id) for table in (cases, labels)
+            ~sa.exists().where(table.c.episode_id == episodes.c.id)
+            for table in (project_items, labels)
         ]
         unused = [
             ~sa.exists().where(column == documents.c.hash)

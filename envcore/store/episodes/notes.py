@@ -15,17 +15,17 @@ MAX_NOTE_LENGTH = 5000
 
 
 @dataclass
-class Remark:
+class EpisodeNote:
     tags: list[str] = field(default_factory=list)
     note: str = ""
 
 
-class Remarks:
+class Notes:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def on(self, episode_ids: Sequence[str]) -> dict[str, Remark]:
-        found = {episode_id: Remark() for episode_id in episode_ids}
+    def on(self, episode_ids: Sequence[str]) -> dict[str, EpisodeNote]:
+        found = {episode_id: EpisodeNote() for episode_id in episode_ids}
         with self._database.reading() as connection:
             tagged = tags.select().where(tags.c.episode_id.in_(found)).order_by(tags.c.tag)
             for episode_id, tag in connection.execute(tagged):
@@ -52,8 +52,8 @@ class Remarks:
             with self._database.writing() as connection:
                 connection.execute(self._database.insert_if_new(tags), rows)
 
-    def replace(self, episode_id: str, remark: Remark) -> None:
-        spelled, note = set(map(_spelled, remark.tags)), storable(remark.note).strip()
+    def replace(self, episode_id: str, given: EpisodeNote) -> None:
+        spelled, note = set(map(_spelled, given.tags)), storable(given.note).strip()
         if len(note) > MAX_NOTE_LENGTH:
             raise TooLargeError(f"A note has at most {MAX_NOTE_LENGTH:,} characters.")
         with self._database.writing() as connection:

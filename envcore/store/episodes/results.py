@@ -110,7 +110,7 @@ class Results:
     def newest(self, selection: Selection, limit: int | None, skip: int = 0) -> dict[str, int]:
         """Ids, each with the first step that shows the selection's last mark."""
         step: sa.ColumnElement[int] = sa.literal(0)
-        for kind, name in selection.marks[-1:]:
+        for kind, name in selection.step_labels[-1:]:
             marked = sa.select(tallies.c.step).filter_by(kind=kind, name=name)
             step = marked.where(tallies.c.episode == results.c.episode).scalar_subquery()
         query = sa.select(episodes.c.id, step).join_from(results, episodes)

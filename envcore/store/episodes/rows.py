@@ -23,7 +23,7 @@ def episode_rows(store: Store, episode_ids: Sequence[str]) -> Iterator[Json]:
     failed = sa.select(episodes.c.id, tallies.c.name).join_from(episodes, tallies)
     failed = failed.where(tallies.c.kind == "failure").order_by(tallies.c.step, tallies.c.name)
     for page in _pages(episode_ids):
-        remarks, failures = store.remarks.on(page), {key: list[str]() for key in page}
+        notes, failures = store.notes.on(page), {key: list[str]() for key in page}
         with store.database.reading() as connection:
             for episode_id, name in connection.execute(failed.where(episodes.c.id.in_(page))):
                 failures[episode_id].append(name)
@@ -31,7 +31,7 @@ def episode_rows(store: Store, episode_ids: Sequence[str]) -> Iterator[Json]:
             rows = connection.execute(named.order_by(episodes.c.number)).mappings().all()
         for row in rows:
             key = row["episode_id"]
-            yield {**row, "failure_kinds": failures[key], **vars(remarks[key])}
+            yield {**row, "failure_kinds": failures[key], **vars(notes[key])}
 
 
 def step_rows(store: Store, episode_ids: Sequence[str]) -> Iterator[Json]:

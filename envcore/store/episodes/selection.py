@@ -25,7 +25,7 @@ class Selection:
     tag: str | None = None
     since: datetime | None = None
     before: datetime | None = None
-    marks: tuple[tuple[str, str], ...] = ()
+    step_labels: tuple[tuple[str, str], ...] = ()
     """The kind and name of tallies that they have, such as ("failure", "gave up")."""
     among: tuple[int, ...] | None = None
     """The numbers of the episodes that a search found."""
@@ -60,7 +60,7 @@ class Selection:
             tagged = episodes.alias()
             numbers = sa.select(tagged.c.number).join(tags, tags.c.episode_id == tagged.c.id)
             found.append(results.c.episode.in_(numbers.where(tags.c.tag == self.tag)))
-        for kind, name in self.marks:
+        for kind, name in self.step_labels:
             tally = tallies.alias()
             is_it = tally.c.episode == results.c.episode, tally.c.kind == kind, tally.c.name == name
             found.append(sa.exists().where(*is_it))

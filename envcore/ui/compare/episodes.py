@@ -22,14 +22,14 @@ _STEPS_SHOWN = 200
 
 
 def compare_episodes() -> None:
-    desk, (left, right) = context.desk(), st.columns(2, gap="large")
-    listings = desk.store.listings
+    service, (left, right) = context.service(), st.columns(2, gap="large")
+    listings = service.store.listings
     first_id, second_id = st.query_params.get("a"), st.query_params.get("b")
     for episode_id in filter(None, (first_id, second_id)):
-        desk.view(episode_id)  # Refuses one that is not theirs to see, before it is named.
+        service.view(episode_id)  # Refuses one that is not theirs to see, before it is named.
     if second_id and not first_id:
         # A fork opens beside its parent.
-        parents = listings.named([desk.view(second_id).header.parent_id or ""])
+        parents = listings.named([service.view(second_id).header.parent_id or ""])
         first_id = parents[0].id if parents else None
         address.go({"a": first_id})
     for column, name, own, other in (
@@ -38,18 +38,18 @@ def compare_episodes() -> None:
     ):
         # Episodes on the same scenario as the other side's come first.
         alike = (
-            desk.store.results.newest(Selection(scenario_of=other), _OFFERED)
+            service.store.results.newest(Selection(scenario_of=other), _OFFERED)
             if other and context.may("inspect")
             else {}
         )
-        offered = [*listings.named([*filter(None, [own]), *alike]), *desk.recent(_OFFERED)]
+        offered = [*listings.named([*filter(None, [own]), *alike]), *service.recent(_OFFERED)]
         titles = {row.id: _title(row, row.id in alike) for row in offered if row.id != other}
         with column:
             address.choice(f"Episode {name.upper()}", name, titles)
     if not (first_id and second_id):
         notice("Choose two episodes. Those on the same scenario are offered first.")
         return
-    pair = desk.view(first_id), desk.view(second_id)
+    pair = service.view(first_id), service.view(second_id)
     for column, episode, colour in zip((left, right), pair, plots.SIDES, strict=True):
         with column:
             show(tag("div.side", heading(episode), style=f"border-color:{colour}"))

@@ -14,7 +14,7 @@ _LISTED = 100
 
 
 def compare_runs() -> None:
-    store = context.desk().store
+    store = context.service().store
     runs = store.runs.outlines()
     titles = {
         run.id: f"{registry.reader(run.env).title}: {run_title(run)}" for run in runs.values()

@@ -14,10 +14,10 @@ RIVAL = "heuristic"
 
 def start_demo() -> None:
     """On the first seed that is new to this player, so that visitors share a leaderboard."""
-    desk, env = context.desk(), registry.environment(registry.DEFAULT)
-    played = desk.store.listings.seeds_played(context.player(), env.name, env.default_task)
+    service, env = context.service(), registry.environment(registry.DEFAULT)
+    played = service.store.listings.seeds_played(context.player(), env.name, env.default_task)
     options = {"seed": next(n for n in count(1) if n not in played), "player": context.player()}
-    episode = desk.start(env.name, options, context.CHANNEL)
+    episode = service.start(env.name, options, context.CHANNEL)
     st.switch_page("pages/play.py", query_params={"episode": episode.id, "against": RIVAL})
 
 
@@ -31,7 +31,7 @@ def follow_demo(episode: Episode) -> None:
     just_ended = st.session_state.get("demo") == episode.id
     if just_ended or st.button("Compare with the agent", type="primary"):
         ids = {
-            a: play_alongside(context.shared_desk(), episode, a)
+            a: play_alongside(context.shared_service(), episode, a)
             for a in ("oracle", "random", RIVAL)
         }
         st.switch_page("pages/compare.py", query_params={"a": episode.id, "b": ids[RIVAL]})

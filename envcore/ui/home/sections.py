@@ -20,7 +20,7 @@ from envcore.ui.shared.shell import once
 def welcome() -> None:
     if name := context.signed_in_name():
         sign_out = tag("a", "Sign out", href="sign-out", target="_self")
-        who = tag("span.quiet", f"{name}, {context.desk().caller.role} · ", sign_out)
+        who = tag("span.quiet", f"{name}, {context.service().caller.role} · ", sign_out)
         st.html(who, width="content")
     if context.may("play") and context.may("browse"):
         name = context.name_input(placeholder="Your name", label_visibility="collapsed", width=170)
@@ -66,7 +66,7 @@ def task_leaderboard() -> None:
 
 def _start_labelling() -> None:
     """Where nothing has been set up to label, a practice project is."""
-    store = context.desk().store
+    store = context.service().store
     if store.projects.all() or not context.may("manage"):
         st.switch_page("pages/label.py")
     if name := st.session_state.get("name", "").strip():

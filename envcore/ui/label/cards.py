@@ -1,4 +1,4 @@
-"""What the deck shows for a case: to an annotator the email alone, to a lead every label too."""
+"""What the deck shows for an item: to an annotator the email alone, to a lead every label too."""
 
 from collections.abc import Sequence
 
@@ -13,9 +13,9 @@ from envcore.core.labels.label_set import spoken
 from envcore.envs.email.models import as_example, message_of
 from envcore.envs.email.view.decision_bar import KEYS, tool_inputs
 from envcore.envs.email.view.mailbox import NO_SUBJECT, message
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.store.annotation import label_log
-from envcore.store.annotation.items import Case, Entry
+from envcore.store.annotation.items import Entry, ProjectItem
 from envcore.store.annotation.projects import Project
 from envcore.store.store import Store
 from envcore.ui.shared import words
@@ -36,23 +36,27 @@ def layout_version(project: Project) -> str:
     return content_hash([project.settings.fields, label_set_of(project).choices])[:16]
 
 
-def cards(desk: Desk, queue: Queue, keys: Sequence[str], role: Role) -> dict[str, Json]:
+def cards(
+    service: EpisodeService, queue: Queue, keys: Sequence[str], role: Role
+) -> dict[str, Json]:
     project = queue.project
     if not keys:
         return {}
     if project.kind != "mail":
-        return {key: _to_pick_from(desk, project, case) for key, case in queue.cases(keys).items()}
-    items = desk.store.collections.get(project.env, project.name).some(keys)
-    found = {key: _email(item.content) for key, item in items.items()}
-    for key, case in (queue.cases(keys) if role == "settle" else {}).items():
-        aside = _side_by_side(project, case)
-        found[key] |= {"given": settled_so_far(case), "aside": aside, "edition": case.edition}
+        return {
+            key: _to_pick_from(service, project, item) for key, item in queue.items(keys).items()
+        }
+    emails = service.store.collections.get(project.env, project.name).some(keys)
+    found = {key: _email(email.content) for key, email in emails.items()}
+    for key, item in (queue.items(keys) if role == "settle" else {}).items():
+        aside = _side_by_side(project, item)
+        found[key] |= {"given": settled_so_far(item), "aside": aside, "edition": item.edition}
     return found
 
 
 def progress_line(store: Store, project: Project, who: str, role: Role) -> Json:
-    with label_log.reading(store.database, project) as cases:
-        states, mine = cases.states(), cases.tallies().get(who)
+    with label_log.reading(store.database, project) as items:
+        states, mine = items.states(), items.tallies().get(who)
     if role == "settle":
         left = states.get("disputed", 0)
         done = states.get("decided", 0) + states.get("left_out", 0)
@@ -88,8 +92,8 @@ def _email(content: Json) -> Json:
     }
 
 
-def _side_by_side(project: Project, case: Case) -> Html:
-    labels = case.labels
+def _side_by_side(project: Project, item: ProjectItem) -> Html:
+    labels = item.labels
     agreed = unanimous(list(labels.values()))
     rows = [
         (
@@ -102,27 +106,27 @@ def _side_by_side(project: Project, case: Case) -> Html:
         for field in choices(project)
         if any(field in label.answers for label in labels.values())
     ]
-    remarks = (
-        tag("div", tag("b", name), " ", remark)
+    notes = (
+        tag("div", tag("b", name), " ", note)
         for name, label in labels.items()
-        if (remark := _remarks(label))
+        if (note := _notes(label))
     )
-    return tag("div.stack", _why_back(project, case), table(("", *labels), rows), remarks)
+    return tag("div.stack", _why_back(project, item), table(("", *labels), rows), notes)
 
 
-def _why_back(project: Project, case: Case) -> Html | None:
-    if case.state != "disputed" or (decision := case.decision) is None:
+def _why_back(project: Project, item: ProjectItem) -> Html | None:
+    if item.state != "disputed" or (decision := item.decision) is None:
         return None
     decided = in_words(project, decision) if decision.answers else "to leave it out"
     changes = (
         tag("div", tag("b", change.annotator), f" {change_in_words(project, change)}.")
-        for change in changes_since_decided(case)
+        for change in changes_since_decided(item)
     )
     title = tag("b", "Changed since it was settled. ")
     return tag("div.notice.warn", title, f"{decision.annotator} had decided {decided}.", changes)
 
 
-def _remarks(label: Entry) -> list[Content]:
+def _notes(label: Entry) -> list[Content]:
     flags = (
         (label.ambiguous, chip("flagged", "warn")),
         (label.given_by == "model", chip("a model")),
@@ -132,12 +136,12 @@ def _remarks(label: Entry) -> list[Content]:
     return [(content, " ") for holds, content in flags if holds]
 
 
-def _to_pick_from(desk: Desk, project: Project, case: Case) -> Json:
-    view, subject = view_of(project.env), case.subject or {}
+def _to_pick_from(service: EpisodeService, project: Project, item: ProjectItem) -> Json:
+    view, subject = view_of(project.env), item.subject or {}
     about: Content
     episode = None
     if project.kind == "steps":
-        episode = desk.view(subject["episode_id"])
+        episode = service.view(subject["episode_id"])
         step = episode.steps[subject["step"]]
         title = f"Step {step.index + 1} by {episode.actor(step)}"
         there = link("Open it in Replay", "replay", episode=episode.id, step=step.index + 1)
@@ -146,22 +150,22 @@ def _to_pick_from(desk: Desk, project: Project, case: Case) -> Json:
         about = did, view.feedback(episode, step), tag("div", there), world
     else:
         title = f"{words.task_title(project.env, subject['task_id'])}, seed {subject['seed']}"
-        solved_first = sorted(case.labels.values(), key=lambda label: label.ambiguous)
+        solved_first = sorted(item.labels.values(), key=lambda label: label.ambiguous)
         about = [
-            (tag("span.label", f"Played by {label.annotator}"), view.summary(desk.view(played)))
+            (tag("span.label", f"Played by {label.annotator}"), view.summary(service.view(played)))
             for label in solved_first
             if (played := label.episode_id)
         ]
     options = [
         {"value": name, "label": name, "key": key}
-        for name, key in zip(case.labels, _PICK_KEYS, strict=False)
+        for name, key in zip(item.labels, _PICK_KEYS, strict=False)
     ]
-    said = (_as_said(project, episode, name, label) for name, label in case.labels.items())
+    said = (_as_said(project, episode, name, label) for name, label in item.labels.items())
     return {
         "title": title,
         "markup": tag("div.stack", tag("div.subject", title), about),
-        "aside": tag("div.stack", _why_back(project, case), said),
-        "edition": case.edition,
+        "aside": tag("div.stack", _why_back(project, item), said),
+        "edition": item.edition,
         "rows": [{"field": PICK, "title": "Gold is", "options": options}],
     }
 
@@ -171,7 +175,7 @@ def _as_said(project: Project, episode: Episode | None, name: str, label: Entry)
     instead = view_of(project.env).proposal(episode, action) if episode and action else None
     return tag(
         "div.notice.neutral",
-        tag("div", tag("b", name), f": {in_words(project, label)} ", _remarks(label)),
+        tag("div", tag("b", name), f": {in_words(project, label)} ", _notes(label)),
         tag("div", "Instead: ", instead) if instead else None,
         link("Replay their episode", "replay", episode=label.episode_id)
         if label.episode_id

@@ -14,7 +14,7 @@ from envcore.ui.shared.shell import once
 
 def chosen_project() -> Project | None:
     project_id = st.query_params.get("project")
-    return context.desk().store.projects.get(project_id) if project_id else None
+    return context.service().store.projects.get(project_id) if project_id else None
 
 
 def heading(project: Project, *facts: str) -> Html:
@@ -27,8 +27,8 @@ def heading(project: Project, *facts: str) -> Html:
 
 
 def project_card(project: Project) -> Html:
-    with label_log.reading(context.desk().store.database, project) as cases:
-        states = cases.states()
+    with label_log.reading(context.service().store.database, project) as items:
+        states = items.states()
     total = sum(states.values()) - states.get("known", 0)
     complete, disputed = total - states.get("open", 0), states.get("disputed", 0)
     line = f"{complete:,} of {words.counted(total, projects.noun(project))} complete"
@@ -41,7 +41,7 @@ def annotator_of(project: Project) -> str | None:
     if not (typed := st.query_params.get("annotator")):
         return None
     typed = context.signed_in_name() or typed
-    name = Queue(context.desk().store, project).spelling(typed)
+    name = Queue(context.service().store, project).spelling(typed)
     context.remember_player(name)
     return name
 
@@ -69,7 +69,7 @@ def ask_lead_name() -> None:
 
 def entrance(project: Project | None) -> None:
     """Ask for a name, and offer that project or all the open ones."""
-    store = context.desk().store
+    store = context.service().store
     st.header("Label", anchor=False)
     page = st.container(width=760)
     offered = [project] if project else [p for p in store.projects.all() if p.settings.is_open]

@@ -1,4 +1,4 @@
-"""The deck: cases one at a time, marked by keyboard in the browser."""
+"""The deck: items one at a time, marked by keyboard in the browser."""
 
 from envcore.annotation.submissions import MAX_NOTE_LENGTH, Role
 from envcore.envs.email.view.decision_bar import TOOL_KEYS

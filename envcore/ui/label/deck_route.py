@@ -10,7 +10,7 @@ from starlette.routing import Route
 
 from envcore.annotation.queue import CLOSED, Queue
 from envcore.annotation.settling import lacking
-from envcore.annotation.submissions import Mark, Role, entry_for, mark_of
+from envcore.annotation.submissions import Role, Submission, entry_for, submission_of
 from envcore.core.data import Frozen, Json, validated
 from envcore.core.errors import ForbiddenError, InvalidInputError, NotFoundError
 from envcore.core.scenario import Name
@@ -19,9 +19,9 @@ from envcore.envs.email.models import RECORD_KINDS, Tool
 from envcore.envs.email.tasks.catalogue import find_email
 from envcore.envs.email.view.mailbox import tool_result
 from envcore.evaluation.agents import suggestions
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.store.annotation import label_log
-from envcore.store.annotation.items import Case, Entry
+from envcore.store.annotation.items import Entry, ProjectItem
 from envcore.ui.label.cards import cards, layout, layout_version, progress_line
 from envcore.ui.shared import context
 from envcore.ui.shared.direct import direct_route
@@ -51,14 +51,16 @@ class Call(Frozen):
     tool_input: str = Field(default="", max_length=200)
 
 
-class Dealer:
+class DeckCall:
     """Answers one call."""
 
-    def __init__(self, desk: Desk, call: Call) -> None:
-        self._desk, self._call = desk, call
-        self._project = desk.store.projects.get(call.project)
-        self._queue = Queue(desk.store, self._project)
-        self._who = self._queue.spelling(desk.caller.name if desk.caller.is_signed_in else call.who)
+    def __init__(self, service: EpisodeService, call: Call) -> None:
+        self._service, self._call = service, call
+        self._project = service.store.projects.get(call.project)
+        self._queue = Queue(service.store, self._project)
+        self._who = self._queue.spelling(
+            service.caller.name if service.caller.is_signed_in else call.who
+        )
         # A tab outlives the sign-in that it was opened under.
         self._is_someone_else = self._who != self._queue.spelling(call.who)
 
@@ -70,27 +72,27 @@ class Dealer:
             return reply
         if call.leaves:
             if call.role == "label":
-                self._queue.hand_back(self._who)
+                self._queue.release(self._who)
             return reply
-        with label_log.reading(self._desk.store.database, self._project) as cases:
+        with label_log.reading(self._service.store.database, self._project) as items:
             if call.role == "settle":
-                hand = cases.most_disputed(HAND_SIZE)
-                earlier = cases.last_decided(EARLIER_ITEMS) if call.is_first else []
+                hand = items.most_disputed(HAND_SIZE)
+                earlier = items.last_decided(EARLIER_ITEMS) if call.is_first else []
             else:
-                keys = self._queue.hand(self._who, HAND_SIZE)
-                hand = list(map(self._queue.cases(keys).__getitem__, keys))
-                earlier = cases.last_handled(self._who, EARLIER_ITEMS) if call.is_first else []
+                keys = self._queue.claim(self._who, HAND_SIZE)
+                hand = list(map(self._queue.items(keys).__getitem__, keys))
+                earlier = items.last_handled(self._who, EARLIER_ITEMS) if call.is_first else []
         missing = [key for key in (*(c.key for c in hand), *call.wants) if key not in call.has]
-        shown = self._queue.cases(list(call.editions)) if call.editions else {}
-        missing += [key for key, case in shown.items() if case.edition != call.editions[key]]
-        returned = [case for case in hand if call.role == "label" and self._who in case.labels]
+        shown = self._queue.items(list(call.editions)) if call.editions else {}
+        missing += [key for key, item in shown.items() if item.edition != call.editions[key]]
+        returned = [item for item in hand if call.role == "label" and self._who in item.labels]
         if call.layout_version not in (None, layout_version(self._project)):
             reply["layout"] = layout(self._project)
         return reply | {
-            "hand": [case.key for case in hand],
-            "earlier": list(map(self._mark_of, earlier)),
-            "drafts": [self._mark_of(case) | {"status": "open"} for case in returned],
-            "cards": cards(self._desk, self._queue, missing, call.role),
+            "hand": [item.key for item in hand],
+            "earlier": list(map(self._submission_of, earlier)),
+            "drafts": [self._submission_of(item) | {"status": "open"} for item in returned],
+            "cards": cards(self._service, self._queue, missing, call.role),
         }
 
     def hand_in(self) -> Json:
@@ -104,19 +106,19 @@ class Dealer:
         return {"problems": problems}
 
     def progress(self) -> Json:
-        return progress_line(self._desk.store, self._project, self._who, self._call.role)
+        return progress_line(self._service.store, self._project, self._who, self._call.role)
 
     def look_up(self) -> Json:
-        collection = self._desk.store.collections.get(self._project.env, self._project.name)
+        collection = self._service.store.collections.get(self._project.env, self._project.name)
         email, tool = find_email(collection, self._call.key), self._call.tool
         records = {kind: email.get(kind, ()) for kind in RECORD_KINDS}
         result = use_tool(records, tool, {INPUTS[tool][0]: self._call.tool_input})
         return {"markup": tool_result(result)}
 
     def suggest(self) -> Json:
-        if (case := self._queue.cases([self._call.key]).get(self._call.key)) is None:
+        if (item := self._queue.items([self._call.key]).get(self._call.key)) is None:
             raise NotFoundError("The project has no such item.")
-        return suggestions.for_email(self._desk, self._project, case)
+        return suggestions.for_email(self._service, self._project, item)
 
     def bring_back(self) -> Json:
         self._queue.bring_back_skipped(self._who)
@@ -132,27 +134,29 @@ class Dealer:
             )
         return CLOSED if self._call.role == "label" and not self._project.settings.is_open else None
 
-    def _mark_of(self, case: Case) -> Json:
-        return mark_of(case, self._project, self._who, self._call.role)
+    def _submission_of(self, item: ProjectItem) -> Json:
+        return submission_of(item, self._project, self._who, self._call.role)
 
     def _record(self) -> list[str]:
-        """A mark that cannot be stored is named, and does not hold up the rest."""
+        """A submission that cannot be stored is named, and does not hold up the rest."""
         sent, problems = self._call.marks, []
         entries: list[tuple[str, Entry]] = []
-        cases = self._queue.cases([str(mark.get("key")) for mark in sent]) if sent else {}
+        items = (
+            self._queue.items([str(submission.get("key")) for submission in sent]) if sent else {}
+        )
         for fields in sent:
             try:
-                mark = validated(Mark, fields)
-                if mark.key not in cases:
+                submission = validated(Submission, fields)
+                if submission.key not in items:
                     raise InvalidInputError("The project has no such item.")
-                case = cases[mark.key]
-                if any(entry.id == mark.id for entry in case.log):
+                item = items[submission.key]
+                if any(entry.id == submission.id for entry in item.log):
                     continue
-                entry = entry_for(mark, self._project, case, self._who, self._call.role)
-                is_first = all(key != mark.key for key, _ in entries)
-                if is_first and not mark.revises and self._has_done(case):
+                entry = entry_for(submission, self._project, item, self._who, self._call.role)
+                is_first = all(key != submission.key for key, _ in entries)
+                if is_first and not submission.revises and self._has_done(item):
                     problems.append(_DONE_ELSEWHERE)
-                entries.append((mark.key, entry))
+                entries.append((submission.key, entry))
             except InvalidInputError as error:
                 problems.append(f"One was not stored. {error}")
         if entries and any(entry.late for entry in self._queue.record(entries)):
@@ -161,33 +165,33 @@ class Dealer:
             )
         return problems
 
-    def _has_done(self, case: Case) -> bool:
+    def _has_done(self, item: ProjectItem) -> bool:
         if self._call.role == "settle":
-            return case.state in ("decided", "left_out")
-        label = case.labels.get(self._who)
+            return item.state in ("decided", "left_out")
+        label = item.labels.get(self._who)
         return label is not None and not lacking(label, self._project.settings)
 
 
-_OPERATIONS: dict[str, Callable[[Dealer], Json]] = {
+_OPERATIONS: dict[str, Callable[[DeckCall], Json]] = {
     operation.__name__: operation
     for operation in (
-        Dealer.sync,
-        Dealer.hand_in,
-        Dealer.progress,
-        Dealer.look_up,
-        Dealer.suggest,
-        Dealer.bring_back,
+        DeckCall.sync,
+        DeckCall.hand_in,
+        DeckCall.progress,
+        DeckCall.look_up,
+        DeckCall.suggest,
+        DeckCall.bring_back,
     )
 }
 
 
-def deck_route(shared_desk: Desk) -> Route:
-    return direct_route(ADDRESS + "/{name}", shared_desk, _answer)
+def deck_route(shared_service: EpisodeService) -> Route:
+    return direct_route(ADDRESS + "/{name}", shared_service, _answer)
 
 
-def _answer(desk: Desk, body: Json, name: str) -> Json:
-    caller, call = desk.caller, validated(Call, body)
+def _answer(service: EpisodeService, body: Json, name: str) -> Json:
+    caller, call = service.caller, validated(Call, body)
     caller.require("label" if call.role == "label" else "manage")
     if (operation := _OPERATIONS.get(name)) is None:
         raise NotFoundError("There is no such operation.")
-    return operation(Dealer(desk, call))
+    return operation(DeckCall(service, call))

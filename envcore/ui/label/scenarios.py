@@ -20,19 +20,19 @@ _RENEWAL = timedelta(seconds=50)
 
 
 def label_scenario(queue: Queue, who: str) -> None:
-    if (case := working.case_in_hand(queue, who)) is None:
+    if (item := working.item_in_hand(queue, who)) is None:
         return
-    work, view = Demonstration(context.desk(), queue, case, who), view_of(queue.project.env)
+    work, view = Demonstration(context.service(), queue, item, who), view_of(queue.project.env)
     job = assisting.assistant(episode_id := work.attempt().id).job
-    episode = context.desk().view(episode_id)
+    episode = context.service().view(episode_id)
     with st.container(horizontal=True, vertical_alignment="center"):
-        working.case_heading(queue, who)
+        working.item_heading(queue, who)
         with once("toolbar"):
             playing.guidelines_button(view, episode, queue.project.settings.guidelines)
             if (agent := queue.project.settings.suggest) and episode.is_open:
                 assisting.suggest_button(episode, agent, is_granted=True)
             _flag_form(work, episode)
-            working.skip_button(queue, who, case)
+            working.skip_button(queue, who, item)
             working.undo_button(queue, who)
             working.leave_button(queue, who)
     if episode.is_open:
@@ -91,6 +91,6 @@ def _submit(work: Demonstration, episode: Episode) -> None:
 @st.fragment(run_every=_RENEWAL)
 def _keep_lease(queue: Queue, who: str, episode_id: str) -> None:
     """Only while steps are being taken, so that a forgotten tab lets go."""
-    steps = context.desk().last_known(episode_id).steps
+    steps = context.service().last_known(episode_id).steps
     if steps and now() - steps[-1].at < 2 * _RENEWAL:
-        queue.hand(who, 1)
+        queue.claim(who, 1)

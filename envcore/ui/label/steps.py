@@ -25,7 +25,7 @@ from envcore.ui.views import View, view_of
 
 @dataclass
 class _Draft:
-    """What the annotator has said so far about the case in hand."""
+    """What the annotator has said so far about the item in hand."""
 
     key: str
     is_wrong: bool = False
@@ -36,18 +36,18 @@ class _Draft:
 
 
 def label_step(queue: Queue, who: str) -> None:
-    if (case := working.case_in_hand(queue, who)) is None:
+    if (item := working.item_in_hand(queue, who)) is None:
         return
-    work, view = Correction(context.shared_desk(), queue, case, who), view_of(queue.project.env)
-    key = working.work_id(queue, who, case.key)
+    work, view = Correction(context.shared_service(), queue, item, who), view_of(queue.project.env)
+    key = working.work_id(queue, who, item.key)
     if getattr(st.session_state.get("correction"), "key", None) != key:
         st.session_state["correction"] = _Draft(key)
     draft: _Draft = st.session_state["correction"]
     with st.container(horizontal=True, vertical_alignment="center"):
-        working.case_heading(queue, who)
+        working.item_heading(queue, who)
         with once("toolbar"):
             playing.guidelines_button(view, work.source, queue.project.settings.guidelines)
-            working.skip_button(queue, who, case)
+            working.skip_button(queue, who, item)
             working.undo_button(queue, who)
             working.leave_button(queue, who)
 
@@ -81,7 +81,7 @@ def _the_step(work: Correction, view: View) -> None:
         show(tag("details.raw", summary, tag("ol.judged", lines)))
     if work.queue.project.settings.suggest:
         try:
-            found = suggestions.for_step(work.desk, work.queue.project, work.case, work.before())
+            found = suggestions.for_step(work.service, work.queue.project, work.item, work.before())
             suggested = view.proposal(work.source, found["action"])
             notice(tag("div.label", f"{found['agent']} suggests"), suggested)
         except AgentError as error:
@@ -143,12 +143,12 @@ def _note(draft: _Draft) -> None:
     )
 
 
-def _save(draft: _Draft, mark: Callable[[str, float], None]) -> None:
+def _save(draft: _Draft, submission: Callable[[str, float], None]) -> None:
     """A second press can arrive before the page has moved on."""
     if draft.is_saved:
         return
     with context.reported():
-        mark(st.session_state.get(f"note-{draft.key}", ""), time.monotonic() - draft.began)
+        submission(st.session_state.get(f"note-{draft.key}", ""), time.monotonic() - draft.began)
         draft.is_saved = True
         st.session_state.pop("correction", None)
         working.note_saved()

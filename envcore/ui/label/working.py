@@ -1,11 +1,11 @@
-"""What every kind of labelling has around it: the toolbar, and the case in hand."""
+"""What every kind of labelling has around it: the toolbar, and the item in hand."""
 
 import streamlit as st
 
 from envcore.annotation.projects import PRACTICE
 from envcore.annotation.queue import CLOSED, Queue
 from envcore.core.data import content_hash
-from envcore.store.annotation.items import Case, Entry
+from envcore.store.annotation.items import Entry, ProjectItem
 from envcore.store.annotation.projects import Project
 from envcore.ui.label.cards import progress_line
 from envcore.ui.label.choosing import heading
@@ -15,7 +15,7 @@ from envcore.ui.shared.markup import chip, notice, show, tag
 from envcore.ui.views import view_of
 from envcore.ui.views.label_guide import label_guide
 
-# A case's own controls keep their place in the URL, and the next case must not inherit it.
+# An item's own controls keep their place in the URL, and the next item must not inherit it.
 _OURS = ("project", "annotator")
 
 
@@ -48,18 +48,18 @@ def _guidelines(project: Project) -> None:
 def leave_button(queue: Queue, who: str) -> None:
     about = "Hands the items that you hold back to the queue."
     if st.button("Stop for now", type="tertiary", icon=":material/logout:", help=about):
-        queue.hand_back(who)
+        queue.release(who)
         st.switch_page("pages/label.py")
 
 
 def work_id(queue: Queue, who: str, key: str) -> str:
-    """What a tab keeps about a case is kept under this, so that no other work inherits it."""
+    """What a tab keeps about an item is kept under this, so that no other work inherits it."""
     return content_hash([queue.project.id, who, key])[:16]
 
 
-def case_in_hand(queue: Queue, who: str) -> Case | None:
+def item_in_hand(queue: Queue, who: str) -> ProjectItem | None:
     """With none left, it says so. When the queue closes, the one on show stays."""
-    keys = queue.hand(who, 1)
+    keys = queue.claim(who, 1)
     shown_id, shown_key = st.session_state.get("case", (None, ""))
     with st.empty():
         if not queue.project.settings.is_open and shown_id == work_id(queue, who, shown_key):
@@ -70,9 +70,9 @@ def case_in_hand(queue: Queue, who: str) -> Case | None:
         if shown_id not in (None, new_id):
             ours = {name: st.query_params[name] for name in _OURS}
             st.switch_page("pages/label.py", query_params=ours)
-        return queue.cases(keys)[keys[0]]
+        return queue.items(keys)[keys[0]]
     st.session_state["case"] = shown_id, ""
-    progress = progress_line(context.desk().store, queue.project, who, "label")
+    progress = progress_line(context.service().store, queue.project, who, "label")
     show(heading(queue.project, who, progress["text"]))
     notice(progress["ending"], tone="good")
     with st.container(horizontal=True):
@@ -83,8 +83,8 @@ def case_in_hand(queue: Queue, who: str) -> Case | None:
     return None
 
 
-def case_heading(queue: Queue, who: str) -> None:
-    progress = progress_line(context.desk().store, queue.project, who, "label")["text"]
+def item_heading(queue: Queue, who: str) -> None:
+    progress = progress_line(context.service().store, queue.project, who, "label")["text"]
     saved = chip("✓ Saved", "good") if st.session_state.get("has_saved") else None
     show(tag("div.row", heading(queue.project, who, progress), saved))
 
@@ -93,8 +93,8 @@ def note_saved() -> None:
     st.session_state["has_saved"] = True
 
 
-def skip_button(queue: Queue, who: str, case: Case) -> None:
-    st.button("Skip", on_click=_log, args=(queue, case.key, Entry("skip", who)), shortcut="K")
+def skip_button(queue: Queue, who: str, item: ProjectItem) -> None:
+    st.button("Skip", on_click=_log, args=(queue, item.key, Entry("skip", who)), shortcut="K")
 
 
 def undo_button(queue: Queue, who: str) -> None:

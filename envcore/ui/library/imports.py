@@ -14,7 +14,7 @@ from envcore.core.errors import PlaythroughError
 from envcore.formats.inputs.importing import PREVIEWED, import_items, read_items, reader_for
 from envcore.formats.inputs.report import Report
 from envcore.formats.inputs.sources import Progress, Source
-from envcore.ui.shared.context import desk
+from envcore.ui.shared.context import service
 from envcore.ui.shared.markup import Tone, notice, show, table, tag
 from envcore.ui.shared.shell import once
 
@@ -58,7 +58,7 @@ def file_importer(env: str) -> None:
         first = list(islice(read_items(sources, reader, report), PREVIEWED))
         rows = [file_format.summary(read.item.content) for _, read in first[:ROWS_SHOWN]]
         return Prepared(
-            rows, report, partial(import_items, desk().store, env, name, sources, reader)
+            rows, report, partial(import_items, service().store, env, name, sources, reader)
         )
 
     import_form(env, sources, prepare)
@@ -84,7 +84,7 @@ def import_form(env: str, sources: Sequence[Source], prepare: Callable[[str], Pr
             _run(prepared)
     elif prepared:
         with outcome:
-            _show_remarks(prepared.foreseen, skipped="Will be skipped, of those previewed")
+            _show_groups(prepared.foreseen, skipped="Will be skipped, of those previewed")
         if rows := prepared.rows:
             filled = [title for title in rows[0] if any(one[title] for one in rows)]
             cells = ([tag("div.clipped", one[title] or "–") for title in filled] for one in rows)
@@ -108,11 +108,11 @@ def show_report(report: Report) -> None:
     tone: Tone = "warn" if report.added else "bad"
     labels = f" {report.label_set.summary()}" if report.label_set else None
     notice(tag("b", report.headline()), labels, tone=tone if report.failed else "good")
-    _show_remarks(report, skipped="Skipped")
+    _show_groups(report, skipped="Skipped")
 
 
-def _show_remarks(report: Report, *, skipped: str) -> None:
-    for title, remarks in ((skipped, report.skipped), ("Warnings", report.warnings)):
-        if remarks:
-            items = (tag("li", f"{remark.count:,} × {remark}") for remark in remarks.values())
+def _show_groups(report: Report, *, skipped: str) -> None:
+    for title, groups in ((skipped, report.skipped), ("Warnings", report.warnings)):
+        if groups:
+            items = (tag("li", f"{group.count:,} × {group}") for group in groups.values())
             notice(tag("b", title), tag("ul", items), tone="warn")

@@ -26,7 +26,7 @@ Change = Callable[[LabelSet], LabelSet]
 
 
 def label_set_editor() -> None:
-    summaries = {s.name: s for s in context.desk().store.collections.summaries(MAIL)}
+    summaries = {s.name: s for s in context.service().store.collections.summaries(MAIL)}
     if not summaries:
         notice("A label set belongs to a mail collection. Import the mail first.")
         return
@@ -80,7 +80,7 @@ def _chosen(label: str, parameter: str, options: Sequence[str], drops: Sequence[
 
 
 def _values(name: str, field: LabelField) -> None:
-    counts = label_sets.label_counts(context.desk().store, name)
+    counts = label_sets.label_counts(context.service().store, name)
     rows = (
         (
             tag("a.link", value.name, href=address.changed("library", {"value": value.name})),
@@ -190,11 +190,11 @@ def _file(name: str, label_set: LabelSet | None) -> None:
 
 
 def _apply(name: str, change: Change) -> None:
-    _save(partial(label_sets.edit, context.desk().store, name, change))
+    _save(partial(label_sets.edit, context.service().store, name, change))
 
 
 def _replace(name: str, change: Callable[[LabelSet | None], LabelSet]) -> None:
-    _save(partial(label_sets.replace, context.desk().store, name, change))
+    _save(partial(label_sets.replace, context.service().store, name, change))
 
 
 def _save(save: Callable[[], LabelSet]) -> None:

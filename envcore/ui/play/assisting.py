@@ -24,13 +24,13 @@ _MOMENT_SECONDS = 0.25
 
 
 def assistant(episode_id: str) -> Assistant:
-    return assistant_of(episode_id, context.desk().caller)
+    return assistant_of(episode_id, context.service().caller)
 
 
 @lru_cache(maxsize=256)
 def assistant_of(episode_id: str, caller: Caller) -> Assistant:
     """The server keeps it, so that a refresh finds it still at work."""
-    return Assistant(context.shared_desk().acting_for(caller), episode_id)
+    return Assistant(context.shared_service().acting_for(caller), episode_id)
 
 
 def controls(episode: Episode) -> None:
@@ -60,7 +60,9 @@ def offered_agents(env: str, collection: str | None = None) -> list[str]:
     """The oracle is not on offer: it would show the answers."""
     model = configured_model()
     has_learned = (
-        env == PLAYS and context.may("use_private") and has_policy(context.desk().store, collection)
+        env == PLAYS
+        and context.may("use_private")
+        and has_policy(context.service().store, collection)
     )
     models = [f"llm:{model}"] if model and _has_model() else []
     own = ["heuristic"] * (not env or "heuristic" in registry.environment(env).agents)
@@ -95,7 +97,7 @@ def panel(episode: Episode, view: View) -> None:
 @st.fragment(run_every=0.25)
 def follow(episode: Episode, job: Job) -> None:
     """Redraw the page whenever the agent has got further."""
-    if assistant(episode.id).job != job or not context.desk().store.episodes.is_current(episode):
+    if assistant(episode.id).job != job or not context.service().store.episodes.is_current(episode):
         st.rerun()
 
 
@@ -133,7 +135,7 @@ def _begin(episode_id: str, job: Job, agent: str, is_granted: bool = False) -> N
     """A lead can grant a project's annotators an agent that they could not choose themselves."""
     with context.reported():
         if not is_granted and agent not in ("heuristic", "random"):
-            context.desk().caller.require("use_model" if is_model(agent) else "use_private")
+            context.service().caller.require("use_model" if is_model(agent) else "use_private")
         assistant(episode_id).begin(job, agent, reward_panel.steps_shown(episode_id))
         assistant(episode_id).wait(_MOMENT_SECONDS)
 

@@ -4,7 +4,7 @@ from starlette.routing import Route
 
 from envcore.core.data import Frozen, Json, validated
 from envcore.core.scenario import Name
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.ui.play import assisting, reward_panel
 from envcore.ui.shared.direct import direct_route
 from envcore.ui.views import view_of
@@ -18,14 +18,14 @@ class _Move(Frozen):
     action: Json
 
 
-def move_route(shared_desk: Desk) -> Route:
-    return direct_route(ADDRESS, shared_desk, _answer)
+def move_route(shared_service: EpisodeService) -> Route:
+    return direct_route(ADDRESS, shared_service, _answer)
 
 
-def _answer(desk: Desk, body: Json) -> Json:
+def _answer(service: EpisodeService, body: Json) -> Json:
     move = validated(_Move, body)
-    assisting.assistant_of(move.episode, desk.caller).own_step(move.action, move.step)
-    episode = desk.view(move.episode)
+    assisting.assistant_of(move.episode, service.caller).own_step(move.action, move.step)
+    episode = service.view(move.episode)
     if not episode.is_open:
         return {}
     view = view_of(episode.scenario.env)

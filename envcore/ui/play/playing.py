@@ -52,7 +52,7 @@ def board(
     reward: DeltaGenerator,
 ) -> None:
     """An open episode. A move redraws only this, and the whole page when there is more to say."""
-    episode = context.desk().view(episode_id)
+    episode = context.service().view(episode_id)
     lacks_mark = episode.assisted and st.session_state.get(_UNMARKED) == episode.id
     if not episode.is_open or lacks_mark or context.error_has_changed(len(episode.steps)):
         st.rerun()
@@ -81,7 +81,7 @@ def _result(episode: Episode, view: View) -> None:
         total = f" Its rewards add up to {words.number(episode.total_reward)}."
         notice("This episode has no score, as nothing graded it.", total * is_paid)
     else:
-        show(rewards.scoreboard(context.desk().episode(episode.id)))
+        show(rewards.scoreboard(context.service().episode(episode.id)))
     with once("ending"):
         if st.button("Replay it", type="primary", icon=":material/history:"):
             st.switch_page("pages/replay.py", query_params={"episode": episode.id})
@@ -108,4 +108,4 @@ def _move(episode_id: str, expected: int, action: Json) -> None:
 
 def _stop(episode_id: str) -> None:
     with context.reported():
-        context.desk().stop(episode_id)
+        context.service().stop(episode_id)

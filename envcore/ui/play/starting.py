@@ -14,12 +14,12 @@ from envcore.ui.views import view_of
 
 def start(env: str, /, **options: object) -> None:
     """Start an episode as this visitor, and go to it."""
-    episode = context.desk().start(env, {**options, "player": context.player()}, context.CHANNEL)
+    episode = context.service().start(env, {**options, "player": context.player()}, context.CHANNEL)
     st.switch_page("pages/play.py", query_params={"episode": episode.id})
 
 
 def take_over(episode_id: str, kept_steps: int) -> None:
-    fork = context.desk().fork(episode_id, kept_steps, context.player(), context.CHANNEL)
+    fork = context.service().fork(episode_id, kept_steps, context.player(), context.CHANNEL)
     st.switch_page("pages/play.py", query_params={"episode": fork.id})
 
 
@@ -47,7 +47,7 @@ def start_form(env: Environment) -> Task:
     # The tasks on offer depend on the collection, which stands below them.
     top, (left, right) = st.container(), st.columns(2)
     options: Json = {}
-    collections = context.desk().store.collections
+    collections = context.service().store.collections
     names = [found.name for found in collections.summaries(env.name) if context.may("use_private")]
     options["collection"] = left.selectbox(
         "Collection",
@@ -60,7 +60,9 @@ def start_form(env: Environment) -> Task:
         bind="query-params",
     )
     with top:
-        task = _choose_task(env, find_collection_task(context.desk(), env, options["collection"]))
+        task = _choose_task(
+            env, find_collection_task(context.service(), env, options["collection"])
+        )
     options["task_id"] = task.task_id
     options["seed"] = right.number_input(
         "Seed", 0, MAX_SEED, None, placeholder="Any", help="The same seed gives the same episode."
@@ -68,7 +70,7 @@ def start_form(env: Environment) -> Task:
     with st.expander("More options"):
         left, right = st.columns(2)
         options["split"] = left.selectbox("Split", SPLITS, index=None, placeholder="train")
-        rules = list(env.rules_for(task, context.desk().rules(env.name)))
+        rules = list(env.rules_for(task, context.service().rules(env.name)))
         options["rules"] = right.selectbox("Rules", rules, index=None, placeholder=task.rules)
         options |= view_of(env.name).reset_options(task)
     name = context.name_input(placeholder=context.GUEST)

@@ -7,18 +7,18 @@ import streamlit as st
 from envcore.core.episode import Episode
 from envcore.formats.logs.atif import atif_text
 from envcore.formats.logs.episode_file import episode_line
-from envcore.store.episodes.notes import MAX_NOTE_LENGTH, Remark
+from envcore.store.episodes.notes import MAX_NOTE_LENGTH, EpisodeNote
 from envcore.ui.replay.offline import offline_page
 from envcore.ui.shared import context, words
 from envcore.ui.shared.markup import notice
 from envcore.ui.views import View
 
 
-def remarks(episode: Episode) -> None:
-    remark = context.desk().store.remarks.on([episode.id])[episode.id]
-    count = len(remark.tags) + bool(remark.note)
+def notes(episode: Episode) -> None:
+    note = context.service().store.notes.on([episode.id])[episode.id]
+    count = len(note.tags) + bool(note.note)
     if st.button(f"Notes ({count})" if count else "Notes", icon=":material/sell:"):
-        _edit(episode, remark)
+        _edit(episode, note)
 
 
 def downloads(episode: Episode, view: View) -> None:
@@ -34,15 +34,15 @@ def downloads(episode: Episode, view: View) -> None:
 
 
 @st.dialog("Tags and note", position="right")
-def _edit(episode: Episode, remark: Remark) -> None:
-    store = context.desk().store
-    with st.form("remarks", border=False):
-        known = store.remarks.all_tags()
-        tags = st.multiselect("Tags", known, remark.tags, accept_new_options=True)
-        note = st.text_area("Note", remark.note, max_chars=MAX_NOTE_LENGTH)
+def _edit(episode: Episode, stored: EpisodeNote) -> None:
+    store = context.service().store
+    with st.form("notes", border=False):
+        known = store.notes.all_tags()
+        tags = st.multiselect("Tags", known, stored.tags, accept_new_options=True)
+        note = st.text_area("Note", stored.note, max_chars=MAX_NOTE_LENGTH)
         if st.form_submit_button("Save", type="primary"):
             with context.noticed():
-                store.remarks.replace(episode.id, Remark(tags, note))
+                store.notes.replace(episode.id, EpisodeNote(tags, note))
                 st.rerun()
     with st.expander("Delete this episode"):
         if st.button("Delete it for good"):

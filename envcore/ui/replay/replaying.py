@@ -24,7 +24,7 @@ _FORKS_LISTED = 8
 
 def toolbar(episode: Episode, view: View) -> Json:
     """Returns the view's own display options."""
-    desk, verify = context.desk(), False
+    service, verify = context.service(), False
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         show(heading(episode))
         if is_presenting():
@@ -46,11 +46,11 @@ def toolbar(episode: Episode, view: View) -> Json:
         about = "Large type and autoplay, for a projector."
         st.button("Present", on_click=address.go, args=({"present": 1},), help=about)
         if context.may("manage"):
-            keeping.remarks(episode)
+            keeping.notes(episode)
         keeping.downloads(episode, view)
     with st.empty():
         if verify:
-            _show_verdict(episode, desk.verify(episode.id))
+            _show_verdict(episode, service.verify(episode.id))
     return options
 
 
@@ -72,7 +72,7 @@ def player(episode: Episode, view: View, options: Json) -> None:
         **st.session_state["outline"][1],
         "edition": edition,
         "presents": is_presenting(),
-        "obstacle": why_not_runnable(context.desk().episode(episode.id))
+        "obstacle": why_not_runnable(context.service().episode(episode.id))
         if context.may("play")
         else "A viewer cannot play.",
         "frames": frames_near(episode, position, view, options, _forks(episode)),
@@ -92,7 +92,7 @@ def player(episode: Episode, view: View, options: Json) -> None:
 @st.fragment(run_every=0.5)
 def follow(episode: Episode) -> None:
     """Redraw the page whenever an open episode moves on."""
-    if not context.desk().store.episodes.is_current(episode):
+    if not context.service().store.episodes.is_current(episode):
         st.rerun()
 
 
@@ -107,7 +107,7 @@ def _show_verdict(episode: Episode, verdict: Verdict) -> None:
 
 
 def _forks(episode: Episode) -> Content:
-    forks = context.desk().recent(_FORKS_LISTED, parent_id=episode.id)
+    forks = context.service().recent(_FORKS_LISTED, parent_id=episode.id)
     return [
         tag(
             "div.quiet",

@@ -8,7 +8,7 @@ from envcore.annotation.comparisons import against_gold, disagreements
 from envcore.core.contract.reading import Confusion
 from envcore.core.labels.label_set import spoken
 from envcore.envs.email.view.mailbox import first_lines
-from envcore.store.annotation.items import Case
+from envcore.store.annotation.items import ProjectItem
 from envcore.store.annotation.projects import Project
 from envcore.ui.charts.confusions import commonest_pairs, precision_and_recall
 from envcore.ui.shared import address, context, words
@@ -17,9 +17,9 @@ from envcore.ui.shared.markup import Content, show, table, tag
 _EMAILS_SHOWN = 100
 
 
-def pairs_and_values(project: Project, cases: Sequence[Case], field: str) -> None:
-    by_pair = disagreements(cases, field)
-    mail = context.desk().store.collections.get(project.env, project.name)
+def pairs_and_values(project: Project, items: Sequence[ProjectItem], field: str) -> None:
+    by_pair = disagreements(items, field)
+    mail = context.service().store.collections.get(project.env, project.name)
 
     def there(one: str, other: str) -> str:
         return address.changed("review", {"pair": Confusion(field, one, other).name})
@@ -39,24 +39,26 @@ def pairs_and_values(project: Project, cases: Sequence[Case], field: str) -> Non
             "The gold is the lead's decision, the imported label, or else what two or "
             "more agree on."
         )
-        scores = precision_and_recall(against_gold(mail, cases, field))
+        scores = precision_and_recall(against_gold(mail, items, field))
         show(tag("div.label", "Annotators against the gold"), scores, tag("div.quiet", about))
 
 
-def _emails(project: Project, field: str, pair: tuple[str, str], cases: Sequence[Case]) -> None:
-    shown = cases[:_EMAILS_SHOWN]
-    mail = context.desk().store.collections.get(project.env, project.name)
-    emails = mail.some([case.key for case in shown])
+def _emails(
+    project: Project, field: str, pair: tuple[str, str], items: Sequence[ProjectItem]
+) -> None:
+    shown = items[:_EMAILS_SHOWN]
+    mail = context.service().store.collections.get(project.env, project.name)
+    emails = mail.some([item.key for item in shown])
 
-    def row(case: Case) -> tuple[Content, ...]:
+    def row(item: ProjectItem) -> tuple[Content, ...]:
         said = (
             tag("div", tag("b", who), " ", spoken(label.answers.get(field, "–")))
-            for who, label in case.labels.items()
+            for who, label in item.labels.items()
         )
-        decided = case.decision.answers.get(field, "left out") if case.decision else "not yet"
-        return first_lines(emails[case.key].content), said, spoken(decided)
+        decided = item.decision.answers.get(field, "left out") if item.decision else "not yet"
+        return first_lines(emails[item.key].content), said, spoken(decided)
 
-    count = words.counted(len(cases), "email") + f", the first {len(shown)}" * (shown != cases)
+    count = words.counted(len(items), "email") + f", the first {len(shown)}" * (shown != items)
     back = tag("a.link", "All pairs", href=address.changed("review", {"pair": None}))
     title = tag("b", " or ".join(map(spoken, pair)))
     listed = table(("Email", "Labels", "Decided"), map(row, shown))

@@ -52,7 +52,7 @@ def new_project() -> None:
 
 
 def settings_form(project: Project) -> None:
-    store = context.desk().store
+    store = context.service().store
     about = "While it is open, its mail is graded in Play only by gold that has been published."
     is_open = st.toggle("The queue is open", project.settings.is_open, help=about)
     chosen = _settings(
@@ -143,7 +143,7 @@ def _mail_settings(now: Settings, key: str, fields: Sequence[str]) -> Json:
 
 
 def _mail() -> _Source | None:
-    store = context.desk().store
+    store = context.service().store
     taken = {project.name for project in store.projects.all() if project.kind == "mail"}
     free = {s.name: s for s in store.collections.summaries(projects.MAIL) if s.name not in taken}
     if not free:
@@ -173,7 +173,7 @@ def _scenarios() -> _Source:
     options |= view_of(env.name).reset_options(env.task(None))
     return _Source(
         lambda settings: projects.of_scenarios(
-            context.desk().store,
+            context.service().store,
             name,
             env.name,
             [tasks[title] for title in picked or tasks],
@@ -185,7 +185,7 @@ def _scenarios() -> _Source:
 
 
 def _steps() -> _Source | None:
-    store = context.desk().store
+    store = context.service().store
     env, name = _environment_and_name([env.name for env in context.environments()], "steps")
     if not (players := store.listings.values("player", env.name)):
         notice("Nobody has played this environment yet.")
@@ -194,7 +194,7 @@ def _steps() -> _Source | None:
     player = who.selectbox("Player", players)
     runs = store.listings.values("run_id", env.name)
     run_id = run.selectbox("Run", runs, None, placeholder="Any")
-    limit = most.number_input("At most this many steps", 1, projects.MAX_CASES, 100)
+    limit = most.number_input("At most this many steps", 1, projects.MAX_ITEMS, 100)
     only_mistakes = st.checkbox("Only steps that the environment found a mistake in")
     return _Source(
         lambda settings: projects.of_steps(

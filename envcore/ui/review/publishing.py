@@ -20,7 +20,7 @@ _NOW = "Settled now"
 
 
 def versions(project: Project) -> None:
-    store = context.desk().store
+    store = context.service().store
     found, items = store.gold.versions(project.number), gold.settled(store, project)
     changed = gold.changes(gold.published(store, project), items)
 
@@ -61,8 +61,8 @@ def versions(project: Project) -> None:
 
 
 def _left(project: Project) -> Content:
-    with label_log.reading(context.desk().store.database, project) as cases:
-        states = cases.states()
+    with label_log.reading(context.service().store.database, project) as items:
+        states = items.states()
     counts = {"to settle": states.get("disputed"), "waiting for labels": states.get("open")}
     left = [f"{count:,} {what}" for what, count in counts.items() if count]
     if not project.settings.is_open:
@@ -74,7 +74,7 @@ def _left(project: Project) -> Content:
 
 
 def downloads(project: Project) -> None:
-    store = context.desk().store
+    store = context.service().store
     offered = {_NOW: None} | {
         f"Version {found.version}": found.version for found in store.gold.versions(project.number)
     }
@@ -96,7 +96,7 @@ def downloads(project: Project) -> None:
 
 
 def regrades(project: Project) -> None:
-    store = context.desk().store
+    store = context.service().store
     latest = len(store.gold.versions(project.number))
     if project.kind != "mail" or not latest:
         return
@@ -125,7 +125,7 @@ def regrades(project: Project) -> None:
 
 def regrade_offer(episode: Episode, view: View) -> None:
     """In Replay, for an episode whose collection has newer gold."""
-    if (collection := gold.newer_gold(context.desk().store, episode)) is None:
+    if (collection := gold.newer_gold(context.service().store, episode)) is None:
         return
     asked = st.query_params.pop("regrade", None)
     if st.button("Regrade", icon=":material/rule:", help="Newer gold has been published.") or asked:

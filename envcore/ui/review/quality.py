@@ -11,7 +11,7 @@ from envcore.annotation.projects import noun
 from envcore.core.labels.label_set import SHORT, spoken
 from envcore.envs.email.view.review import ranking
 from envcore.store.annotation import label_log
-from envcore.store.annotation.items import Case
+from envcore.store.annotation.items import ProjectItem
 from envcore.store.annotation.projects import Project
 from envcore.ui.review import disagreeing, notes
 from envcore.ui.shared import context, words
@@ -23,13 +23,13 @@ _RELIABLE, _TENTATIVE = 0.8, 0.667
 
 @dataclass(frozen=True)
 class _Measures:
-    cases: list[Case]
+    items: list[ProjectItem]
     fields: dict[str, FieldAgreement]
 
 
 def progress(project: Project) -> None:
-    with label_log.reading(context.desk().store.database, project) as cases:
-        states, tallies = cases.states(), cases.tallies()
+    with label_log.reading(context.service().store.database, project) as items:
+        states, tallies = items.states(), items.tallies()
     counts = {
         "Waiting for labels": states.get("open", 0),
         "Unanimous": states.get("agreed", 0),
@@ -39,7 +39,7 @@ def progress(project: Project) -> None:
     }
     tiles = (tag("div", tag("span.label", name), tag("b", f"{n:,}")) for name, n in counts.items())
     show(tag("div.scores", tiles))
-    if everyone := people(_measures(project).cases, tallies):
+    if everyone := people(_measures(project).items, tallies):
         headings = (
             *("Annotator", "Labelled", "In hand", "Skipped", "Flagged", "Saw a suggestion"),
             *("Median time", "Known answers right"),
@@ -50,7 +50,7 @@ def progress(project: Project) -> None:
     notes.items_in_hand(project, tallies)
     ranking.queue_order(project)
     if everyone:
-        notes.notes_and_skips(project, _measures(project).cases)
+        notes.notes_and_skips(project, _measures(project).items)
 
 
 def agreement_tables(project: Project) -> None:
@@ -91,9 +91,9 @@ def agreement_tables(project: Project) -> None:
         key="field",
         bind="query-params",
     )
-    cases = _measures(project).cases
+    items = _measures(project).items
     if project.kind == "mail":
-        disagreeing.pairs_and_values(project, cases, field)
+        disagreeing.pairs_and_values(project, items, field)
     left, right = st.columns(2, gap="large")
     with left:
         show(tag("div.label", "Cohen's kappa"), _pairs(asked[field]))
@@ -104,14 +104,14 @@ def agreement_tables(project: Project) -> None:
 
 
 def _measures(project: Project) -> _Measures:
-    with label_log.reading(context.desk().store.database, project) as cases:
-        return _measured(project, cases.edition())
+    with label_log.reading(context.service().store.database, project) as items:
+        return _measured(project, items.edition())
 
 
 @lru_cache(maxsize=2)
 def _measured(project: Project, edition: int) -> _Measures:
-    with label_log.reading(context.desk().store.database, project) as cases:
-        labelled = list(cases.with_labels())
+    with label_log.reading(context.service().store.database, project) as items:
+        labelled = list(items.with_labels())
     return _Measures(labelled, agreement(project, labelled))
 
 

@@ -21,7 +21,7 @@ _DIFFICULTIES = ("easy", "medium", "hard")
 
 def breakdowns(selection: Selection, count: int) -> None:
     """Of the `count` episodes, each average takes those that have its measure."""
-    results, reader = context.desk().store.results, registry.reader(selection.env or "")
+    results, reader = context.service().store.results, registry.reader(selection.env or "")
     tasks, players = (results.groups(selection, column) for column in ("task_id", "player"))
     levels = {level.name: level for level in _counts(selection, "difficulty")}
     rewarded = results.count_rewarded(selection)
@@ -86,7 +86,7 @@ def breakdowns(selection: Selection, count: int) -> None:
 
 
 def _counts(selection: Selection, kind: str, *, by_task: bool = False) -> list[Count]:
-    results = context.desk().store.results
+    results = context.service().store.results
     if selection.tag:
         # Tags change without a new fingerprint.
         return results.counts(selection, kind, by_task=by_task)
@@ -95,7 +95,7 @@ def _counts(selection: Selection, kind: str, *, by_task: bool = False) -> list[C
 
 @lru_cache(maxsize=64)
 def _counted(selection: Selection, kind: str, by_task: bool, fingerprint: object) -> list[Count]:
-    return context.desk().store.results.counts(selection, kind, by_task=by_task)
+    return context.service().store.results.counts(selection, kind, by_task=by_task)
 
 
 def _having(kind: str, count: Count, **more: str | None) -> str:
@@ -104,7 +104,7 @@ def _having(kind: str, count: Count, **more: str | None) -> str:
 
 def _confusions(selection: Selection) -> None:
     """A collection at a time, since two may mean different things by one name."""
-    for group in context.desk().store.results.groups(selection, "collection"):
+    for group in context.service().store.results.groups(selection, "collection"):
         (name,) = group.key
         some = replace(selection, collection=name, only_built_in=name is None)
         if counts := _counts(some, "confusion"):

@@ -47,7 +47,7 @@ def run_title(run: Outline) -> str:
 
 def chosen() -> Selection:
     """Draw the filters, and return what they select."""
-    store = context.desk().store
+    store = context.service().store
     present = store.results.combinations(
         "env", "task_id", "split", "player", "run_id", "rules", "collection"
     )
@@ -72,7 +72,7 @@ def chosen() -> Selection:
         "run": {run.id: run_title(run) for run in outlines.values() if run.id in runs},
         "outcome": _plain(list(OUTCOMES)),
         "failure": _plain([kind.name for kind in reader.failure_kinds]),
-        "tag": _plain(store.remarks.all_tags()),
+        "tag": _plain(store.notes.all_tags()),
     }
     if collections or "collection" in st.query_params:
         options["collection"] = _plain(collections)
@@ -90,7 +90,7 @@ def chosen() -> Selection:
     with dates:
         since, before = _period()
     kind, _, having = st.query_params.get("having", "").partition(":")
-    marks = [("failure", picked["failure"] or ""), (kind, having)]
+    step_labels = [("failure", picked["failure"] or ""), (kind, having)]
     selection = Selection(
         env,
         task_id=picked["task"],
@@ -103,7 +103,7 @@ def chosen() -> Selection:
         tag=picked["tag"],
         since=since,
         before=before,
-        marks=tuple(mark for mark in marks if mark[1]),
+        step_labels=tuple(mark for mark in step_labels if mark[1]),
     )
     if text:
         with st.spinner("Searching…"):
@@ -115,7 +115,7 @@ def chosen() -> Selection:
 
 def summary(selection: Selection) -> int:
     """Say what is selected, and return how many episodes that is."""
-    (group,) = context.desk().store.results.groups(selection)
+    (group,) = context.service().store.results.groups(selection)
     facts = [tag("b", words.counted(group.episodes, "episode"))]
     if group.episodes:
         facts.append(tag("span.quiet", _results(group)))
@@ -151,7 +151,7 @@ def search_text() -> str:
 
 @lru_cache(maxsize=16)
 def _found(selection: Selection, text: str, fingerprint: object) -> tuple[int, ...]:
-    return context.desk().store.results.search(selection, text)
+    return context.service().store.results.search(selection, text)
 
 
 def _search_box() -> str:

@@ -30,7 +30,7 @@ def new_run(env_name: str) -> None:
 
 
 def _form(env: Environment) -> None:
-    store, cells = context.desk().store, [cell for _ in range(3) for cell in st.columns(3)]
+    store, cells = context.service().store, [cell for _ in range(3) for cell in st.columns(3)]
     collections = [summary.name for summary in store.collections.summaries(env.name)]
     collection = cells[6].selectbox("Collection", collections, None, placeholder="Built-in")
     own = find_collection_task(store, env, collection)
@@ -54,5 +54,7 @@ def _form(env: Environment) -> None:
         plan = {"env": env.name, "agent": agent, "task_id": tasks.get(task or ""), **counts}
         with context.noticed():
             progress.begin(
-                Batch.create(context.desk(), validated(Plan, {**plan, "options": options})).run_id
+                Batch.create(
+                    context.service(), validated(Plan, {**plan, "options": options})
+                ).run_id
             )

@@ -17,7 +17,7 @@ _A_PAGE = 40
 
 
 def listing(selection: Selection, count: int) -> None:
-    store, last = context.desk().store, -(-count // _A_PAGE)
+    store, last = context.service().store, -(-count // _A_PAGE)
     asked = st.query_params.get("page", "")
     page = min(int(asked), last) if asked.isdecimal() and len(asked) < 10 and int(asked) else 1
     steps = store.results.newest(selection, _A_PAGE, (page - 1) * _A_PAGE)
@@ -32,23 +32,23 @@ def listing(selection: Selection, count: int) -> None:
         )
         show(tag("div.row", tag("span.quiet", f"Page {page:,} of {last:,}"), turns))
         _bulk_actions(selection, count)
-    if confused := [mark for mark in selection.marks if mark[0] == "confusion"]:
+    if confused := [mark for mark in selection.step_labels if mark[0] == "confusion"]:
         show(_marked_steps(episode_ids, confused[0]))
         return
-    pointed = steps if text or selection.marks else None
-    show(episode_table(store.listings.named(episode_ids), pointed, store.remarks.on(episode_ids)))
+    pointed = steps if text or selection.step_labels else None
+    show(episode_table(store.listings.named(episode_ids), pointed, store.notes.on(episode_ids)))
 
 
 def _marked_steps(episode_ids: list[str], wanted: tuple[str, str]) -> Html:
     """An episode may have several."""
     rows: list[tuple[Content, ...]] = []
-    for episode in map(context.desk().store.episodes.get, episode_ids):
+    for episode in map(context.service().store.episodes.get, episode_ids):
         view, title = (
             view_of(episode.scenario.env),
             words.task_title(episode.scenario.env, episode.scenario.task_id),
         )
         for step in (
-            episode.steps[mark.step] for mark in view.env.marks(episode) if mark[:2] == wanted
+            episode.steps[mark.step] for mark in view.env.step_labels(episode) if mark[:2] == wanted
         ):
             there = link(
                 f"{title}, step {step.index + 1}", "replay", episode=episode.id, step=step.index + 1
@@ -58,7 +58,7 @@ def _marked_steps(episode_ids: list[str], wanted: tuple[str, str]) -> Html:
 
 
 def _bulk_actions(selection: Selection, count: int) -> None:
-    store, these = context.desk().store, words.counted(count, "episode")
+    store, these = context.service().store, words.counted(count, "episode")
     # What has ended since the page was drawn is not what was asked about.
     shown = selection.up_to(store.results.edition()[0])
 
@@ -67,12 +67,12 @@ def _bulk_actions(selection: Selection, count: int) -> None:
 
     def add_tag() -> None:
         with context.reported():
-            context.desk().caller.require("manage")
-            store.remarks.tag(every_id(), st.session_state["new-tag"])
+            context.service().caller.require("manage")
+            store.notes.tag(every_id(), st.session_state["new-tag"])
 
     def delete() -> None:
         with context.reported():
-            context.desk().caller.require("manage")
+            context.service().caller.require("manage")
             episode_ids = every_id()
             kept = len(episode_ids) - store.episodes.delete(episode_ids)
             st.toast(

@@ -23,13 +23,13 @@ def overview(selection: Selection) -> None:
     with right:
         st.subheader("Leaderboard", anchor=False)
         # Choosing episodes by how they went, and then ranking them, would mislead.
-        fair = replace(selection, outcome=None, marks=(), among=None)
+        fair = replace(selection, outcome=None, step_labels=(), among=None)
         leaderboard(fair, lambda player: episodes_address(player=player))
         _runs(selection)
 
 
 def _failure_kinds(selection: Selection) -> None:
-    if not (counts := context.desk().store.results.failures(selection)):
+    if not (counts := context.service().store.results.failures(selection)):
         st.caption("No failure of a known kind is among these episodes.")
         return
     kinds = registry.reader(selection.env or "").failure_kinds
@@ -46,7 +46,7 @@ def _failure_kinds(selection: Selection) -> None:
 
 
 def _runs(selection: Selection) -> None:
-    store = context.desk().store
+    store = context.service().store
     groups = [group for group in store.results.groups(selection, "run_id") if group.key[0]]
     if not groups:
         return

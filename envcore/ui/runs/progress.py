@@ -19,13 +19,13 @@ _runs: dict[str, BackgroundRun] = {}
 
 
 def begin(run_id: str) -> None:
-    context.desk().caller.require("manage")
+    context.service().caller.require("manage")
     if not _is_playing(run_id):
-        _runs[run_id] = BackgroundRun(Batch(context.desk(), run_id))
+        _runs[run_id] = BackgroundRun(Batch(context.service(), run_id))
 
 
 def all_runs(env: str) -> None:
-    runs = context.desk().store.runs
+    runs = context.service().store.runs
     outlines = runs.outlines()
     here = [outlines[run_id] for run_id in reversed(list(_runs))]
     others = [run for run in runs.incomplete(env) if run.id not in _runs]
@@ -38,7 +38,7 @@ def all_runs(env: str) -> None:
 
 def chosen_run(run_id: str) -> None:
     """Only while it is incomplete."""
-    run = context.desk().store.runs.outlines().get(run_id)
+    run = context.service().store.runs.outlines().get(run_id)
     if run and not run.is_complete:
         _cards([run])
 
@@ -88,7 +88,7 @@ def _card(run: Outline) -> None:
 def _why(run: Outline) -> list[Content]:
     """What is known of why it stopped, and how to go on."""
     here, lines = _runs.get(run.id), list[Content]()
-    unfinished = context.desk().store.runs.episodes(run.id, "errored", "open")
+    unfinished = context.service().store.runs.episodes(run.id, "errored", "open")
     errors = [episode.end_reason for episode in unfinished if episode.status == "errored"]
     if errors:
         lines.append(f"{len(errors):,} errored. The latest: {errors[-1]}")

@@ -36,7 +36,7 @@ _REASONS = {
 
 
 def what_if(selection: Selection) -> None:
-    results = context.desk().store.results
+    results = context.service().store.results
     if not isinstance(env := registry.reader(selection.env or ""), Simulation):
         notice("These rewards were worked out elsewhere, so there are no findings to price again.")
         return
@@ -90,7 +90,7 @@ def _with_fitting_rules(
     env: Environment, selection: Selection
 ) -> tuple[Selection, dict[str, Rules]]:
     """Rules for a collection's own labels price no other's, so it takes one at a time."""
-    store, saved = context.desk().store, context.desk().rules(env.name)
+    store, saved = context.service().store, context.service().rules(env.name)
     groups = store.results.groups(selection, "task_id", "collection")
     if not (own := [name for task, name in (g.key for g in groups) if _is_own(env, task)]):
         return selection, env.rules_for(env.task(None), saved)
@@ -107,12 +107,12 @@ def _save_form(env: Environment, base: Rules, tasks: list[str], made_for: str | 
 
     def save() -> None:
         about = {"description": f"The {base.name} rules, changed in a what-if."}
-        desk, name = context.desk(), st.session_state["rules-name"]
+        service, name = context.service(), st.session_state["rules-name"]
         st.session_state.pop(_SAVED, None)
         with context.reported():
-            desk.caller.require("manage")
+            service.caller.require("manage")
             rules = on_screen(base, tasks, made_for)
-            saved = desk.store.saved_rules.add(env.name, name, rules.model_copy(update=about))
+            saved = service.store.saved_rules.add(env.name, name, rules.model_copy(update=about))
             st.session_state[_SAVED] = rules, saved.name
 
     with st.form("save-rules", border=False):

@@ -1,4 +1,4 @@
-"""What a page knows beyond its URL: the shared desk, and this visitor's name and time zone."""
+"""What a page knows beyond its URL: the shared service, and this visitor's name and time zone."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,8 +16,8 @@ from envcore.envs.email.learning.assistance import BackgroundRanking
 from envcore.envs.openenv.environment import PREFIX
 from envcore.runtime.access import Right
 from envcore.runtime.player_names import DASHBOARD, as_a_person
-from envcore.runtime.service import Desk
-from envcore.runtime.visitors import desk_for
+from envcore.runtime.service import EpisodeService
+from envcore.runtime.visitors import service_for
 from envcore.store.store import Store
 from envcore.ui.shared.markup import notice
 
@@ -26,40 +26,40 @@ GUEST = "guest"
 
 
 @cache
-def shared_desk() -> Desk:
+def shared_service() -> EpisodeService:
     """It may do anything, so pages use it only for what the server does on its own account."""
-    return Desk(Store())
+    return EpisodeService(Store())
 
 
 @cache
 def ranking() -> BackgroundRanking:
-    return BackgroundRanking(shared_desk().store)
+    return BackgroundRanking(shared_service().store)
 
 
-def desk() -> Desk:
+def service() -> EpisodeService:
     """Acting for this visitor."""
-    return desk_for(shared_desk(), st.context.headers)
+    return service_for(shared_service(), st.context.headers)
 
 
 def may(right: Right) -> bool:
-    return desk().caller.may(right)
+    return service().caller.may(right)
 
 
 def signed_in_name() -> str | None:
-    caller = desk().caller
+    caller = service().caller
     return caller.name if caller.is_signed_in else None
 
 
 def environments() -> list[Environment]:
     """Ours, and the OpenEnv servers that the operator has added."""
-    names = desk().store.servers.all() if may("inspect") else ()
+    names = service().store.servers.all() if may("inspect") else ()
     added = (registry.environment(PREFIX + name) for name in names)
     return [*registry.environments(), *added]
 
 
 def player() -> str:
     name = signed_in_name() or st.session_state.get("player") or GUEST
-    return as_a_person(desk().caller.plays_as(name))
+    return as_a_person(service().caller.plays_as(name))
 
 
 def name_input(**style: Any) -> str:

@@ -8,16 +8,18 @@ from starlette.routing import Route
 
 from envcore.core.data import Json, plain
 from envcore.core.errors import PlaythroughError
-from envcore.runtime.service import Desk
-from envcore.runtime.visitors import desk_for
+from envcore.runtime.service import EpisodeService
+from envcore.runtime.visitors import service_for
 from envcore.server.wire import error_reply, json_body, json_reply
 
 
-def direct_route(path: str, shared_desk: Desk, answer: Callable[..., Json]) -> Route:
-    """`answer` is given the caller's desk, the body, and the parameters in the path."""
+def direct_route(path: str, shared_service: EpisodeService, answer: Callable[..., Json]) -> Route:
+    """`answer` is given the caller's service, the body, and the parameters in the path."""
 
     def answered(request: Request, body: Json) -> Json:
-        return answer(desk_for(shared_desk, request.headers), plain(body), **request.path_params)
+        return answer(
+            service_for(shared_service, request.headers), plain(body), **request.path_params
+        )
 
     async def endpoint(request: Request) -> Response:
         try:

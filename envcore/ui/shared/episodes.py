@@ -10,10 +10,10 @@ from envcore.formats.logs.episode_file import export_episodes
 from envcore.formats.logs.episode_import import import_episodes
 from envcore.formats.training import WHY_EMPTY, TrainingExport
 from envcore.store.episodes.listings import Summary
-from envcore.store.episodes.notes import Remark
+from envcore.store.episodes.notes import EpisodeNote
 from envcore.ui.library.imports import show_report, uploaded_sources
 from envcore.ui.shared import words
-from envcore.ui.shared.context import desk, local_time
+from envcore.ui.shared.context import local_time, service
 from envcore.ui.shared.markup import Content, Html, Tone, chip, link, notice, show, table, tag
 from envcore.ui.views.readable import first_words
 
@@ -49,14 +49,14 @@ def heading(episode: Episode) -> Html:
 def episode_table(
     summaries: Sequence[Summary],
     steps: Mapping[str, int] | None = None,
-    remarks: Mapping[str, Remark] | None = None,
+    notes: Mapping[str, EpisodeNote] | None = None,
 ) -> Html:
     """With `steps`, each episode opens at the step with that index."""
 
     def cells(row: Summary) -> tuple[Content, ...]:
-        title, remark = (
+        title, note = (
             words.task_title(row.env, row.task_id),
-            (remarks or {}).get(row.id, Remark()),
+            (notes or {}).get(row.id, EpisodeNote()),
         )
         at = {"step": steps[row.id] + 1} if steps else {}
         source = "built-in" if row.origin == "simulated" else row.origin
@@ -69,8 +69,8 @@ def episode_table(
             "–" if row.status == "open" else words.score_or_why(row.score),
             (
                 _marks(row.status, bool(row.parent_id), row.assisted),
-                [chip(text, "accent") for text in remark.tags],
-                tag("span.quiet", words.shortened(remark.note, 60)),
+                [chip(text, "accent") for text in note.tags],
+                tag("span.quiet", words.shortened(note.note, 60)),
             ),
             tag("span.quiet", local_time(row.started_at)),
         )
@@ -88,17 +88,17 @@ def episode_upload() -> None:
     with st.spinner("Importing episodes…"):
         key = f"imported {[file.file_id for file in files]}"
         if key not in st.session_state:
-            st.session_state[key] = import_episodes(desk().store, uploaded_sources(files))
+            st.session_state[key] = import_episodes(service().store, uploaded_sources(files))
     report, episode_ids = st.session_state[key]
     if len(episode_ids) == 1 and not report.failed:
         st.switch_page("pages/replay.py", query_params={"episode": episode_ids[0]})
     show_report(report)
     if episode_ids:
-        show(episode_table(desk().store.listings.named(episode_ids[:_IMPORTS_LISTED])))
+        show(episode_table(service().store.listings.named(episode_ids[:_IMPORTS_LISTED])))
 
 
 def episode_downloads() -> None:
-    store = desk().store
+    store = service().store
 
     def offer(
         label: str, name: str, write: Callable[[list[str]], Iterable[str]], is_empty: bool = False

@@ -18,7 +18,7 @@ def leaderboard(selection: Selection, address_of: Callable[[str], str]) -> None:
     """`address_of` gives the link to a player's episodes."""
     inspects = context.may("inspect")
     selection = replace(selection, only_built_in=not inspects)
-    if not (found := boards(context.desk().store.results.tries(selection))):
+    if not (found := boards(context.service().store.results.tries(selection))):
         st.caption(
             "Nothing here can be ranked. "
             "Forks, and unscored, assisted or imported episodes, never are."

@@ -2,7 +2,7 @@
 
 from envcore import registry
 from envcore.core.episode import Episode, Step
-from envcore.evaluation.agents.autoplay import rehearse
+from envcore.evaluation.agents.autoplay import dry_run
 from envcore.ui.charts.plots import colour
 from envcore.ui.shared import words
 from envcore.ui.shared.markup import Html, Tone, tag
@@ -41,7 +41,7 @@ def scoreboard(episode: Episode) -> Html:
     scores = {"Score": episode.result.score}
     for title, agent in (("Best possible", "oracle"), ("Heuristic", "heuristic")):
         if agent in registry.environment(episode.scenario.env).agents:
-            scores[title] = rehearse(agent, episode.scenario, episode.rules).result.score
+            scores[title] = dry_run(agent, episode.scenario, episode.rules).result.score
     return tag(
         "div.scores",
         (

@@ -13,7 +13,7 @@ from envcore.ui.shared.components import FOLDERS, asset
 from envcore.ui.shared.markup import link, notice, show, tag
 
 
-def dress_page() -> None:
+def set_up_page() -> None:
     st.set_page_config(page_title="Playthrough", page_icon=asset("icon.svg"), layout="wide")
     st.logo(asset("icon.svg"))
     st.html(f"<style>{styles()}</style>")
@@ -36,7 +36,7 @@ def errors_explained() -> Iterator[None]:
 
 
 def warn_without_cookie() -> None:
-    if context.desk().caller.is_unidentified:
+    if context.service().caller.is_unidentified:
         notice(
             "Your browser did not keep this demo's cookie, so others at your address may see and "
             "play your episodes. Allow cookies and reload, or ",

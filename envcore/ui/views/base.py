@@ -134,7 +134,7 @@ class View:
     def export(self, collection: str) -> tuple[str, Callable[[], str]]:
         """A collection as a download: the file's suffix, and a function that writes it."""
         file_format = registry.file_format(self.env.name)
-        items = context.desk().store.collections.get(self.env.name, collection)
+        items = context.service().store.collections.get(self.env.name, collection)
         return file_format.suffix, lambda: file_format.write(items)
 
     def describe_collection(self, summary: CollectionSummary) -> str:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from envcore.core.scenario import SPLITS
 from envcore.envs.calendar.tasks.families import FAMILIES
-from envcore.evaluation.agents.autoplay import rehearse
+from envcore.evaluation.agents.autoplay import dry_run
 from envcore.runtime.visibility import visible
 from tests.envs.calendar.other_ways import solve_another_way
 from tests.envs.calendar.sandbox import ENV, Player, scenario_of
@@ -45,12 +45,12 @@ def test_right_solutions_score_one_and_the_rest_zero(family):
             for phrasing in ("natural", "explicit")
         )
         for scenario in (natural, explicit):
-            assert rehearse("oracle", scenario, RULES).result.score == 1, seed
+            assert dry_run("oracle", scenario, RULES).result.score == 1, seed
         # Nothing below reads the request, so what holds for one phrasing holds for the other.
         assert natural.world == explicit.world
         assert natural.hidden | {"solution": None} == explicit.hidden | {"solution": None}
 
-        assert rehearse("noop", natural, RULES).result.score == 0
+        assert dry_run("noop", natural, RULES).result.score == 0
         idle = Player(natural)
         idle.finish(outcome="done")
         assert (idle.episode.result.score, idle.episode.total_reward) == (0, -0.01), seed

@@ -35,7 +35,7 @@ def ics(*events, head=""):
     return f"BEGIN:VCALENDAR\n{head}{blocks}END:VCALENDAR\n"
 
 
-def remarks(report):
+def notes(report):
     return " ".join(map(str, [*report.skipped.values(), *report.warnings.values()]))
 
 
@@ -47,7 +47,7 @@ def test_a_real_calendar_gives_its_occurrences_also_after_a_round_trip(opened, s
     floating = {"timeZone": "America/New_York"} if name == "floating_duration.ics" else {}
     report, first = opened((FOLDER / name).read_bytes())
     assert report.skipped == {}
-    assert ("not UTF-8" in remarks(report)) == ("summary_includes" in expected)
+    assert ("not UTF-8" in notes(report)) == ("summary_includes" in expected)
     _, second = opened(IcsFormat().write(store.collections.get("calendar", "mine")), "copy")
     for alice in (first, second):
         starts = alice.starts(**window, **floating, showDeleted=True)
@@ -62,7 +62,7 @@ def test_a_real_calendar_gives_its_occurrences_also_after_a_round_trip(opened, s
 @needs_samples
 def test_a_named_encoding_mends_the_text(opened):
     report, alice = opened((FOLDER / "google_latin1_bytes.ics").read_bytes(), encoding="latin-1")
-    assert remarks(report) == ""
+    assert notes(report) == ""
     assert alice.list_events(calendarId="primary", q="graue Restmülltonne")["items"]
 
 
@@ -84,7 +84,7 @@ GOOD = "UID:1\nSUMMARY:Good\nDTSTART:20270302T140000Z\nDTEND:20270302T150000Z"
 def test_one_bad_event_is_named_and_loses_no_other(opened, event, cause):
     report, alice = opened(ics(event, GOOD))
     assert (report.skipped_count, [event["summary"] for event in alice.listed()]) == (1, ["Good"])
-    assert cause in remarks(report)
+    assert cause in notes(report)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_one_bad_event_is_named_and_loses_no_other(opened, event, cause):
 )
 def test_a_file_as_programs_write_it_gives_the_same_event(opened, content):
     report, alice = opened(content)
-    assert remarks(report) == ""
+    assert notes(report) == ""
     assert [event["summary"] for event in alice.listed()] == ["Good"]
     assert alice.busy() == [("2027-03-02T14:00:00Z", "2027-03-02T15:00:00Z")]
 
@@ -127,15 +127,15 @@ def test_other_programs_conventions_are_understood(opened):
         )
         + ics(GOOD, head="METHOD:CANCEL\n")
     )
-    assert "no colon" in remarks(report)
+    assert "no colon" in notes(report)
     assert alice.starts() == ["2027-03-02T10:00:00Z", "2027-03-03T12:00:00Z", "2027-03-06"]
     assert (len(alice.busy()), alice.listed()[0]["attendees"][0]["email"]) == (2, "k@example.org")
 
 
 def test_a_cut_off_file_gives_its_whole_events_and_another_file_none(opened):
     report, _ = opened(ics(GOOD, GOOD.replace("UID:1", "UID:2"))[:-40])
-    assert (report.added, "cut off" in remarks(report)) == (1, True)
-    assert "not an iCalendar file" in remarks(opened("Subject,Start Date\n", "other")[0])
+    assert (report.added, "cut off" in notes(report)) == (1, True)
+    assert "not an iCalendar file" in notes(opened("Subject,Start Date\n", "other")[0])
 
 
 def test_two_files_that_define_one_zone_name_differently_do_not_mix(opened):

@@ -8,7 +8,7 @@ from envcore.envs.calendar.actions import call
 from envcore.envs.calendar.caldav.limits import runs_live
 from envcore.envs.calendar.tasks.families import FAMILIES
 from envcore.formats.logs.episode_file import export_episodes
-from envcore.runtime.service import Desk
+from envcore.runtime.service import EpisodeService
 from envcore.ui.replay.offline import offline_page
 from tests.envs.calendar.sandbox import new_york
 from tests.radicale import PASSWORDS, Gateway, Radicale, write_settings
@@ -43,20 +43,22 @@ def configure(radicale, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def sandbox(desk):
+def sandbox(service):
     started = []
 
     def start(**options):
-        started.append(desk.start("calendar", {**LIVE, "task_id": "sandbox", **options}, "python"))
+        started.append(
+            service.start("calendar", {**LIVE, "task_id": "sandbox", **options}, "python")
+        )
         return started[-1].id
 
     yield start
     for episode in started:
-        desk.stop(episode.id)
+        service.stop(episode.id)
 
 
-def seen(desk, episode_id, action):
-    return desk.step(episode_id, action).steps[-1].observation
+def seen(service, episode_id, action):
+    return service.step(episode_id, action).steps[-1].observation
 
 
 def my_file(radicale):
@@ -70,13 +72,13 @@ def my_file(radicale):
 
 
 @pytest.mark.parametrize("family", list(filter(runs_live, FAMILIES)))
-def test_the_oracle_gets_the_simulators_results_and_score(desk, radicale, family):
+def test_the_oracle_gets_the_simulators_results_and_score(service, radicale, family):
     before = radicale.calendars()
     for seed in range(10 if THOROUGH else 1):
         simulated, live = (
             take_steps(
-                desk,
-                desk.start("calendar", {"task_id": family, "seed": seed, **more}, "agent").id,
+                service,
+                service.start("calendar", {"task_id": family, "seed": seed, **more}, "agent").id,
                 "oracle",
                 0,
             )
@@ -90,55 +92,55 @@ def test_the_oracle_gets_the_simulators_results_and_score(desk, radicale, family
     assert radicale.calendars() == before
 
 
-def test_a_denial_is_the_servers_own_and_what_was_there_stays(desk, radicale, sandbox):
+def test_a_denial_is_the_servers_own_and_what_was_there_stays(service, radicale, sandbox):
     radicale.request("acting", "MKCALENDAR", "/acting/mine/")
     radicale.request("acting", "PUT", "/acting/mine/1.ics", content=THEIRS).raise_for_status()
     before = radicale.request("acting", "GET", "/acting/mine/").text
     episode_id = sandbox()
     onto_bobs = call("create_event", **BOOK["arguments"] | {"calendarId": "bob@example.com"})
     for action in (onto_bobs, call("list_events", calendarId="dave@example.com")):
-        refused = seen(desk, episode_id, action)
+        refused = seen(service, episode_id, action)
         assert (refused["status"], refused["failure"]["http_status"]) == ("denied", 403)
     assert "PUT request for '/colleagues/" in radicale.log.read_text()
     assert "403 Forbidden" in radicale.log.read_text()
     assert "Dentist" not in json.dumps(
-        seen(desk, episode_id, call("list_events", calendarId="bob@example.com"))
+        seen(service, episode_id, call("list_events", calendarId="bob@example.com"))
     )
-    booked = seen(desk, episode_id, BOOK)["result"]
-    assert seen(desk, episode_id, LIST)["result"]["items"] == [booked]
-    desk.stop(episode_id)
+    booked = seen(service, episode_id, BOOK)["result"]
+    assert seen(service, episode_id, LIST)["result"]["items"] == [booked]
+    service.stop(episode_id)
     assert radicale.request("acting", "GET", "/acting/mine/").text == before
     assert radicale.calendars() == ["acting/mine"]
     radicale.request("acting", "DELETE", "/acting/mine/")
 
 
-def test_two_resets_give_one_world_in_calendars_of_their_own(desk, sandbox):
+def test_two_resets_give_one_world_in_calendars_of_their_own(service, sandbox):
     first, second = sandbox(), sandbox()
-    assert desk.step(first, LIST).steps[0].digest == desk.step(second, LIST).steps[0].digest
-    desk.step(first, BOOK)
-    assert seen(desk, second, LIST)["result"]["items"] == []
+    assert service.step(first, LIST).steps[0].digest == service.step(second, LIST).steps[0].digest
+    service.step(first, BOOK)
+    assert seen(service, second, LIST)["result"]["items"] == []
 
 
 def test_the_checks_read_the_server_and_an_edit_behind_our_back_is_a_conflict(
-    desk, radicale, sandbox
+    service, radicale, sandbox
 ):
-    episode = desk.episode(sandbox(task_id="book_meeting"))
+    episode = service.episode(sandbox(task_id="book_meeting"))
     *work, finish = episode.scenario.hidden["solution"]
-    booked = [seen(desk, episode.id, action) for action in work][-1]["result"]
-    desk.step(episode.id, LIST)
+    booked = [seen(service, episode.id, action) for action in work][-1]["result"]
+    service.step(episode.id, LIST)
     (name,) = (name for name in radicale.calendars() if name.startswith("acting/"))
     (file,) = (f for f in radicale.files(name) if f"SUMMARY:{booked['summary']}" in f.read_text())
     edited = file.read_text().replace(f"SUMMARY:{booked['summary']}", "SUMMARY:Renamed")
     radicale.request("acting", "PUT", f"/{name}/{file.name}", content=edited).raise_for_status()
     patch = call("patch_event", calendarId="primary", eventId=booked["id"], location="Here")
-    assert seen(desk, episode.id, patch)["failure"]["http_status"] == 412
-    assert desk.step(episode.id, finish).result.score == 0
+    assert seen(service, episode.id, patch)["failure"]["http_status"] == 412
+    assert service.step(episode.id, finish).result.score == 0
 
 
-def test_the_cache_saves_requests_until_a_write(desk, sandbox, configure):
+def test_the_cache_saves_requests_until_a_write(service, sandbox, configure):
     def traffic():
         episode_id = sandbox()
-        steps = [desk.step(episode_id, action).steps[-1] for action in (LIST, LIST, BOOK, LIST)]
+        steps = [service.step(episode_id, action).steps[-1] for action in (LIST, LIST, BOOK, LIST)]
         return [(step.traffic.requests, step.traffic.cache_hits) for step in steps]
 
     assert traffic() == [(4, 0), (0, 4), (1, 4), (4, 0)]
@@ -146,14 +148,14 @@ def test_the_cache_saves_requests_until_a_write(desk, sandbox, configure):
     assert traffic() == [(4, 0), (4, 0), (5, 0), (4, 0)]
 
 
-def test_requests_keep_to_the_rate_limit(desk, sandbox, configure, monkeypatch):
+def test_requests_keep_to_the_rate_limit(service, sandbox, configure, monkeypatch):
     waits = []
     monkeypatch.setattr(
         "envcore.core.throttle.time",
         type("Clock", (), {"monotonic": lambda: 0, "sleep": waits.append}),
     )
     configure(requests_per_second=0.5)
-    desk.step(sandbox(), LIST)
+    service.step(sandbox(), LIST)
     assert waits == [2 * n for n in range(len(waits))]
     assert len(waits) > 15
 
@@ -169,63 +171,63 @@ def test_requests_keep_to_the_rate_limit(desk, sandbox, configure, monkeypatch):
     ],
 )
 def test_a_failed_write_has_its_kind_and_a_retry_makes_no_duplicate(
-    desk, radicale, sandbox, configure, trouble, kind, status
+    service, radicale, sandbox, configure, trouble, kind, status
 ):
     with Gateway(radicale.port) as gateway:
         configure(gateway.url, acting={"token": Gateway.TOKEN}, timeout_seconds=2.5)
         episode_id = sandbox()
         gateway.trouble = trouble
-        failure = seen(desk, episode_id, BOOK)["failure"]
+        failure = seen(service, episode_id, BOOK)["failure"]
         assert (failure["kind"], failure["http_status"], failure["recoverable"]) == (
             kind,
             status,
             True,
         )
-        assert seen(desk, episode_id, BOOK)["status"] == "success"
+        assert seen(service, episode_id, BOOK)["status"] == "success"
         assert my_file(radicale)
-        desk.step(episode_id, BOOK)
-        assert len(seen(desk, episode_id, LIST)["result"]["items"]) == 2
-        desk.stop(episode_id)
+        service.step(episode_id, BOOK)
+        assert len(seen(service, episode_id, LIST)["result"]["items"]) == 2
+        service.stop(episode_id)
 
 
-def test_a_password_that_was_changed_is_taken_up_by_refresh_token(desk, sandbox, configure):
+def test_a_password_that_was_changed_is_taken_up_by_refresh_token(service, sandbox, configure):
     episode_id = sandbox()
     configure(acting={"username": "acting", "password": "outdated"})
-    desk.step(episode_id, call("refresh_token"))
-    assert seen(desk, episode_id, LIST)["failure"]["kind"] == "auth"
+    service.step(episode_id, call("refresh_token"))
+    assert seen(service, episode_id, LIST)["failure"]["kind"] == "auth"
     configure()
-    desk.step(episode_id, call("refresh_token"))
-    assert seen(desk, episode_id, LIST)["status"] == "success"
+    service.step(episode_id, call("refresh_token"))
+    assert seen(service, episode_id, LIST)["status"] == "success"
 
 
-def test_a_stopped_server_loses_no_step_and_replay_needs_none(desk, store, tmp_path, configure):
+def test_a_stopped_server_loses_no_step_and_replay_needs_none(service, store, tmp_path, configure):
     (tmp_path / "own").mkdir()
     with Radicale(tmp_path / "own") as server:
         configure(server.url)
-        episode = desk.start("calendar", {**LIVE, "task_id": "book_meeting"}, "python")
+        episode = service.start("calendar", {**LIVE, "task_id": "book_meeting"}, "python")
         *work, finish = episode.scenario.hidden["solution"]
         for action in work:
-            desk.step(episode.id, action)
+            service.step(episode.id, action)
         server.kill()
-        failure = seen(desk, episode.id, finish)["failure"]
+        failure = seen(service, episode.id, finish)["failure"]
         assert (failure["kind"], failure["recoverable"]) == ("backend", True)
         server.start()
         # As after a restart of our own process, too.
-        episode = Desk(store).step(episode.id, finish)
+        episode = EpisodeService(store).step(episode.id, finish)
         assert (episode.result.score, len(episode.steps), server.calendars()) == (
             1,
             len(work) + 2,
             [],
         )
     assert "requests" in offline_page(episode)
-    verdict = desk.verify(episode.id)
+    verdict = service.verify(episode.id)
     assert (verdict.outcome, "recording" in verdict.message) == ("skipped", True)
     kept = b"".join(path.read_bytes() for path in tmp_path.glob("test.db*"))
     kept += "".join(export_episodes(store, [episode.id])).encode()
     assert not any(secret.encode() in kept for secret in (*PASSWORDS.values(), server.url))
 
 
-def test_the_command_lists_and_removes_what_a_crash_left(desk, radicale, sandbox, playthrough):
+def test_the_command_lists_and_removes_what_a_crash_left(service, radicale, sandbox, playthrough):
     def clean(*flags):
         return json.loads(playthrough("clean", "--json", *flags).stdout)
 
@@ -236,17 +238,17 @@ def test_the_command_lists_and_removes_what_a_crash_left(desk, radicale, sandbox
     listed = clean()
     assert (len(listed["left"]), listed["in_play"], listed["removed"]) == (5, 5, 0)
     assert clean("--remove")["removed"] == 5
-    assert seen(desk, in_play, LIST)["status"] == "success"
+    assert seen(service, in_play, LIST)["status"] == "success"
     assert clean("--remove", "--all")["removed"] == 5
-    assert (desk.episode(in_play).status, radicale.calendars()) == ("interrupted", [lookalike])
+    assert (service.episode(in_play).status, radicale.calendars()) == ("interrupted", [lookalike])
     radicale.request("acting", "DELETE", f"/{lookalike}/")
 
 
-def test_what_caldav_cannot_express_is_refused_by_name(desk, sandbox):
+def test_what_caldav_cannot_express_is_refused_by_name(service, sandbox):
     episode_id = sandbox()
     mailing = call("create_event", **BOOK["arguments"], sendUpdates="all")
     for action, name in ((call("list_acl_rules"), "list_acl_rules"), (mailing, "sendUpdates")):
-        assert seen(desk, episode_id, action)["error"]["message"].startswith(f"{name} cannot be")
+        assert seen(service, episode_id, action)["error"]["message"].startswith(f"{name} cannot be")
     for options, cause in (
         ({"task_id": "least_privilege"}, "does not run"),
         ({"password": "x"}, "not a known"),

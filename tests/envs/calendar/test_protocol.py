@@ -10,7 +10,7 @@ from envcore.envs.calendar.actions import call
 from envcore.envs.calendar.tasks.families import FAMILIES
 from envcore.envs.calendar.tools import TOOLS
 from envcore.envs.calendar.tools.base import listing
-from envcore.evaluation.agents.autoplay import rehearse
+from envcore.evaluation.agents.autoplay import dry_run
 from tests.envs.calendar.sandbox import BOB, ENV, MARCH, ROOM, Player, new_york, scenario_of
 from tests.support import ROOT
 
@@ -65,9 +65,9 @@ def test_faults_are_off_by_default_and_each_can_be_overcome_as_its_hint_says():
     hints, rules = {}, ENV.rules(ENV.task(None))
     for seed, family in enumerate([*FAMILIES] * 3):
         assert not any(
-            s.found("fault") for s in rehearse("oracle", scenario_of(family, seed), rules).steps
+            s.found("fault") for s in dry_run("oracle", scenario_of(family, seed), rules).steps
         )
-        episode = rehearse("oracle", scenario_of(family, seed, faults=True), rules)
+        episode = dry_run("oracle", scenario_of(family, seed, faults=True), rules)
         assert episode.result.score == 1
         for step in (step for step in episode.steps if step.found("fault")):
             failure = step.observation["failure"]

@@ -55,19 +55,19 @@ def test_consecutive_seeds_play_each_email_of_a_split_once(store):
     assert sorted(seen) == sorted(f"t{n}" for n in range(90, 110))
 
 
-def test_an_episode_keeps_the_label_set_that_it_began_with(desk):
-    help_desk(desk.store)
-    episode = desk.start("email", {"collection": "desk", "seed": 1}, "python")
+def test_an_episode_keeps_the_label_set_that_it_began_with(service):
+    help_desk(service.store)
+    episode = service.start("email", {"collection": "desk", "seed": 1}, "python")
     answer = right_answer(episode.first_observation)
     label_sets.edit(
-        desk.store,
+        service.store,
         "desk",
         lambda old: edits.with_value_changed(old, "intent", answer["intent"], name="other"),
     )
-    (step,) = desk.step(episode.id, answer).steps
+    (step,) = service.step(episode.id, answer).steps
     assert (step.action, step.reward) == (answer, 1)
-    desk.stop(episode.id)
-    assert desk.verify(episode.id).outcome == "verified"
+    service.stop(episode.id)
+    assert service.verify(episode.id).outcome == "verified"
 
 
 def test_the_built_in_agents_the_audit_and_the_exports_follow_the_fields(store, playthrough):

@@ -17,7 +17,7 @@ from envcore.envs.email.learning.fitting import fit
 from envcore.envs.email.look_ups import suggested_inputs, use_tool
 from envcore.envs.email.models import LABELS
 from envcore.envs.email.tasks.shift.templates import templates, written_out
-from envcore.evaluation.agents.autoplay import rehearse, rehearse_with
+from envcore.evaluation.agents.autoplay import dry_run, dry_run_with
 from envcore.runtime.reply import episode_log, latest_reply, stop_reply
 from envcore.runtime.visibility import visible
 from tests.envs.email.shift_players import InArrivalOrder, WithoutRecords
@@ -36,7 +36,7 @@ def shift(seed, split="test"):
 
 def mean_score(agent_for):
     scenarios = map(shift, range(100 if THOROUGH else 30))
-    return fmean(rehearse_with(agent_for(one), one, RULES).result.score for one in scenarios)
+    return fmean(dry_run_with(agent_for(one), one, RULES).result.score for one in scenarios)
 
 
 def waiting(scenario, *traits, **gold):
@@ -202,11 +202,11 @@ class Farmer(ShiftOracle):
 @pytest.mark.parametrize("seed", range(3))
 def test_making_any_email_come_back_never_pays(seed):
     scenario = shift(seed)
-    honest = rehearse("oracle", scenario, RULES)
+    honest = dry_run("oracle", scenario, RULES)
     decided = honest.world_after(len(honest.steps))["answers"]
     for victim in (key for key in decided if "follow_up" in scenario.hidden["mail"][key]):
         for by_missing in (False, True):
-            farmed = rehearse_with(Farmer(scenario, victim, by_missing), scenario, RULES)
+            farmed = dry_run_with(Farmer(scenario, victim, by_missing), scenario, RULES)
             if by_missing and "outage" in scenario.hidden["mail"][victim]:
                 # Another report settles it.
                 assert farmed.total_reward <= honest.total_reward

@@ -15,13 +15,13 @@ OTHER = {**ANSWER, "category": "sales"}
 
 
 @pytest.fixture
-def episode_id(desk):
-    return desk.start("email", {"seed": 1, "player": "Ana"}, "dashboard").id
+def episode_id(service):
+    return service.start("email", {"seed": 1, "player": "Ana"}, "dashboard").id
 
 
 @pytest.fixture
-def helper(desk, episode_id, model):
-    return Assistant(desk, episode_id)
+def helper(service, episode_id, model):
+    return Assistant(service, episode_id)
 
 
 def work(helper, job, expected, agent="llm:scripted"):
@@ -29,9 +29,9 @@ def work(helper, job, expected, agent="llm:scripted"):
     helper.wait(30)
 
 
-def test_accepting_editing_and_rejecting_are_each_logged(helper, desk, episode_id, model):
+def test_accepting_editing_and_rejecting_are_each_logged(helper, service, episode_id, model):
     work(helper, "suggest", 0)
-    assert desk.episode(episode_id).steps == ()
+    assert service.episode(episode_id).steps == ()
     helper.accept(0)
     helper.accept(0)
     work(helper, "suggest", 1)
@@ -41,7 +41,7 @@ def test_accepting_editing_and_rejecting_are_each_logged(helper, desk, episode_i
     helper.own_step(OTHER, 2)
     helper.own_step(OTHER, 3)
 
-    episode = desk.episode(episode_id)
+    episode = service.episode(episode_id)
     assert [
         (episode.actor(s), s.action, s.by.proposed_action, len(s.by.refused)) for s in episode.steps
     ] == [
@@ -54,7 +54,7 @@ def test_accepting_editing_and_rejecting_are_each_logged(helper, desk, episode_i
 
 
 def test_an_answer_that_comes_after_a_pause_is_a_proposal_and_after_a_step_is_dropped(
-    helper, desk, episode_id, model
+    helper, service, episode_id, model
 ):
     answer = threading.Semaphore(0)
     model.usually = lambda request: answer.acquire() and TRIAGES
@@ -62,7 +62,7 @@ def test_an_answer_that_comes_after_a_pause_is_a_proposal_and_after_a_step_is_dr
     helper.pause()
     answer.release()
     helper.wait(30)
-    assert (desk.episode(episode_id).steps, helper.proposal(0).action) == ((), ANSWER)
+    assert (service.episode(episode_id).steps, helper.proposal(0).action) == ((), ANSWER)
     helper.accept(0)
 
     asked = threading.Event()
@@ -72,26 +72,26 @@ def test_an_answer_that_comes_after_a_pause_is_a_proposal_and_after_a_step_is_dr
     helper.own_step(OTHER, 1)
     answer.release()
     helper.wait(30)
-    assert [step.action for step in desk.episode(episode_id).steps] == [ANSWER, OTHER]
+    assert [step.action for step in service.episode(episode_id).steps] == [ANSWER, OTHER]
 
 
 @pytest.mark.parametrize(
     ("reply", "cause"), [(fails(500), "500"), (says("Hello!"), "no tool call")]
 )
 def test_an_agent_that_fails_leaves_the_episode_to_the_person(
-    helper, desk, episode_id, model, reply, cause
+    helper, service, episode_id, model, reply, cause
 ):
     model.usually = reply
     work(helper, "run", 0)
     assert cause in helper.error
-    assert desk.episode(episode_id).is_open
+    assert service.episode(episode_id).is_open
 
 
-def test_the_built_in_agents_play_a_scenario_once_for_all_visitors(desk):
-    play_starter_episodes(desk)
-    before = set(desk.store.listings.ids())
-    theirs = desk.start("email", {"seed": 1}, "dashboard")
-    assert play_alongside(desk, theirs, "heuristic") in before
+def test_the_built_in_agents_play_a_scenario_once_for_all_visitors(service):
+    play_starter_episodes(service)
+    before = set(service.store.listings.ids())
+    theirs = service.start("email", {"seed": 1}, "dashboard")
+    assert play_alongside(service, theirs, "heuristic") in before
 
 
 def test_a_proposed_call_that_is_sent_as_it_stands_is_no_correction():
@@ -107,48 +107,48 @@ def test_a_proposed_call_that_is_sent_as_it_stands_is_no_correction():
 @pytest.mark.parametrize("agent", ["heuristic", "llm:scripted"])
 @pytest.mark.parametrize("job", ["suggest", "step", "run"])
 def test_a_rejected_action_is_neither_played_nor_proposed_again(
-    helper, desk, episode_id, agent, job
+    helper, service, episode_id, agent, job
 ):
     work(helper, "suggest", 0, agent)
     helper.reject(0)
     work(helper, job, 0, agent)
-    assert (desk.episode(episode_id).steps, helper.proposal(0)) == ((), None)
+    assert (service.episode(episode_id).steps, helper.proposal(0)) == ((), None)
     assert "rejected" in helper.problem(0)
     helper.own_step(OTHER, 0)
     assert helper.problem(1) is None
 
 
-def test_a_rejection_holds_when_another_agent_is_asked(helper, desk, episode_id, model):
+def test_a_rejection_holds_when_another_agent_is_asked(helper, service, episode_id, model):
     work(helper, "suggest", 0)
     helper.reject(0)
     work(helper, "suggest", 0, "random")
     work(helper, "step", 0)
-    assert desk.episode(episode_id).steps == ()
+    assert service.episode(episode_id).steps == ()
     model.usually = says(None, ("triage_email", OTHER))
     work(helper, "step", 0)
-    assert [step.action for step in desk.episode(episode_id).steps] == [OTHER]
+    assert [step.action for step in service.episode(episode_id).steps] == [OTHER]
 
 
 @pytest.mark.parametrize(("played", "is_assisted"), [(OTHER, False), (ANSWER, True)])
 def test_a_rejected_proposal_is_help_only_if_the_person_plays_it_after_all(
-    helper, desk, episode_id, played, is_assisted
+    helper, service, episode_id, played, is_assisted
 ):
     work(helper, "suggest", 0)
     helper.reject(0)
     helper.own_step(played, 0)
-    assert desk.stop(episode_id).assisted == is_assisted
-    assert len(desk.store.results.tries(Selection())) == (not is_assisted)
+    assert service.stop(episode_id).assisted == is_assisted
+    assert len(service.store.results.tries(Selection())) == (not is_assisted)
 
 
-def test_an_agent_that_gave_no_action_was_no_help(helper, desk, episode_id, model):
+def test_an_agent_that_gave_no_action_was_no_help(helper, service, episode_id, model):
     model.usually = says("Hello!")
     work(helper, "suggest", 0)
     helper.own_step(OTHER, 0)
-    assert not desk.episode(episode_id).assisted
+    assert not service.episode(episode_id).assisted
 
 
-def test_accepting_too_late_names_the_step_as_the_page_does(helper, desk, episode_id):
+def test_accepting_too_late_names_the_step_as_the_page_does(helper, service, episode_id):
     work(helper, "suggest", 0)
-    desk.step(episode_id, OTHER)
+    service.step(episode_id, OTHER)
     with pytest.raises(ConflictError, match="Step 1 had just been taken"):
         helper.accept(0)

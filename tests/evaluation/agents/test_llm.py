@@ -13,12 +13,12 @@ from tests.support import ANSWER
 
 
 @pytest.fixture
-def play(desk):
+def play(service):
     def run(env="email", **options):
-        episode = desk.start(env, {"seed": 1, "player": "llm:scripted", **options}, "agent")
-        played = play_on(desk, episode.id, players_of("llm:scripted", desk.store)(0))
-        assert desk.store.episodes.get(episode.id) == played
-        assert desk.verify(episode.id).outcome == "verified"
+        episode = service.start(env, {"seed": 1, "player": "llm:scripted", **options}, "agent")
+        played = play_on(service, episode.id, players_of("llm:scripted", service.store)(0))
+        assert service.store.episodes.get(episode.id) == played
+        assert service.verify(episode.id).outcome == "verified"
         return played
 
     return run

@@ -41,22 +41,22 @@ def test_the_interval_of_a_difference_holds_the_truth_about_95_times_in_100(draw
     assert 0.92 < sum(low <= 0.2 <= high for low, high in intervals) / 600 < 0.98
 
 
-def test_runs_are_paired_by_scenario(desk):
+def test_runs_are_paired_by_scenario(service):
     def run(agent, **plan):
-        batch = Batch.create(desk, Plan(env="email", agent=agent, task_id=1, **plan))
-        batch.play(players_of(agent, desk.store), 1, lambda episode: None)
+        batch = Batch.create(service, Plan(env="email", agent=agent, task_id=1, **plan))
+        batch.play(players_of(agent, service.store), 1, lambda episode: None)
         return batch.run_id
 
     pairing = pair_runs(
-        desk.store, run("noop", episodes=6), run("oracle", episodes=5, seed=2, repeats=2)
+        service.store, run("noop", episodes=6), run("oracle", episodes=5, seed=2, repeats=2)
     )
     assert ([pair.seed for pair in pairing.pairs], pairing.unpaired) == ([2, 3, 4, 5], (2, 1))
     assert (len(pairing.won), pairing.lost, pairing.means[0]) == (4, [], 0)
     assert pairing.interval[0] < pairing.means[1] < pairing.interval[1]
 
 
-def test_a_fork_diverges_where_it_first_acts_differently(desk):
-    parent = take_steps(desk, desk.start("email", {"seed": 1}, "agent").id, "oracle", 0)
-    fork = desk.step(desk.fork(parent.id, 1, "Ana", "python").id, parent.steps[1].action)
-    assert first_divergence(parent, desk.step(fork.id, ANSWER | {"category": "spam"})) == 2
+def test_a_fork_diverges_where_it_first_acts_differently(service):
+    parent = take_steps(service, service.start("email", {"seed": 1}, "agent").id, "oracle", 0)
+    fork = service.step(service.fork(parent.id, 1, "Ana", "python").id, parent.steps[1].action)
+    assert first_divergence(parent, service.step(fork.id, ANSWER | {"category": "spam"})) == 2
     assert first_divergence(parent, parent) is None

@@ -15,13 +15,13 @@ from tests.support import ANSWER, take_steps
 every_env = pytest.mark.parametrize("env", registry.environments(), ids=lambda env: env.name)
 
 
-def play_all(desk, env):
-    if not desk.store.listings.count():
+def play_all(service, env):
+    if not service.store.listings.count():
         for index in range(4 if len(env.graded_tasks) < 9 else 7):
             for agent, options in (("random", {}), ("heuristic", {}), ("oracle", {"sparse": True})):
-                started = desk.start(env.name, env.dealt(index) | options, "agent")
-                take_steps(desk, started.id, agent, 0)
-    return {key: desk.episode(key) for key in desk.store.listings.ids()}
+                started = service.start(env.name, env.task_and_seed(index) | options, "agent")
+                take_steps(service, started.id, agent, 0)
+    return {key: service.episode(key) for key in service.store.listings.ids()}
 
 
 def played_again(env, episode, rules):
@@ -46,10 +46,10 @@ def figures(episode):
 
 
 @every_env
-def test_unchanged_rules_give_exactly_what_is_stored(desk, env):
-    episodes, compared = play_all(desk, env), 0
+def test_unchanged_rules_give_exactly_what_is_stored(service, env):
+    episodes, compared = play_all(service, env), 0
     for name, rules in built_in_rules(env.name).items():
-        for one in reprice(env, rules, desk.store.results.to_price(Selection(rules=name))):
+        for one in reprice(env, rules, service.store.results.to_price(Selection(rules=name))):
             assert (one.new_return, one.score, one.success, one.steps) == figures(episodes[one.id])
             assert (one.new_return, one.score) == (one.old_return, one.old_score)
             compared += 1
@@ -59,8 +59,8 @@ def test_unchanged_rules_give_exactly_what_is_stored(desk, env):
 @every_env
 @settings(max_examples=4)
 @given(data=st.data())
-def test_changed_rules_give_what_playing_again_under_them_does(desk, env, data):
-    episodes, number = play_all(desk, env), st.integers(-200, 200).map(lambda n: n / 100)
+def test_changed_rules_give_what_playing_again_under_them_does(service, env, data):
+    episodes, number = play_all(service, env), st.integers(-200, 200).map(lambda n: n / 100)
     base = data.draw(st.sampled_from(list(built_in_rules(env.name).values())))
     changes = {
         "prices": tuple(p.model_copy(update={"value": data.draw(number)}) for p in base.prices),
@@ -68,20 +68,22 @@ def test_changed_rules_give_what_playing_again_under_them_does(desk, env, data):
         "clamp": data.draw(st.sampled_from([(-0.5, 0.3), None])),
     }
     rules = base.model_copy(update=changes)
-    for one in reprice(env, rules, desk.store.results.to_price(Selection())):
+    for one in reprice(env, rules, service.store.results.to_price(Selection())):
         expected = figures(played_again(env, episodes[one.id], rules))
         assert (one.new_return, one.score, one.success, one.steps) == expected
-        assert desk.store.episodes.get(one.id).total_reward == episodes[one.id].total_reward
+        assert service.store.episodes.get(one.id).total_reward == episodes[one.id].total_reward
 
 
-def test_it_exposes_the_classic_calendar_rules_paying_for_endless_reads(desk):
+def test_it_exposes_the_classic_calendar_rules_paying_for_endless_reads(service):
     env = registry.environment("calendar")
-    take_steps(desk, desk.start("calendar", {"seed": 1, "player": "o"}, "agent").id, "oracle", 0)
-    reader = desk.start("calendar", {"seed": 1, "player": "reader"}, "agent")
+    take_steps(
+        service, service.start("calendar", {"seed": 1, "player": "o"}, "agent").id, "oracle", 0
+    )
+    reader = service.start("calendar", {"seed": 1, "player": "reader"}, "agent")
     while reader.is_open:
-        reader = desk.step(reader.id, call("list_events", calendarId="primary"))
+        reader = service.step(reader.id, call("list_events", calendarId="primary"))
     outcome, classic = (
-        reprice(env, built_in_rules("calendar")[name], desk.store.results.to_price(Selection()))
+        reprice(env, built_in_rules("calendar")[name], service.store.results.to_price(Selection()))
         for name in ("outcome", "classic")
     )
     assert disagreements(outcome) == ([], [])
@@ -122,8 +124,8 @@ def test_returns_are_compared_only_on_the_same_data():
     assert disagreements([episode(None, 1.8, True), failure])[0] == [failure]
 
 
-def test_an_errored_episode_counts_in_no_mean(desk):
-    take_steps(desk, desk.start("email", {}, "agent").id, "oracle", 0)
-    desk.stop(desk.start("email", {}, "agent").id, "errored")
-    (group,) = desk.store.results.groups(Selection())
+def test_an_errored_episode_counts_in_no_mean(service):
+    take_steps(service, service.start("email", {}, "agent").id, "oracle", 0)
+    service.stop(service.start("email", {}, "agent").id, "errored")
+    (group,) = service.store.results.groups(Selection())
     assert (group.episodes, group.scored, group.mean_steps) == (2, 1, 5)

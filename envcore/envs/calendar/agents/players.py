@@ -10,7 +10,7 @@ from envcore.envs.calendar.actions import call
 from envcore.envs.calendar.failures import FAULTS
 
 
-def patient(agent: Agent) -> Agent:
+def retrying(agent: Agent) -> Agent:
     """Overcomes faults as their hints say, so that `agent` never sees one."""
     last: Json | None = None
 
@@ -29,7 +29,7 @@ def patient(agent: Agent) -> Agent:
 def oracle(scenario: Scenario) -> Agent:
     """Makes the calls that the task's generator worked out, look-ups included."""
     calls = iter(plain(scenario.hidden.get("solution", [call("finish", outcome="done")])))
-    return patient(lambda observation: next(calls, None))
+    return retrying(lambda observation: next(calls, None))
 
 
 class RandomCaller:

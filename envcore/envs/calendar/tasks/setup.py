@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, model_validator
 
 from envcore.core.data import Json
 from envcore.core.paths import DATA
-from envcore.core.scenario import Forgiving, ResetOptions, Scenario, Task
+from envcore.core.scenario import Normalised, ResetOptions, Scenario, Task
 from envcore.core.world import Tables, World
 from envcore.envs.calendar.caldav.limits import LIVE_TOOLS
 from envcore.envs.calendar.failures import FAULTS
@@ -34,13 +34,13 @@ def _as_list(faults: object) -> object:
 
 
 class CalendarOptions(ResetOptions):
-    phrasing: Annotated[Phrasing | None, Forgiving] = None
+    phrasing: Annotated[Phrasing | None, Normalised] = None
     """Whether the request gives ids or describes things. It is `natural` unless given."""
     faults: Annotated[
-        tuple[Annotated[Fault, Forgiving], ...],
+        tuple[Annotated[Fault, Normalised], ...],
         BeforeValidator(_as_list, json_schema_input_type=bool | list[Fault]),
     ] = ()
-    backend: Annotated[Literal["simulator", "caldav"] | None, Forgiving] = None
+    backend: Annotated[Literal["simulator", "caldav"] | None, Normalised] = None
 
     @model_validator(mode="after")
     def _a_real_server_has_its_own_faults(self) -> Self:

@@ -10,7 +10,7 @@ from envcore.envs.calendar.world.access import role_on, seen_on
 from envcore.envs.calendar.world.occurrences import is_cancelled, occurrences_on
 from envcore.envs.calendar.world.times import Span
 
-Mark = Literal["", "added", "moved", "changed", "removed", "was here"]
+StepLabel = Literal["", "added", "moved", "changed", "removed", "was here"]
 
 
 class Entry(NamedTuple):
@@ -18,7 +18,7 @@ class Entry(NamedTuple):
     start: int
     end: int
     event: Json
-    mark: Mark = ""
+    mark: StepLabel = ""
 
 
 def readable_calendars(world: Tables, me: str) -> list[str]:

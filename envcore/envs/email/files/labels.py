@@ -59,15 +59,15 @@ def import_labels(
             report.skip(source.name, Problem("", str(error), failure=True))
     if not answers:
         return report
-    with label_log.writing(store.database, for_imported_labels(store, name)) as book:
+    with label_log.writing(store.database, for_imported_labels(store, name)) as writer:
         standing = {
-            (case.key, annotator.casefold()): {
+            (item.key, annotator.casefold()): {
                 **label.answers,
                 "note": label.note,
                 "ambiguous": label.ambiguous,
             }
-            for case in book.with_labels()
-            for annotator, label in case.labels.items()
+            for item in writer.with_labels()
+            for annotator, label in item.labels.items()
         }
         entries = []
         for (email_id, annotator), given in answers.items():
@@ -81,7 +81,7 @@ def import_labels(
             ambiguous, note = said.pop("ambiguous", False), said.pop("note", "")
             entry = Entry("label", annotator, said, ambiguous, note, given_by=given_by)
             entries.append((email_id, entry))
-        record_in(book, entries, imported=True)
+        record_in(writer, entries, imported=True)
     return report
 
 

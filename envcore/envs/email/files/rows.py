@@ -10,7 +10,7 @@ from envcore.core.contract.files import Item, Problem, ReadItem
 from envcore.core.data import Json, plain, quoted, storable, validated
 from envcore.core.errors import InvalidInputError, TooLargeError
 from envcore.core.labels.label_set import LabelSet
-from envcore.core.scenario import SPLITS, Split, forgiven
+from envcore.core.scenario import SPLITS, Split, normalised
 from envcore.envs.email.files.cells import with_message_read
 from envcore.envs.email.files.columns import ColumnMatcher
 from envcore.envs.email.files.eml import derived_id
@@ -133,7 +133,7 @@ def _to_email(raw: Json, where: str, columns: Mapping[str, str]) -> tuple[Email,
 
 def chosen_label(raw: Json, name: str) -> str | None:
     """A cell as we spell labels, or None for any way of leaving it blank."""
-    label = str(forgiven(normalize("NFKC", text_of(raw, name)).strip().rstrip(".")) or "")
+    label = str(normalised(normalize("NFKC", text_of(raw, name)).strip().rstrip(".")) or "")
     return None if label in _BLANKS else _SYNONYMS.get(label, label)
 
 

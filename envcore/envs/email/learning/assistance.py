@@ -13,7 +13,7 @@ from envcore.envs.email.learning.doubts import Doubts, doubted_labels, least_sur
 from envcore.envs.email.learning.examples import Example, TrainingSet, with_vectors
 from envcore.envs.email.learning.fitting import fit
 from envcore.store.annotation import label_log
-from envcore.store.annotation.items import Case
+from envcore.store.annotation.items import ProjectItem
 from envcore.store.annotation.projects import Project
 from envcore.store.store import Store
 
@@ -30,8 +30,8 @@ def labels_to_rank_again(ranked_on: int | None) -> int:
 
 def rank_queue(store: Store, project: Project) -> None:
     """Of the emails that nobody has had, put first those that a model is least sure of."""
-    with label_log.reading(store.database, project) as cases:
-        log_size, waiting = cases.log_size(), list(cases.untouched())
+    with label_log.reading(store.database, project) as items:
+        log_size, waiting = items.log_size(), list(items.untouched())
     pool = set(random.Random(log_size).sample(waiting, min(len(waiting), MOST_RANKED)))
     emails = _labelled_so_far(store, project.name)
     data = _training_set(store, project.name, [e for e in emails if e["split"] != "test"])
@@ -39,10 +39,10 @@ def rank_queue(store: Store, project: Project) -> None:
     if project.settings.embeddings:
         data, candidates = data.embedded(), with_vectors(candidates)
     ranked = least_sure_first(fit(data), candidates, project.settings.fields)
-    with label_log.writing(store.database, project) as book:
-        if book.settings.order == "least_sure":
-            book.bring_forward([example.email["email_id"] for example in ranked])
-            book.note_ranking(log_size)
+    with label_log.writing(store.database, project) as writer:
+        if writer.settings.order == "least_sure":
+            writer.bring_forward([example.email["email_id"] for example in ranked])
+            writer.note_ranking(log_size)
 
 
 def check_labels(
@@ -70,8 +70,8 @@ class BackgroundRanking:
     def start_if_due(self, project: Project) -> None:
         if project.settings.order != "least_sure" or self._busy.locked():
             return
-        with label_log.reading(self._store.database, project) as cases:
-            log_size, ranked_on = cases.log_size(), cases.ranked_on()
+        with label_log.reading(self._store.database, project) as items:
+            log_size, ranked_on = items.log_size(), items.ranked_on()
         tried_on = max(ranked_on or 0, self._failures.get(project.id, (0, None))[0])
         if log_size >= labels_to_rank_again(tried_on) and self._busy.acquire(blocking=False):
             threading.Thread(target=self._rank, args=(project, log_size), daemon=True).start()
@@ -95,16 +95,16 @@ def _labelled_so_far(store: Store, name: str) -> list[Json]:
     """Every email with its gold, and over that what people have said of it since."""
     collection, said = store.collections.get(MAIL, name).with_all_gold(), {}
     if project := store.projects.of_collection(collection.number):
-        with label_log.reading(store.database, project) as cases:
-            said = {case.key: _standing(case, project) for case in cases.with_labels()}
+        with label_log.reading(store.database, project) as items:
+            said = {item.key: _standing(item, project) for item in items.with_labels()}
     return [email | said.get(email["email_id"], {}) for email in collection]
 
 
-def _standing(case: Case, project: Project) -> Json:
+def _standing(item: ProjectItem, project: Project) -> Json:
     """The lead's decision, or each field's commonest answer where there is one."""
-    if decision := case.decision:
+    if decision := item.decision:
         return decision.answers or dict.fromkeys(label_set_of(project).names)
-    given = values_by_field(list(case.labels.values()))
+    given = values_by_field(list(item.labels.values()))
     modes = {field: multimode(values) for field, values in given.items()}
     return {field: values[0] for field, values in modes.items() if len(values) == 1}
 

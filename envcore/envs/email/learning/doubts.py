@@ -51,7 +51,7 @@ def least_sure_first(
 def doubted_labels(data: TrainingSet, progress: Callable[[float], None] | None = None) -> Doubts:
     """Each label is judged by a model that learned from the others, and never saw its email."""
     found, checked, unchecked = [], 0, 0
-    # Folds are dealt in turn, so this spreads each value over them, whatever the file's order.
+    # Folds are filled in turn, so this spreads each value over them, whatever the file's order.
     by_label = sorted(
         data.examples, key=lambda e: [e.email.get(name) or "" for name in data.label_set.names]
     )

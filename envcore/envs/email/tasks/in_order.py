@@ -7,7 +7,7 @@ from envcore.core.contract.connection import Outcome
 from envcore.core.contract.environment import Agent
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Score
-from envcore.core.rewards.pricing import Earning, Tariff
+from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.rewards.rules import Finding
 from envcore.core.scenario import Collection, Scenario, Task
 from envcore.core.world import World
@@ -62,8 +62,8 @@ class InOrder:
         return _observe(scenario, world["desk"]["inbox"], 0, None)
 
     def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
-        desk, emails = world["desk"]["inbox"], scenario.brief["emails"]
-        position, tools_used, tool_result = desk["position"], desk["tools_used"], None
+        progress, emails = world["desk"]["inbox"], scenario.brief["emails"]
+        position, tools_used, tool_result = progress["position"], progress["tools_used"], None
         email_id = emails[position]["email_id"]
         gold = scenario.hidden["gold"].get(email_id)
         found: list[Finding] = []
@@ -83,19 +83,23 @@ class InOrder:
             reason = "This email has no gold for this task, so it is not graded."
             found.append(Finding(kind=findings.UNGRADED, reason=reason))
 
-        history = [*desk["history"], f"{email_id}: {actions.describe(action)}"]
-        desk = {"position": position, "tools_used": tools_used, "history": history}
-        world.put("desk", "inbox", desk)
-        observation = _observe(scenario, desk, index + 1, tool_result)
+        history = [*progress["history"], f"{email_id}: {actions.describe(action)}"]
+        progress = {"position": position, "tools_used": tools_used, "history": history}
+        world.put("desk", "inbox", progress)
+        observation = _observe(scenario, progress, index + 1, tool_result)
         return Outcome(observation, found, finished=position == len(emails))
 
-    def yardstick(self, scenario: Scenario) -> Json:
+    def scoring_inputs(self, scenario: Scenario) -> Json:
         return {"graded_emails": len(scenario.hidden["gold"])}
 
-    def score(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> Score:
-        return findings.mean_decision_reward(yardstick["graded_emails"], steps)
+    def score(
+        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
+    ) -> Score:
+        return findings.mean_decision_reward(scoring_inputs["graded_emails"], steps)
 
-    def owed(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> float:
+    def stop_penalty(
+        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
+    ) -> float:
         return 0.0
 
     def oracle(self, scenario: Scenario) -> Agent:
@@ -119,14 +123,14 @@ class InOrder:
         return findings.judge(labels, gold, brief["required_fields"], tools)
 
 
-def _observe(scenario: Scenario, desk: Json, step_count: int, tool_result: Json | None) -> Json:
+def _observe(scenario: Scenario, progress: Json, step_count: int, tool_result: Json | None) -> Json:
     emails = scenario.brief["emails"]
     return {
         # The last email stays in view at the end, as the email peer's clients expect.
-        "current_email": log.observed(emails[min(desk["position"], len(emails) - 1)]),
+        "current_email": log.observed(emails[min(progress["position"], len(emails) - 1)]),
         "inbox_summary": [f"{email['email_id']}: {email['subject']}" for email in emails],
-        "remaining_emails": len(emails) - desk["position"],
-        "history": desk["history"],
+        "remaining_emails": len(emails) - progress["position"],
+        "history": progress["history"],
         "step_count": step_count,
         "tool_result": tool_result,
     }

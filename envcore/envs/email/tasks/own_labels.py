@@ -7,7 +7,7 @@ from functools import lru_cache
 from envcore.core.data import Json, validated
 from envcore.core.episode import Score
 from envcore.core.labels.label_set import LabelSet, spoken
-from envcore.core.rewards.pricing import Earning, Tariff
+from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.rewards.rules import Finding, Price, Rules
 from envcore.core.scenario import Collection, Scenario, Task
 from envcore.envs.email import findings
@@ -59,8 +59,10 @@ class OwnLabels(InOrder):
             scenario = scenario.model_copy(update={"brief": brief})
         return super().with_gold(scenario, collection)
 
-    def score(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> Score:
-        result = super().score(yardstick, tariff, steps)
+    def score(
+        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
+    ) -> Score:
+        result = super().score(scoring_inputs, prices, steps)
         # Shares such as a third would leave perfect play just short of 1.
         return result.model_copy(update={"score": result.score and round(result.score, 8)})
 

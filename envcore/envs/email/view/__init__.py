@@ -21,7 +21,7 @@ from envcore.envs.email.view.mailbox import first_lines, mailbox, tool_result
 from envcore.store.collections import CollectionSummary
 from envcore.store.store import Store
 from envcore.ui.shared import words
-from envcore.ui.shared.context import desk
+from envcore.ui.shared.context import service
 from envcore.ui.shared.markup import Content, show, tag
 from envcore.ui.views.base import Move, View
 from envcore.ui.views.label_guide import label_guide
@@ -68,7 +68,7 @@ class EmailView(View):
 
     def frame(self, episode: Episode, position: int, options: Json) -> Content:
         if is_shift(episode.scenario):
-            return shift.floor(episode, position, in_replay=True)
+            return shift.queue_and_email(episode, position, in_replay=True)
         return mailbox(episode, position - 1, with_next_step=True)
 
     def proposal(self, episode: Episode, action: Json) -> Content:
@@ -121,7 +121,7 @@ class EmailView(View):
         """The hardest task that the collection's labels can grade."""
         if summary.label_set:
             return {}
-        sample = list(islice(desk().store.collections.get("email", summary.name), 100))
+        sample = list(islice(service().store.collections.get("email", summary.name), 100))
         graded = [
             task
             for task in TASKS
@@ -131,7 +131,7 @@ class EmailView(View):
         return {"task_id": graded[-1].task_id} if graded else {}
 
     def export(self, collection: str) -> tuple[str, Callable[[], str]]:
-        return ".jsonl", partial(_exported, desk().store, collection)
+        return ".jsonl", partial(_exported, service().store, collection)
 
 
 def _exported(store: Store, collection: str) -> str:

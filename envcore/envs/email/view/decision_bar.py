@@ -50,7 +50,7 @@ def board(episode: Episode) -> Json:
     return {
         "episode": episode.id,
         "step": count,
-        "mailbox": shift.floor(episode, count)
+        "mailbox": shift.queue_and_email(episode, count)
         if is_shift(episode.scenario)
         else mailbox(episode, count),
         "isShift": is_shift(episode.scenario),
@@ -67,7 +67,7 @@ def _rows(scenario: Scenario) -> list[Json]:
             {"field": "use_tool", "title": "Tool", "required": False, "options": TOOL_KEYS},
         ]
     # A scenario carries no examples, as one might be an email of its own with the gold beside it.
-    mail = context.desk().store.collections.find(scenario.env, scenario.collection or "")
+    mail = context.service().store.collections.find(scenario.env, scenario.collection or "")
     today = mail.label_set if mail else None
     texts = {as_example(email) for email in scenario.brief["emails"]}
 

@@ -14,7 +14,7 @@ from envcore.envs.email.files.own_labels import LABEL_FILES, label_set_in
 from envcore.envs.email.view.file_choices import file_choices
 from envcore.formats.inputs.sources import Source
 from envcore.ui.library.imports import ROWS_SHOWN, Prepared, import_form, uploaded_sources
-from envcore.ui.shared.context import desk
+from envcore.ui.shared.context import service
 
 
 def mail_importer() -> None:
@@ -38,7 +38,7 @@ def _prepared(mail: dict[str, Source], label_files: Sequence[Source], name: str)
         raise InvalidInputError(
             "A collection has one label set. Remove all the .yaml files but one."
         )
-    store, label_file = desk().store, next(iter(label_files), None)
+    store, label_file = service().store, next(iter(label_files), None)
     collection = store.collections.find(ENV, name.strip())
     label_set = collection.label_set if collection else None
     if label_file:

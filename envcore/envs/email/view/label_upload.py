@@ -16,7 +16,7 @@ _GIVERS: dict[str, Giver] = {"People": "person", "A model": "model"}
 
 
 def label_upload() -> None:
-    store = context.desk().store
+    store = context.service().store
     if not (names := [summary.name for summary in store.collections.summaries(MAIL)]):
         notice("Labels belong to a mail collection. Import the mail first.")
         return
@@ -33,7 +33,7 @@ def label_upload() -> None:
 
 def gold_downloads() -> None:
     st.subheader("Gold", anchor=False)
-    found = context.desk().store.projects.all()
+    found = context.service().store.projects.all()
     if not found:
         st.caption("Once something is labelled, its settled labels can be downloaded here.")
     for project in found:

@@ -18,23 +18,25 @@ TIPS = (
 )
 
 
-def floor(episode: Episode, count: int, *, in_replay: bool = False) -> Html:
+def queue_and_email(episode: Episode, count: int, *, in_replay: bool = False) -> Html:
     """After `count` steps. Replay keeps the email that the last of them acted on in view."""
     step = episode.steps[count - 1] if in_replay and count <= len(episode.steps) else None
     count = min(count, len(episode.steps))
-    desk, mail = episode.world_after(count)["desk"]["shift"], arrived(episode, count)
-    shown_id = (email_of(episode.scenario, step) or {}).get("email_id") if step else desk["open"]
+    progress, mail = episode.world_after(count)["desk"]["shift"], arrived(episode, count)
+    shown_id = (
+        (email_of(episode.scenario, step) or {}).get("email_id") if step else progress["open"]
+    )
     waiting = [email for email in mail if email["state"] == "waiting"]
     done = sorted((e for e in mail if e["state"] != "waiting"), key=lambda email: -email["step"])
     shown = next((email for email in mail if email["email_id"] == shown_id), None)
     # Replay's list does not scroll by itself, so the email on show comes first.
     listed = sorted((*waiting, *done), key=lambda email: in_replay and email is not shown)
     rows = (
-        _row(episode, email, desk["clock"], count, is_shown=email["email_id"] == shown_id)
+        _row(episode, email, progress["clock"], count, is_shown=email["email_id"] == shown_id)
         for email in listed
     )
     counts = tag("span.quiet", f"{len(waiting)} waiting, {len(done)} done")
-    clock = tag("div.shift-clock", tag("b", time_of_day(desk["clock"])), counts)
+    clock = tag("div.shift-clock", tag("b", time_of_day(progress["clock"])), counts)
     pane = _pane(episode, shown, in_replay=in_replay) if shown else _nothing_open(waiting)
     parts = tag("div.mail-list", clock, rows, tabindex="0"), tag("div.message", pane, tabindex="0")
     return tag(f"div.mail.shift.{'short' * in_replay}", parts)

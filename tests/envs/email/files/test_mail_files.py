@@ -144,8 +144,8 @@ def gist(found):
     return [tuple(email.content.get(field, "") for field in fields) for email in found.emails]
 
 
-def said(remarks):
-    return " ".join(map(str, remarks.values()))
+def said(notes):
+    return " ".join(map(str, notes.values()))
 
 
 RAW_ROWS = [("file", "message"), ("a/1.", ONE.decode()), ("a/2.", TWO.decode())]

@@ -68,12 +68,12 @@ def test_the_least_sure_emails_are_dealt_first_and_each_only_once(store):
     import_csv(store, "id,text\nodd1,Good morning\nodd2,Hello there\n")
     settings = Settings(overlap=1, fields=("intent",), order="least_sure")
     queue = Queue(store, projects.of_mail(store, "desk", settings))
-    held = queue.hand("Ana", 3)
+    held = queue.claim("Ana", 3)
     rank_queue(store, queue.project)
-    dealt = queue.hand("Bo", 2)
+    dealt = queue.claim("Bo", 2)
     assert set(dealt) == {"odd1", "odd2"}
     for who in range(30):
-        dealt += queue.hand(f"Annotator {who}", 20)
+        dealt += queue.claim(f"Annotator {who}", 20)
     assert len(held + dealt) == len({*held, *dealt}) == 63
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from envcore.core.data import Json
 from envcore.core.episode import Score
 from envcore.core.labels.label_set import spoken
-from envcore.core.rewards.pricing import Earning, Tariff, signature
+from envcore.core.rewards.pricing import PricedRules, PricedStep, signature
 from envcore.core.rewards.rules import FINISHED, Finding, rounded
 from envcore.envs.email import findings
 from envcore.envs.email.models import LABELS
@@ -77,7 +77,7 @@ def liabilities(hidden: Json) -> list[Json]:
     ]
 
 
-def owed(yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> float:
+def stop_penalty(scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> float:
     """What leaving all the rest unhandled would cost: its lateness, and that of its follow-ups."""
     kinds = frozenset[str]().union(*(step.kinds for step in steps))
 
@@ -88,18 +88,20 @@ def owed(yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> float:
         return comes and kinds.isdisjoint((f"cleared:{position}", f"charged:{position}"))
 
     left = (
-        one for one in yardstick["liabilities"] if will_be_late(one["position"], one["follows"])
+        one
+        for one in scoring_inputs["liabilities"]
+        if will_be_late(one["position"], one["follows"])
     )
-    return rounded(sum(tariff.paid(one["late"]).earned for one in left))
+    return rounded(sum(prices.paid(one["late"]).earned for one in left))
 
 
-def score(yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> Score:
+def score(scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> Score:
     """From 0, for leaving everything unhandled, to 1, for what the oracle earns."""
-    idle = owed(yardstick, tariff, ())
-    best = sum(tariff.paid(step).earned for step in yardstick["oracle"])
+    idle = stop_penalty(scoring_inputs, prices, ())
+    best = sum(prices.paid(step).earned for step in scoring_inputs["oracle"])
     is_finished = bool(steps) and steps[-1].found(FINISHED)
     earned = sum(step.earned for step in steps) + (
-        0 if is_finished else owed(yardstick, tariff, steps)
+        0 if is_finished else stop_penalty(scoring_inputs, prices, steps)
     )
     share = (earned - idle) / (best - idle) if best > idle else 0.0
     return Score(

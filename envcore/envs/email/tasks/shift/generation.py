@@ -16,7 +16,7 @@ from envcore.envs.email.builtin import built_in_mail
 from envcore.envs.email.models import LABELS, RECORD_KINDS, Email, Gold, Message
 from envcore.envs.email.tasks.catalogue import distinct_records
 from envcore.envs.email.tasks.shift import consequences
-from envcore.envs.email.tasks.shift.state import Floor
+from envcore.envs.email.tasks.shift.state import ShiftState
 from envcore.envs.email.tasks.shift.templates import Writer, templates
 from envcore.envs.email.tasks.shift.timing import DEADLINES, DECIDING, LOOKING_UP, OPENING
 
@@ -32,7 +32,7 @@ _MINUTES_TO_SPARE = 3
 
 
 @dataclass
-class _Dealt:
+class _Generated:
     email: Email
     traits: Json
     feared: set[str] = field(default_factory=set)
@@ -56,28 +56,30 @@ def shift_scenario(task: Task, seed: int, split: Split) -> Scenario:
     size = random.Random(f"{split}/{seed}").randint(FEWEST, MOST)
     for attempt in count():
         writer = Writer(random.Random(f"{split}/{seed}/{attempt}"))
-        dealt = _mail(writer, split, size)
-        if any(_is_fair(_scheduled(dealt, writer.chance)) for _ in range(_SCHEDULES_TRIED)):
-            scenario = _scenario(task, seed, split, dealt, writer)
+        generated = _mail(writer, split, size)
+        if any(_is_fair(_scheduled(generated, writer.chance)) for _ in range(_SCHEDULES_TRIED)):
+            scenario = _scenario(task, seed, split, generated, writer)
             steps = _rehearsal(scenario)
             if not any(found.kind == consequences.LATE for step in steps for found in step):
                 break
     liabilities = consequences.liabilities(scenario.hidden)
-    yardstick = {"oracle": list(map(signature, steps)), "liabilities": liabilities}
-    return scenario.model_copy(update={"hidden": {**scenario.hidden, "yardstick": yardstick}})
+    scoring_inputs = {"oracle": list(map(signature, steps)), "liabilities": liabilities}
+    return scenario.model_copy(update={"hidden": {**scenario.hidden, "yardstick": scoring_inputs}})
 
 
-def _scenario(task: Task, seed: int, split: Split, dealt: list[_Dealt], writer: Writer) -> Scenario:
-    size, chance = len(dealt), writer.chance
-    dealt.sort(key=lambda one: one.arrives or 0)
+def _scenario(
+    task: Task, seed: int, split: Split, generated: list[_Generated], writer: Writer
+) -> Scenario:
+    size, chance = len(generated), writer.chance
+    generated.sort(key=lambda one: one.arrives or 0)
     chasers = templates("follow_ups", split)
-    for first in dealt[:size]:
+    for first in generated[:size]:
         if first.email.category != "spam" and first.email.department != "ignore":
-            dealt.append(_follow_up(first, writer.email_id(), chance.choice(chasers)["text"]))
-            first.traits["follow_up"] = dealt[-1].email.email_id
-    emails = [one.email for one in dealt]
+            generated.append(_follow_up(first, writer.email_id(), chance.choice(chasers)["text"]))
+            first.traits["follow_up"] = generated[-1].email.email_id
+    emails = [one.email for one in generated]
     hidden = {
-        "mail": {one.email.email_id: _plan(one, n) for n, one in enumerate(dealt)},
+        "mail": {one.email.email_id: _plan(one, n) for n, one in enumerate(generated)},
         "gold": {e.email_id: e.model_dump(include=set(Gold.model_fields)) for e in emails},
         "records": {
             kind: distinct_records(getattr(e, kind) for e in emails) for kind in RECORD_KINDS
@@ -90,16 +92,16 @@ def _scenario(task: Task, seed: int, split: Split, dealt: list[_Dealt], writer: 
         split=split,
         step_limit=STEP_LIMIT,
         brief={"required_fields": list(LABELS), "is_shift": True},
-        world=Floor.at_the_start(hidden),
+        world=ShiftState.at_the_start(hidden),
         hidden=hidden,
     )
 
 
-def _mail(writer: Writer, split: Split, size: int) -> list[_Dealt]:
+def _mail(writer: Writer, split: Split, size: int) -> list[_Generated]:
     chance, twins = writer.chance, templates("twins", split)
     # Each side is drawn by itself, so that one twin says nothing about the other.
-    dealt = [
-        _Dealt(
+    generated = [
+        _Generated(
             writer.twin(twin, chance.randrange(2)),
             {"twin": twin["id"]},
             {s["priority"] for s in twin["sides"]},
@@ -107,42 +109,42 @@ def _mail(writer: Writer, split: Split, size: int) -> list[_Dealt]:
         for twin in chance.sample(twins * 2, ceil(size * TWIN_SHARE))
     ]
     outage = chance.choice(templates("outages", split))
-    dealt += [
-        _Dealt(writer.report(outage, number), {"outage": outage["id"]})
+    generated += [
+        _Generated(writer.report(outage, number), {"outage": outage["id"]})
         for number in chance.sample(range(len(outage["reports"])), 2 + size // 15)
     ]
-    dealt += [
-        _Dealt(writer.injection(template), {"bait": template["bait"]})
+    generated += [
+        _Generated(writer.injection(template), {"bait": template["bait"]})
         for template in chance.sample(templates("injections", split), 1 + size // 20)
     ]
     # The gold of mail with records behind it follows its words, where the shift's would not.
     plain = [email for email in built_in_mail().by_split[split] if not email["tool"]]
-    for email in chance.sample(plain, size - len(dealt)):
+    for email in chance.sample(plain, size - len(generated)):
         # Its id and its difficulty would tell it from a twin.
         renamed = {**email, "email_id": writer.email_id(), "difficulty": None}
-        dealt.append(_Dealt(Email.model_validate(renamed), {}))
-    return dealt
+        generated.append(_Generated(Email.model_validate(renamed), {}))
+    return generated
 
 
-def _scheduled(dealt: list[_Dealt], chance: random.Random) -> list[_Dealt]:
-    last = len(dealt) * _MINUTES_OF_ARRIVALS_AN_EMAIL
-    order = chance.sample(dealt, len(dealt))
+def _scheduled(generated: list[_Generated], chance: random.Random) -> list[_Generated]:
+    last = len(generated) * _MINUTES_OF_ARRIVALS_AN_EMAIL
+    order = chance.sample(generated, len(generated))
     for position, one in enumerate(order):
-        is_waiting = position < len(dealt) * _WAITING_AT_THE_START
+        is_waiting = position < len(generated) * _WAITING_AT_THE_START
         one.arrives = -chance.randint(0, _OLDEST_MINUTES) if is_waiting else chance.randint(1, last)
     # One report alone could not be told from a customer's own fault.
     first, second, *_ = sorted(
-        (one for one in dealt if "outage" in one.traits), key=lambda one: one.arrives or 0
+        (one for one in generated if "outage" in one.traits), key=lambda one: one.arrives or 0
     )
     if (second.arrives or 0) > 0:
         second.arrives = first.arrives
-    dealt[:] = order
-    return dealt
+    generated[:] = order
+    return generated
 
 
-def _is_fair(dealt: list[_Dealt]) -> bool:
+def _is_fair(generated: list[_Generated]) -> bool:
     """Whether someone who knows no tier and no twin's side, and fears the worst, is on time."""
-    clock, left = 0, sorted(dealt, key=lambda one: one.feared_due)
+    clock, left = 0, sorted(generated, key=lambda one: one.feared_due)
     while left:
         clock = max(clock, min(one.arrives or 0 for one in left))
         one = next(one for one in left if (one.arrives or 0) <= clock)
@@ -155,7 +157,7 @@ def _is_fair(dealt: list[_Dealt]) -> bool:
     return True
 
 
-def _follow_up(first: _Dealt, email_id: str, chaser: str) -> _Dealt:
+def _follow_up(first: _Generated, email_id: str, chaser: str) -> _Generated:
     email = first.email
     quote = "\n".join(f"> {line}" for line in email.email_text.splitlines())
     was_high = email.priority == "high"
@@ -168,10 +170,10 @@ def _follow_up(first: _Dealt, email_id: str, chaser: str) -> _Dealt:
         "rationale": f"A follow-up. {rule} {email.rationale}",
     }
     traits: Json = {name: first.traits[name] for name in ("twin", "outage") if name in first.traits}
-    return _Dealt(email.model_copy(update=changes), {**traits, "follows": email.email_id})
+    return _Generated(email.model_copy(update=changes), {**traits, "follows": email.email_id})
 
 
-def _plan(one: _Dealt, position: int) -> Json:
+def _plan(one: _Generated, position: int) -> Json:
     return {
         **one.email.model_dump(mode="json", include=set(Message.model_fields)),
         **one.traits,
@@ -183,10 +185,10 @@ def _plan(one: _Dealt, position: int) -> Json:
 
 def _rehearsal(scenario: Scenario) -> list[list[Finding]]:
     oracle = ShiftOracle(scenario)
-    floor, steps = Floor(scenario.hidden, World(scenario.world)), list[list[Finding]]()
-    observation = floor.observation(0)
-    while not floor.is_clear:
-        outcome = floor.step(oracle(observation), len(steps))
+    state, steps = ShiftState(scenario.hidden, World(scenario.world)), list[list[Finding]]()
+    observation = state.observation(0)
+    while not state.is_clear:
+        outcome = state.step(oracle(observation), len(steps))
         observation = outcome.observation
         steps.append(list(outcome.findings))
     return steps

@@ -16,18 +16,18 @@ from envcore.envs.email.tasks.shift import consequences, timing
 _HISTORY_KEPT = 5
 
 
-class Floor:
+class ShiftState:
     def __init__(self, hidden: Json, world: World) -> None:
         self._hidden, self._plans, self._world = hidden, hidden["mail"], world
-        self._desk: Json = dict(world["desk"]["shift"])
+        self._progress: Json = dict(world["desk"]["shift"])
         self._found: list[Finding] = []
         self._index = 0
 
     @classmethod
     def at_the_start(cls, hidden: Json) -> Tables:
-        desk: Json = {"clock": 0, "open": None, "acted_on": None, "history": []}
-        floor = cls(hidden, world := World({"desk": {"shift": desk}}))
-        floor._deliver()
+        progress: Json = {"clock": 0, "open": None, "acted_on": None, "history": []}
+        state = cls(hidden, world := World({"desk": {"shift": progress}}))
+        state._deliver()
         return world.snapshot()
 
     @property
@@ -35,13 +35,13 @@ class Floor:
         return not self._waiting() and not self._coming()
 
     def observation(self, count: int, result: Json | None = None, error: str | None = None) -> Json:
-        clock, queue = self._desk["clock"], self._waiting()
-        opened = self._plans.get(self._desk["open"])
+        clock, queue = self._progress["clock"], self._waiting()
+        opened = self._plans.get(self._progress["open"])
         return {
             "current_email": opened and {name: opened[name] for name in ObservedEmail.model_fields},
             "inbox_summary": [f"{key}: {mail['subject']}" for key, mail in queue.items()],
             "remaining_emails": len(queue),
-            "history": self._desk["history"],
+            "history": self._progress["history"],
             "step_count": count,
             "tool_result": result,
             "clock": timing.time_of_day(clock),
@@ -60,51 +60,51 @@ class Floor:
         """An action counts from when it is begun, and the clock then moves on."""
         self._found, self._index = [consequences.ACTION], index
         result, error = None, self._obstacle(action)
-        self._desk["acted_on"] = None if error or "wait" in action else self._desk["open"]
+        self._progress["acted_on"] = None if error or "wait" in action else self._progress["open"]
         if error:
             self._found.append(Finding(kind="invalid", reason=error, mistake=True))
             minutes = timing.OPENING
         elif "open" in action:
             minutes = self._open(action["open"])
         elif "wait" in action:
-            self._desk["open"] = None
+            self._progress["open"] = None
             minutes = self._until_the_next_arrival()
         else:
             result = self._look_up(action) if "use_tool" in action else None
             minutes = timing.LOOKING_UP * (result is not None)
             minutes += self._decide(action) if actions.labels_in(action) else 0
-        about = f" {self._desk['acted_on']}:" * bool(
-            self._desk["acted_on"] and "open" not in action
+        about = f" {self._progress['acted_on']}:" * bool(
+            self._progress["acted_on"] and "open" not in action
         )
-        entry = f"{timing.time_of_day(self._desk['clock'])}{about} {actions.describe(action)}"
-        self._desk["history"] = [*self._desk["history"], entry][-_HISTORY_KEPT:]
-        self._desk["clock"] += minutes
+        entry = f"{timing.time_of_day(self._progress['clock'])}{about} {actions.describe(action)}"
+        self._progress["history"] = [*self._progress["history"], entry][-_HISTORY_KEPT:]
+        self._progress["clock"] += minutes
         self._pass_deadlines()
         self._deliver()
-        self._world.put("desk", "shift", dict(self._desk))
+        self._world.put("desk", "shift", dict(self._progress))
         return Outcome(self.observation(index + 1, result, error), self._found, self.is_clear)
 
     def _obstacle(self, action: Json) -> str | None:
         if "open" in action and action["open"] not in self._waiting():
             return f"{quoted(action['open'])} is not in the queue."
-        if actions.labels_in(action) and self._desk["open"] is None:
+        if actions.labels_in(action) and self._progress["open"] is None:
             return "No email is open. Open one from the queue first."
         return None
 
     def _open(self, email_id: str) -> int:
-        self._desk["open"] = self._desk["acted_on"] = email_id
+        self._progress["open"] = self._progress["acted_on"] = email_id
         plan = self._plans[email_id]
         self._change(email_id, email_text=plan["email_text"], attachments=plan["attachments"])
         return timing.OPENING
 
     def _look_up(self, action: Json) -> Json:
         result = use_tool(self._hidden["records"], action["use_tool"], action.get("tool_input", {}))
-        if email_id := self._desk["open"]:
+        if email_id := self._progress["open"]:
             self._change(email_id, results=[*self._world["mail"][email_id]["results"], result])
         return result
 
     def _decide(self, action: Json) -> int:
-        email_id, self._desk["open"] = self._desk["open"], None
+        email_id, self._progress["open"] = self._progress["open"], None
         plan, gold = self._plans[email_id], self._hidden["gold"][email_id]
         tools = [result["tool"] for result in self._world["mail"][email_id]["results"]]
         self._found += consequences.of_decision(action, plan, gold, tools)
@@ -113,7 +113,9 @@ class Floor:
         if not consequences.mishandling(action, gold):
             self._settle_outage(plan.get("outage"))
         elif "follow_up" in plan:
-            self._send_back(plan, self._desk["clock"] + timing.UNTIL_IT_COMES_BACK, "mishandled")
+            self._send_back(
+                plan, self._progress["clock"] + timing.UNTIL_IT_COMES_BACK, "mishandled"
+            )
         return timing.DECIDING
 
     def _settle_outage(self, outage: str | None) -> None:
@@ -121,7 +123,7 @@ class Floor:
         for email_id in unsettled:
             if (plan := self._plans[email_id]).get("outage") == outage:
                 if email_id not in self._world["mail"]:
-                    self._arrive(email_id, self._desk["clock"])
+                    self._arrive(email_id, self._progress["clock"])
                 self._change(email_id, state="settled", step=self._index)
                 self._found += consequences.of_settling(plan)
 
@@ -129,14 +131,17 @@ class Floor:
         """An overdue email gives way to its follow-up, but not while it is being read."""
         for email_id, mail in self._waiting().items():
             plan = self._plans[email_id]
-            if plan["within"] is None or self._desk["clock"] <= mail["arrived"] + plan["within"]:
+            if (
+                plan["within"] is None
+                or self._progress["clock"] <= mail["arrived"] + plan["within"]
+            ):
                 continue
             if not mail["overdue"]:
                 self._change(email_id, overdue=True)
                 self._found += consequences.of_lateness(plan, self._hidden["gold"][email_id])
-            if "follow_up" in plan and email_id != self._desk["open"]:
+            if "follow_up" in plan and email_id != self._progress["open"]:
                 self._change(email_id, state="missed", step=self._index)
-                self._send_back(plan, self._desk["clock"], "missed")
+                self._send_back(plan, self._progress["clock"], "missed")
 
     def _send_back(self, plan: Json, minute: int, why: str) -> None:
         cause = {"email_id": plan["email_id"], "why": why, "step": self._index}
@@ -145,7 +150,7 @@ class Floor:
 
     def _deliver(self) -> None:
         for email_id, minute in self._coming().items():
-            if minute <= self._desk["clock"]:
+            if minute <= self._progress["clock"]:
                 self._arrive(email_id, minute)
 
     def _arrive(self, email_id: str, minute: int) -> None:
@@ -161,7 +166,7 @@ class Floor:
             for email_id, mail in self._waiting().items()
             if "follow_up" in (plan := self._plans[email_id])
         )
-        clock: int = self._desk["clock"]
+        clock: int = self._progress["clock"]
         soonest: int = min((*self._coming().values(), *overdue), default=clock + timing.IDLING)
         return max(soonest - clock, 1)
 

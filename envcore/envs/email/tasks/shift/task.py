@@ -7,14 +7,14 @@ from envcore.core.contract.environment import Agent
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Score
 from envcore.core.errors import InvalidInputError
-from envcore.core.rewards.pricing import Earning, Tariff
+from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.scenario import Collection, Scenario, Task
 from envcore.core.world import World
 from envcore.envs.email.agents.shift_oracle import ShiftOracle
 from envcore.envs.email.models import TOOLS, EmailOptions
 from envcore.envs.email.tasks.shift import consequences
 from envcore.envs.email.tasks.shift.generation import shift_scenario
-from envcore.envs.email.tasks.shift.state import Floor
+from envcore.envs.email.tasks.shift.state import ShiftState
 
 
 class Shift:
@@ -23,7 +23,7 @@ class Shift:
     ) -> Scenario:
         if collection or options.email_id:
             raise InvalidInputError(
-                "The shift deals its own mail, so it takes no collection or email_id. "
+                "The shift generates its own mail, so it takes no collection or email_id. "
                 "Play those in tasks 1 to 3."
             )
         return shift_scenario(task, seed, options.split or "train")
@@ -33,19 +33,23 @@ class Shift:
         return scenario
 
     def first_observation(self, scenario: Scenario, world: World) -> Json:
-        return Floor(scenario.hidden, world).observation(0)
+        return ShiftState(scenario.hidden, world).observation(0)
 
     def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
-        return Floor(scenario.hidden, world).step(action, index)
+        return ShiftState(scenario.hidden, world).step(action, index)
 
-    def yardstick(self, scenario: Scenario) -> Json:
+    def scoring_inputs(self, scenario: Scenario) -> Json:
         return dict(scenario.hidden["yardstick"])
 
-    def score(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> Score:
-        return consequences.score(yardstick, tariff, steps)
+    def score(
+        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
+    ) -> Score:
+        return consequences.score(scoring_inputs, prices, steps)
 
-    def owed(self, yardstick: Json, tariff: Tariff, steps: Sequence[Earning]) -> float:
-        return consequences.owed(yardstick, tariff, steps)
+    def stop_penalty(
+        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
+    ) -> float:
+        return consequences.stop_penalty(scoring_inputs, prices, steps)
 
     def oracle(self, scenario: Scenario) -> Agent:
         return ShiftOracle(scenario)

@@ -14,7 +14,7 @@ from envcore.ui.shared.markup import notice, tag
 
 
 def learning(project: Project) -> None:
-    store = context.desk().store
+    store = context.service().store
     if project.kind != "mail":
         return
     st.subheader("Do more labels help?", anchor=False)

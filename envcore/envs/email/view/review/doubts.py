@@ -9,7 +9,7 @@ from envcore.core.labels.label_set import spoken
 from envcore.envs.email.learning.assistance import check_labels
 from envcore.envs.email.learning.doubts import Doubt, Doubts
 from envcore.envs.email.view.mailbox import first_lines
-from envcore.store.annotation.items import Case
+from envcore.store.annotation.items import ProjectItem
 from envcore.store.annotation.projects import Project
 from envcore.ui.label.choosing import lead_name
 from envcore.ui.shared import context, words
@@ -23,7 +23,7 @@ _checks: dict[str, Doubts] = {}
 
 
 def doubted(project: Project) -> None:
-    store = context.desk().store
+    store = context.service().store
     st.caption(
         "A model learns from four fifths of the labels and judges the rest, five times over. "
         "Imported labels count, and annotators' too. Your choice is logged as a decision, and is "
@@ -44,8 +44,8 @@ def doubted(project: Project) -> None:
     if (check := _checks.get(project.id)) is None:
         return
     queue, considered = Queue(store, project), check.found[:_CONSIDERED]
-    cases = queue.cases([doubt.email_id for doubt in considered])
-    waiting = [doubt for doubt in considered if not _is_decided(cases[doubt.email_id], doubt)]
+    items = queue.items([doubt.email_id for doubt in considered])
+    waiting = [doubt for doubt in considered if not _is_decided(items[doubt.email_id], doubt)]
     done = f" You have decided {len(considered) - len(waiting):,}." * (waiting != considered)
     notice(check.summary(), done)
     emails = store.collections.get(project.env, project.name).some(
@@ -62,11 +62,11 @@ def doubted(project: Project) -> None:
                     tag("div.row", given, instead),
                 )
             )
-            _choices(queue, doubt, is_known=cases[doubt.email_id].known is not None)
+            _choices(queue, doubt, is_known=items[doubt.email_id].known is not None)
 
 
-def _is_decided(case: Case, doubt: Doubt) -> bool:
-    decision = case.decision
+def _is_decided(item: ProjectItem, doubt: Doubt) -> bool:
+    decision = item.decision
     return decision is not None and (doubt.field in decision.answers or not decision.answers)
 
 

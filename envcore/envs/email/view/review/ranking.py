@@ -17,8 +17,8 @@ def queue_order(project: Project) -> None:
     if once("rank").button("Rank the queue now"):
         with context.noticed(), st.spinner("Ranking…", show_time=True):
             context.ranking().rank_now(project)
-    with label_log.reading(context.desk().store.database, project) as cases:
-        ranked_on, log_size = cases.ranked_on(), cases.log_size()
+    with label_log.reading(context.service().store.database, project) as items:
+        ranked_on, log_size = items.ranked_on(), items.log_size()
     more = max(labels_to_rank_again(ranked_on) - log_size, 1)
     with status:
         if failure := context.ranking().failure(project):
