@@ -12,7 +12,6 @@ from benchmarks.pages import LISTEN, timed
 from benchmarks.server import megabytes
 from envcore import registry
 from envcore.core.engine import Engine
-from envcore.core.rewards.rules import built_in_rules
 from envcore.evaluation.analysis.what_if import disagreements, moves, reprice
 from envcore.evaluation.runs.batch import Batch, Plan
 from envcore.runtime.service import EpisodeService
@@ -32,7 +31,7 @@ def play(store):
     service, env = EpisodeService(store), registry.environment("email")
     agents = {
         "oracle": None,
-        "heuristic": env.heuristic(),
+        "heuristic": env.heuristic({}),
         "random": None,
         "constant": lambda _: ANSWER,
     }
@@ -40,9 +39,7 @@ def play(store):
         run_id = Batch.create(service, Plan(env="email", agent=name, episodes=PLAYED // 4)).run_id
         for seed in range(PLAYED // 4):
             episode = service.start("email", {"seed": seed, "player": name}, "agent", run_id)
-            agent = fixed or (
-                env.oracle(episode.scenario) if name == "oracle" else env.random(seed)
-            )
+            agent = fixed or env.built_in_agent(name, episode.scenario, seed)
             while episode.is_open:
                 episode = service.step(episode.id, {"use_tool": "get_user_history"})
                 if episode.is_open:
@@ -72,7 +69,7 @@ def calendar_log(store, steps):
     scenario = env.scenario(task, 0, env.options(), None).model_copy(update={"step_limit": steps})
     engine = Engine(env, scenario, env.rules(task))
     for _ in range(steps):
-        engine.step(env.sample_action)
+        engine.step(env.sample_action({}))
     store.episodes.add(engine.episode)
     return engine.episode.id
 
@@ -102,7 +99,10 @@ def stepping(page, url, episode_id, steps):
 
 
 def what_if(store):
-    env, rules = registry.environment("email"), built_in_rules("email")["classic"]
+    env, rules = (
+        registry.environment("email"),
+        registry.environment("email").built_in_rules["classic"],
+    )
     began = time.perf_counter()
     episodes = reprice(env, rules, store.results.to_price(Selection().up_to(10 * PLAYED)))
     moves(episodes), disagreements(episodes)

@@ -23,7 +23,7 @@ def main():
     parser.add_argument("--examples", default="50", help="For each operation.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder), **NO_MODEL) as server:
-        for url in (server.url, *(f"{server.url}/envs/{name}" for name in registry.PACKAGES)):
+        for url in (server.url, *(f"{server.url}/envs/{name}" for name in registry.names())):
             command = [options.schemathesis, "run", f"{url}/openapi.json", "--url", url]
             command += ["--seed", "1", "--checks", "not_a_server_error", "--request-timeout", "120"]
             command += ["--max-examples", options.examples]

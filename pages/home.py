@@ -18,7 +18,8 @@ with title:
 with corner.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
     sections.welcome()
 
-with st.grid(len(registry.PACKAGES) + 3, border=True):
+sections.plugin_failures()
+with st.grid(min(len(registry.environments()) + 3, 6), border=True):
     sections.ways_in(recent)
 
 left, right = st.columns([3, 2], gap="large")

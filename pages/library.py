@@ -3,15 +3,15 @@
 import streamlit as st
 
 from envcore import registry
-from envcore.envs.email.view.label_upload import gold_downloads, label_upload
-from envcore.ui.library.label_set_editor import label_set_editor
 from envcore.ui.play.starting import start
+from envcore.ui.review.publishing import gold_downloads
 from envcore.ui.shared import words
 from envcore.ui.shared.context import reported, service
 from envcore.ui.shared.episodes import episode_downloads, episode_upload
 from envcore.ui.shared.markup import show, tag
 from envcore.ui.shared.shell import once
 from envcore.ui.views import view_of
+from envcore.ui.views.items import item_view
 
 store = service().store
 
@@ -22,7 +22,7 @@ def delete(env_name: str, name: str) -> None:
 
 
 st.header("Library", anchor=False)
-environments = registry.environments()
+environments = [env for env in registry.environments() if env.file_format or env.labelling]
 *env_tabs, sets_tab, labels_tab, episodes_tab = st.tabs(
     [*(env.title for env in environments), "Label sets", "Labels", "Episodes"],
     key="tab",
@@ -68,12 +68,12 @@ for env, tab in zip(environments, env_tabs, strict=True):
 # It counts every label, which no other tab should wait for.
 if sets_tab.open:
     with sets_tab:
-        label_set_editor()
+        item_view().label_set_editor()
 
 with labels_tab:
     upload, download = st.columns([4, 3], gap="large")
     with upload:
-        label_upload()
+        item_view().label_upload()
     with download:
         gold_downloads()
 

@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from envcore import registry
+from envcore.runtime.service import why_not_runnable
 from envcore.ui.home.demo import follow_demo
 from envcore.ui.play import assisting, playing
 from envcore.ui.play.starting import choose_environment, start_form
@@ -27,6 +29,10 @@ context.service().caller.require_control(context.service().last_known(episode_id
 # Read first: an agent that finishes while the page is drawn must still cause a redraw.
 job = assisting.assistant(episode_id).job
 episode = context.service().view(episode_id)
+if not registry.is_playable(episode.scenario.env):
+    why = why_not_runnable(context.service().last_known(episode_id))
+    notice(why, " ", link("Open it in Replay.", "replay", episode=episode.id))
+    st.stop()
 if episode.header.channel != context.CHANNEL:
     way_on = link("Watch it in Replay, or take over in a fork.", "replay", episode=episode.id)
     notice("This episode was not started in the dashboard. ", way_on)

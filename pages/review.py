@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from envcore.envs.email.view.review import curve, doubts
 from envcore.ui.label import choosing
 from envcore.ui.label.deck import deck
 from envcore.ui.review import forms, publishing, quality
 from envcore.ui.shared import context
 from envcore.ui.shared.markup import link, show
+from envcore.ui.views.items import item_view
 
 project = choosing.chosen_project()
 if not project:
@@ -51,12 +51,13 @@ with tab:
             deck(project, choosing.lead_name(), "settle")
         case "Model check":
             with st.container(width=1000):
-                doubts.doubted(project)
+                item_view().model_check(project)
         case "Gold":
             with st.container(width=820):
                 publishing.versions(project)
                 publishing.regrades(project)
-                curve.learning(project)
+                if project.kind == "mail":
+                    item_view().learning_curve(project)
         case "Settings":
             with st.container(width=820):
                 forms.settings_form(project)

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from envcore.runtime.service import EpisodeService
 from envcore.store.store import Store
 from tests.commands import run_forked, run_fresh
+from tests.plugins import look_again
 from tests.postgres import Postgres, programs
 from tests.scripted_model import ScriptedModel
 from tests.servers import Server
@@ -115,3 +116,16 @@ def postgres():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed.")
     with Postgres() as cluster:
         yield cluster
+
+
+@pytest.fixture
+def plugins(tmp_path, monkeypatch):
+    """A folder to install plug-ins in."""
+    (folder := tmp_path / "plugins").mkdir()
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+    look_again()
+    yield folder
+    for name in [name for name in sys.modules if name.startswith("plugin_")]:
+        del sys.modules[name]
+    look_again()

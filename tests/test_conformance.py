@@ -8,11 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from envcore import InvalidInputError, registry
+from envcore import InvalidInputError, check, registry
 from envcore.core import rerun
 from envcore.core.engine import Engine
 from envcore.core.episode import Episode, Header
-from envcore.core.rewards.rules import built_in_rules
 from envcore.core.scenario import Scenario
 from envcore.core.tools import tool_call
 from envcore.core.world import World
@@ -46,11 +45,7 @@ def generate(env, task, seed, **options):
 def play(env, task, seed, turns, rules=None):
     """An episode whose steps are taken by the named players in turn."""
     engine = Engine(env, generate(env, task, seed), rules or env.rules(task))
-    agents = {
-        "random": env.random(seed),
-        "heuristic": env.heuristic(),
-        "oracle": env.oracle(engine.episode.scenario),
-    }
+    agents = {name: env.built_in_agent(name, engine.episode.scenario, seed) for name in turns}
     for name in turns:
         action = agents[name](engine.observation) if engine.episode.is_open else None
         if action is not None:
@@ -75,7 +70,7 @@ def test_a_seed_gives_one_scenario_and_seeds_differ(env, task):
 @few
 @given(seed=seeds, turns=players, sparse=st.booleans(), data=st.data())
 def test_components_sum_to_the_reward(env, task, seed, turns, sparse, data):
-    name = data.draw(st.sampled_from(sorted(built_in_rules(env.name))))
+    name = data.draw(st.sampled_from(sorted(env.built_in_rules)))
     episode = play(env, task, seed, turns, env.rules(task, name, sparse=sparse)).episode
     for step in episode.steps:
         assert sum(part.value for part in step.components) == pytest.approx(step.reward, abs=1e-9)
@@ -135,7 +130,7 @@ def test_a_fork_given_the_same_actions_ends_like_its_parent(env, task, seed, tur
 def test_rescoring_equals_playing_again_under_the_other_rules(env, task, seed, turns, sparse):
     episode = play(env, task, seed, turns).episode
     assert outcome(rerun.rescore(env, episode, episode.rules)) == outcome(episode)
-    for rules in built_in_rules(env.name).values():
+    for rules in env.built_in_rules.values():
         prices = tuple(p.model_copy(update={"value": p.value * 0.7}) for p in rules.prices)
         other = rules.model_copy(update={"prices": prices, "sparse": sparse})
         played = play(env, task, seed, turns, other).episode
@@ -159,8 +154,8 @@ def test_the_oracle_succeeds_and_no_other_agent_beats_it(env, task):
 @every_env
 @given(action=junk, field=st.integers(0, 9))
 def test_any_input_is_a_step_or_a_refusal_that_changes_nothing(env, action, field):
-    names = list(env.sample_action)
-    for attempt in (action, {**env.sample_action, names[field % len(names)]: action}):
+    names = list(env.sample_action({}))
+    for attempt in (action, {**env.sample_action({}), names[field % len(names)]: action}):
         engine = play(env, env.task(None), 1, [])
         before = engine.episode, engine.world.digest
         try:
@@ -175,8 +170,8 @@ def test_any_input_is_a_step_or_a_refusal_that_changes_nothing(env, action, fiel
 def test_the_sample_action_is_valid_and_the_step_limit_ends_an_episode(env, task):
     scenario = Scenario(**{**dict(generate(env, task, 1)), "step_limit": 2})
     engine = Engine(env, scenario, env.rules(task))
-    assert not engine.step(env.sample_action).done
-    assert engine.step(env.sample_action).done
+    assert not engine.step(env.sample_action({})).done
+    assert engine.step(env.sample_action({})).done
     assert env.describe(engine.episode.steps[0].action)
 
 
@@ -211,3 +206,8 @@ def test_playing_in_memory_loads_no_heavy_library(env):
         "print(*{'streamlit', 'pandas', 'sqlalchemy', 'sqlite3', 'fastapi'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+
+
+@every_env
+def test_the_public_checker_finds_no_fault(env):
+    assert check(env.name) == {}

@@ -13,7 +13,7 @@ from envcore.runtime.stored_data import find_collection_task
 
 __all__ = ["environment_factory"]
 
-_TYPES = {"string": str, "integer": int, "boolean": bool, "object": dict}
+_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool, "object": dict}
 
 
 def environment_factory(name: str, *, store: bool = False, **options: Any) -> type:
@@ -77,9 +77,9 @@ def _method(tool: Json) -> Callable[..., str]:
 def _hint(schema: Json) -> Any:
     if "enum" in schema:
         return Literal[tuple(schema["enum"])]
-    if schema["type"] == "array":
-        return list[_hint(schema["items"])]  # type: ignore[misc]
-    return _TYPES[schema["type"]]
+    if schema.get("type") == "array":
+        return list[_hint(schema["items"])] if "items" in schema else list  # type: ignore[misc]
+    return _TYPES.get(schema.get("type", ""), str)
 
 
 def _described(field: str, schema: Json) -> str:

@@ -6,29 +6,33 @@ from itertools import islice
 
 from envcore import registry
 from envcore.annotation.queue import put_in_order
-from envcore.core.contract.files import Item
+from envcore.core.contract.labelling import ItemLabelling
 from envcore.core.data import Json, content_hash, quoted
 from envcore.core.episode import Episode, Step
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError, TooLargeError
 from envcore.core.labels.label_set import LabelSet
 from envcore.core.rerun import why_not_runnable
-from envcore.envs.email.builtin import built_in_mail
-from envcore.envs.email.models import BUILT_IN_LABELS, Gold
 from envcore.runtime.session import new_engine
 from envcore.store.annotation import label_log
 from envcore.store.annotation.projects import NewItem, Project, Settings
 from envcore.store.collections import CollectionSummary, StoredCollection, collection_name
 from envcore.store.store import Store
 
-MAIL = "email"
+MAIL = registry.DEFAULT
 PRACTICE = "practice mail"
 MAX_ITEMS = 100_000
 SOLVED, WRONG_SCENARIO = "solved", "wrong scenario"
 OTHER_FAILURE = "other"
 
 
+def item_labelling() -> ItemLabelling:
+    labelling = registry.environment(MAIL).labelling
+    assert labelling
+    return labelling
+
+
 def label_set_of(mail: Project | StoredCollection | CollectionSummary) -> LabelSet:
-    return mail.label_set or BUILT_IN_LABELS
+    return mail.label_set or item_labelling().built_in_labels
 
 
 def choices(project: Project) -> dict[str, tuple[str, ...]]:
@@ -37,7 +41,7 @@ def choices(project: Project) -> dict[str, tuple[str, ...]]:
         return label_set_of(project).choices
     if project.kind == "scenarios":
         return {"outcome": (SOLVED, WRONG_SCENARIO)}
-    kinds = (kind.name for kind in registry.environment(project.env).failure_kinds)
+    kinds = (kind.name for kind in registry.reader(project.env).failure_kinds)
     return {"verdict": ("right", "wrong"), "failure": (*kinds, OTHER_FAILURE)}
 
 
@@ -92,22 +96,11 @@ def of_mail(store: Store, name: str, settings: Settings, known_answers: int = 0)
 
 
 def for_practice(store: Store) -> Project:
-    """On a copy of the built-in train split, so that the built-in gold stays as it is."""
-    gold_fields = set(Gold.model_fields)
-    copies = [
-        Item(
-            email["email_id"],
-            "train",
-            {k: v for k, v in email.items() if k not in gold_fields and k != "split"},
-            {k: v for k, v in email.items() if k in gold_fields and v is not None},
-        )
-        for email in built_in_mail().by_split["train"]
-    ]
-    store.collections.merge(MAIL, PRACTICE, copies)
+    """On a copy of built-in items, so that the built-in gold stays as it is."""
+    store.collections.merge(MAIL, PRACTICE, item_labelling().practice_items())
     existing = store.projects.of_collection(store.collections.get(MAIL, PRACTICE).number)
-    return existing or of_mail(
-        store, PRACTICE, Settings(fields=BUILT_IN_LABELS.names), known_answers=12
-    )
+    settings = Settings(fields=item_labelling().built_in_labels.names)
+    return existing or of_mail(store, PRACTICE, settings, known_answers=12)
 
 
 def of_scenarios(

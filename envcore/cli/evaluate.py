@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from envcore.cli.arguments import Collection, Extras, Rules, Split, Task, reset_options
 from envcore.cli.output import JsonFlag, print_json, print_table, progress_bar, say
-from envcore.cli.reset_options import Collection, Extras, Rules, Split, Task, reset_options
 from envcore.core.data import Json, validated
 from envcore.core.episode import Episode
 from envcore.core.errors import InvalidInputError
@@ -77,7 +77,12 @@ def evaluate(
 
     def players_for(plan: Plan) -> PlayerFactory:
         return players_of(
-            plan.agent, service.store, plan.collection, may_import=True, throttle=throttle
+            plan.agent,
+            service.store,
+            plan.collection,
+            env=plan.env,
+            may_import=True,
+            throttle=throttle,
         )
 
     if resume:

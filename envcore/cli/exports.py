@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from envcore import registry
+from envcore.cli.groups import WithPlugins
 from envcore.cli.output import OutputPath, say, write_files, write_lines, write_table
 from envcore.core.errors import InvalidInputError
 from envcore.formats.table_files import TableFormat
@@ -14,7 +14,7 @@ from envcore.formats.table_files import TableFormat
 if TYPE_CHECKING:
     from envcore.store.store import Store
 
-app = typer.Typer(help="Take data out.", no_args_is_help=True)
+app = typer.Typer(help="Take data out.", no_args_is_help=True, cls=WithPlugins)
 
 _BY_SUFFIX: dict[str, Literal["html", "csv", "parquet"]] = {
     ".html": "html",
@@ -24,15 +24,6 @@ _BY_SUFFIX: dict[str, Literal["html", "csv", "parquet"]] = {
 EpisodeIds = Annotated[
     list[str] | None, typer.Argument(metavar="ID", help="All episodes if none is named.")
 ]
-
-
-@app.command()
-def mail(name: str, output: OutputPath = None) -> None:
-    """Write a mail collection as JSONL, in import order."""
-    from envcore.envs.email.files.collection import export_mail
-    from envcore.store.store import Store
-
-    write_lines(export_mail(Store(), name), output)
 
 
 @app.command()
@@ -163,15 +154,3 @@ def _write_training(
         say(WHY_EMPTY[file_format] + only * successful, err=True)
     if count := export.held_back_as_test:
         say(f"Episodes of the test split left out: {count:,}. --include-test adds them.", err=True)
-
-
-def _add_collection_command(env: str) -> None:
-    @app.command(env, help=f"Write a {env} collection as one file.")
-    def collection(name: str, output: OutputPath = None) -> None:
-        from envcore.store.store import Store
-
-        write_lines([registry.file_format(env).write(Store().collections.get(env, name))], output)
-
-
-for _env in registry.WITHOUT_OWN_COMMANDS:
-    _add_collection_command(_env)

@@ -5,35 +5,35 @@ import sys
 
 import typer
 
-from envcore.cli import exports, imports, serve, stores, users
+from envcore.cli import exports, imports, plugins, serve, stores, users
 from envcore.cli.audit import audit
+from envcore.cli.clean import clean
 from envcore.cli.evaluate import evaluate
+from envcore.cli.groups import WithPlugins
 from envcore.cli.labels import agreement, publish, settle
 from envcore.cli.output import say
-from envcore.cli.servers import clean, server_app
 from envcore.cli.verify import verify
 from envcore.core.errors import PlaythroughError
-from envcore.envs.email.commands import label_sets
-from envcore.envs.email.commands.learning import doubts, train
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None, cls=WithPlugins
+)
 app.callback(invoke_without_command=True)(serve.dashboard)
 app.command()(serve.api)
 app.command()(serve.mcp)
 app.command("eval")(evaluate)
 app.command()(verify)
+app.command()(plugins.new)
+app.command()(plugins.check)
+app.command()(plugins.envs)
 app.command()(agreement)
 app.command()(settle)
 app.command()(publish)
-app.command()(train)
-app.command()(doubts)
 app.command()(audit)
 app.add_typer(imports.app, name="import")
 app.add_typer(exports.app, name="export")
-app.add_typer(label_sets.app, name="label-set")
 app.add_typer(users.app, name="user")
 app.add_typer(stores.app, name="store")
-app.add_typer(server_app, name="server")
 app.command()(clean)
 
 

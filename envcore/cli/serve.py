@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
+from envcore import registry
+from envcore.cli.arguments import Collection, Extras, Rules, Split, Task, reset_options
 from envcore.cli.output import say
-from envcore.cli.reset_options import Collection, Extras, Rules, Split, Task, reset_options
 from envcore.core.errors import InvalidInputError
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
@@ -104,6 +105,8 @@ def _prepare(host: str, port: int) -> bool:
     """Returns whether other machines can reach that address."""
     from envcore.server.guard import ALLOWED_HOSTS
 
+    for why in registry.failures().values():
+        say(f"Warning: {why}", err=True)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         with socket.create_server((host, port), family=family) as probe:

@@ -26,7 +26,7 @@ class Engine:
     def __init__(
         self, env: Environment, scenario: Scenario, rules: Rules, header: Header | None = None
     ) -> None:
-        self.env = env
+        self.env, self._logic = env, env.logic(scenario.task_id)
         self.world = World(scenario.world)
         self._connection: Connection | None = None
         self.episode = Episode(
@@ -34,7 +34,7 @@ class Engine:
             engine_version=env.version,
             scenario=scenario,
             rules=rules,
-            first_observation=env.first_observation(scenario, self.world),
+            first_observation=self._logic.first_observation(scenario, self.world),
         )
 
     def begin(self, servers: Servers) -> None:
@@ -64,7 +64,7 @@ class Engine:
         require_open(self.episode)
         parsed, outcome = self.parse(action), None
         try:
-            index, player = len(self.episode.steps), self._connection or self.env
+            index, player = len(self.episode.steps), self._connection or self._logic
             outcome = player.step(self.episode.scenario, self.world, parsed, index)
             step = self._unpriced_step(parsed, outcome, by)
             if outcome.judged:
@@ -168,6 +168,7 @@ def ended(env: Environment, episode: Episode, status: Status, reason: str | None
     """An episode that broke off through no fault of its player's gets no score."""
     update: Json = {"status": status, "end_reason": reason}
     if status in ("finished", "stopped"):
-        prices = PricedRules(episode.rules, episode.scenario.task_id)
-        update["result"] = env.score(env.scoring_inputs(episode.scenario), prices, episode.steps)
+        scenario, logic = episode.scenario, env.logic(episode.scenario.task_id)
+        prices = PricedRules(episode.rules, scenario.task_id)
+        update["result"] = logic.score(logic.scoring_inputs(scenario), prices, episode.steps)
     return episode.model_copy(update=update)

@@ -1,5 +1,8 @@
 """Errors whose message is a sentence for the person or agent that caused them."""
 
+import traceback
+from pathlib import Path
+
 
 class PlaythroughError(Exception):
     """Base of every error that Playthrough raises on purpose."""
@@ -43,6 +46,25 @@ class SignInError(ForbiddenError):
 
 class TooFastError(PlaythroughError):
     """Past a limit that lifts by itself."""
+
+
+class PluginError(PlaythroughError):
+    """An environment's own code failed: it could not be loaded, or it raised."""
+
+
+def described(error: BaseException, folder: Path, *, only_there: bool = False) -> str:
+    """Someone else's error, with the last line of their code in `folder` that it came through."""
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    own = [frame for frame in frames if _is_in(folder, Path(frame.filename))]
+    own = own if own or only_there else frames
+    is_placed = own and not own[-1].filename.startswith("<")
+    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if is_placed else ""
+    return f"{type(error).__name__}: {error}{place}"
+
+
+def _is_in(folder: Path, file: Path) -> bool:
+    """A virtual environment inside the folder is not theirs."""
+    return file.is_relative_to(folder) and "site-packages" not in file.relative_to(folder).parts
 
 
 def needs_extra(subject: str, extra: str) -> str:

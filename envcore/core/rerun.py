@@ -106,7 +106,7 @@ def regrade(env: Environment, episode: Episode, collection: Collection | None) -
         raise ConflictError(reason)
     if episode.header.origin == "remote":
         return episode
-    scenario = env.with_gold(episode.scenario, collection)
+    scenario = env.logic(episode.scenario.task_id).with_gold(episode.scenario, collection)
     engine = Engine(env.at_version(episode.engine_version), scenario, episode.rules, episode.header)
     for step in episode.steps:
         if engine.episode.is_open:

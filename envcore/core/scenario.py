@@ -82,7 +82,7 @@ class Scenario(Frozen):
 
 
 class Collection(Protocol):
-    """Items, such as emails, from which scenarios are dealt. Each has a key and a split."""
+    """Items, such as emails, from which scenarios are made. Each has a key and a split."""
 
     gold_version: int | None
     label_set: LabelSet | None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from envcore.annotation.gold import is_demonstration, published, settled
-from envcore.annotation.projects import label_set_of
+from envcore.annotation.projects import item_labelling, label_set_of
 from envcore.annotation.queue import Queue
 from envcore.core.data import Json
 from envcore.formats.table_files import Table
@@ -13,7 +13,6 @@ from envcore.store.annotation.projects import Project
 from envcore.store.store import Store
 
 _COLUMNS = {
-    "mail": ("email_id", "subject", "sender", "email_text", "split"),
     "scenarios": ("env", "task_id", "seed", "split", "options", "outcome", "episode_id", "actions"),
     "steps": (
         *("env", "source_episode_id", "step", "split", "agent", "agent_action"),
@@ -45,7 +44,8 @@ def gold_table(store: Store, project: Project, version: int | None = None) -> Ta
     if version is not None and project.label_set:
         # A field that came later is no part of it.
         fields = tuple(field for field in fields if any(field in item.answers for item in items))
-    return Table((*_COLUMNS[project.kind], *fields, *_PROVENANCE), rows)
+    subject = _COLUMNS.get(project.kind) or (*item_labelling().columns, "split")
+    return Table((*subject, *fields, *_PROVENANCE), rows)
 
 
 def _with_subjects(

@@ -1,6 +1,6 @@
 """Scoring actions without starting an episode."""
 
-from envcore.core.contract.environment import Simulation
+from envcore.core.contract.environment import Environment
 from envcore.core.data import Json, plain, validated
 from envcore.core.engine import Engine
 from envcore.core.errors import InvalidInputError
@@ -10,7 +10,7 @@ from envcore.runtime.session import Session
 from envcore.runtime.stored_data import StoredData, find_collection, find_rules
 
 
-def grade(env: Simulation, request: Json, stored: StoredData) -> Json:
+def grade(env: Environment, request: Json, stored: StoredData) -> Json:
     request = plain(request)
     collection = find_collection(stored, env, request.get("collection"))
     trial = env.trial(request, collection)

@@ -70,15 +70,10 @@ def _paid_at_a_stop(episode: Episode) -> list[Component]:
         return [sparse_balance(0.0, episode.result.score, last=True)]
     if not isinstance(env, Environment) or scenario.withheld:
         return []
-    stop_penalty = env.stop_penalty(
-        env.scoring_inputs(scenario), PricedRules(episode.rules, scenario.task_id), episode.steps
-    )
+    logic, prices = env.logic(scenario.task_id), PricedRules(episode.rules, scenario.task_id)
+    value = logic.stop_penalty(logic.scoring_inputs(scenario), prices, episode.steps)
     reason = "Stopping early is charged for all that is left."
-    return (
-        [Component(name="left unhandled", value=stop_penalty, reason=reason)]
-        if stop_penalty
-        else []
-    )
+    return [Component(name="left unhandled", value=value, reason=reason)] if value else []
 
 
 def state(episode: Episode) -> Json:

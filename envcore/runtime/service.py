@@ -94,7 +94,7 @@ class EpisodeService:
     def fork(self, episode_id: str, count: int, player: str, channel: str) -> Episode:
         self._admit_another()
         parent = self.episode(episode_id)
-        if reason := rerun.why_not_runnable(parent):
+        if reason := why_not_runnable(parent):
             raise ConflictError(reason)
         header = self._owned(validated(Header, {"player": player, "channel": channel}))
         return self._add(rerun.fork(_env(parent), parent, count, header, self))
@@ -107,6 +107,18 @@ class EpisodeService:
         by: Attribution | None = None,
     ) -> Episode:
         return self._change(episode_id, lambda session: session.step(action, expected, by))
+
+    def move(
+        self, episode_id: str, action: object, expected: int, by: Attribution | None = None
+    ) -> Episode:
+        """A person's step. A conflict is told with steps counted from 1, as pages count them."""
+        try:
+            return self.step(episode_id, action, expected, by)
+        except ConflictError as error:
+            if len(self.last_known(episode_id).steps) <= expected:
+                raise
+            message = f"Step {expected + 1} had just been taken, so your move was not played."
+            raise ConflictError(message) from error
 
     def stop(
         self,
@@ -142,7 +154,7 @@ class EpisodeService:
             return rerun.Verdict("diverged", str(error))
         self.caller.require_sight(stored)
         self.spend(START)
-        if reason := rerun.why_not_runnable(stored):
+        if reason := why_not_runnable(stored):
             return rerun.Verdict("skipped", reason)
         return rerun.verify(_env(stored), stored, self)
 
@@ -212,6 +224,15 @@ class EpisodeService:
 
     def _cached(self, episode_id: str) -> CachedEpisode:
         return self._cache.get(episode_id, self.store.episodes.get)
+
+
+def why_not_runnable(episode: Episode) -> str | None:
+    """By what the log holds, and by what is installed here."""
+    env = episode.scenario.env
+    if (reason := rerun.why_not_runnable(episode)) or registry.is_playable(env):
+        return reason
+    why = registry.failures().get(env, f"The environment {env} is not installed.")
+    return f"{why} Without it this episode can be viewed, but not run again."
 
 
 def _env(episode: Episode) -> Environment:

@@ -8,7 +8,7 @@ def visible(episode: Episode) -> Episode:
     """An episode that has ended, whole; an open one without what its player may not know yet."""
     if not episode.is_open or episode.scenario.withheld:
         return episode
-    partial = registry.environment(episode.scenario.env).withhold(episode)
+    partial = registry.reader(episode.scenario.env).withhold(episode)
     scenario = partial.scenario.model_copy(update={"withheld": True})
     return partial.model_copy(update={"scenario": scenario})
 
@@ -17,6 +17,6 @@ def without_unplayed_answers(episode: Episode) -> Episode:
     """For those who may not reach gold: stopping an episode would otherwise hand it all over."""
     if episode.is_open or episode.scenario.withheld or not episode.scenario.hidden:
         return visible(episode)
-    hidden = registry.environment(episode.scenario.env).withhold(episode).scenario.hidden
+    hidden = registry.reader(episode.scenario.env).withhold(episode).scenario.hidden
     scenario = episode.scenario.model_copy(update={"hidden": hidden, "withheld": True})
     return episode.model_copy(update={"scenario": scenario})

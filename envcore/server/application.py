@@ -1,12 +1,14 @@
 """The API as an application: alone, or beside the dashboard on its port."""
 
+from functools import cache
+
 from fastapi import FastAPI, Response
 from starlette.routing import BaseRoute, Match
 from starlette.types import Receive, Scope, Send
 
 from envcore import registry
-from envcore.core.contract.environment import Simulation
-from envcore.core.errors import PlaythroughError
+from envcore.core.contract.environment import Environment
+from envcore.core.errors import NotFoundError, PlaythroughError
 from envcore.runtime.service import EpisodeService
 from envcore.server.episode_routes import episode_routes
 from envcore.server.gate import Gate
@@ -24,13 +26,25 @@ API_VERSION = "1.0.0"
 def create_api(service: EpisodeService) -> FastAPI:
     api = _application("Playthrough")
     for env in registry.environments():
-        own = _application(f"Playthrough: {env.title}")
-        _add_routes(own, env, service, served=[env.name])
         if env.name == registry.DEFAULT:
-            _add_routes(api, env, service, served=list(registry.PACKAGES))
+            _add_routes(api, env, service, served=registry.names())
         else:
             api.include_router(task_routes(env))
-        api.mount(f"/envs/{env.name}", own)
+
+    # Made on first use, so that the server's start does not slow with each plug-in.
+    @cache
+    def application_of(name: str) -> FastAPI:
+        env = registry.environment(name)
+        if env.name not in registry.names():
+            raise NotFoundError(f"{env.title} is played on its own server.")
+        own = _application(f"Playthrough: {env.title}")
+        _add_routes(own, env, service, served=[name])
+        return own
+
+    async def under_envs(scope: Scope, receive: Receive, send: Send) -> None:
+        await application_of(scope["path_params"]["env"])(scope, receive, send)
+
+    api.mount("/envs/{env}", under_envs)
     return api
 
 
@@ -40,7 +54,7 @@ def create_standalone_api(service: EpisodeService) -> SameSiteGuard:
     @api.get("/", include_in_schema=False)
     def index() -> Response:
         about = {"name": "playthrough", "status": "healthy", "version": RELEASE}
-        return json_reply({**about, "environments": list(registry.PACKAGES)})
+        return json_reply({**about, "environments": registry.names()})
 
     return SameSiteGuard(Gate(api, service))
 
@@ -60,7 +74,7 @@ class ApiRoutes(BaseRoute):
         await self._api(scope, receive, send)
 
 
-def _add_routes(api: FastAPI, env: Simulation, service: EpisodeService, served: list[str]) -> None:
+def _add_routes(api: FastAPI, env: Environment, service: EpisodeService, served: list[str]) -> None:
     routers = [
         episode_routes(env, service),
         socket_routes(env, service),

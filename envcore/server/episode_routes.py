@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from envcore.core.contract.environment import Simulation
+from envcore.core.contract.environment import Environment
 from envcore.core.data import Json, quoted, storable
 from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
@@ -34,7 +34,7 @@ _NAMES_EPISODE = {
 _BESIDE_AN_ACTION = ("action", "timeout_s", "request_id")
 
 
-def episode_routes(env: Simulation, shared_service: EpisodeService) -> APIRouter:
+def episode_routes(env: Environment, shared_service: EpisodeService) -> APIRouter:
     router = APIRouter(tags=[env.name])
 
     def latest(service: EpisodeService) -> str | None:
@@ -77,7 +77,7 @@ def episode_routes(env: Simulation, shared_service: EpisodeService) -> APIRouter
             request, lambda service: _envelope(service.start(env.name, options, CHANNEL))
         )
 
-    @router.post("/step", openapi_extra=_NAMES_EPISODE | documented_body(env.schemas()["action"]))
+    @router.post("/step", openapi_extra=_NAMES_EPISODE | documented_body(env.schemas({})["action"]))
     async def step(request: Request) -> Response:
         """Take a step. The action is the body, or under `action`; `step` makes a retry safe."""
         body = await json_body(request)

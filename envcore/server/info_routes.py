@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
 
-from envcore.core.contract.environment import Simulation
+from envcore.core.contract.environment import Environment
 from envcore.core.data import Json
 from envcore.core.errors import ForbiddenError
 from envcore.core.scenario import Task
@@ -27,12 +27,12 @@ _STATE_SCHEMA = {
 
 
 def info_routes(
-    env: Simulation, service: EpisodeService, others: Sequence[APIRouter], served: Sequence[str]
+    env: Environment, service: EpisodeService, others: Sequence[APIRouter], served: Sequence[str]
 ) -> APIRouter:
     router = APIRouter(tags=[env.name])
-    schemas = env.schemas()
-    grader_schema = schemas.pop("grader")
     about = {"name": env.name, "description": env.description, "version": RELEASE}
+
+    usual_agent = "heuristic" if "heuristic" in env.agents else "random"
 
     def catalogue() -> Json:
         return {**_listed(env.tasks), **env.catalogue()}
@@ -52,8 +52,7 @@ def info_routes(
     def schema(request: Request, collection: str | None = None) -> Response:
         """JSON schemas of the action, the observations and the state."""
         task = task_of(request, collection)
-        own = {"action": env.action_schema(task.details)} if task else {}
-        return json_reply({**schemas, **own, "state": _STATE_SCHEMA})
+        return json_reply({**env.schemas(task.details if task else {}), "state": _STATE_SCHEMA})
 
     @router.get("/tasks")
     def tasks(request: Request, collection: str | None = None) -> Response:
@@ -71,10 +70,10 @@ def info_routes(
     def sample_action(request: Request, collection: str | None = None) -> Response:
         """One fixed, valid action."""
         task = task_of(request, collection)
-        return json_reply(env.sample_action_for(task.details) if task else env.sample_action)
+        return json_reply(env.sample_action(task.details if task else {}))
 
     @router.get("/baseline", name="baseline")
-    def get_baseline(request: Request, agent: str = "heuristic") -> Response:
+    def get_baseline(request: Request, agent: str = usual_agent) -> Response:
         """A built-in agent's measured score on each task; with `llm`, the configured model's."""
         if agent == "llm":
             service_for(service, request.headers).caller.require("use_model")
@@ -86,7 +85,7 @@ def info_routes(
     def list_environments() -> Response:
         return json_reply(served)
 
-    @router.post("/grader", openapi_extra=documented_body(grader_schema))
+    @router.post("/grader", openapi_extra=documented_body(env.grader_schema()))
     async def grader(request: Request) -> Response:
         """Score actions without starting an episode. The test split is refused."""
         body = await json_body(request)

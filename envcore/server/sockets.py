@@ -8,7 +8,7 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic_core import to_json
 from starlette.concurrency import run_in_threadpool
 
-from envcore.core.contract.environment import Simulation
+from envcore.core.contract.environment import Environment
 from envcore.core.data import Json, parse_json, quoted, storable
 from envcore.core.errors import InvalidInputError, NotFoundError, PlaythroughError
 from envcore.runtime.client_session import ClientSession, StoredClientSession
@@ -28,7 +28,7 @@ class _ClosedError(Exception):
     """The client said goodbye."""
 
 
-def socket_routes(env: Simulation, shared_service: EpisodeService) -> APIRouter:
+def socket_routes(env: Environment, shared_service: EpisodeService) -> APIRouter:
     router = APIRouter()
 
     @router.websocket("/ws")
@@ -45,7 +45,7 @@ def socket_routes(env: Simulation, shared_service: EpisodeService) -> APIRouter:
 @dataclass(frozen=True)
 class _Conversation:
     socket: WebSocket
-    env: Simulation
+    env: Environment
     shared_service: EpisodeService
     handle: Handler
 

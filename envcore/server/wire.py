@@ -22,6 +22,7 @@ _STATUSES = (
     (errors.SignInError, 401),
     (errors.ForbiddenError, 403),
     (errors.TooFastError, 429),
+    (errors.PluginError, 500),
 )
 
 

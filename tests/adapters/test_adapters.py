@@ -10,7 +10,7 @@ from envcore.adapters.gymnasium import GymEnv
 from envcore.adapters.trl import environment_factory
 from tests.support import gold_for
 
-every_env = pytest.mark.parametrize("name", registry.PACKAGES)
+every_env = pytest.mark.parametrize("name", registry.names())
 
 
 @every_env

@@ -75,7 +75,7 @@ def test_whatever_people_do_the_overlap_holds_and_no_item_is_left(store, moves):
 
 
 def test_an_abandoned_item_returns_and_a_late_label_is_kept_uncounted(store, queue):
-    assert queue.claim("Ana", 1) == queue.hand("Bo", 1) == ["m0"]
+    assert queue.claim("Ana", 1) == queue.claim("Bo", 1) == ["m0"]
     assert "m0" not in label_all(queue, "Cy")
     walk_away(store, "Ana")
     assert label_all(queue, "Cy") == ["m0"]
@@ -95,7 +95,7 @@ def test_a_skipped_item_goes_to_others_and_an_undone_one_comes_back(queue):
     label(queue, "Ana", queue.claim("Ana", 1)[0])
     label(queue, "Ana", "m1", "undo")
     assert label_all(queue, "Ana") == ["m1", "m2", "m3", "m4", "m5"]
-    assert queue.claim("Bo", 1) == queue.hand("Cy", 1) == ["m0"]
+    assert queue.claim("Bo", 1) == queue.claim("Cy", 1) == ["m0"]
 
 
 def test_an_entry_that_is_sent_again_is_logged_once(queue):

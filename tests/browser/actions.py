@@ -6,7 +6,8 @@ from urllib.parse import parse_qs, urlsplit
 from playwright.sync_api import expect
 
 from envcore.envs.email.models import LABELS
-from envcore.envs.email.view.decision_bar import KEYS
+
+KEYS = {"category": "12345", "priority": "QWE", "department": "ASDF", "action": "ZXCV"}
 
 
 def button(page, name):

@@ -93,7 +93,7 @@ def routes(place):
         ("POST", f"/step?episode_id={place.open}", {"use_tool": "lookup_order"}, ADMIN),
         ("POST", f"/stop?episode_id={place.ended}", {}, ADMIN),
         ("POST", "/mcp", {"id": 1, "method": "ping"}, ALL),
-        ("POST", "/playing/move", {"episode": place.open, "step": 0, "action": {}}, ADMIN),
+        ("POST", "/playing/move/tab", {"episode": place.open, "step": 0, "action": {}}, ADMIN),
         ("POST", "/labelling/sync", {**deck, "role": "label"}, {"admin", "annotator"}),
         ("POST", "/labelling/sync", {**deck, "role": "settle"}, ADMIN),
         ("PUT", "/_stcore/upload_file/session/file", None, ADMIN),

@@ -227,7 +227,7 @@ def noted(site_service):
 
 def test_the_lead_reads_notes_and_skips_and_releases_what_someone_holds(page, noted):
     page.goto(f"/review?project={noted.project.id}")
-    rows = page.locator(".pt-remarks tbody tr")
+    rows = page.locator(".pt-notes tbody tr")
     expect(rows).to_have_count(2)
     expect(rows.filter(has_text="Mail 0.")).to_contain_text(HOSTILE)
     page.get_by_text("Skips", exact=True).click()

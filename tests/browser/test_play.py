@@ -61,7 +61,7 @@ def test_looking_up_shows_the_record_and_no_gold(page, site_service):
     frames = []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
     replies = []
-    page.on("response", lambda reply: reply.url.endswith("/move") and replies.append(reply))
+    page.on("response", lambda reply: "/move/" in reply.url and replies.append(reply))
     episode_id = open_inbox(page, site_service, email_id=email["email_id"])
     page.keyboard.press("o")
     page.keyboard.press("l")
@@ -106,7 +106,7 @@ def test_a_double_click_applies_once(page, site_service):
 
 def test_a_move_applies_once_when_its_reply_is_lost_and_a_stale_one_is_refused(page, site_service):
     episode_id = open_inbox(page, site_service)
-    page.route("**/playing/move", lambda route: (route.fetch(), route.abort()), times=1)
+    page.route("**/playing/move/*", lambda route: (route.fetch(), route.abort()), times=1)
     decide(page, ANSWER)
     expect_step(page, 1)
     decide(page, ANSWER)

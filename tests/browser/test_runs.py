@@ -3,8 +3,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from envcore import registry
 from envcore.core.contract.failures import failures_of
-from envcore.core.rewards.rules import built_in_rules
 from envcore.envs.email.failure_kinds import FAILURE_KINDS
 from envcore.evaluation.agents.catalogue import players_of
 from envcore.evaluation.runs.batch import Batch, Plan
@@ -110,7 +110,9 @@ def test_start_cancel_search_tag_compare_and_delete(page, site_service):
 
 
 def test_imported_runs_have_names_and_other_rules_give_no_verdict(page, site_service, service):
-    saved = built_in_rules("email")["classic"].model_copy(update={"prices": ()})
+    saved = (
+        registry.environment("email").built_in_rules["classic"].model_copy(update={"prices": ()})
+    )
     service.store.saved_rules.add("email", "stingy", saved)
     runs = [run(service, "oracle", 3, options={"rules": name}) for name in ("stingy", "classic")]
     for episode_id in service.store.listings.ids():

@@ -8,7 +8,7 @@ from tests.support import ROOT
 
 def test_no_two_stylesheets_define_one_class():
     """They all apply to every page, so one would restyle the other's element."""
-    sheets = (ROOT / "envcore" / "ui" / "assets").glob("*.css")
+    sheets = (ROOT / "envcore").glob("**/assets/*.css")
     defined = Counter(
         name
         for sheet in sheets

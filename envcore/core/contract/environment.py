@@ -1,19 +1,27 @@
-"""What an environment provides. Pricing, logging, verifying and forking are the core's work."""
+"""All that an environment can provide. `Game` is the short way to provide it.
+
+Pricing, logging, verifying and forking are the core's work.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import cached_property
+from pathlib import Path
+from random import Random
 
+from envcore.core import json_schema
 from envcore.core.contract.connection import Connection, Leftover, Outcome, Servers
 from envcore.core.contract.files import FileFormat
+from envcore.core.contract.labelling import ItemLabelling
 from envcore.core.contract.reading import LogReader
-from envcore.core.data import Json, plain, quoted
+from envcore.core.data import Json, plain, quoted, validated
 from envcore.core.episode import Episode, Score
-from envcore.core.errors import InvalidInputError
+from envcore.core.errors import ForbiddenError, InvalidInputError
 from envcore.core.rewards.pricing import PricedRules, PricedStep
-from envcore.core.rewards.rules import Rules, built_in_rules
+from envcore.core.rewards.rules import Rules, rules_in
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
+from envcore.core.tools import LIST_TOOLS, tool_call
 from envcore.core.world import World
 
 # How many seeds of each task a split is said to have, in task lists and baselines.
@@ -24,6 +32,10 @@ Agent = Callable[[Json], Json | None]
 """From an observation to an action, or to None to stop the episode."""
 
 
+def do_nothing(observation: Json) -> None:
+    return None
+
+
 @dataclass(frozen=True)
 class Trial:
     """Actions to score on a scenario, without starting an episode."""
@@ -32,60 +44,117 @@ class Trial:
     actions: Sequence[Json]
 
 
-class Environment(LogReader, ABC):
-    """Stateless: all that an episode knows is in its scenario and its world."""
+class GraderRequest(ResetOptions):
+    actions: list[Json]
 
-    description: ClassVar[str]
-    version: int
-    """Raised whenever the same scenario and actions would give another log."""
-    tasks: ClassVar[Sequence[Task]]
-    default_task: ClassVar[int | str]
-    open_task: ClassVar[int | str]
-    """For clients that cannot choose one, such as a desktop assistant."""
-    options: ClassVar[type[ResetOptions]]
-    sample_action: ClassVar[Json]
-    agents: ClassVar[Sequence[str]] = BUILT_IN_AGENTS
-    file_format: ClassVar[FileFormat | None] = None
-    """Gives the environment `import` and `export` commands, and a form in the Library."""
+
+class TaskLogic(ABC):
+    """How a task's episodes start, run and are scored.
+
+    It is stateless: all that an episode knows is in its scenario and its world.
+    """
 
     @abstractmethod
-    def scenario(
+    def generate(
         self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
     ) -> Scenario:
-        """Generate a scenario from `collection`, or from the built-in data."""
+        """From `collection`, or from the built-in data."""
 
     @abstractmethod
     def first_observation(self, scenario: Scenario, world: World) -> Json: ...
+
+    @abstractmethod
+    def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
+        """Apply a parsed action. No clock, no global random state, no random ids."""
+
+    def oracle(self, scenario: Scenario) -> Agent:
+        return do_nothing
+
+    def scoring_inputs(self, scenario: Scenario) -> Json:
+        """The little of a scenario that `score` needs."""
+        return {}
+
+    def score(self, inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> Score:
+        """Of an episode that ended after `steps`."""
+        return Score()
+
+    def stop_penalty(self, inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> float:
+        """What stopping after `steps` pays. The score counts it."""
+        return 0.0
+
+    def with_gold(self, scenario: Scenario, collection: Collection | None) -> Scenario:
+        """The scenario under the gold that `collection` has now, or under none."""
+        return scenario
+
+
+class Environment(LogReader, ABC):
+    """Tasks that share one kind of action."""
+
+    description: str
+    tasks: Sequence[Task]
+    default_task: int | str
+    open_task: int | str
+    """For clients that cannot choose one, such as a desktop assistant."""
+    version = 1
+    """Raised whenever the same scenario and actions would give another log."""
+    options: type[ResetOptions] = ResetOptions
+    grader_request: type[GraderRequest] = GraderRequest
+    agents: Sequence[str] = BUILT_IN_AGENTS
+    rules_folder: Path | None = None
+    unpriced_findings: Sequence[str] = ()
+    """Kinds that serve only the score or the charts. What follows a colon in a kind is ignored."""
+    ignored_faults: Sequence[str] = ()
+    runs_inline = False
+    """Whether a reset or a step always takes only milliseconds, and calls no other server."""
+    file_format: FileFormat | None = None
+    """Gives the environment `import` and `export` commands, and a form in the Library."""
+    labelling: ItemLabelling | None = None
+
+    # Parts that need Streamlit or the store are named, and `registry.part` imports them on use.
+    view: str | None = None
+    commands: str | None = None
+    learner: str | None = None
+    auditor: str | None = None
+
+    @abstractmethod
+    def logic(self, task_id: int | str) -> TaskLogic: ...
 
     @abstractmethod
     def parse(self, scenario: Scenario, action: Json) -> Json:
         """The action as it is logged. Raises InvalidInputError for one that is not a step."""
 
     @abstractmethod
-    def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
-        """Apply a parsed action. No clock, no global random state, no random ids."""
-
-    @abstractmethod
-    def score(
-        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
-    ) -> Score:
-        """Score an episode that ended after `steps`."""
-
-    @abstractmethod
-    def withhold(self, episode: Episode) -> Episode:
-        """An unfinished episode without what its player may not know yet."""
-
-    @abstractmethod
-    def instructions(self, brief: Json) -> str:
-        """What a model is told before the first observation."""
-
-    @abstractmethod
     def tools(self, brief: Json | None) -> list[Json]:
         """The actions as tools, for one scenario or for any. `parse` takes a call of each."""
 
-    @abstractmethod
-    def built_in_agent(self, name: str, scenario: Scenario, seed: int) -> Agent:
-        """One of `agents`."""
+    def checked(self, scenario: Scenario, action: object) -> Json:
+        """Anything that a player sent, as a parsed action."""
+        if not isinstance(action, Mapping):
+            raise InvalidInputError(f"An action is a JSON object, not {quoted(action)}.")
+        return self.parse(scenario, plain(action))
+
+    def comparable(self, brief: Json, action: Json) -> Json:
+        """A parsed action without what makes no difference, so that equal ones are the same."""
+        return action
+
+    def instructions(self, brief: Json) -> str:
+        """What a model is told before the first observation."""
+        return self.description
+
+    def schemas(self, brief: Json) -> Json:
+        """JSON schemas under `action`, `observation` and `reset_observation`.
+
+        `brief` is empty, but for a task that is made for a collection.
+        """
+        anything = {"type": "object"}
+        return {"action": anything, "observation": anything, "reset_observation": anything}
+
+    def sample_action(self, brief: Json) -> Json:
+        return {}
+
+    def catalogue(self) -> Json:
+        """A public summary of the built-in data, for `/tasks`."""
+        return {}
 
     def at_version(self, version: int) -> "Environment":
         """The environment as it ran then, if it can still do so, for an episode that is stored."""
@@ -99,39 +168,59 @@ class Environment(LogReader, ABC):
         """What is on this environment's back end, if the operator has set one up."""
         return []
 
+    def scenario(
+        self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
+    ) -> Scenario:
+        return self.logic(task.task_id).generate(task, seed, options, collection)
+
+    def grader_schema(self) -> Json:
+        return self.grader_request.model_json_schema()
+
+    def trial(self, request: Json, collection: Collection | None) -> Trial:
+        """Read a request to `/grader`."""
+        asked = validated(self.grader_request, request)
+        if asked.split == "test":
+            raise ForbiddenError("The grader does not score the test split.")
+        task = self.task(asked.task_id)
+        if asked.seed is None and task.graded:
+            raise InvalidInputError("seed is required: it says which scenario the actions are for.")
+        calls = [action for action in asked.actions if action.get("type") != LIST_TOOLS]
+        return Trial(self.scenario(task, asked.seed or 0, asked, collection), calls)
+
     def require_agent(self, name: str) -> str:
         if name in BUILT_IN_AGENTS and name not in self.agents:
             choices = ", ".join((*self.agents, "llm:MODEL"))
             raise InvalidInputError(f"{self.title} has no {name} agent. Choose from {choices}.")
         return name
 
-    def stop_penalty(
-        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
-    ) -> float:
-        """What stopping after `steps` pays. The score counts it."""
-        return 0.0
+    def built_in_agent(self, name: str, scenario: Scenario, seed: int) -> Agent:
+        """Only the oracle is shown the scenario."""
+        match self.require_agent(name):
+            case "oracle":
+                return self.logic(scenario.task_id).oracle(scenario)
+            case "heuristic":
+                return self.heuristic(scenario.brief)
+            case "random":
+                return self.random(scenario.brief, seed)
+        return do_nothing
+
+    def heuristic(self, brief: Json) -> Agent:
+        """A simple policy that sees only observations."""
+        return do_nothing
+
+    def random(self, brief: Json, seed: int) -> Agent:
+        chance, tools = Random(seed), self.tools(brief)
+
+        def guess(observation: Json) -> Json:
+            tool = chance.choice(tools)
+            schema = {**tool["input_schema"], "type": "object"}
+            return tool_call(tool["name"], json_schema.any_value(schema, schema, chance))
+
+        return guess
 
     def constants(self, task: Task, scenarios: Sequence[Scenario]) -> dict[str, Agent]:
         """By name, players that give one answer whatever they see."""
         return {}
-
-    def with_gold(self, scenario: Scenario, collection: Collection | None) -> Scenario:
-        """The scenario under the gold that `collection` has now, or under none."""
-        return scenario
-
-    def comparable(self, brief: Json, action: Json) -> Json:
-        """A parsed action without what makes no difference. Two with one essence are the same."""
-        return action
-
-    def catalogue(self) -> Json:
-        """A public summary of the built-in data, for `/tasks`."""
-        return {}
-
-    def checked(self, scenario: Scenario, action: object) -> Json:
-        """Anything that a player sent, as a parsed action."""
-        if not isinstance(action, Mapping):
-            raise InvalidInputError(f"An action is a JSON object, not {quoted(action)}.")
-        return self.parse(scenario, plain(action))
 
     @property
     def graded_tasks(self) -> list[Task]:
@@ -148,17 +237,15 @@ class Environment(LogReader, ABC):
         first_seed: int = 0,
         options: Json | None = None,
     ) -> Json:
-        """The task and seed of a batch's episode: round the graded tasks, then the next seed."""
+        """Of a batch's episode: round the graded tasks, then the next seed."""
         tasks = self.tasks_for(options or {}) if task_id is None else [self.task(task_id)]
-        return {
-            "task_id": tasks[index % len(tasks)].task_id,
-            "seed": first_seed + index // len(tasks),
-        }
+        laps, position = divmod(index, len(tasks))
+        return {"task_id": tasks[position].task_id, "seed": first_seed + laps}
 
     def task(self, task_id: int | str | None) -> Task:
         wanted = str(self.default_task if task_id is None else task_id).strip().lower()
         for task in self.tasks:
-            if wanted in (str(task.task_id), task.name.lower()):
+            if wanted in (str(task.task_id).lower(), task.name.lower()):
                 return task
         known = ", ".join(str(task.task_id) for task in self.tasks)
         raise InvalidInputError(f"task_id should be one of {known}, not {quoted(task_id)}.")
@@ -175,9 +262,13 @@ class Environment(LogReader, ABC):
         names = (task.name for task in self.tasks if str(task.task_id) == str(task_id))
         return next(names, str(task_id))
 
+    @cached_property
+    def built_in_rules(self) -> dict[str, Rules]:
+        return rules_in(self.rules_folder) if self.rules_folder else {}
+
     def rules_for(self, task: Task, saved: Mapping[str, Rules]) -> dict[str, Rules]:
         """Those that can price the task, of the environment's own and of the saved ones."""
-        return {**built_in_rules(self.name), **saved}
+        return {**self.built_in_rules, **saved}
 
     def rules(
         self,
@@ -193,47 +284,3 @@ class Environment(LogReader, ABC):
             choices = ", ".join(known)
             raise InvalidInputError(f"rules should be one of {choices}, not {quoted(name)}.")
         return rules.model_copy(update={"sparse": True}) if sparse else rules
-
-
-class Simulation(Environment):
-    """An environment that runs here, and so has an oracle, rules and routes of its own."""
-
-    runs_inline = False
-    """Whether a reset or a step always takes only milliseconds, and calls no other server."""
-
-    @abstractmethod
-    def oracle(self, scenario: Scenario) -> Agent: ...
-
-    @abstractmethod
-    def heuristic(self) -> Agent:
-        """A simple policy that sees only observations."""
-
-    @abstractmethod
-    def random(self, seed: int) -> Agent: ...
-
-    @abstractmethod
-    def trial(self, request: Json, collection: Collection | None) -> Trial:
-        """Read a request to `/grader`."""
-
-    @abstractmethod
-    def schemas(self) -> Json:
-        """JSON schemas under `action`, `observation`, `reset_observation` and `grader`."""
-
-    def action_schema(self, brief: Json) -> Json:
-        """For a task that is made for a collection."""
-        schema: Json = self.schemas()["action"]
-        return schema
-
-    def sample_action_for(self, brief: Json) -> Json:
-        return self.sample_action
-
-    def built_in_agent(self, name: str, scenario: Scenario, seed: int) -> Agent:
-        """Only the oracle is shown the scenario."""
-        match name:
-            case "oracle":
-                return self.oracle(scenario)
-            case "heuristic":
-                return self.heuristic()
-            case "random":
-                return self.random(seed)
-        return lambda observation: None

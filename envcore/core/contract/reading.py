@@ -32,7 +32,7 @@ class Confusion(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Of its mark. A value may itself hold a slash."""
+        """Of its step label. A value may itself hold a slash."""
         return "/".join(part.replace("%", "%25").replace("/", "%2F") for part in self)
 
     @classmethod
@@ -47,6 +47,13 @@ class LogReader:
     title = "Recorded elsewhere"
     failure_kinds: Sequence[FailureKind] = COMMON_FAILURES
 
+    def withhold(self, episode: Episode) -> Episode:
+        """An unfinished episode without what its player may not know yet."""
+        scenario = episode.scenario.model_copy(update={"hidden": {}, "world": {}})
+        unseen: Json = {"changes": {}, "snapshot": None, "digest": ""}
+        steps = tuple(step.model_copy(update=unseen) for step in episode.steps)
+        return episode.model_copy(update={"scenario": scenario, "steps": steps})
+
     def task_name(self, task_id: int | str) -> str:
         return str(task_id)
 
@@ -54,6 +61,10 @@ class LogReader:
         """A logged action in a few words."""
         words = action.get("tool_name") or action.get("text")
         return words if isinstance(words, str) else json.dumps(action, ensure_ascii=False)
+
+    def drawing(self, observation: Json) -> str | None:
+        """As plain text or `Markup`. With None, its fields are listed."""
+        return None
 
     def as_tool_call(self, action: Json) -> tuple[str, object]:
         """A logged action as a tool's name and arguments."""
@@ -80,7 +91,3 @@ class LogReader:
     def searchable_start(self, episode: Episode) -> object:
         """What the first step was about, besides."""
         return episode.first_observation
-
-    def scoring_inputs(self, scenario: Scenario) -> Json:
-        """The little of a scenario that scoring needs."""
-        return {}

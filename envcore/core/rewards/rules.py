@@ -2,12 +2,11 @@
 
 import tomllib
 from collections.abc import Iterable, Sequence
-from functools import cache
+from pathlib import Path
 
 from pydantic import Field
 
-from envcore.core.data import Frozen
-from envcore.core.paths import DATA
+from envcore.core.data import Frozen, validated
 
 # Findings and components that the core adds in every environment.
 FINISHED = "finished"
@@ -110,10 +109,9 @@ def rounded(value: float) -> float:
     return round(value, 10) + 0.0
 
 
-@cache
-def built_in_rules(env: str) -> dict[str, Rules]:
-    files = sorted((DATA / "rules" / env).glob("*.toml"))
-    return {
-        file.stem: Rules(name=file.stem, **tomllib.loads(file.read_text(encoding="utf-8")))
-        for file in files
+def rules_in(folder: Path) -> dict[str, Rules]:
+    documents = {
+        file.stem.lower(): tomllib.loads(file.read_text(encoding="utf-8"))
+        for file in sorted(folder.glob("*.toml"))
     }
+    return {name: validated(Rules, {**found, "name": name}) for name, found in documents.items()}

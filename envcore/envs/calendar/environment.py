@@ -1,17 +1,17 @@
 """The calendar environment: each step is one tool call by the acting user."""
 
 from collections.abc import Iterator, Sequence
-from typing import ClassVar
 
+from envcore.core.contract import environment
 from envcore.core.contract.connection import Connection, Leftover, Outcome, Servers
-from envcore.core.contract.environment import Agent, Simulation, Trial
+from envcore.core.contract.environment import Agent, Environment, TaskLogic, Trial
 from envcore.core.contract.reading import StepLabel
-from envcore.core.data import Json, validated
+from envcore.core.data import Json
 from envcore.core.episode import Episode, Score, Step
-from envcore.core.errors import ForbiddenError, InvalidInputError
+from envcore.core.errors import InvalidInputError
+from envcore.core.paths import DATA
 from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task, normalised
-from envcore.core.tools import LIST_TOOLS
 from envcore.core.world import World
 from envcore.envs.calendar import actions, calling, findings
 from envcore.envs.calendar.agents import players
@@ -35,11 +35,11 @@ _BRIEFING = (
 )
 
 
-class GraderRequest(CalendarOptions):
-    actions: list[Json]
+class GraderRequest(environment.GraderRequest, CalendarOptions):
+    pass
 
 
-class Scheduling(Simulation):
+class Scheduling(Environment, TaskLogic):
     name = "calendar"
     title = "Calendar"
     description = (
@@ -62,8 +62,11 @@ class Scheduling(Simulation):
     open_task = SANDBOX
     options = CalendarOptions
     failure_kinds = FAILURE_KINDS
-    sample_action: ClassVar[Json] = actions.call("get_calendar_list")
+    grader_request = GraderRequest
+    rules_folder = DATA / "rules" / name
+    unpriced_findings = ("claimed_falsely", "gave_up", "solved", "wrong_zone")
     file_format = IcsFormat()
+    view = f"{__package__}.view:CalendarView"
 
     def __init__(self, version: int = 2) -> None:
         self.version = version
@@ -71,7 +74,10 @@ class Scheduling(Simulation):
     def at_version(self, version: int) -> "Scheduling":
         return Scheduling(version) if 1 <= version < self.version else self
 
-    def scenario(
+    def logic(self, task_id: int | str) -> TaskLogic:
+        return self
+
+    def generate(
         self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
     ) -> Scenario:
         assert isinstance(options, CalendarOptions)
@@ -145,10 +151,8 @@ class Scheduling(Simulation):
     def scoring_inputs(self, scenario: Scenario) -> Json:
         return {"graded": scenario.brief["graded"]}
 
-    def score(
-        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
-    ) -> Score:
-        if not scoring_inputs["graded"]:
+    def score(self, inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> Score:
+        if not inputs["graded"]:
             return Score()
         solved = bool(steps) and steps[-1].found(findings.SOLVED)
         return Score(score=float(solved), success=solved)
@@ -166,10 +170,10 @@ class Scheduling(Simulation):
     def oracle(self, scenario: Scenario) -> Agent:
         return players.oracle(scenario)
 
-    def heuristic(self) -> Agent:
+    def heuristic(self, brief: Json) -> Agent:
         return players.retrying(Booker())
 
-    def random(self, seed: int) -> Agent:
+    def random(self, brief: Json, seed: int) -> Agent:
         return players.RandomCaller(seed)
 
     def constants(self, task: Task, scenarios: Sequence[Scenario]) -> dict[str, Agent]:
@@ -179,25 +183,19 @@ class Scheduling(Simulation):
         return {outcome: always(outcome) for outcome in ("done", "cannot")}
 
     def trial(self, request: Json, collection: Collection | None) -> Trial:
-        asked = validated(GraderRequest, request)
-        if asked.split == "test":
-            raise ForbiddenError("The grader does not score the test split.")
-        if asked.backend == "caldav":
+        if normalised(request.get("backend")) == "caldav":
             raise InvalidInputError("The grader runs on the simulator. Leave backend out.")
-        task = self.task(asked.task_id)
-        if asked.seed is None and task.graded:
-            raise InvalidInputError("seed is required: it says which scenario the actions are for.")
-        calls = [action for action in asked.actions if action.get("type") != LIST_TOOLS]
-        scenario = self.scenario(task, asked.seed or 0, asked, collection)
-        return Trial(scenario, calls)
+        return super().trial(request, collection)
 
-    def schemas(self) -> Json:
+    def schemas(self, brief: Json) -> Json:
         return {
             "action": actions.CallToolAction.model_json_schema(),
             "observation": actions.Observation.model_json_schema(),
             "reset_observation": actions.FirstObservation.model_json_schema(),
-            "grader": GraderRequest.model_json_schema(),
         }
+
+    def sample_action(self, brief: Json) -> Json:
+        return actions.call("get_calendar_list")
 
     def catalogue(self) -> Json:
         return {"supported_tools": list(TOOLS), "phrasings": ["explicit", "natural"]}

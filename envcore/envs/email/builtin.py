@@ -11,7 +11,7 @@ from envcore.core.paths import DATA
 from envcore.core.scenario import SPLITS, Split
 from envcore.envs.email.models import ObservedEmail
 
-_FOLDER = DATA / "inbox"
+_FOLDER = DATA / "email"
 
 
 class BuiltInMail:

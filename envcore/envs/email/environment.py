@@ -1,23 +1,21 @@
-"""The email-triage environment. Its tasks are played in order, or as a shift."""
+"""The email-triage environment. What differs between its tasks is in `tasks`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import ClassVar
 
-from envcore.core.contract.connection import Outcome
-from envcore.core.contract.environment import Agent, Simulation, Trial
+from envcore.core.contract.environment import Agent, Environment, TaskLogic, Trial
 from envcore.core.contract.reading import StepLabel
 from envcore.core.data import Json, validated
-from envcore.core.episode import Episode, Score, Step
+from envcore.core.episode import Episode, Step
 from envcore.core.errors import ForbiddenError, InvalidInputError
 from envcore.core.labels.label_set import LabelSet
-from envcore.core.rewards.pricing import PricedRules, PricedStep
+from envcore.core.paths import DATA
 from envcore.core.rewards.rules import Rules
-from envcore.core.scenario import Collection, ResetOptions, Scenario, Task, normalised
-from envcore.core.world import World
+from envcore.core.scenario import Collection, Scenario, Task, normalised
 from envcore.envs.email import actions, log, tool_calls
 from envcore.envs.email.agents import players
 from envcore.envs.email.builtin import built_in_mail
 from envcore.envs.email.failure_kinds import FAILURE_KINDS
+from envcore.envs.email.labelling import MailLabelling
 from envcore.envs.email.models import (
     LABELS,
     TOOLS,
@@ -33,29 +31,38 @@ from envcore.envs.email.tasks.in_order import InOrder
 from envcore.envs.email.tasks.own_labels import OWN_LABELS, OwnLabels, accuracy_rules, task_for
 from envcore.envs.email.tasks.shift.task import Shift
 
+_IN_ORDER, _OWN_LABELS = InOrder(), OwnLabels()
+_LOGIC: dict[str, TaskLogic] = {str(SHIFT.task_id): Shift(), str(OWN_LABELS.task_id): _OWN_LABELS}
+_SAMPLE = {
+    "category": "support",
+    "priority": "medium",
+    "department": "support_team",
+    "action": "reply",
+}
 
-class EmailTriage(Simulation):
+
+class EmailTriage(Environment):
     name = "email"
     title = "Email triage"
     description = "Sort a company's shared inbox: what each email is, how urgent, and who acts."
-    version = 1
-    runs_inline = True
     tasks = TASKS
     default_task = open_task = 3
     options = EmailOptions
     failure_kinds = FAILURE_KINDS
-    sample_action: ClassVar[Json] = {
-        "category": "support",
-        "priority": "medium",
-        "department": "support_team",
-        "action": "reply",
-    }
+    rules_folder = DATA / "rules" / name
+    unpriced_findings = (
+        *("action_wrong", "department_wrong", "priority_wrong"),
+        *("charged", "cleared", "decided", "returning"),
+    )
+    runs_inline = True
+    labelling = MailLabelling()
+    view = f"{__package__}.view:EmailView"
+    commands = f"{__package__}.commands:add_commands"
+    learner = f"{__package__}.learning.policies"
+    auditor = f"{__package__}.commands.audit"
 
-    def scenario(
-        self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
-    ) -> Scenario:
-        assert isinstance(options, EmailOptions)
-        return _game(task.task_id).scenario(task, seed, options, collection)
+    def logic(self, task_id: int | str) -> TaskLogic:
+        return _LOGIC.get(str(task_id), _IN_ORDER)
 
     def task(self, task_id: int | str | None) -> Task:
         """The task of a collection's own labels is in no list: it cannot be played without one."""
@@ -91,12 +98,6 @@ class EmailTriage(Simulation):
         has_own_mail = options.get("collection") or options.get("email_id")
         return [task for task in TASKS if task is not SHIFT or not has_own_mail]
 
-    def with_gold(self, scenario: Scenario, collection: Collection | None) -> Scenario:
-        return _game(scenario.task_id).with_gold(scenario, collection)
-
-    def first_observation(self, scenario: Scenario, world: World) -> Json:
-        return _game(scenario.task_id).first_observation(scenario, world)
-
     def parse(self, scenario: Scenario, action: Json) -> Json:
         if action.get("type") == "call_tool":
             action = tool_calls.from_call(action)
@@ -105,22 +106,6 @@ class EmailTriage(Simulation):
     def comparable(self, brief: Json, action: Json) -> Json:
         ungraded = actions.labels_in(action).keys() - set(brief["required_fields"])
         return {key: value for key, value in action.items() if key not in ungraded}
-
-    def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
-        return _game(scenario.task_id).step(scenario, world, action, index)
-
-    def scoring_inputs(self, scenario: Scenario) -> Json:
-        return _game(scenario.task_id).scoring_inputs(scenario)
-
-    def score(
-        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
-    ) -> Score:
-        return _game(prices.task_id).score(scoring_inputs, prices, steps)
-
-    def stop_penalty(
-        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
-    ) -> float:
-        return _game(prices.task_id).stop_penalty(scoring_inputs, prices, steps)
 
     def step_labels(self, episode: Episode) -> Iterator[StepLabel]:
         return log.step_labels(episode)
@@ -151,21 +136,11 @@ class EmailTriage(Simulation):
     def as_tool_call(self, action: Json) -> tuple[str, object]:
         return tool_calls.to_call(action)
 
-    def oracle(self, scenario: Scenario) -> Agent:
-        return _game(scenario.task_id).oracle(scenario)
+    def heuristic(self, brief: Json) -> Agent:
+        return players.heuristic_for(brief)
 
-    def heuristic(self) -> Agent:
-        return players.heuristic
-
-    def random(self, seed: int) -> Agent:
-        return players.random_player({}, seed)
-
-    def built_in_agent(self, name: str, scenario: Scenario, seed: int) -> Agent:
-        if name == "heuristic":
-            return players.heuristic_for(scenario.brief)
-        if name == "random":
-            return players.random_player(scenario.brief, seed)
-        return super().built_in_agent(name, scenario, seed)
+    def random(self, brief: Json, seed: int) -> Agent:
+        return players.random_player(brief, seed)
 
     def constants(self, task: Task, scenarios: Sequence[Scenario]) -> dict[str, Agent]:
         return players.constants(task, scenarios)
@@ -183,7 +158,8 @@ class EmailTriage(Simulation):
             raise InvalidInputError("Give email_id, or a labelled email as email_data.")
         if task is SHIFT:
             raise InvalidInputError("A shift is scored as a whole. Grade one email with task 3.")
-        scenario = _in_order(task.task_id).scenario_of(task, [email], 0, asked.collection)
+        logic = _OWN_LABELS if has_own_labels(task.details) else _IN_ORDER
+        scenario = logic.scenario_of(task, [email], 0, asked.collection)
         if not scenario.hidden["gold"]:
             fields = ", ".join(task.details["required_fields"])
             raise InvalidInputError(
@@ -192,19 +168,20 @@ class EmailTriage(Simulation):
             )
         return Trial(scenario, [asked.action])
 
-    def schemas(self) -> Json:
+    def schemas(self, brief: Json) -> Json:
         observation = Observation.model_json_schema()
         return {
-            "action": actions.schema({}),
+            "action": actions.schema(brief),
             "observation": observation,
             "reset_observation": observation,
-            "grader": GraderRequest.model_json_schema(),
         }
 
-    def action_schema(self, brief: Json) -> Json:
-        return actions.schema(brief)
+    def grader_schema(self) -> Json:
+        return GraderRequest.model_json_schema()
 
-    def sample_action_for(self, brief: Json) -> Json:
+    def sample_action(self, brief: Json) -> Json:
+        if not has_own_labels(brief):
+            return dict(_SAMPLE)
         return {field.name: field.names[0] for field in label_set_of(brief).fields}
 
     def catalogue(self) -> Json:
@@ -217,18 +194,10 @@ class EmailTriage(Simulation):
         }
 
     def progress(self, episode: Episode) -> Json:
-        return _game(episode.scenario.task_id).progress(episode)
+        return log.progress(episode)
 
     def step_info(self, scenario: Scenario, step: Step) -> Json:
         return log.step_info(scenario, step)
-
-
-def _game(task_id: int | str) -> InOrder | Shift:
-    return Shift() if str(task_id) == str(SHIFT.task_id) else _in_order(task_id)
-
-
-def _in_order(task_id: int | str) -> InOrder:
-    return OwnLabels() if task_id == OWN_LABELS.task_id else InOrder()
 
 
 def _given_email(given: Json, label_set: LabelSet) -> Json:

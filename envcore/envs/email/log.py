@@ -72,11 +72,19 @@ def step_info(scenario: Scenario, step: Step) -> Json:
 
 
 def progress(episode: Episode) -> Json:
-    scenario, emails = episode.scenario, episode.scenario.brief["emails"]
-    observation = episode.observation_after(len(episode.steps))
-    position = len(emails) - observation["remaining_emails"]
-    return {
+    scenario, observation = episode.scenario, episode.observation_after(len(episode.steps))
+    common = {
         "required_fields": scenario.brief["required_fields"],
+        "available_tools": tools_of(scenario.brief),
+        "email_data": observation["current_email"],
+        "pending_tool_result": observation["tool_result"],
+        "history": observation["history"],
+    }
+    if is_shift(scenario):
+        return common | {name: observation[name] for name in ("clock", "queue")}
+    emails = scenario.brief["emails"]
+    position = len(emails) - observation["remaining_emails"]
+    return common | {
         **(
             {"labels": label_set_of(scenario.brief).choices}
             if has_own_labels(scenario.brief)
@@ -85,10 +93,6 @@ def progress(episode: Episode) -> Json:
         "inbox": [observed(email) for email in emails],
         "current_email_index": position,
         "processed": [index < position for index in range(len(emails))],
-        "email_data": observation["current_email"],
-        "available_tools": tools_of(scenario.brief),
-        "pending_tool_result": observation["tool_result"],
-        "history": observation["history"],
         "episode_history": [
             {
                 "email": observed(email_of(scenario, step) or {}),

@@ -13,7 +13,7 @@ from envcore.core.scenario import Name, Normalised, ResetOptions, Split, normali
 Tool = Literal["lookup_order", "check_payment", "get_user_history"]
 Difficulty = Literal["easy", "medium", "hard"]
 
-BUILT_IN_LABELS = read_label_set((DATA / "inbox" / "labels.yaml").read_bytes())
+BUILT_IN_LABELS = read_label_set((DATA / "email" / "labels.yaml").read_bytes())
 LABELS = BUILT_IN_LABELS.choices
 TOOLS: tuple[str, ...] = get_args(Tool)
 RECORD_KINDS = ("customers", "orders", "payments", "tickets")

@@ -1,26 +1,21 @@
 """An OpenEnv server as an environment. What it is comes from the server, into each scenario."""
 
-import random
-from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from collections.abc import Mapping
 
 from pydantic import ConfigDict
 
 from envcore.core import json_schema
 from envcore.core.contract.connection import Connection, Outcome, Servers
-from envcore.core.contract.environment import Agent, Environment
+from envcore.core.contract.environment import Environment, TaskLogic
 from envcore.core.contract.failures import COMMON_FAILURES, FailureKind, found
 from envcore.core.contract.reading import StepLabel
 from envcore.core.data import Json, quoted
-from envcore.core.episode import Episode, Score
+from envcore.core.episode import Episode
 from envcore.core.errors import InvalidInputError
-from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
-from envcore.core.tools import tool_call
 from envcore.core.world import World
 
-PREFIX = "openenv:"
 STEP_LIMIT = 1000
 _STEP_TOOL = "step"
 _DEFAULT = Task(task_id="default", name="default", description="", rules="the server's")
@@ -32,13 +27,13 @@ class RemoteOptions(ResetOptions):
     model_config = ConfigDict(extra="allow")
 
 
-class Remote(Environment):
+class Remote(Environment, TaskLogic):
     description = "An OpenEnv server that the operator has added."
-    version = 1
     tasks = (_DEFAULT,)
     default_task = open_task = _DEFAULT.task_id
     options = RemoteOptions
-    sample_action: ClassVar[Json] = {}
+    commands = f"{__package__}.commands:add_commands"
+    view = f"{__package__}.view:RemoteView"
     agents = ("random", "noop")
     failure_kinds = (
         FailureKind("error", "The server reported one.", found("error")),
@@ -46,7 +41,7 @@ class Remote(Environment):
     )
 
     def __init__(self, name: str) -> None:
-        self.name, self.title = name, name.removeprefix(PREFIX)
+        self.name, self.title = name, name.partition(":")[2]
 
     def task(self, task_id: int | str | None) -> Task:
         """The server alone knows its tasks."""
@@ -64,7 +59,10 @@ class Remote(Environment):
             raise InvalidInputError("An OpenEnv server gives its own rewards: no rules, no sparse.")
         return Rules(name=task.rules)
 
-    def scenario(
+    def logic(self, task_id: int | str) -> TaskLogic:
+        return self
+
+    def generate(
         self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
     ) -> Scenario:
         reset = dict(options.model_extra or {})
@@ -101,11 +99,6 @@ class Remote(Environment):
     def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
         raise InvalidInputError(f"{self.title} is played on its server, and cannot be simulated.")
 
-    def score(
-        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
-    ) -> Score:
-        return Score()
-
     def step_labels(self, episode: Episode) -> list[StepLabel]:
         return [
             StepLabel("error", "error", step.index) for step in episode.steps if step.found("error")
@@ -125,13 +118,3 @@ class Remote(Environment):
         about = str(schema.get("description") or "Take a step.")
         input_schema = {**schema, "type": "object", "properties": offered}
         return [{"name": _STEP_TOOL, "description": about, "input_schema": input_schema}]
-
-    def built_in_agent(self, name: str, scenario: Scenario, seed: int) -> Agent:
-        chance, tools = random.Random(seed), self.tools(scenario.brief)
-
-        def guess(observation: Json) -> Json:
-            tool = chance.choice(tools)
-            schema = {**tool["input_schema"], "type": "object"}
-            return tool_call(tool["name"], json_schema.any_value(schema, schema, chance))
-
-        return guess if self.require_agent(name) == "random" else lambda observation: None

@@ -1,8 +1,6 @@
 """An agent beside a person in one episode. It works in a thread, so no page ever waits for it."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Literal
 
 from envcore.core.data import Json
@@ -60,7 +58,8 @@ class Assistant:
             if len(episode.steps) != expected or not episode.is_open:
                 raise ConflictError("The episode has moved on, so the agent did not step.")
             if self._player is None or self._player.name != agent:
-                players = players_of(agent, self._service.store, episode.scenario.collection)
+                env, collection = episode.scenario.env, episode.scenario.collection
+                players = players_of(agent, self._service.store, collection, env=env)
                 self._player, self._proposal = players(0), None
             self._move_to(expected)
             self.job, self.error = job, None
@@ -81,9 +80,11 @@ class Assistant:
     def accept(self, expected: int) -> None:
         with self._lock:
             if turn := self.proposal(expected):
-                by = turn.by.model_copy(update=_proposed(turn) if turn.action else {})
-                with self._taking_step(expected):
-                    take_turn(self._service, self._episode_id, Turn(turn.action, by), expected)
+                if turn.action is None:
+                    take_turn(self._service, self._episode_id, turn, expected)
+                else:
+                    by = turn.by.model_copy(update=_proposed(turn))
+                    self._service.move(self._episode_id, turn.action, expected, by)
 
     def reject(self, expected: int) -> None:
         """No agent may then take that action at this step. The step's log keeps the proposal."""
@@ -91,25 +92,16 @@ class Assistant:
             if turn := self.proposal(expected):
                 self._proposal, self._refused = None, (*turn.by.refused, _rejection(turn))
 
-    def own_step(self, action: Json, expected: int) -> None:
-        """The person's action. In the face of a proposal it is a correction, and both are kept."""
-        with self._lock:
-            by = Attribution(refused=self.refused(expected))
-            if turn := self.proposal(expected):
-                by = turn.by.model_copy(update={**_proposed(turn), "actor": None})
-            with self._taking_step(expected):
-                self._service.step(self._episode_id, action, expected, by)
+    def has_a_part_in(self, step_count: int) -> bool:
+        said = self.proposal(step_count) or self.refused(step_count) or self.problem(step_count)
+        return bool(self.job or said)
 
-    @contextmanager
-    def _taking_step(self, expected: int) -> Iterator[None]:
-        """The service's own words for a conflict count steps from 0, as programs do."""
-        try:
-            yield
-        except ConflictError as error:
-            if len(self._service.last_known(self._episode_id).steps) <= expected:
-                raise
-            message = f"Step {expected + 1} had just been taken, so your move was not played."
-            raise ConflictError(message) from error
+    def attribution(self, step_count: int) -> Attribution:
+        """For the person's own step. In the face of a proposal it is a correction."""
+        with self._lock:
+            if turn := self.proposal(step_count):
+                return turn.by.model_copy(update={**_proposed(turn), "actor": None})
+            return Attribution(refused=self.refused(step_count))
 
     def _move_to(self, step_count: int) -> None:
         with self._lock:

@@ -7,7 +7,7 @@ from envcore.core.contract.environment import Agent
 from envcore.core.data import storable
 from envcore.core.engine import Engine
 from envcore.core.episode import Episode
-from envcore.core.errors import ConflictError
+from envcore.core.errors import ConflictError, PluginError
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Scenario
 from envcore.evaluation.agents.callables import built_in_agent
@@ -24,17 +24,15 @@ def play_on(
     player: Player,
     should_pause: Callable[[], bool] = lambda: False,
 ) -> Episode:
-    """Play to the end, or until a pause. If the agent fails, the episode is errored."""
+    """Play to the end, or until a pause. If the agent or a plug-in fails, it is errored."""
     episode = service.episode(episode_id)
     while episode.is_open:
         if should_pause() and player.can_resume and not player.has_more_in_hand():
             break
         try:
-            turn = ask(player, episode)
-        except AgentError as error:
+            episode = take_turn(service, episode_id, ask(player, episode), len(episode.steps))
+        except (AgentError, PluginError) as error:
             return service.stop(episode_id, "errored", storable(str(error)))
-        try:
-            episode = take_turn(service, episode_id, turn, len(episode.steps))
         except ConflictError:
             if (episode := service.episode(episode_id)).status != "interrupted":
                 raise
@@ -55,14 +53,12 @@ def play_in_memory(engine: Engine, player: Player) -> Episode:
     """As `play_on` would, with no store."""
     while engine.episode.is_open:
         try:
-            turn = ask(player, engine.episode)
-        except AgentError as error:
+            if (turn := ask(player, engine.episode)).action is None:
+                engine.stop("stopped", _why_it_stopped(turn), turn.by.refused)
+            else:
+                engine.step(turn.action, turn.by)
+        except (AgentError, PluginError) as error:
             engine.stop("errored", storable(str(error)))
-            break
-        if turn.action is None:
-            engine.stop("stopped", _why_it_stopped(turn), turn.by.refused)
-        else:
-            engine.step(turn.action, turn.by)
     return engine.episode
 
 

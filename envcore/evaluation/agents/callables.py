@@ -2,7 +2,6 @@
 
 import json
 import sys
-import traceback
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -10,9 +9,9 @@ from typing import Any
 
 from envcore import registry
 from envcore.core.contract.environment import Agent
-from envcore.core.data import content_hash
+from envcore.core.data import Json, content_hash
 from envcore.core.episode import Episode, Refusal
-from envcore.core.errors import InvalidInputError
+from envcore.core.errors import InvalidInputError, described
 from envcore.core.scenario import Scenario
 from envcore.evaluation.agents.player import AgentError, Player, Proposal
 
@@ -38,6 +37,15 @@ class BuiltInPlayer(Player):
         return Proposal(self._actions[-1])
 
 
+class LearnedPlayer(Player):
+    def __init__(self, name: str, policy: Callable[[Json, Json], Json]) -> None:
+        self.name, self._policy = name, policy
+
+    def propose(self, episode: Episode, refused: Sequence[Refusal]) -> Proposal:
+        observation = episode.observation_after(len(episode.steps))
+        return Proposal(self._policy(episode.scenario.brief, observation))
+
+
 class UsersPlayer(Player):
     """After a refusal it gets the same observation again, with the reason under `refused`."""
 
@@ -56,7 +64,7 @@ class UsersPlayer(Player):
                 self._agent = self._target() if isinstance(self._target, type) else self._target
             return Proposal(self._agent(observation))
         except Exception as error:
-            raise AgentError(f"{self.name} raised {_described(error)}") from error
+            raise AgentError(f"{self.name} raised {described(error, Path.cwd())}") from error
 
 
 def load_callable(spec: str) -> Callable[..., Any]:
@@ -69,18 +77,9 @@ def load_callable(spec: str) -> Callable[..., Any]:
         for part in attribute.split("."):
             target = getattr(target, part)
     except Exception as error:
-        message = f"The agent {spec} cannot be loaded: {_described(error)}."
+        message = f"The agent {spec} cannot be loaded: {described(error, Path.cwd())}."
         raise InvalidInputError(message) from error
     if not callable(target):
         raise InvalidInputError(f"The agent {spec} is not a function or a class.")
     loaded: Callable[..., Any] = target
     return loaded
-
-
-def _described(error: Exception) -> str:
-    """With the last line of the user's own code that it came through."""
-    frames = traceback.extract_tb(error.__traceback__)[1:]
-    own = [frame for frame in frames if Path(frame.filename).parent == Path.cwd()] or frames
-    is_placed = own and not own[-1].filename.startswith("<")
-    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if is_placed else ""
-    return f"{type(error).__name__}: {error}{place}"

@@ -2,13 +2,19 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
+from envcore import registry
 from envcore.core.contract.environment import BUILT_IN_AGENTS
-from envcore.core.data import quoted
+from envcore.core.data import Json, quoted
 from envcore.core.errors import InvalidInputError
 from envcore.core.throttle import Throttle
-from envcore.envs.email.learning.player import LEARNED, LearnedPlayer, policy_for
-from envcore.evaluation.agents.callables import BuiltInPlayer, UsersPlayer, load_callable
+from envcore.evaluation.agents.callables import (
+    BuiltInPlayer,
+    LearnedPlayer,
+    UsersPlayer,
+    load_callable,
+)
 from envcore.evaluation.agents.llm.endpoint import Endpoint, model_named
 from envcore.evaluation.agents.llm.player import ModelPlayer
 from envcore.evaluation.agents.player import Player
@@ -16,6 +22,30 @@ from envcore.store.store import Store
 
 PlayerFactory = Callable[[int], Player]
 """Makes the player of one episode, given which repeat of its scenario that is."""
+LEARNED = "learned"
+
+
+class Learner(Protocol):
+    """What an environment's `learner` names."""
+
+    def has_policy(self, store: Store, collection: str | None) -> bool: ...
+
+    def act_by(
+        self, store: Store, collection: str | None, path: Path | None
+    ) -> Callable[[Json, Json], Json]:
+        """The policy in that file or the store, from a brief and an observation to an action."""
+
+
+def learner_of(env: str) -> Learner:
+    learner: Learner | None = registry.part(env, "learner")
+    if learner is None:
+        others = ", ".join(other.name for other in registry.environments() if other.learner)
+        raise InvalidInputError(f"{LEARNED} plays only {others}.")
+    return learner
+
+
+def has_learned(env: str, store: Store, collection: str | None) -> bool:
+    return bool(registry.part(env, "learner")) and learner_of(env).has_policy(store, collection)
 
 
 def full_name(agent: str) -> str:
@@ -28,6 +58,7 @@ def players_of(
     store: Store | None,
     collection: str | None = None,
     *,
+    env: str = registry.DEFAULT,
     may_import: bool = False,
     throttle: Throttle | None = None,
 ) -> PlayerFactory:
@@ -39,7 +70,7 @@ def players_of(
         return lambda repeat: ModelPlayer(endpoint)
     if store and (agent == LEARNED or (may_import and agent.startswith(f"{LEARNED}:"))):
         path = agent.partition(":")[2]
-        policy = policy_for(store, collection, Path(path) if path else None)
+        policy = learner_of(env).act_by(store, collection, Path(path) if path else None)
         return lambda repeat: LearnedPlayer(agent, policy)
     if may_import and ":" in agent:
         target = load_callable(agent)

@@ -1,10 +1,10 @@
 """An agent's suggestion for an item that is being labelled."""
 
+from envcore.annotation.projects import item_labelling
 from envcore.core.data import Json
 from envcore.core.engine import Engine
 from envcore.core.episode import LABELLING, Episode
 from envcore.core.scenario import Scenario
-from envcore.envs.email.actions import labels_in
 from envcore.evaluation.agents.catalogue import players_of
 from envcore.evaluation.agents.player import AgentError, Player, ask
 from envcore.runtime.service import EpisodeService
@@ -18,16 +18,19 @@ def for_email(service: EpisodeService, project: Project, item: ProjectItem) -> J
     """The agent plays the email, look-ups and all, with no gold behind it."""
     if kept := _kept(project, item):
         return kept
-    options = {"collection": project.name, "email_id": item.key, "seed": item.number}
+    labelling = item_labelling()
+    options = {"collection": project.name, labelling.columns[0]: item.key, "seed": item.number}
     fresh = new_engine(project.env, options, service.store, LABELLING)
-    scenario = fresh.env.with_gold(fresh.episode.scenario, None)
+    scenario = fresh.env.logic(fresh.episode.scenario.task_id).with_gold(
+        fresh.episode.scenario, None
+    )
     engine, player = (
         Engine(fresh.env, scenario, fresh.episode.rules),
         _player(service, project, scenario),
     )
     while engine.episode.is_open and (turn := ask(player, engine.episode)).action:
         engine.step(turn.action, turn.by)
-        if labels := labels_in(turn.action):
+        if labels := labelling.labels_in(turn.action):
             return _keep(service, project, item, labels)
     raise AgentError(f"{player.name} gave no labels.")
 
@@ -42,7 +45,7 @@ def for_step(service: EpisodeService, project: Project, item: ProjectItem, befor
 
 
 def _player(service: EpisodeService, project: Project, scenario: Scenario) -> Player:
-    return players_of(_agent(project), service.store, scenario.collection)(0)
+    return players_of(_agent(project), service.store, scenario.collection, env=scenario.env)(0)
 
 
 def _agent(project: Project) -> str:

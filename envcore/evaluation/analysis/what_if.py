@@ -57,22 +57,12 @@ def reprice(env: Environment, rules: Rules, rows: Iterable[Any]) -> list[Reprice
 
     An episode is left out if its return would be 0 only because nothing graded it.
     """
-    tariff_of, found = cache(partial(PricedRules, rules)), []
+    prices_in, found = cache(partial(PricedRules, rules)), []
     for row in rows:
-        (
-            episode_id,
-            player,
-            task,
-            data,
-            old_score,
-            old_return,
-            is_sparse,
-            scoring_inputs,
-            findings,
-        ) = row
-        prices = tariff_of(task)
+        episode_id, player, task, data, old_score, old_return, is_sparse, inputs, findings = row
+        prices = prices_in(task)
         steps = _until_the_end(map(prices.paid, findings.splitlines()))
-        result = env.score(scoring_inputs, prices, steps)
+        result = env.logic(task).score(inputs, prices, steps)
         if result.score is None and (is_sparse or all(UNGRADED in s.kinds for s in steps)):
             continue
         total = rounded(sum(step.earned for step in steps))

@@ -13,7 +13,9 @@ class BackgroundRun:
     def __init__(self, batch: Batch) -> None:
         self.batch, self.is_cancelled = batch, False
         self.error: str | None = None
-        self._players = players_of(batch.plan.agent, batch.service.store, batch.plan.collection)
+        self._players = players_of(
+            batch.plan.agent, batch.service.store, batch.plan.collection, env=batch.plan.env
+        )
         self._thread = threading.Thread(target=self._play, daemon=True)
         self._thread.start()
 

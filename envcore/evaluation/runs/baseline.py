@@ -10,7 +10,7 @@ from envcore import registry
 from envcore.core.contract.environment import BUILT_IN_AGENTS, SEEDS_A_TASK
 from envcore.core.data import Json, content_hash, quoted
 from envcore.core.episode import Episode
-from envcore.core.errors import ConflictError, InvalidInputError
+from envcore.core.errors import ConflictError, InvalidInputError, PluginError
 from envcore.evaluation.agents.autoplay import dry_run, play_on
 from envcore.evaluation.agents.callables import BuiltInPlayer
 from envcore.evaluation.agents.catalogue import full_name, players_of
@@ -43,9 +43,11 @@ def play_starter_episodes(service: EpisodeService) -> None:
         return
     for seed in _STARTER_SEEDS:
         for env in reversed(registry.environments()):
-            fresh = new_engine(env.name, {"seed": seed}, service, CHANNEL).episode
-            for agent in ("random", "oracle", "heuristic"):
-                play_alongside(service, fresh, agent)
+            # A plug-in that raises must not keep the server from starting.
+            with suppress(PluginError):
+                fresh = new_engine(env.name, {"seed": seed}, service, CHANNEL).episode
+                for agent in (a for a in ("random", "oracle", "heuristic") if a in env.agents):
+                    play_alongside(service, fresh, agent)
 
 
 def play_alongside(service: EpisodeService, episode: Episode, agent: str) -> str:

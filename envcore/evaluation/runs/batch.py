@@ -10,9 +10,7 @@ from pydantic import Field
 from envcore import registry
 from envcore.core.data import Frozen, Json, content_hash, validated
 from envcore.core.episode import Episode, new_id
-from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import Name, Seed
-from envcore.envs.email.learning.player import LEARNED, PLAYS
 from envcore.evaluation.agents.autoplay import play_on
 from envcore.evaluation.agents.catalogue import PlayerFactory
 from envcore.runtime.service import EpisodeService
@@ -77,8 +75,6 @@ class Batch:
 
     @classmethod
     def create(cls, service: EpisodeService, plan: Plan) -> "Batch":
-        if plan.agent.partition(":")[0] == LEARNED and plan.env != PLAYS:
-            raise InvalidInputError(f"{LEARNED} plays only {PLAYS}.")
         env = registry.environment(plan.env)
         env.require_agent(plan.agent)
         if plan.task_id is None and (

@@ -16,7 +16,10 @@ _FINALISTS = 5
 
 
 def reference_scores(
-    env: Environment, task: Task, scenarios: Sequence[Scenario], learned: Agent | None
+    env: Environment,
+    task: Task,
+    scenarios: Sequence[Scenario],
+    learned: Callable[[Json, Json], Json] | None,
 ) -> Json:
     mean = partial(_mean_score, env.rules(task))
     scores: Json = {"oracle": mean(scenarios, partial(built_in_agent, "oracle"))}
@@ -24,8 +27,11 @@ def reference_scores(
         env.constants(task, scenarios), env.rules(task), scenarios
     )
     for agent in ("random", "heuristic"):
-        scores[agent] = mean(scenarios, partial(built_in_agent, agent))
-    scores["learned"] = mean(scenarios, lambda _: learned) if learned else None
+        is_there = agent in env.agents
+        scores[agent] = mean(scenarios, partial(built_in_agent, agent)) if is_there else None
+    scores["learned"] = (
+        mean(scenarios, lambda one: partial(learned, one.brief)) if learned else None
+    )
     return {**scores, "constant": name}
 
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from envcore import registry
 from envcore.core.data import Json, plain, quoted, validated
 from envcore.core.episode import Episode
 from envcore.core.errors import InvalidInputError
@@ -42,8 +41,6 @@ def read_episode(fields: Json) -> Episode:
     if [step.index for step in episode.steps] != list(range(len(episode.steps))):
         raise InvalidInputError("Its steps are not numbered 0, 1, 2 and so on.")
     env = episode.scenario.env
-    if episode.header.origin == "simulated":
-        registry.environment(env)
     # Only the store where it began may carry an episode on.
     update = {
         "header": episode.header.model_copy(update={"channel": "import"}),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from envcore import registry
+from envcore.core.contract.environment import Environment
 from envcore.core.contract.failures import failures_of
 from envcore.core.contract.reading import LogReader, StepLabel
 from envcore.core.data import Json
@@ -68,9 +69,12 @@ def _extract(reader: LogReader, episode: Episode) -> Json:
     findings = (
         step.findings if step.changes else (*step.findings, UNCHANGED) for step in episode.steps
     )
+    scenario, inputs = episode.scenario, {}
+    if isinstance(reader, Environment) and not scenario.withheld:
+        inputs = reader.logic(scenario.task_id).scoring_inputs(scenario)
     return {
         "is_sparse": episode.rules.sparse,
-        "yardstick": None if episode.scenario.withheld else reader.scoring_inputs(episode.scenario),
+        "yardstick": None if scenario.withheld else inputs,
         "findings": "\n".join(map(signature, findings)),
         "text": _text(reader, episode),
     }

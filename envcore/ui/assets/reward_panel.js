@@ -1,30 +1,16 @@
-const INPUTS = ["keydown", "pointerdown"];
-
 export default function ({ parentElement, data, setStateValue }) {
   const panel = parentElement.querySelector(".pt-stack");
   const [above, plot, below] = panel.children;
   const show = (content) => {
-    if (isBehind(content, panel.shown)) return;
     panel.shown = content;
     setMarkup(above, content.above);
     setMarkup(below, content.below);
-    return showChart(plot, content.chart);
+    showChart(plot, content.chart);
   };
-  // The rerun would hold the chart back, so it waits, unless the player acts first.
-  const catchUp = () => {
-    if (!panel.isAhead) return;
-    panel.isAhead = false;
-    setStateValue("shown", [panel.shown.episode, panel.shown.step]);
-  };
-  const onMove = async (event) => {
-    panel.isAhead = true;
-    await show(event.detail);
-    requestAnimationFrame(() => setTimeout(catchUp));
-  };
-  show(data);
-  const listening = new AbortController();
-  const { signal } = listening;
-  window.addEventListener(REWARD_EVENT, onMove, { signal });
-  for (const input of INPUTS) window.addEventListener(input, catchUp, { signal, capture: true });
-  return () => listening.abort();
+  // A rerun that a move overtook has drawn the rest of the page for an earlier step.
+  if (isBehind(data, panel.shown)) setStateValue("ahead", [data.episode, panel.shown.step]);
+  else show(data);
+  const onMove = (event) => isBehind(event.detail, panel.shown) || show(event.detail);
+  window.addEventListener(REWARD_EVENT, onMove);
+  return () => window.removeEventListener(REWARD_EVENT, onMove);
 }

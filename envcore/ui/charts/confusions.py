@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Sequence
 
+from markupsafe import Markup
+
 from envcore.core.labels.label_set import spoken
 from envcore.evaluation.analysis.confusions import Pairs, by_value, commonest
-from envcore.ui.shared.markup import Html, table, tag
+from envcore.ui.shared.markup import table, tag
 
 _PAIRS_SHOWN = 50
 
 
 def commonest_pairs(
     pairs: Pairs, headings: Sequence[str], address: Callable[[str, str], str]
-) -> Html:
+) -> Markup:
     """`headings` name the two sides and the count. Each row leads to its items."""
     if not (ranked := commonest(pairs)):
         return tag("div.quiet", "No two values were confused.")
@@ -27,7 +29,7 @@ def commonest_pairs(
     return tag("div", listed, tag("div.quiet", rest))
 
 
-def precision_and_recall(pairs: Pairs) -> Html:
+def precision_and_recall(pairs: Pairs) -> Markup:
     rows = (
         (
             spoken(score.value),

@@ -9,7 +9,7 @@ from itertools import accumulate
 from envcore import registry
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
-from envcore.core.rewards.rules import CLAMP, SPARSE, built_in_rules
+from envcore.core.rewards.rules import CLAMP, SPARSE
 from envcore.ui.shared.markup import address_of
 from envcore.ui.shared.words import number, shortened, signed
 
@@ -30,8 +30,8 @@ FIXED_AXIS = {"automargin": False, "fixedrange": True}
 def _rule_colours() -> dict[str, str]:
     """Rewards take cool colours and penalties warm ones, in the order that the rules list them."""
     colours = dict(_BOOKKEEPING)
-    for env in registry.PACKAGES:
-        prices = [price for rules in built_in_rules(env).values() for price in rules.prices]
+    for env in registry.environments():
+        prices = [price for rules in env.built_in_rules.values() for price in rules.prices]
         for palette, gains in ((_COOL, True), (_WARM, False)):
             names = dict.fromkeys(p.component for p in prices if (p.value > 0) == gains)
             for position, name in enumerate(names):

@@ -13,7 +13,7 @@ from envcore.ui.home.demo import start_demo
 from envcore.ui.play.starting import start
 from envcore.ui.shared import context, words
 from envcore.ui.shared.leaderboard import leaderboard
-from envcore.ui.shared.markup import address_of, show, tag
+from envcore.ui.shared.markup import address_of, notice, show, tag
 from envcore.ui.shared.shell import once
 
 
@@ -27,6 +27,11 @@ def welcome() -> None:
         if once("demo").button("You against the agent", type="primary", icon=":material/swords:"):
             context.remember_player(name)
             start_demo()
+
+
+def plugin_failures() -> None:
+    for why in registry.failures().values() if context.may("manage") else ():
+        notice(why, tone="warn")
 
 
 def ways_in(recent: Sequence[Summary]) -> None:

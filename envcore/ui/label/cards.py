@@ -2,25 +2,25 @@
 
 from collections.abc import Sequence
 
+from markupsafe import Markup
+
 from envcore.annotation.notes import change_in_words, in_words
-from envcore.annotation.projects import choices, label_set_of, noun
+from envcore.annotation.projects import choices, item_labelling, label_set_of, noun
 from envcore.annotation.queue import Queue
 from envcore.annotation.settling import changes_since_decided, settled_so_far, unanimous
 from envcore.annotation.submissions import PICK, Role
 from envcore.core.data import Json, content_hash
 from envcore.core.episode import Episode
 from envcore.core.labels.label_set import spoken
-from envcore.envs.email.models import as_example, message_of
-from envcore.envs.email.view.decision_bar import KEYS, tool_inputs
-from envcore.envs.email.view.mailbox import NO_SUBJECT, message
 from envcore.runtime.service import EpisodeService
 from envcore.store.annotation import label_log
 from envcore.store.annotation.items import Entry, ProjectItem
 from envcore.store.annotation.projects import Project
 from envcore.store.store import Store
 from envcore.ui.shared import words
-from envcore.ui.shared.markup import Content, Html, chip, link, table, tag
+from envcore.ui.shared.markup import Content, chip, link, table, tag
 from envcore.ui.views import view_of
+from envcore.ui.views.items import item_view
 from envcore.ui.views.label_rows import extra_height, label_rows
 
 _PICK_KEYS = "1234567890QWEASDFZXC"
@@ -28,7 +28,7 @@ _PICK_KEYS = "1234567890QWEASDFZXC"
 
 def layout(project: Project) -> Json:
     rows = label_rows(label_set_of(project), project.settings.fields)
-    room = extra_height(rows, len(KEYS))
+    room = extra_height(rows, len(item_labelling().built_in_labels.fields))
     return {"rows": rows, "room": room, "layoutVersion": layout_version(project)}
 
 
@@ -47,7 +47,7 @@ def cards(
             key: _to_pick_from(service, project, item) for key, item in queue.items(keys).items()
         }
     emails = service.store.collections.get(project.env, project.name).some(keys)
-    found = {key: _email(email.content) for key, email in emails.items()}
+    found = {key: item_view().card(email.content) for key, email in emails.items()}
     for key, item in (queue.items(keys) if role == "settle" else {}).items():
         aside = _side_by_side(project, item)
         found[key] |= {"given": settled_so_far(item), "aside": aside, "edition": item.edition}
@@ -82,17 +82,7 @@ def progress_line(store: Store, project: Project, who: str, role: Role) -> Json:
     }
 
 
-def _email(content: Json) -> Json:
-    email = message_of(content)
-    return {
-        "title": words.shortened(email["subject"] or email["email_text"] or NO_SUBJECT, 50),
-        "markup": tag("div", message(email, [])),
-        "text": as_example(email),
-        "tools": tool_inputs(email),
-    }
-
-
-def _side_by_side(project: Project, item: ProjectItem) -> Html:
+def _side_by_side(project: Project, item: ProjectItem) -> Markup:
     labels = item.labels
     agreed = unanimous(list(labels.values()))
     rows = [
@@ -114,7 +104,7 @@ def _side_by_side(project: Project, item: ProjectItem) -> Html:
     return tag("div.stack", _why_back(project, item), table(("", *labels), rows), notes)
 
 
-def _why_back(project: Project, item: ProjectItem) -> Html | None:
+def _why_back(project: Project, item: ProjectItem) -> Markup | None:
     if item.state != "disputed" or (decision := item.decision) is None:
         return None
     decided = in_words(project, decision) if decision.answers else "to leave it out"
@@ -170,7 +160,7 @@ def _to_pick_from(service: EpisodeService, project: Project, item: ProjectItem) 
     }
 
 
-def _as_said(project: Project, episode: Episode | None, name: str, label: Entry) -> Html:
+def _as_said(project: Project, episode: Episode | None, name: str, label: Entry) -> Markup:
     action = label.answers.get("action")
     instead = view_of(project.env).proposal(episode, action) if episode and action else None
     return tag(

@@ -1,6 +1,7 @@
 """Which project, and who is working on it. Both are kept in the URL."""
 
 import streamlit as st
+from markupsafe import Markup
 
 from envcore.annotation import projects
 from envcore.annotation.queue import MAX_NAME_LENGTH, Queue, person
@@ -8,7 +9,7 @@ from envcore.core.errors import InvalidInputError
 from envcore.store.annotation import label_log
 from envcore.store.annotation.projects import Project
 from envcore.ui.shared import context, words
-from envcore.ui.shared.markup import Html, chip, notice, show, tag
+from envcore.ui.shared.markup import chip, notice, show, tag
 from envcore.ui.shared.shell import once
 
 
@@ -17,7 +18,7 @@ def chosen_project() -> Project | None:
     return context.service().store.projects.get(project_id) if project_id else None
 
 
-def heading(project: Project, *facts: str) -> Html:
+def heading(project: Project, *facts: str) -> Markup:
     closed = None if project.settings.is_open else chip("queue closed", "warn")
     overlap = (
         f"{words.counted(project.settings.overlap, 'label')} for each {projects.noun(project)}"
@@ -26,7 +27,7 @@ def heading(project: Project, *facts: str) -> Html:
     return tag("div.row", tag("span.title", project.name), closed, quiet)
 
 
-def project_card(project: Project) -> Html:
+def project_card(project: Project) -> Markup:
     with label_log.reading(context.service().store.database, project) as items:
         states = items.states()
     total = sum(states.values()) - states.get("known", 0)

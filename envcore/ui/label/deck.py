@@ -1,12 +1,12 @@
 """The deck: items one at a time, marked by keyboard in the browser."""
 
 from envcore.annotation.submissions import MAX_NOTE_LENGTH, Role
-from envcore.envs.email.view.decision_bar import TOOL_KEYS
 from envcore.store.annotation.projects import Project
 from envcore.ui.label.cards import layout
 from envcore.ui.label.deck_route import ADDRESS
 from envcore.ui.shared.components import PICKERS, component
 from envcore.ui.shared.markup import tag
+from envcore.ui.views.items import item_view
 
 
 def deck(project: Project, who: str, role: Role) -> None:
@@ -15,7 +15,7 @@ def deck(project: Project, who: str, role: Role) -> None:
         "address": ADDRESS,
         "caller": {"project": project.id, "who": who, "role": role},
         **layout(project),
-        "tools": TOOL_KEYS if has_look_ups else [],
+        "tools": item_view().LOOK_UP_KEYS if has_look_ups else [],
         "suggests": role == "label" and project.settings.suggest is not None,
         "noteLength": MAX_NOTE_LENGTH,
     }

@@ -14,17 +14,13 @@ from envcore.annotation.submissions import Role, Submission, entry_for, submissi
 from envcore.core.data import Frozen, Json, validated
 from envcore.core.errors import ForbiddenError, InvalidInputError, NotFoundError
 from envcore.core.scenario import Name
-from envcore.envs.email.look_ups import INPUTS, use_tool
-from envcore.envs.email.models import RECORD_KINDS, Tool
-from envcore.envs.email.tasks.catalogue import find_email
-from envcore.envs.email.view.mailbox import tool_result
 from envcore.evaluation.agents import suggestions
 from envcore.runtime.service import EpisodeService
 from envcore.store.annotation import label_log
 from envcore.store.annotation.items import Entry, ProjectItem
 from envcore.ui.label.cards import cards, layout, layout_version, progress_line
-from envcore.ui.shared import context
 from envcore.ui.shared.direct import direct_route
+from envcore.ui.views.items import item_view
 
 ADDRESS = "/labelling"
 HAND_SIZE = 20
@@ -47,7 +43,7 @@ class Call(Frozen):
     """Of the fields that the browser asks for."""
     wants: list[Name] = Field(default_factory=list, max_length=HAND_SIZE)
     key: Name = "-"
-    tool: Tool = "lookup_order"
+    tool: str = Field(default="", max_length=60)
     tool_input: str = Field(default="", max_length=200)
 
 
@@ -102,7 +98,7 @@ class DeckCall:
         if self._is_someone_else:
             raise ForbiddenError(self._refusal())
         problems = self._record()
-        context.ranking().start_if_due(self._project)
+        item_view().after_labels(self._project)
         return {"problems": problems}
 
     def progress(self) -> Json:
@@ -110,10 +106,9 @@ class DeckCall:
 
     def look_up(self) -> Json:
         collection = self._service.store.collections.get(self._project.env, self._project.name)
-        email, tool = find_email(collection, self._call.key), self._call.tool
-        records = {kind: email.get(kind, ()) for kind in RECORD_KINDS}
-        result = use_tool(records, tool, {INPUTS[tool][0]: self._call.tool_input})
-        return {"markup": tool_result(result)}
+        if (item := collection.find(self._call.key)) is None:
+            raise NotFoundError("The project has no such item.")
+        return {"markup": item_view().look_up(item, self._call.tool, self._call.tool_input)}
 
     def suggest(self) -> Json:
         if (item := self._queue.items([self._call.key]).get(self._call.key)) is None:

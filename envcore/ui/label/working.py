@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from envcore.annotation.projects import PRACTICE
 from envcore.annotation.queue import CLOSED, Queue
 from envcore.core.data import content_hash
 from envcore.store.annotation.items import Entry, ProjectItem
@@ -12,7 +11,7 @@ from envcore.ui.label.choosing import heading
 from envcore.ui.label.deck import deck
 from envcore.ui.shared import context
 from envcore.ui.shared.markup import chip, notice, show, tag
-from envcore.ui.views import view_of
+from envcore.ui.views.items import item_view
 from envcore.ui.views.label_guide import label_guide
 
 # An item's own controls keep their place in the URL, and the next item must not inherit it.
@@ -30,19 +29,12 @@ def label_mail(queue: Queue, who: str) -> None:
 
 
 def _guidelines(project: Project) -> None:
-    own, ours = project.settings.guidelines, view_of(project.env).guidelines()
-    if own:
+    if own := project.settings.guidelines:
         show(tag("div.notice.accent.typed", own))
     if project.label_set:
         show(label_guide(project.label_set))
-        return
-    if project.name == PRACTICE:
-        st.markdown(ours, anchors=False)
-        return
-    # The first paragraph casts the reader as an employee of the built-in mail's company.
-    with st.expander("The built-in definitions") if own else st.container():
-        st.caption("Written for the built-in mail. Where they say Larkspur, read your company.")
-        st.markdown(ours.partition("\n\n")[2], anchors=False)
+    else:
+        item_view().built_in_guidelines(project)
 
 
 def leave_button(queue: Queue, who: str) -> None:

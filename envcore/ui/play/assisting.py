@@ -8,12 +8,11 @@ from envcore import registry
 from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.core.scenario import Scenario
-from envcore.envs.email.learning.player import LEARNED, PLAYS, has_policy
 from envcore.evaluation.agents.assistant import Assistant, Job
-from envcore.evaluation.agents.catalogue import is_model
+from envcore.evaluation.agents.catalogue import LEARNED, has_learned, is_model
 from envcore.evaluation.agents.llm.endpoint import configured_model, is_configured
 from envcore.runtime.access import Caller
-from envcore.ui.play import reward_panel
+from envcore.ui.play.move_route import this_tab
 from envcore.ui.shared import context, provenance
 from envcore.ui.shared.markup import notice, show, tag
 from envcore.ui.shared.shell import once
@@ -59,14 +58,12 @@ def suggest_button(episode: Episode, agent: str, *, is_granted: bool = False) ->
 def offered_agents(env: str, collection: str | None = None) -> list[str]:
     """The oracle is not on offer: it would show the answers."""
     model = configured_model()
-    has_learned = (
-        env == PLAYS
-        and context.may("use_private")
-        and has_policy(context.service().store, collection)
+    has_policy = context.may("use_private") and has_learned(
+        env, context.service().store, collection
     )
     models = [f"llm:{model}"] if model and _has_model() else []
     own = ["heuristic"] * (not env or "heuristic" in registry.environment(env).agents)
-    return [*own, *[LEARNED] * has_learned, "random", *models]
+    return [*own, *[LEARNED] * has_policy, "random", *models]
 
 
 def panel(episode: Episode, view: View) -> None:
@@ -136,7 +133,7 @@ def _begin(episode_id: str, job: Job, agent: str, is_granted: bool = False) -> N
     with context.reported():
         if not is_granted and agent not in ("heuristic", "random"):
             context.service().caller.require("use_model" if is_model(agent) else "use_private")
-        assistant(episode_id).begin(job, agent, reward_panel.steps_shown(episode_id))
+        assistant(episode_id).begin(job, agent, this_tab().steps_shown)
         assistant(episode_id).wait(_MOMENT_SECONDS)
 
 

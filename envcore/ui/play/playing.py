@@ -53,11 +53,18 @@ def board(
 ) -> None:
     """An open episode. A move redraws only this, and the whole page when there is more to say."""
     episode = context.service().view(episode_id)
+    count = len(episode.steps)
     lacks_mark = episode.assisted and st.session_state.get(_UNMARKED) == episode.id
-    if not episode.is_open or lacks_mark or context.error_has_changed(len(episode.steps)):
+    if not episode.is_open or lacks_mark or context.error_has_changed(count):
         st.rerun()
+    tab, helper = move_route.this_tab(), assisting.assistant(episode.id)
+    tab.shows(episode)
+    tab.needs_a_rerun = context.shows_an_error() or helper.has_a_part_in(count)
     with world:
-        view.play_directly(episode, _move, assisting.take_draft(), move_route.ADDRESS)
+        if tab.needs_a_rerun:
+            view.play(episode, _move, assisting.take_draft())
+        else:
+            view.play_directly(episode, _move, assisting.take_draft(), tab.address)
     with proposal:
         assisting.panel(episode, view)
     with reward:
@@ -103,7 +110,8 @@ def _guidelines(view: View, episode: Episode, own: str) -> None:
 
 def _move(episode_id: str, expected: int, action: Json) -> None:
     with context.reported():
-        assisting.assistant(episode_id).own_step(action, expected)
+        by = assisting.assistant(episode_id).attribution(expected)
+        context.service().move(episode_id, action, expected, by)
 
 
 def _stop(episode_id: str) -> None:

@@ -6,7 +6,8 @@ import streamlit as st
 
 from envcore.core.data import Json, content_hash
 from envcore.core.episode import Episode
-from envcore.core.rerun import Verdict, why_not_runnable
+from envcore.core.rerun import Verdict
+from envcore.runtime.service import why_not_runnable
 from envcore.ui.charts import plots
 from envcore.ui.play.starting import take_over
 from envcore.ui.replay import keeping

@@ -7,12 +7,12 @@ import streamlit as st
 from envcore.annotation.comparisons import against_gold, disagreements
 from envcore.core.contract.reading import Confusion
 from envcore.core.labels.label_set import spoken
-from envcore.envs.email.view.mailbox import first_lines
 from envcore.store.annotation.items import ProjectItem
 from envcore.store.annotation.projects import Project
 from envcore.ui.charts.confusions import commonest_pairs, precision_and_recall
 from envcore.ui.shared import address, context, words
 from envcore.ui.shared.markup import Content, show, table, tag
+from envcore.ui.views.items import item_view
 
 _EMAILS_SHOWN = 100
 
@@ -56,7 +56,7 @@ def _emails(
             for who, label in item.labels.items()
         )
         decided = item.decision.answers.get(field, "left out") if item.decision else "not yet"
-        return first_lines(emails[item.key].content), said, spoken(decided)
+        return item_view().first_lines(emails[item.key].content), said, spoken(decided)
 
     count = words.counted(len(items), "email") + f", the first {len(shown)}" * (shown != items)
     back = tag("a.link", "All pairs", href=address.changed("review", {"pair": None}))

@@ -13,7 +13,6 @@ from envcore.core.data import Json, validated
 from envcore.core.errors import InvalidInputError, PlaythroughError, needs_extra
 from envcore.core.labels.label_set import MAX_GUIDELINES_LENGTH
 from envcore.core.scenario import MAX_SEED, SPLITS
-from envcore.envs.email.learning import embedding
 from envcore.store.annotation.projects import MAX_OVERLAP, Project, Settings
 from envcore.store.collections import CollectionSummary
 from envcore.ui.play import assisting
@@ -21,6 +20,7 @@ from envcore.ui.shared import context
 from envcore.ui.shared.markup import link, notice
 from envcore.ui.shared.shell import once
 from envcore.ui.views import view_of
+from envcore.ui.views.items import item_view
 
 _ORDERS = {"imported": "As imported", "shuffled": "Shuffled", "least_sure": "Least sure first"}
 
@@ -126,7 +126,7 @@ def _mail_settings(now: Settings, key: str, fields: Sequence[str]) -> Json:
             "that would teach it most.",
             width=240,
         )
-        can_embed = embedding.is_installed()
+        can_embed = item_view().can_embed()
         about = "For the order, the model check and training. The model is fetched once, 90 MB."
         embeddings = st.toggle(
             "Learn with sentence embeddings",
@@ -162,8 +162,11 @@ def _mail() -> _Source | None:
     return _Source(lambda settings: projects.of_mail(store, name, settings, known), free[name])
 
 
-def _scenarios() -> _Source:
-    env, name = _environment_and_name(registry.WITHOUT_OWN_COMMANDS, "scenarios")
+def _scenarios() -> _Source | None:
+    if not (names := [env.name for env in registry.environments() if not env.labelling]):
+        notice("No environment with scenarios to label is installed.")
+        return None
+    env, name = _environment_and_name(names, "scenarios")
     tasks = {task.name: task.task_id for task in env.graded_tasks}
     picked = st.multiselect("Tasks", tasks, placeholder="All")
     count, first, split = st.columns(3)

@@ -7,12 +7,12 @@ import streamlit as st
 from envcore.annotation.notes import Kind, Note, notes
 from envcore.annotation.queue import Queue
 from envcore.core.data import content_hash
-from envcore.envs.email.view.mailbox import first_lines
 from envcore.formats.table_files import Table
 from envcore.store.annotation.items import ProjectItem, Tally
 from envcore.store.annotation.projects import Project
 from envcore.ui.shared import context, words
 from envcore.ui.shared.markup import Content, link, show, table, tag
+from envcore.ui.views.items import item_view
 
 _SHOWN = 100
 _KINDS: dict[str, Kind] = {
@@ -68,7 +68,7 @@ def notes_and_skips(project: Project, items: Sequence[ProjectItem]) -> None:
         for note in shown
     )
     if shown:
-        show(tag("div.remarks", table(("Item", "Annotator", "Note", "When"), rows)))
+        show(tag("div.notes", table(("Item", "Annotator", "Note", "When"), rows)))
     if not shown or listed[_SHOWN:]:
         more = f"The newest {_SHOWN} of {len(listed):,}. The CSV file has them all."
         st.caption(more if shown else "There are none of these.")
@@ -78,7 +78,7 @@ def _titles(project: Project, items: Sequence[ProjectItem]) -> dict[str, Content
     if project.kind == "mail":
         collection = context.service().store.collections.get(project.env, project.name)
         emails = collection.some([item.key for item in items])
-        return {key: first_lines(email.content) for key, email in emails.items()}
+        return {key: item_view().first_lines(email.content) for key, email in emails.items()}
     return {item.key: _played(project, item) for item in items}
 
 

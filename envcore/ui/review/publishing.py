@@ -9,7 +9,7 @@ from envcore.formats.gold import gold_table
 from envcore.formats.table_files import TABLE_FORMATS, TableFormat
 from envcore.store.annotation import label_log
 from envcore.store.annotation.projects import Project
-from envcore.ui.label.choosing import lead_name
+from envcore.ui.label.choosing import lead_name, project_card
 from envcore.ui.shared import context, words
 from envcore.ui.shared.markup import Content, link, notice, show, table, tag
 from envcore.ui.shared.shell import once
@@ -148,3 +148,15 @@ def _changes(result: gold.Regrade, view: View) -> None:
         show(tag("div.stack", label, view.feedback(after, after.steps[index])))
     if not result.changed_steps:
         show("No step is graded differently.")
+
+
+def gold_downloads() -> None:
+    st.subheader("Gold", anchor=False)
+    found = context.service().store.projects.all()
+    if not found:
+        st.caption("Once something is labelled, its settled labels can be downloaded here.")
+    for project in found:
+        with st.container(border=True, key=f"project-{project.id}"):
+            there = link("Agreement", "review", project=project.id, tab="Agreement")
+            show(tag("div.stack", project_card(project), tag("div", there)))
+            downloads(project)

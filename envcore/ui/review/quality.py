@@ -4,18 +4,19 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import streamlit as st
+from markupsafe import Markup
 
 from envcore.annotation.agreement import FieldAgreement, agreement
 from envcore.annotation.progress import Person, people
 from envcore.annotation.projects import noun
 from envcore.core.labels.label_set import SHORT, spoken
-from envcore.envs.email.view.review import ranking
 from envcore.store.annotation import label_log
 from envcore.store.annotation.items import ProjectItem
 from envcore.store.annotation.projects import Project
 from envcore.ui.review import disagreeing, notes
 from envcore.ui.shared import context, words
-from envcore.ui.shared.markup import Content, Html, chip, link, notice, show, table, tag
+from envcore.ui.shared.markup import Content, chip, link, notice, show, table, tag
+from envcore.ui.views.items import item_view
 
 # Krippendorff's own thresholds.
 _RELIABLE, _TENTATIVE = 0.8, 0.667
@@ -48,7 +49,7 @@ def progress(project: Project) -> None:
     way_in = link("this link", "label", project=project.id)
     notice("Nobody has started yet. " * (not everyone), "Annotators join by ", way_in, ".")
     notes.items_in_hand(project, tallies)
-    ranking.queue_order(project)
+    item_view().queue_order(project)
     if everyone:
         notes.notes_and_skips(project, _measures(project).items)
 
@@ -147,7 +148,7 @@ def _field_row(field: str, found: FieldAgreement) -> tuple[Content, ...]:
     )
 
 
-def _confusion(found: FieldAgreement) -> Html:
+def _confusion(found: FieldAgreement) -> Markup:
     """Who gave which makes no difference, so half of the matrix says it all."""
     used = [n for n, row in enumerate(found.confusion) if any(row)]
     most = max(map(max, found.confusion))
@@ -163,7 +164,7 @@ def _confusion(found: FieldAgreement) -> Html:
     return tag("div.matrix", table(("", *names), rows))
 
 
-def _pairs(found: FieldAgreement) -> Html:
+def _pairs(found: FieldAgreement) -> Markup:
     is_ordinal = found.scale == "ordinal"
     rows = (
         (

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from envcore.core.contract.reading import Confusion
 from envcore.core.labels.label_set import SHORT, spoken
@@ -12,7 +13,7 @@ from envcore.store.episodes.results import Count
 from envcore.ui.charts.confusions import commonest_pairs, precision_and_recall
 from envcore.ui.runs.filters import episodes_address
 from envcore.ui.shared import words
-from envcore.ui.shared.markup import Content, Html, show, table, tag
+from envcore.ui.shared.markup import Content, show, table, tag
 
 
 def label_confusions(counts: Sequence[Count], collection: str | None) -> None:
@@ -40,7 +41,7 @@ def _address(collection: str | None, field: str, gold: str, answer: str) -> str:
     return episodes_address(having=having, collection=collection)
 
 
-def _matrix(collection: str | None, field: str, pairs: Pairs) -> Html:
+def _matrix(collection: str | None, field: str, pairs: Pairs) -> Markup:
     values, most = _values(pairs), max(pairs.values())
 
     def cell(gold: str, answer: str) -> Content:

@@ -1,6 +1,7 @@
 """The selected episodes, each leading to the step that got it selected."""
 
 import streamlit as st
+from markupsafe import Markup
 
 from envcore.formats.logs.episode_file import export_episodes
 from envcore.formats.table_files import TableFormat
@@ -10,7 +11,7 @@ from envcore.store.episodes.selection import Selection
 from envcore.ui.runs.filters import PAGE, search_text
 from envcore.ui.shared import address, context, words
 from envcore.ui.shared.episodes import episode_table
-from envcore.ui.shared.markup import Content, Html, link, show, table, tag
+from envcore.ui.shared.markup import Content, link, show, table, tag
 from envcore.ui.views import view_of
 
 _A_PAGE = 40
@@ -39,7 +40,7 @@ def listing(selection: Selection, count: int) -> None:
     show(episode_table(store.listings.named(episode_ids), pointed, store.notes.on(episode_ids)))
 
 
-def _marked_steps(episode_ids: list[str], wanted: tuple[str, str]) -> Html:
+def _marked_steps(episode_ids: list[str], wanted: tuple[str, str]) -> Markup:
     """An episode may have several."""
     rows: list[tuple[Content, ...]] = []
     for episode in map(context.service().store.episodes.get, episode_ids):

@@ -7,7 +7,8 @@ from dataclasses import replace
 import streamlit as st
 
 from envcore import registry
-from envcore.core.contract.environment import Environment, Simulation
+from envcore.core.contract.environment import Environment
+from envcore.core.contract.reading import RECORDED
 from envcore.core.errors import InvalidInputError
 from envcore.core.rewards.rules import Rules
 from envcore.evaluation.analysis.what_if import (
@@ -37,9 +38,14 @@ _REASONS = {
 
 def what_if(selection: Selection) -> None:
     results = context.service().store.results
-    if not isinstance(env := registry.reader(selection.env or ""), Simulation):
-        notice("These rewards were worked out elsewhere, so there are no findings to price again.")
+    if (name := selection.env or "") not in registry.names():
+        elsewhere = (
+            "These rewards were worked out elsewhere, so there are no findings to price again."
+        )
+        is_remote = name == RECORDED or name.startswith(registry.REMOTE)
+        notice(elsewhere if is_remote else f"Pricing again needs {name} to be installed.")
         return
+    env = registry.environment(name)
     groups = sorted(results.groups(selection, "rules"), key=lambda group: -group.episodes)
     editor, effect = st.columns([9, 16], gap="large")
     with editor.container(key="rules-editor"):

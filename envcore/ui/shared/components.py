@@ -8,6 +8,7 @@ import re
 from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 
 import streamlit as st
@@ -16,11 +17,11 @@ from starlette.responses import FileResponse
 from starlette.routing import Route
 from streamlit.components.v2.types import ComponentRenderer
 
+from envcore import registry
 from envcore.core.data import Json
 from envcore.ui.shared.markup import tag
 
 ASSETS = Path(__file__).parent.parent / "assets"
-FOLDERS = (ASSETS, *ASSETS.parent.parent.glob("envs/*/view/assets"))
 PICKERS = ("value_search", "picker", "pickers")
 _IMPORT = re.compile(r"^import .*;$", re.MULTILINE)
 _PLOTLY = f"/assets/plotly-{version('plotly')}.js"
@@ -35,8 +36,17 @@ PLOTLY_ROUTE = Route(_PLOTLY, _serve_plotly)
 
 
 @cache
+def asset_files() -> dict[str, Path]:
+    """Ours, and those in `assets` beside each environment's view, which need not be imported."""
+    views = (find_spec(env.view.partition(":")[0]) for env in registry.environments() if env.view)
+    folders = [*(Path(view.origin).with_name("assets") for view in views if view and view.origin)]
+    found = ((folder, file) for folder in (*folders, ASSETS) for file in folder.rglob("*.*"))
+    return {file.relative_to(folder).as_posix(): file for folder, file in found}
+
+
+@cache
 def asset(name: str) -> str:
-    return next(f / name for f in FOLDERS if (f / name).exists()).read_text(encoding="utf-8")
+    return asset_files()[name].read_text(encoding="utf-8")
 
 
 @cache

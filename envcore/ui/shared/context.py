@@ -12,8 +12,6 @@ import streamlit as st
 from envcore import registry
 from envcore.core.contract.environment import Environment
 from envcore.core.errors import PlaythroughError
-from envcore.envs.email.learning.assistance import BackgroundRanking
-from envcore.envs.openenv.environment import PREFIX
 from envcore.runtime.access import Right
 from envcore.runtime.player_names import DASHBOARD, as_a_person
 from envcore.runtime.service import EpisodeService
@@ -31,11 +29,6 @@ def shared_service() -> EpisodeService:
     return EpisodeService(Store())
 
 
-@cache
-def ranking() -> BackgroundRanking:
-    return BackgroundRanking(shared_service().store)
-
-
 def service() -> EpisodeService:
     """Acting for this visitor."""
     return service_for(shared_service(), st.context.headers)
@@ -51,9 +44,9 @@ def signed_in_name() -> str | None:
 
 
 def environments() -> list[Environment]:
-    """Ours, and the OpenEnv servers that the operator has added."""
+    """The installed ones, and the OpenEnv servers that the operator has added."""
     names = service().store.servers.all() if may("inspect") else ()
-    added = (registry.environment(PREFIX + name) for name in names)
+    added = (registry.environment(registry.REMOTE + name) for name in names)
     return [*registry.environments(), *added]
 
 
@@ -100,6 +93,10 @@ def noticed() -> Iterator[None]:
         yield
     except PlaythroughError as error:
         notice(str(error), tone="bad")
+
+
+def shows_an_error() -> bool:
+    return st.session_state.get("error on show") is not None
 
 
 def error_has_changed(step_count: int) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from envcore.core.episode import Episode
 from envcore.formats.logs.episode_file import export_episodes
@@ -14,13 +15,13 @@ from envcore.store.episodes.notes import EpisodeNote
 from envcore.ui.library.imports import show_report, uploaded_sources
 from envcore.ui.shared import words
 from envcore.ui.shared.context import local_time, service
-from envcore.ui.shared.markup import Content, Html, Tone, chip, link, notice, show, table, tag
+from envcore.ui.shared.markup import Content, Tone, chip, link, notice, show, table, tag
 from envcore.ui.views.readable import first_words
 
 _IMPORTS_LISTED = 20
 
 
-def heading(episode: Episode) -> Html:
+def heading(episode: Episode) -> Markup:
     scenario, header = episode.scenario, episode.header
     facts: list[Content] = [
         f"{header.player} · {scenario.collection or 'built-in'} · seed {scenario.seed}"
@@ -50,7 +51,7 @@ def episode_table(
     summaries: Sequence[Summary],
     steps: Mapping[str, int] | None = None,
     notes: Mapping[str, EpisodeNote] | None = None,
-) -> Html:
+) -> Markup:
     """With `steps`, each episode opens at the step with that index."""
 
     def cells(row: Summary) -> tuple[Content, ...]:
@@ -136,7 +137,7 @@ def episode_downloads() -> None:
         notice(hidden if widest.has_rows(kind) else WHY_EMPTY[kind])
 
 
-def _marks(status: str, is_fork: bool, assisted: bool) -> list[Html]:
+def _marks(status: str, is_fork: bool, assisted: bool) -> list[Markup]:
     marks = [chip(text) for text, holds in (("fork", is_fork), ("assisted", assisted)) if holds]
     if status != "finished":
         marks.append(chip("in play", "accent") if status == "open" else chip(status, "warn"))

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
+from markupsafe import Markup
 
 from envcore.evaluation.analysis.leaderboard import Board, Standing, boards
 from envcore.store.episodes.selection import Selection
 from envcore.ui.shared import context, words
-from envcore.ui.shared.markup import Content, Html, show, table, tag
+from envcore.ui.shared.markup import Content, show, table, tag
 
 _PLAYERS_SHOWN = 15
 _UNRANKED_SHOWN = 5
@@ -49,7 +50,7 @@ def _title(board: Board) -> str:
     return words.shortened(f"{words.counted(board.scenarios, 'scenario')}: {players}", 90)
 
 
-def _span(standing: Standing) -> Html:
+def _span(standing: Standing) -> Markup:
     low, high = standing.interval or (standing.mean_score,) * 2
     marks = (
         tag("span.range", style=f"left:{low:.1%};right:{1 - high:.1%}"),

@@ -1,14 +1,16 @@
 """Why a step earned its reward, and how an episode's score compares."""
 
+from markupsafe import Markup
+
 from envcore import registry
 from envcore.core.episode import Episode, Step
 from envcore.evaluation.agents.autoplay import dry_run
 from envcore.ui.charts.plots import colour
 from envcore.ui.shared import words
-from envcore.ui.shared.markup import Html, Tone, tag
+from envcore.ui.shared.markup import Tone, tag
 
 
-def headline(episode: Episode, step: Step) -> Html:
+def headline(episode: Episode, step: Step) -> Markup:
     who = tag("span.label.clipped", f"Step {step.index + 1}, by {episode.actor(step)}")
     paid = tag("span.quiet", "reward "), words.number(step.reward)
     if step.reward is None:
@@ -18,7 +20,7 @@ def headline(episode: Episode, step: Step) -> Html:
     return tag("div.reward", who, tag("b", paid))
 
 
-def reasons(step: Step) -> Html:
+def reasons(step: Step) -> Markup:
     return tag(
         "div.reasons",
         (
@@ -36,11 +38,11 @@ def _tone(value: float) -> Tone:
     return "good" if value > 0 else "bad" if value < 0 else "neutral"
 
 
-def scoreboard(episode: Episode) -> Html:
+def scoreboard(episode: Episode) -> Markup:
     """The score beside the oracle's and the heuristic's on the same scenario."""
     scores = {"Score": episode.result.score}
     for title, agent in (("Best possible", "oracle"), ("Heuristic", "heuristic")):
-        if agent in registry.environment(episode.scenario.env).agents:
+        if agent in getattr(registry.reader(episode.scenario.env), "agents", ()):
             scores[title] = dry_run(agent, episode.scenario, episode.rules).result.score
     return tag(
         "div.scores",

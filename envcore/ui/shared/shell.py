@@ -1,5 +1,6 @@
 """What surrounds every page."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -9,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from envcore.core.errors import PlaythroughError
 from envcore.ui.shared import context
-from envcore.ui.shared.components import FOLDERS, asset
+from envcore.ui.shared.components import asset, asset_files
 from envcore.ui.shared.markup import link, notice, show, tag
 
 
@@ -54,4 +55,4 @@ def once(key: str) -> DeltaGenerator:
 
 @cache
 def styles() -> str:
-    return "".join(map(asset, sorted(file.name for f in FOLDERS for file in f.glob("*.css"))))
+    return "".join(asset(name) for name in sorted(asset_files()) if re.fullmatch(r"\w+\.css", name))

@@ -1,22 +1,14 @@
-"""How each environment is drawn: the package here with its name exposes a `view`."""
+"""How environments are drawn: by the view that one names, or else from its schemas."""
 
 from functools import cache
-from importlib import import_module
-from importlib.util import find_spec
 
 from envcore import registry
-from envcore.envs.openenv.environment import PREFIX
 from envcore.ui.views.base import View
-from envcore.ui.views.schema_view import RemoteView
 
 __all__ = ["View", "view_of"]
 
 
 @cache
 def view_of(env: str) -> View:
-    module = f"envcore.envs.{env}.view"
-    if env.startswith(PREFIX):
-        return RemoteView(env)
-    has_own = env in registry.PACKAGES and find_spec(module)
-    view: View = import_module(module).view if has_own else View(env)
-    return view
+    view: type[View] = registry.part(env, "view") or View
+    return view(env)

@@ -1,13 +1,15 @@
-"""What a view provides, and the plain drawing for an environment that has none."""
+"""What a view provides, and the plain one: observations in words, and a form for each action."""
 
-import json
+import re
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from envcore import registry
 from envcore.core.contract.environment import Environment
-from envcore.core.data import Json, parse_json
+from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.core.scenario import Task
 from envcore.store.collections import CollectionSummary
@@ -15,6 +17,7 @@ from envcore.ui.library.imports import file_importer
 from envcore.ui.shared import context, words
 from envcore.ui.shared.markup import Content, show, table, tag
 from envcore.ui.views import readable
+from envcore.ui.views.schema_form import action_form
 
 Move = Callable[[str, int, Json], None]
 """Takes a step, given the episode's id, the step count that it is meant for, and the action."""
@@ -39,8 +42,8 @@ class View:
         return registry.environment(self.env.name)
 
     def guidelines(self, task_id: int | str | None = None) -> str:
-        """Markdown of our own."""
-        return "Each action is a JSON object. The environment's `/schema` route describes it."
+        """Markdown by the environment's author."""
+        return self._playable.instructions({}) if registry.is_playable(self.env.name) else ""
 
     def show_guidelines(self, task_id: int | str | None, brief: Json) -> None:
         """`brief` is a scenario's, or the details of a task."""
@@ -50,23 +53,35 @@ class View:
         """Draw inputs for the environment's own reset options, and return their values."""
         return {}
 
+    def description(self, episode: Episode) -> str:
+        """Without the line breaks of a docstring."""
+        text = self._playable.instructions(episode.scenario.brief)
+        return re.sub(r"(?<=\S)\n(?=[^\W\d])", " ", text)
+
     def introduction(self, episode: Episode) -> Content:
         """Stands where the reward will be, before the first step."""
-        return tag("p.quiet", "After each step, its reward is broken down here.")
+        about = tag("div.typed", self.description(episode))
+        return about, tag("p.quiet", "After each step, its reward is broken down here.")
+
+    def observation(self, seen: Json) -> Content:
+        drawing = self.env.drawing(seen)
+        if drawing is None:
+            return readable.observation(seen)
+        return drawing if isinstance(drawing, Markup) else tag("div.drawing", drawing)
 
     def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
         """Draw the world of an open episode, and the means to act, filled in with any `draft`."""
-        count, key = len(episode.steps), f"typed-action-{subject_key(episode)}"
-        show(readable.observation(episode.observation_after(count)))
-        if draft is not None or key not in st.session_state:
-            st.session_state[key] = json.dumps(draft or self._playable.sample_action)
-        st.text_area("Action", key=key)
-
-        def submit() -> None:
-            with context.reported():
-                move(episode.id, count, parse_json(st.session_state[key]))
-
-        st.button("Step", type="primary", on_click=submit)
+        count, (seen, form) = len(episode.steps), st.columns([3, 2])
+        # An action that a server refused changed nothing, so what came before it still stands.
+        latest = next(
+            (s.index + 1 for s in reversed(episode.steps) if set(s.observation) != {"error"}), 0
+        )
+        with seen:
+            content = self.observation(episode.observation_after(latest)) or "It is empty."
+            label = tag("span.label", "Observation")
+            show(tag("div.notice.neutral.stack.observed", label, content, tabindex="0"))
+        with form:
+            action_form(self._playable, episode, partial(move, episode.id, count), draft)
 
     def play_directly(self, episode: Episode, move: Move, draft: Json | None, address: str) -> None:
         """The same, where controls may post a move to `address` and paint the `board` it gives."""
@@ -85,7 +100,7 @@ class View:
 
     def frame(self, episode: Episode, position: int, options: Json) -> Content:
         """The world at step number `position`, which may be one past the last."""
-        return readable.exchange(episode, position)
+        return readable.exchange(episode, position, self.observation)
 
     def in_a_line(self, episode: Episode, step: Step) -> Content:
         return words.shortened(self.env.describe(step.action), 200)
@@ -99,7 +114,7 @@ class View:
 
     def proposal(self, episode: Episode, action: Json) -> Content:
         """An action that has not been taken yet, in enough detail to judge it."""
-        return tag("b", self.env.describe(action))
+        return readable.action(action)
 
     def feedback(self, episode: Episode, step: Step) -> Content:
         """What was done in a step, and how it went."""
@@ -107,7 +122,7 @@ class View:
 
     def outcome(self, episode: Episode, step: Step) -> Content:
         """What a step led to, without a word on whether it was right."""
-        return None
+        return self.observation(step.observation)
 
     def summary(self, episode: Episode) -> Content:
         """An episode that has ended, at a glance."""
@@ -128,8 +143,7 @@ class View:
 
     def importer(self) -> None:
         """Draw the Library's form for bringing in a collection."""
-        if self._playable.file_format:
-            file_importer(self.env.name)
+        file_importer(self.env.name)
 
     def export(self, collection: str) -> tuple[str, Callable[[], str]]:
         """A collection as a download: the file's suffix, and a function that writes it."""

@@ -1,12 +1,15 @@
 """Any action or observation as text and lists, for logs that have no view of their own."""
 
 import json
+from collections.abc import Callable
 from itertools import islice
+
+from markupsafe import Markup
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.ui.shared import words
-from envcore.ui.shared.markup import Content, Html, tag
+from envcore.ui.shared.markup import Content, tag
 
 _MOST_ITEMS = 60
 _MOST_LEVELS = 5
@@ -14,19 +17,19 @@ _LONGEST_TEXT = 20_000
 _FOLDED_FROM = 700
 
 
-def exchange(episode: Episode, position: int) -> Html:
+def exchange(episode: Episode, position: int, draw: Callable[[Json], Content]) -> Markup:
     """What the player had just been shown, what it did, and what came of that."""
     before = episode.observation_after(min(position - 1, len(episode.steps)))
-    parts = [_part("Start", "neutral", observation(before))]
+    parts = [_part("Start", "neutral", draw(before))]
     if position > 1:
         # What someone has just said is needed to follow the reply. The rest was the last frame.
         opened = {"open": ""} if "messages" in before or position > len(episode.steps) else {}
-        earlier = tag("details", tag("summary.label", "Before"), observation(before), **opened)
+        earlier = tag("details", tag("summary.label", "Before"), draw(before), **opened)
         parts = [tag("div.notice.neutral", earlier) if before else None]
     for step in episode.steps[position - 1 : position]:
         parts.append(_part(episode.actor(step), "accent", action(step.action)))
         nothing = tag("span.quiet", "Not recorded.")
-        parts.append(_part("Result", "neutral", observation(step.observation) or nothing))
+        parts.append(_part("Result", "neutral", draw(step.observation) or nothing))
     return tag("div.stack.exchange", parts, tabindex="0")
 
 
@@ -71,9 +74,9 @@ def value(found: object, level: int = 0) -> Content:
             (tag("dt", words.sentence_case(name) or name), tag("dd", value(part, level + 1)))
             for name, part in islice(found.items(), _MOST_ITEMS)
         )
-        return tag("dl.fields", pairs), Html(more)
+        return tag("dl.fields", pairs), Markup(more)
     items = (tag("li", value(part, level + 1)) for part in found[:_MOST_ITEMS])
-    return tag("ul.items", items), Html(more)
+    return tag("ul.items", items), Markup(more)
 
 
 def _is_message(message: object) -> bool:

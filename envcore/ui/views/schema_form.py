@@ -3,15 +3,20 @@
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from envcore.core import json_schema
+from envcore.core.contract.environment import Environment
 from envcore.core.data import Json, parse_json
+from envcore.core.episode import Episode
 from envcore.core.errors import InvalidInputError
-from envcore.ui.shared import words
+from envcore.core.tools import tool_call
+from envcore.ui.shared import context, words
 from envcore.ui.shared.markup import show, tag
+from envcore.ui.shared.shell import once
 from envcore.ui.views.numbers import LARGEST, any_number, number_box, whole_number
 
 Reader = Callable[[], Any]
@@ -20,7 +25,34 @@ Reader = Callable[[], Any]
 _MOST_LEVELS = 3
 
 
-def object_inputs(schema: Json, root: Json, key: str, draft: object, level: int = 0) -> Reader:
+def action_form(
+    env: Environment, episode: Episode, move: Callable[[Json], None], draft: Json | None
+) -> None:
+    """For one of the environment's tools, filled in with any `draft`. An empty one clears it."""
+    tools = {tool["name"]: tool for tool in env.tools(episode.scenario.brief)}
+    name, key, picker = next(iter(tools)), f"{episode.id}/{len(episode.steps)}", f"{env.name} tool"
+    if draft:
+        called, arguments = env.as_tool_call(draft)
+        st.session_state["form draft"] = key, called, arguments
+        st.session_state[picker] = called if called in tools else name
+    elif draft is not None:
+        st.session_state.pop("form draft", None)
+    if len(tools) > 1:
+        name = st.selectbox("Tool", tools, key=picker)
+    show(tag("div.quiet.about-input", words.shortened(tools[name]["description"], 400)))
+    held = st.session_state.get("form draft", ())
+    filled_in, schema = held[2] if held[:2] == (key, name) else None, tools[name]["input_schema"]
+    with st.form("action", border=False):
+        read = _object_inputs(schema, schema, f"{key}/{name}/{filled_in is None}", filled_in)
+
+        def submit() -> None:
+            with context.reported():
+                move(env.checked(episode.scenario, tool_call(name, read())))
+
+        once("step").form_submit_button("Step", on_click=submit, type="primary", width=120)
+
+
+def _object_inputs(schema: Json, root: Json, key: str, draft: object, level: int = 0) -> Reader:
     given = draft if isinstance(draft, dict) else {}
     readers = {
         name: (
@@ -54,16 +86,24 @@ def _input(
     if kind == "object" and schema.get("properties") and level < _MOST_LEVELS:
         with st.container(border=True):
             show(tag("span.label", label))
-            return object_inputs(schema, root, key, value, level + 1)
-    read = _widget(label, schema, root, key, value, is_required)
+            return _object_inputs(schema, root, key, value, level + 1)
+    read = widget(label, schema, root, key, value, is_required)
     if about := schema.get("description"):
         show(tag("div.quiet.about-input", words.shortened(str(about), 300)))
     return read
 
 
-def _widget(
-    label: str, schema: Json, root: Json, key: str, value: object, is_required: bool
+def widget(
+    label: str,
+    schema: Json,
+    root: Json,
+    key: str,
+    value: object,
+    is_required: bool,
+    is_long: bool = True,
 ) -> Reader:
+    """The input for one field. Only text that `is_long` can have several lines."""
+
     def held() -> Any:
         return st.session_state[key]
 
@@ -79,9 +119,13 @@ def _widget(
         number = value if isinstance(value, int | float) and abs(value) <= LARGEST else None
         number_box(label, number, key)
         check = whole_number if kind == "integer" else any_number
-        return lambda: None if held() is None else check(label, held(), *json_schema.bounds(schema))
+        limits = json_schema.bounds(schema)
+        # What came from a file may lie outside the limits, and can still be saved as it is.
+        unchecked = {None: None, number: number}
+        return lambda: unchecked[held()] if held() in unchecked else check(label, held(), *limits)
     if kind == "string":
-        st.text_area(label, value if isinstance(value, str) else "", "content", key=key)
+        box = partial(st.text_area, height="content") if is_long else st.text_input
+        box(label, value if isinstance(value, str) else "", key=key)
         return lambda: held() or ("" if is_required else None)
     if kind == "array" and items.get("type") == "string":
         given = list(map(str, value)) if isinstance(value, list) else []

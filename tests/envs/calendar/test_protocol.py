@@ -142,4 +142,4 @@ def test_only_the_calendar_package_and_its_view_know_about_calendars():
         if "calendar" not in path.relative_to(ROOT).parts
         and re.search("calendar", path.read_text(encoding="utf-8"), re.IGNORECASE)
     ]
-    assert knowing == ["registry.py"]
+    assert knowing == []

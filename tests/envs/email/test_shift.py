@@ -64,9 +64,9 @@ def paid(step):
 
 def test_on_test_shifts_the_baselines_are_far_from_the_oracle(store):
     policy = fit(training_set(store, None))
-    assert mean_score(ENV.oracle) == 1
-    assert mean_score(lambda scenario: ENV.random(scenario.seed)) <= 0.2
-    assert 0.05 < mean_score(lambda _: ENV.heuristic()) <= 0.7
+    assert mean_score(lambda scenario: ENV.built_in_agent("oracle", scenario, 0)) == 1
+    assert mean_score(lambda scenario: ENV.random({}, scenario.seed)) <= 0.2
+    assert 0.05 < mean_score(lambda _: ENV.heuristic({})) <= 0.7
     assert 0.2 < mean_score(lambda _: policy.act) <= 0.7
 
 
@@ -220,7 +220,7 @@ def test_stopping_is_charged_what_waiting_out_the_rest_would_cost(steps):
     stopped, waited = Engine(ENV, scenario, RULES), Engine(ENV, scenario, RULES)
     for engine in (stopped, waited):
         for _ in range(steps):
-            engine.step(ENV.heuristic()(engine.observation))
+            engine.step(ENV.heuristic({})(engine.observation))
     stopped.stop()
     lateness = [
         part.value

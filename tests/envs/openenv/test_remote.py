@@ -133,7 +133,7 @@ def test_python_passes_the_servers_own_options_and_a_model_gets_its_schema(servi
     assert list(model.requests[0]["tools"][0]["function"]["parameters"]["properties"]) == [
         "number",
         "mood",
-        "remark",
+        "note",
     ]
 
 

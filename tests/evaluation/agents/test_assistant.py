@@ -24,22 +24,29 @@ def helper(service, episode_id, model):
     return Assistant(service, episode_id)
 
 
+@pytest.fixture
+def own_step(service, episode_id, helper):
+    return lambda action, step: service.move(episode_id, action, step, helper.attribution(step))
+
+
 def work(helper, job, expected, agent="llm:scripted"):
     helper.begin(job, agent, expected)
     helper.wait(30)
 
 
-def test_accepting_editing_and_rejecting_are_each_logged(helper, service, episode_id, model):
+def test_accepting_editing_and_rejecting_are_each_logged(
+    own_step, helper, service, episode_id, model
+):
     work(helper, "suggest", 0)
     assert service.episode(episode_id).steps == ()
     helper.accept(0)
     helper.accept(0)
     work(helper, "suggest", 1)
-    helper.own_step(OTHER, 1)
+    own_step(OTHER, 1)
     work(helper, "suggest", 2)
     helper.reject(2)
-    helper.own_step(OTHER, 2)
-    helper.own_step(OTHER, 3)
+    own_step(OTHER, 2)
+    own_step(OTHER, 3)
 
     episode = service.episode(episode_id)
     assert [
@@ -54,7 +61,7 @@ def test_accepting_editing_and_rejecting_are_each_logged(helper, service, episod
 
 
 def test_an_answer_that_comes_after_a_pause_is_a_proposal_and_after_a_step_is_dropped(
-    helper, service, episode_id, model
+    own_step, helper, service, episode_id, model
 ):
     answer = threading.Semaphore(0)
     model.usually = lambda request: answer.acquire() and TRIAGES
@@ -69,7 +76,7 @@ def test_an_answer_that_comes_after_a_pause_is_a_proposal_and_after_a_step_is_dr
     model.usually = lambda request: (asked.set(), answer.acquire()) and TRIAGES
     helper.begin("step", "llm:scripted", 1)
     asked.wait(30)
-    helper.own_step(OTHER, 1)
+    own_step(OTHER, 1)
     answer.release()
     helper.wait(30)
     assert [step.action for step in service.episode(episode_id).steps] == [ANSWER, OTHER]
@@ -107,14 +114,14 @@ def test_a_proposed_call_that_is_sent_as_it_stands_is_no_correction():
 @pytest.mark.parametrize("agent", ["heuristic", "llm:scripted"])
 @pytest.mark.parametrize("job", ["suggest", "step", "run"])
 def test_a_rejected_action_is_neither_played_nor_proposed_again(
-    helper, service, episode_id, agent, job
+    own_step, helper, service, episode_id, agent, job
 ):
     work(helper, "suggest", 0, agent)
     helper.reject(0)
     work(helper, job, 0, agent)
     assert (service.episode(episode_id).steps, helper.proposal(0)) == ((), None)
     assert "rejected" in helper.problem(0)
-    helper.own_step(OTHER, 0)
+    own_step(OTHER, 0)
     assert helper.problem(1) is None
 
 
@@ -131,19 +138,19 @@ def test_a_rejection_holds_when_another_agent_is_asked(helper, service, episode_
 
 @pytest.mark.parametrize(("played", "is_assisted"), [(OTHER, False), (ANSWER, True)])
 def test_a_rejected_proposal_is_help_only_if_the_person_plays_it_after_all(
-    helper, service, episode_id, played, is_assisted
+    own_step, helper, service, episode_id, played, is_assisted
 ):
     work(helper, "suggest", 0)
     helper.reject(0)
-    helper.own_step(played, 0)
+    own_step(played, 0)
     assert service.stop(episode_id).assisted == is_assisted
     assert len(service.store.results.tries(Selection())) == (not is_assisted)
 
 
-def test_an_agent_that_gave_no_action_was_no_help(helper, service, episode_id, model):
+def test_an_agent_that_gave_no_action_was_no_help(own_step, helper, service, episode_id, model):
     model.usually = says("Hello!")
     work(helper, "suggest", 0)
-    helper.own_step(OTHER, 0)
+    own_step(OTHER, 0)
     assert not service.episode(episode_id).assisted
 
 

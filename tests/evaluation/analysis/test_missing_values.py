@@ -4,7 +4,6 @@ import pytest
 
 from envcore import registry
 from envcore.core.episode import Score
-from envcore.core.rewards.rules import built_in_rules
 from envcore.evaluation.analysis.leaderboard import boards
 from envcore.evaluation.analysis.run_summary import summarise
 from envcore.evaluation.analysis.what_if import reprice
@@ -44,7 +43,10 @@ def test_episodes_without_gold_lower_no_mean_return(service, store):
     graded = take_steps(service, service.start("email", {"seed": 1}, "agent").id, "oracle", 0)
     take_steps(service, without_gold(service).id, "heuristic", 0)
     service.stop(service.start("email", {}, "agent").id, "errored")
-    env, rules = registry.environment("email"), built_in_rules("email")["classic"]
+    env, rules = (
+        registry.environment("email"),
+        registry.environment("email").built_in_rules["classic"],
+    )
     (priced,) = reprice(env, rules, store.results.to_price(Selection()))
     assert priced.new_return == pytest.approx(graded.total_reward)
     assert store.results.count_rewarded(Selection()) == 1

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 import envcore
 from envcore import ConflictError, InvalidInputError, registry
 from envcore.core.engine import Engine
-from envcore.core.rewards.rules import built_in_rules
 from envcore.envs.calendar.actions import call
 from envcore.evaluation.analysis.what_if import Repriced, disagreements, moves, reprice
 from envcore.runtime.grader import grade
@@ -48,7 +47,7 @@ def figures(episode):
 @every_env
 def test_unchanged_rules_give_exactly_what_is_stored(service, env):
     episodes, compared = play_all(service, env), 0
-    for name, rules in built_in_rules(env.name).items():
+    for name, rules in env.built_in_rules.items():
         for one in reprice(env, rules, service.store.results.to_price(Selection(rules=name))):
             assert (one.new_return, one.score, one.success, one.steps) == figures(episodes[one.id])
             assert (one.new_return, one.score) == (one.old_return, one.old_score)
@@ -61,7 +60,7 @@ def test_unchanged_rules_give_exactly_what_is_stored(service, env):
 @given(data=st.data())
 def test_changed_rules_give_what_playing_again_under_them_does(service, env, data):
     episodes, number = play_all(service, env), st.integers(-200, 200).map(lambda n: n / 100)
-    base = data.draw(st.sampled_from(list(built_in_rules(env.name).values())))
+    base = data.draw(st.sampled_from(list(env.built_in_rules.values())))
     changes = {
         "prices": tuple(p.model_copy(update={"value": data.draw(number)}) for p in base.prices),
         "weights": {t: {f: data.draw(number) for f in w} for t, w in base.weights.items()},
@@ -83,7 +82,11 @@ def test_it_exposes_the_classic_calendar_rules_paying_for_endless_reads(service)
     while reader.is_open:
         reader = service.step(reader.id, call("list_events", calendarId="primary"))
     outcome, classic = (
-        reprice(env, built_in_rules("calendar")[name], service.store.results.to_price(Selection()))
+        reprice(
+            env,
+            registry.environment("calendar").built_in_rules[name],
+            service.store.results.to_price(Selection()),
+        )
         for name in ("outcome", "classic")
     )
     assert disagreements(outcome) == ([], [])
@@ -100,7 +103,7 @@ def test_it_exposes_the_classic_calendar_rules_paying_for_endless_reads(service)
 
 
 def test_saved_rules_are_taken_by_reset_and_the_grader_and_never_change(store):
-    classic = built_in_rules("email")["classic"]
+    classic = registry.environment("email").built_in_rules["classic"]
     store.saved_rules.add("email", " No Clamp ", classic.model_copy(update={"clamp": None}))
     env = envcore.make("email")
     env.reset(seed=1, rules="no clamp")

@@ -86,6 +86,3 @@ class CalendarView(View):
 
     def collection_options(self, summary: CollectionSummary) -> Json:
         return {"task_id": SANDBOX}
-
-
-view = CalendarView("calendar")

@@ -1,4 +1,4 @@
-"""A form for any tool, made from its schema."""
+"""A tool's form: pickers for people, events and times, and the usual inputs for the rest."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from envcore.envs.calendar.view.time_pickers import (
 )
 from envcore.envs.calendar.world.times import parse_instant
 from envcore.ui.shared import words
+from envcore.ui.views.schema_form import widget
 
 # These come first and in this order, followed by the other required ones. The rest are folded away.
 _LEADING = (
@@ -144,7 +145,13 @@ class _Field:
                 return pick_recurrence(inputs, value or [], start, pickers.week, key)
             case "reminders":
                 return self._reminders(value)
-        return self._by_type(value)
+        # To these tools a box that is not ticked is the same as none.
+        is_required = self.required or self.schema.get("type") == "boolean"
+        is_long = self.name == "description"
+        read = widget(label, self.schema, self.schema, key, value, is_required, is_long)
+        with inputs.checking():
+            return read()
+        return value
 
     def _people(self, present: list[Any]) -> list[Any]:
         fields = self.schema["items"].get("properties")
@@ -164,20 +171,3 @@ class _Field:
         if minutes == was:
             return present
         return {"overrides": [{**first, "minutes": minutes}, *others]}
-
-    def _by_type(self, value: Any) -> Any:
-        schema, label, key = self.schema, self.label, self.key
-        if choices := schema.get("enum"):
-            index = choices.index(value) if value in choices else None
-            return st.selectbox(label, choices, index, key=key, placeholder="Not set")
-        match schema["type"]:
-            case "boolean":
-                return st.checkbox(label, bool(value), key=key)
-            case "integer":
-                limits = schema.get("minimum"), schema.get("maximum")
-                return self.inputs.optional_whole(label, value, limits, key)
-            case "array":
-                return st.multiselect(label, schema["items"]["enum"], value, key=key)
-        if self.name == "description":
-            return st.text_area(label, value or "", height=68, key=key)
-        return st.text_input(label, value or "", key=key, help=schema.get("description"))

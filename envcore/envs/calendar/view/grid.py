@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from markupsafe import Markup
+
 from envcore.core.world import Tables
 from envcore.envs.calendar.world.agenda import Entry
 from envcore.envs.calendar.world.availability import gaps, working_spans
 from envcore.envs.calendar.world.occurrences import attendee, blocks
 from envcore.envs.calendar.world.times import MINUTE, Span, local, midnight
-from envcore.ui.shared.markup import Html, tag
+from envcore.ui.shared.markup import tag
 
 _COLOURS = ("#6a63ee", "#0d9488", "#d97706", "#db2777", "#2f8fdd", "#65a30d", "#b45309", "#9333ea")
 _MINUTES_A_DAY = 24 * 60
@@ -51,7 +53,7 @@ def city(zone: ZoneInfo | str) -> str:
     return str(zone).rpartition("/")[2].replace("_", " ")
 
 
-def week_grid(world: Tables, shown: Sequence[str], entries: Sequence[Entry], week: Week) -> Html:
+def week_grid(world: Tables, shown: Sequence[str], entries: Sequence[Entry], week: Week) -> Markup:
     """`shown` are the calendars' ids, the acting user's first."""
     colours = {key: _COLOURS[number % len(_COLOURS)] for number, key in enumerate(shown)}
     heads, columns = [], []
@@ -108,7 +110,7 @@ def _placed(entries: Sequence[Entry], week: Week, day: date) -> Iterator[tuple[E
             yield entry, f"{_height(start, end)};left:{lane * width:.1f}%;width:{width:.1f}%"
 
 
-def _event(entry: Entry, colours: dict[str, str], week: Week, day: date, place: str) -> Html:
+def _event(entry: Entry, colours: dict[str, str], week: Week, day: date, place: str) -> Markup:
     event = entry.event
     title = "Busy" if event.get("hidden") else event.get("summary", "(no title)")
     start, end = (local(edge, week.zone) for edge in (entry.start, entry.end))
@@ -141,7 +143,9 @@ def _event(entry: Entry, colours: dict[str, str], week: Week, day: date, place: 
     )
 
 
-def _working_hours(world: Tables, colours: dict[str, str], week: Week, day: date) -> Iterator[Html]:
+def _working_hours(
+    world: Tables, colours: dict[str, str], week: Week, day: date
+) -> Iterator[Markup]:
     """The acting user's time off is shaded, and each colleague's working day is a line."""
     for number, key in enumerate(_with_other_hours(world, list(colours))):
         spans = list(working_spans(world["users"][key], week.span_of(day)))
@@ -161,7 +165,7 @@ def _with_other_hours(world: Tables, shown: Sequence[str]) -> list[str]:
     ]
 
 
-def _legend(world: Tables, colours: dict[str, str]) -> Html:
+def _legend(world: Tables, colours: dict[str, str]) -> Markup:
     calendars = [world["calendars"][key] for key in colours if key in world["calendars"]]
     keys = [
         tag(

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from zoneinfo import ZoneInfo
 
+from markupsafe import Markup
+
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.envs.calendar.view.grid import city
 from envcore.envs.calendar.world.times import instant_of, local, parse_instant
 from envcore.ui.shared import words
-from envcore.ui.shared.markup import Content, Html, Tone, chip, tag
+from envcore.ui.shared.markup import Content, Tone, chip, tag
 
 _MOST_LINES = 40
 _DONE = {
@@ -22,7 +24,7 @@ _DONE = {
 _STATUS_TONES: dict[str, Tone] = {"success": "good", "denied": "warn", "failed": "bad"}
 
 
-def request(episode: Episode) -> Html:
+def request(episode: Episode) -> Markup:
     brief = episode.scenario.brief
     name = episode.scenario.world["users"][brief["user"]]["name"]
     now = local(parse_instant(brief["now"], "now"), ZoneInfo(brief["timeZone"]))

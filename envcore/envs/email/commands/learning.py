@@ -34,7 +34,7 @@ def train(
     from envcore.envs.email.learning.curve import learning_curve
     from envcore.envs.email.learning.examples import training_set
     from envcore.envs.email.learning.fitting import fit, require_installed
-    from envcore.envs.email.learning.player import keep_policy
+    from envcore.envs.email.learning.policies import keep_policy
     from envcore.store.store import Store
 
     require_installed()

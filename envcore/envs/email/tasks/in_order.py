@@ -4,12 +4,12 @@ import random
 from collections.abc import Iterable, Sequence
 
 from envcore.core.contract.connection import Outcome
-from envcore.core.contract.environment import Agent
+from envcore.core.contract.environment import Agent, TaskLogic
 from envcore.core.data import Json
-from envcore.core.episode import Episode, Score
+from envcore.core.episode import Score
 from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.rewards.rules import Finding
-from envcore.core.scenario import Collection, Scenario, Task
+from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.world import World
 from envcore.envs.email import actions, findings, log
 from envcore.envs.email.agents import players
@@ -19,10 +19,11 @@ from envcore.envs.email.models import RECORD_KINDS, EmailOptions, Gold, message_
 from envcore.envs.email.tasks.catalogue import choose_split, distinct_records, find_email
 
 
-class InOrder:
-    def scenario(
-        self, task: Task, seed: int, options: EmailOptions, collection: Collection | None
+class InOrder(TaskLogic):
+    def generate(
+        self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
     ) -> Scenario:
+        assert isinstance(options, EmailOptions)
         mail, count = collection or built_in_mail(), task.details["emails"]
         first = find_email(mail, options.email_id) if options.email_id else None
         split, size = choose_split(mail, options.split, first)
@@ -92,21 +93,11 @@ class InOrder:
     def scoring_inputs(self, scenario: Scenario) -> Json:
         return {"graded_emails": len(scenario.hidden["gold"])}
 
-    def score(
-        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
-    ) -> Score:
-        return findings.mean_decision_reward(scoring_inputs["graded_emails"], steps)
-
-    def stop_penalty(
-        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
-    ) -> float:
-        return 0.0
+    def score(self, inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> Score:
+        return findings.mean_decision_reward(inputs["graded_emails"], steps)
 
     def oracle(self, scenario: Scenario) -> Agent:
         return players.oracle(scenario)
-
-    def progress(self, episode: Episode) -> Json:
-        return log.progress(episode)
 
     def _positions(self, seed: int, size: int, count: int) -> list[int]:
         return random.Random(seed).sample(range(size), count)

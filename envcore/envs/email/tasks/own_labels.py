@@ -59,10 +59,8 @@ class OwnLabels(InOrder):
             scenario = scenario.model_copy(update={"brief": brief})
         return super().with_gold(scenario, collection)
 
-    def score(
-        self, scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
-    ) -> Score:
-        result = super().score(scoring_inputs, prices, steps)
+    def score(self, inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> Score:
+        result = super().score(inputs, prices, steps)
         # Shares such as a third would leave perfect play just short of 1.
         return result.model_copy(update={"score": result.score and round(result.score, 8)})
 

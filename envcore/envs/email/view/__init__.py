@@ -82,7 +82,7 @@ class EmailView(View):
         if "use_tool" in action and not labels_in(action):
             asked = (f": {value}" for value in action.get("tool_input", {}).values())
             return tag("b", spoken(action["use_tool"])), *asked
-        return super().proposal(episode, action)
+        return tag("b", self.env.describe(action))
 
     def feedback(self, episode: Episode, step: Step) -> Content:
         arrivals = shift.arrivals(step) if is_shift(episode.scenario) else None
@@ -136,6 +136,3 @@ class EmailView(View):
 
 def _exported(store: Store, collection: str) -> str:
     return "".join(export_mail(store, collection))
-
-
-view = EmailView("email")

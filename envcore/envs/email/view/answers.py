@@ -1,15 +1,17 @@
 """A player's answers beside the gold."""
 
+from markupsafe import Markup
+
 from envcore.core.episode import Episode, Step
 from envcore.core.labels.label_set import spoken
 from envcore.envs.email.findings import DECIDED, UNGRADED, has_wrong_label
 from envcore.envs.email.log import arrived, email_of, gold_of
 from envcore.envs.email.tasks.catalogue import is_shift
 from envcore.ui.shared import words
-from envcore.ui.shared.markup import Content, Html, chip, link, table, tag
+from envcore.ui.shared.markup import Content, chip, link, table, tag
 
 
-def outcome_chip(decision: Step) -> Html:
+def outcome_chip(decision: Step) -> Markup:
     if decision.found(UNGRADED):
         return chip("ungraded")
     if has_wrong_label(decision):
@@ -49,7 +51,7 @@ def in_words(step: Step) -> str:
     return "Waited." if "wait" in step.action else f"Looked up with {step.action['use_tool']}."
 
 
-def decisions(episode: Episode) -> Html:
+def decisions(episode: Episode) -> Markup:
     scenario = episode.scenario
     fields = scenario.brief["required_fields"]
     decided = ((email_of(scenario, s), s) for s in episode.steps if s.found(DECIDED))
@@ -73,7 +75,7 @@ def decisions(episode: Episode) -> Html:
     return table(headings, rows, numeric=("Reward",))
 
 
-def _answer(step: Step, field: str) -> Html:
+def _answer(step: Step, field: str) -> Markup:
     label = spoken(step.action.get(field, "–"))
     if step.found(f"{field}_right"):
         return tag("span.toned.good", f"✓\u00a0{label}")

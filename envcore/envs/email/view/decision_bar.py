@@ -14,15 +14,16 @@ from envcore.ui.shared import context
 from envcore.ui.shared.components import PICKERS, component
 from envcore.ui.shared.markup import tag
 from envcore.ui.views.base import Move
-from envcore.ui.views.label_rows import extra_height, keys_of, label_rows
+from envcore.ui.views.label_rows import extra_height, label_rows
 
-KEYS = keys_of(BUILT_IN_LABELS)
 _TOOLS = {
     "lookup_order": ("order", "O"),
     "check_payment": ("payments", "P"),
     "get_user_history": ("history", "H"),
 }
-TOOL_KEYS = [{"value": tool, "label": label, "key": key} for tool, (label, key) in _TOOLS.items()]
+LOOK_UP_KEYS = [
+    {"value": tool, "label": label, "key": key} for tool, (label, key) in _TOOLS.items()
+]
 _NO_EMAIL = {"subject": "", "email_text": "", "sender": ""}
 _KEY = "decision-bar"
 
@@ -36,7 +37,7 @@ def decision_bar(
             move(sent["episode"], sent["step"], sent["action"])
 
     frame, rows = tag("div", tag("div.world"), tag("div.bar")), _rows(episode.scenario)
-    room = extra_height(rows, len(KEYS) + 1)
+    room = extra_height(rows, len(BUILT_IN_LABELS.fields) + 1)
     component("decision_bar", frame, "queue_keys", "moves", *PICKERS)(
         key=_KEY,
         data={**board(episode), "rows": rows, "room": room, "draft": draft, "address": address},
@@ -64,7 +65,7 @@ def _rows(scenario: Scenario) -> list[Json]:
     if not has_own_labels(scenario.brief):
         return [
             *rows,
-            {"field": "use_tool", "title": "Tool", "required": False, "options": TOOL_KEYS},
+            {"field": "use_tool", "title": "Tool", "required": False, "options": LOOK_UP_KEYS},
         ]
     # A scenario carries no examples, as one might be an email of its own with the gold beside it.
     mail = context.service().store.collections.find(scenario.env, scenario.collection or "")

@@ -1,15 +1,13 @@
-"""The Library's tab for labels: importing them, their agreement, and the gold."""
+"""The Library's form for importing annotators' labels."""
 
 import streamlit as st
 
 from envcore.annotation.projects import MAIL
 from envcore.envs.email.files.labels import import_labels
 from envcore.store.annotation.items import Giver
-from envcore.ui.label.choosing import project_card
 from envcore.ui.library.imports import ENCODINGS, show_report, uploaded_sources
-from envcore.ui.review import publishing
 from envcore.ui.shared import context
-from envcore.ui.shared.markup import link, notice, show, tag
+from envcore.ui.shared.markup import notice
 from envcore.ui.shared.shell import once
 
 _GIVERS: dict[str, Giver] = {"People": "person", "A model": "model"}
@@ -29,15 +27,3 @@ def label_upload() -> None:
     if once("import-labels").button("Import the labels", type="primary", disabled=not files):
         with st.spinner("Importing…"):
             show_report(import_labels(store, uploaded_sources(files), name, given_by, code_page))
-
-
-def gold_downloads() -> None:
-    st.subheader("Gold", anchor=False)
-    found = context.service().store.projects.all()
-    if not found:
-        st.caption("Once something is labelled, its settled labels can be downloaded here.")
-    for project in found:
-        with st.container(border=True, key=f"project-{project.id}"):
-            there = link("Agreement", "review", project=project.id, tab="Agreement")
-            show(tag("div.stack", project_card(project), tag("div", there)))
-            publishing.downloads(project)

@@ -1,5 +1,7 @@
 """The list of emails, the open message, and what was looked up for it."""
 
+from markupsafe import Markup
+
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.core.labels.label_set import spoken
@@ -8,12 +10,12 @@ from envcore.envs.email.log import email_of
 from envcore.envs.email.models import RECORD_KINDS
 from envcore.envs.email.view.answers import outcome_chip
 from envcore.ui.shared import words
-from envcore.ui.shared.markup import Content, Html, chip, tag
+from envcore.ui.shared.markup import Content, chip, tag
 
 NO_SUBJECT = "(no subject)"
 
 
-def mailbox(episode: Episode, count: int, *, with_next_step: bool = False) -> Html:
+def mailbox(episode: Episode, count: int, *, with_next_step: bool = False) -> Markup:
     """The inbox after `count` steps. `with_next_step` adds what the step then taken led to."""
     scenario = episode.scenario
     current = episode.observation_after(count)["current_email"]["email_id"]
@@ -35,13 +37,13 @@ def mailbox(episode: Episode, count: int, *, with_next_step: bool = False) -> Ht
     )
 
 
-def first_lines(email: Json) -> Html:
+def first_lines(email: Json) -> Markup:
     """An email as a cell of a table."""
     text = words.shortened(email.get("email_text", ""), 240)
     return tag("span", tag("b", email.get("subject")), " ", text, dir="auto")
 
 
-def tool_result(result: Json) -> Html:
+def tool_result(result: Json) -> Markup:
     asked = [str(v) for k, v in result.items() if k.endswith("_id") or k == "email"]
     title = tag("b", spoken(result["tool"]).capitalize(), *(f": {value}" for value in asked))
     records = [record for kind in RECORD_KINDS for record in result.get(kind, ())]
@@ -49,7 +51,7 @@ def tool_result(result: Json) -> Html:
     return tag(f"div.lookup.notice.{'accent' if result['found'] else 'neutral'}", title, lines)
 
 
-def _list_item(email: Json, steps: list[Step], *, is_current: bool) -> Html:
+def _list_item(email: Json, steps: list[Step], *, is_current: bool) -> Markup:
     decision = next((step for step in steps if step.found(DECIDED)), None)
     sender, about = (
         email["sender_name"] or email["sender"],
@@ -86,7 +88,7 @@ def message(email: Json, tool_results: list[Json]) -> tuple[Content, ...]:
     )
 
 
-def _record(record: Json) -> Html:
+def _record(record: Json) -> Markup:
     facts = (
         (tag("span.quiet", f"{spoken(name)} "), _readable(value), " \u00a0")
         for name, value in record.items()

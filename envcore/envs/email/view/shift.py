@@ -1,5 +1,7 @@
 """A shift as a mail client with a clock: the queue, what is done, and the open message."""
 
+from markupsafe import Markup
+
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.envs.email.log import arrived, email_of
@@ -7,7 +9,7 @@ from envcore.envs.email.tasks.shift import timing
 from envcore.envs.email.tasks.shift.timing import DEADLINES, time_of_day
 from envcore.envs.email.view.answers import outcome_chip
 from envcore.envs.email.view.mailbox import message
-from envcore.ui.shared.markup import Content, Html, chip, link, tag
+from envcore.ui.shared.markup import Content, chip, link, tag
 
 TIPS = (
     "Pick an email with ↑ and ↓ and open it with →, or click it.",
@@ -18,7 +20,7 @@ TIPS = (
 )
 
 
-def queue_and_email(episode: Episode, count: int, *, in_replay: bool = False) -> Html:
+def queue_and_email(episode: Episode, count: int, *, in_replay: bool = False) -> Markup:
     """After `count` steps. Replay keeps the email that the last of them acted on in view."""
     step = episode.steps[count - 1] if in_replay and count <= len(episode.steps) else None
     count = min(count, len(episode.steps))
@@ -56,7 +58,7 @@ def _is_fresh(mail: Json) -> bool:
     return mail["state"] == "waiting" and not mail["overdue"] and "email_text" not in mail
 
 
-def _row(episode: Episode, email: Json, clock: int, count: int, *, is_shown: bool) -> Html:
+def _row(episode: Episode, email: Json, clock: int, count: int, *, is_shown: bool) -> Markup:
     mark: Content = None
     is_waiting = email["state"] == "waiting"
     if email["state"] == "decided":

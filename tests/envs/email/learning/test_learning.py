@@ -12,7 +12,7 @@ from envcore.envs.email.audit import audit_fields, duplicates_across_splits
 from envcore.envs.email.learning.curve import learning_curve
 from envcore.envs.email.learning.examples import training_set
 from envcore.envs.email.learning.fitting import fit
-from envcore.envs.email.learning.player import policy_in
+from envcore.envs.email.learning.policies import policy_in
 from tests.annotation.mail import label_all, mail_project
 
 TOPICS = {"billing": "invoice refund", "spam": "winner prize", "support": "broken printer"}

@@ -77,7 +77,7 @@ def liabilities(hidden: Json) -> list[Json]:
     ]
 
 
-def stop_penalty(scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> float:
+def stop_penalty(inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> float:
     """What leaving all the rest unhandled would cost: its lateness, and that of its follow-ups."""
     kinds = frozenset[str]().union(*(step.kinds for step in steps))
 
@@ -87,21 +87,17 @@ def stop_penalty(scoring_inputs: Json, prices: PricedRules, steps: Sequence[Pric
         )
         return comes and kinds.isdisjoint((f"cleared:{position}", f"charged:{position}"))
 
-    left = (
-        one
-        for one in scoring_inputs["liabilities"]
-        if will_be_late(one["position"], one["follows"])
-    )
+    left = (one for one in inputs["liabilities"] if will_be_late(one["position"], one["follows"]))
     return rounded(sum(prices.paid(one["late"]).earned for one in left))
 
 
-def score(scoring_inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> Score:
+def score(inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> Score:
     """From 0, for leaving everything unhandled, to 1, for what the oracle earns."""
-    idle = stop_penalty(scoring_inputs, prices, ())
-    best = sum(prices.paid(step).earned for step in scoring_inputs["oracle"])
+    idle = stop_penalty(inputs, prices, ())
+    best = sum(prices.paid(step).earned for step in inputs["oracle"])
     is_finished = bool(steps) and steps[-1].found(FINISHED)
     earned = sum(step.earned for step in steps) + (
-        0 if is_finished else stop_penalty(scoring_inputs, prices, steps)
+        0 if is_finished else stop_penalty(inputs, prices, steps)
     )
     share = (earned - idle) / (best - idle) if best > idle else 0.0
     return Score(

@@ -28,6 +28,6 @@ def shift_guidelines() -> str:
         for priority, minutes in DEADLINES["standard"].items()
     )
     table = "\n".join(("| Priority | Minutes | For a key account |", "|---|---|---|", *rows))
-    text = (DATA / "inbox" / "shift" / "guidelines.md").read_text(encoding="utf-8")
+    text = (DATA / "email" / "shift" / "guidelines.md").read_text(encoding="utf-8")
     minutes = {"open": OPENING, "look_up": LOOKING_UP, "decide": DECIDING}
     return text.format(**minutes, today=TODAY, deadlines=table)

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from envcore.envs.email.learning.curve import learning_curve
+from envcore.envs.email.learning import curve as curves
 from envcore.envs.email.learning.examples import training_set
 from envcore.envs.email.learning.fitting import fit
-from envcore.envs.email.learning.player import keep_policy
+from envcore.envs.email.learning.policies import keep_policy
 from envcore.store.annotation.projects import Project
 from envcore.ui.charts import plots
 from envcore.ui.shared import context
@@ -13,10 +13,8 @@ from envcore.ui.shared.components import linked_chart
 from envcore.ui.shared.markup import notice, tag
 
 
-def learning(project: Project) -> None:
+def learning_curve(project: Project) -> None:
     store = context.service().store
-    if project.kind != "mail":
-        return
     st.subheader("Do more labels help?", anchor=False)
     st.caption(
         "A small model learns from ever more of the imported and published gold, and is tested "
@@ -35,7 +33,7 @@ def learning(project: Project) -> None:
             keep_policy(store, fit(data), project.name)
             notice("The agent “learned” now plays by this gold.", account, tone="good")
         else:
-            curve = learning_curve(data)
+            curve = curves.learning_curve(data)
             notice(curve.verdict(), account, tone="accent")
             points = {point.examples: point.accuracy for point in curve.points}
             linked_chart(plots.learning_curve(points, curve.commonest), "Learning curve")

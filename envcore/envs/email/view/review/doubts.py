@@ -22,7 +22,7 @@ _CONSIDERED = 500
 _checks: dict[str, Doubts] = {}
 
 
-def doubted(project: Project) -> None:
+def model_check(project: Project) -> None:
     store = context.service().store
     st.caption(
         "A model learns from four fifths of the labels and judges the rest, five times over. "

@@ -1,13 +1,24 @@
 """How a least-sure-first queue stands, on Review's Progress tab."""
 
+from functools import cache
+
 import streamlit as st
 
-from envcore.envs.email.learning.assistance import labels_to_rank_again
+from envcore.envs.email.learning.assistance import BackgroundRanking, labels_to_rank_again
 from envcore.store.annotation import label_log
 from envcore.store.annotation.projects import Project
 from envcore.ui.shared import context, words
 from envcore.ui.shared.markup import notice
 from envcore.ui.shared.shell import once
+
+
+@cache
+def _ranking() -> BackgroundRanking:
+    return BackgroundRanking(context.shared_service().store)
+
+
+def after_labels(project: Project) -> None:
+    _ranking().start_if_due(project)
 
 
 def queue_order(project: Project) -> None:
@@ -16,12 +27,12 @@ def queue_order(project: Project) -> None:
     status = st.container()
     if once("rank").button("Rank the queue now"):
         with context.noticed(), st.spinner("Ranking…", show_time=True):
-            context.ranking().rank_now(project)
+            _ranking().rank_now(project)
     with label_log.reading(context.service().store.database, project) as items:
         ranked_on, log_size = items.ranked_on(), items.log_size()
     more = max(labels_to_rank_again(ranked_on) - log_size, 1)
     with status:
-        if failure := context.ranking().failure(project):
+        if failure := _ranking().failure(project):
             notice(f"The queue could not be ranked, so it keeps its order. {failure}", tone="warn")
         elif ranked_on is None:
             notice(

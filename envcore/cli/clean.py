@@ -1,4 +1,4 @@
-"""`playthrough server` and `playthrough clean`."""
+"""`playthrough clean`."""
 
 from datetime import timedelta
 from typing import Annotated
@@ -8,43 +8,7 @@ import typer
 from envcore.cli.output import JsonFlag, print_json, say
 from envcore.core.episode import now
 
-server_app = typer.Typer(help="OpenEnv servers to play in the dashboard.", no_args_is_help=True)
-
 _ABANDONED_AFTER = timedelta(hours=1)
-
-
-@server_app.command()
-def add(name: str, url: str) -> None:
-    """Add a server, or read its schema and tools again."""
-    from envcore.envs.openenv.discovery import discover, server_name
-    from envcore.envs.openenv.environment import PREFIX
-    from envcore.store.store import Store
-
-    name = server_name(name)
-    Store().servers.put(name, about := discover(url))
-    played_by = f"its tools ({len(about['tools'])})" if about["tools"] else "its action schema"
-    say(f"Added {name}, with {played_by}. It is in Play, and its --env is {PREFIX}{name}.")
-
-
-@server_app.command("list")
-def list_servers(as_json: JsonFlag = False) -> None:
-    """The servers that have been added."""
-    from envcore.store.store import Store
-
-    urls = {name: about["url"] for name, about in Store().servers.all().items()}
-    if as_json:
-        print_json({"servers": urls})
-        return
-    for line in [f"{name}  {url}" for name, url in urls.items()] or ["None has been added."]:
-        say(line)
-
-
-@server_app.command()
-def remove(name: str) -> None:
-    """Forget a server. Its episodes stay."""
-    from envcore.store.store import Store
-
-    Store().servers.remove(name.strip().lower())
 
 
 def clean(

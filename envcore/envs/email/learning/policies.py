@@ -1,32 +1,17 @@
-"""The player of a learned policy."""
+"""Keeping learned policies, and finding the one that suits a collection."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
-from envcore.core.data import parse_json, validated
-from envcore.core.episode import Episode, Refusal
+from envcore.annotation.projects import MAIL
+from envcore.core.data import Json, parse_json, validated
 from envcore.core.errors import InvalidInputError, NotFoundError
 from envcore.core.labels.label_set import LabelSet
 from envcore.envs.email.learning.policy import Policy
 from envcore.envs.email.models import label_set_of
-from envcore.evaluation.agents.player import AgentError, Player, Proposal
 from envcore.store.store import Store
-
-LEARNED = "learned"
-PLAYS = "email"
-
-
-class LearnedPlayer(Player):
-    def __init__(self, name: str, policy: Policy) -> None:
-        self.name, self._policy = name, policy
-
-    def propose(self, episode: Episode, refused: Sequence[Refusal]) -> Proposal:
-        if episode.scenario.env != PLAYS:
-            raise AgentError(f"{self.name} plays only {PLAYS}.")
-        observation = episode.observation_after(len(episode.steps))
-        return Proposal(self._policy.act(observation, label_set_of(episode.scenario.brief)))
 
 
 def keep_policy(store: Store, policy: Policy, collection: str | None) -> None:
@@ -55,6 +40,11 @@ def policy_for(store: Store, collection: str | None, path: Path | None = None) -
     return policy
 
 
+def act_by(store: Store, collection: str | None, path: Path | None) -> Callable[[Json, Json], Json]:
+    policy = policy_for(store, collection, path)
+    return lambda brief, observation: policy.act(observation, label_set_of(brief))
+
+
 def policy_in(path: Path) -> Policy:
     try:
         return validated(Policy, parse_json(path.read_bytes()))
@@ -63,7 +53,7 @@ def policy_in(path: Path) -> Policy:
 
 
 def _own_labels(store: Store, collection: str | None) -> LabelSet | None:
-    mail = store.collections.find(PLAYS, collection) if collection else None
+    mail = store.collections.find(MAIL, collection) if collection else None
     return mail.label_set if mail else None
 
 

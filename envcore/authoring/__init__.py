@@ -1,0 +1,1 @@
+"""For the authors of environments: a package to start from, and a checker."""

@@ -1,0 +1,28 @@
+"""What the plain view needs besides, for an OpenEnv server."""
+
+import streamlit as st
+
+from envcore.core.data import Json, parse_json
+from envcore.core.episode import Episode
+from envcore.core.errors import InvalidInputError
+from envcore.core.scenario import Task
+from envcore.ui.shared import words
+from envcore.ui.views.base import View
+
+
+class RemoteView(View):
+    def guidelines(self, task_id: int | str | None = None) -> str:
+        return (
+            "This environment runs on an OpenEnv server, which gives the rewards.\n\n"
+            "An episode lasts as long as its connection. Forking and verifying play the same seed "
+            "and actions on the server again."
+        )
+
+    def reset_options(self, task: Task) -> Json:
+        typed = st.text_input("The server's own reset options, as JSON", placeholder="{}")
+        if not isinstance(options := parse_json(typed.strip() or "{}"), dict):
+            raise InvalidInputError('Write the options as an object, such as {"level": 2}.')
+        return options
+
+    def description(self, episode: Episode) -> str:
+        return words.shortened(episode.scenario.brief["description"], 2000)
