@@ -48,7 +48,7 @@ def steps_a_second(url, action, clients, seconds=SECONDS):
 
 
 def scored_a_second(service):
-    """The ceiling: dealing and scoring the same episodes, with no store and no socket."""
+    """The ceiling: generating and scoring the same episodes, with no store and no socket."""
     count, began = 0, time.monotonic()
     while time.monotonic() < began + SECONDS:
         engine = new_engine("email", {}, service, "benchmark")

@@ -38,7 +38,7 @@ class Queue:
         self._database, self.project = store.database, project
 
     def claim(self, annotator: str, size: int) -> list[str]:
-        """Renew their leases, and deal more, up to `size`. Returns the keys that they hold."""
+        """Renew their leases, and hand out more, up to `size`. Returns the keys that they hold."""
         with label_log.writing(self._database, self.project) as writer:
             if not writer.settings.is_open:
                 return []

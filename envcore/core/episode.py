@@ -173,6 +173,11 @@ class Episode(Frozen):
         return self.status == "open"
 
     @property
+    def defers_feedback(self) -> bool:
+        """Whether its player may not yet know how it is doing."""
+        return self.scenario.feedback == "end" and self.is_open
+
+    @property
     def assisted(self) -> bool:
         """Whether anyone but the player took or proposed a step of its own.
 

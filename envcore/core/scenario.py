@@ -11,6 +11,7 @@ from envcore.core.world import Tables
 
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
+Feedback = Literal["step", "end"]
 # Seeds pass through JavaScript, whose integers are exact up to here.
 MAX_SEED = 2**53 - 1
 
@@ -48,6 +49,8 @@ class ResetOptions(Frozen):
     collection: Name | None = None
     rules: Name | None = None
     sparse: bool = False
+    feedback: Annotated[Feedback | None, Normalised] = None
+    """With `end`, the player learns how it did only when the episode is over."""
     player: Name | None = None
     episode_id: Name | None = None
 
@@ -77,6 +80,8 @@ class Scenario(Frozen):
     """The state at step 0."""
     hidden: Json
     """The answers, and whatever else a player must not see."""
+    # Left out where it is "step", so that such a scenario keeps the hash that it was stored under.
+    feedback: Feedback = Field(default="step", exclude_if=lambda value: value == "step")
     withheld: bool = False
     """True in a copy that has had its secrets taken out, and so cannot be run."""
 

@@ -48,6 +48,13 @@ class World:
                 changes.setdefault(table, {})[key] = record
         return changes
 
+    def former(self) -> Changes:
+        """What the changed records were at the last commit."""
+        return {
+            table: {key: self._before[table, key] for key in records}
+            for table, records in self.changes().items()
+        }
+
     def commit(self) -> None:
         self._before.clear()
 

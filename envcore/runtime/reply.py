@@ -10,6 +10,7 @@ from envcore.core.episode import Episode
 from envcore.core.rewards.pricing import PricedRules
 from envcore.core.rewards.rules import STEP_LIMIT, Component, sparse_balance, total
 from envcore.core.tools import LIST_TOOLS
+from envcore.runtime.visibility import as_told
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,19 @@ def latest_reply(episode: Episode) -> Reply:
     if not episode.steps:
         return Reply(episode.id, episode.first_observation, None, False, {})
     step = episode.steps[-1]
+    paid, reward = step.components, step.reward
+    if episode.scenario.feedback == "end":
+        paid = _deferred(episode) if step.done else ()
+        reward = total(paid)
+    if episode.defers_feedback:
+        step = as_told(episode.model_copy(update={"steps": (step,)})).steps[0]
     info = {
         **registry.reader(episode.scenario.env).step_info(episode.scenario, step),
-        "components": _as_json(step.components),
+        "components": _as_json(paid),
         **(vars(episode.result) if step.done else {}),
         **({"truncated": True} if step.found(STEP_LIMIT) else {}),
     }
-    return Reply(episode.id, step.observation, step.reward, step.done, info)
+    return Reply(episode.id, step.observation, reward, step.done, info)
 
 
 def asks_for_tools(action: object) -> bool:
@@ -53,10 +60,17 @@ def tools_reply(env: Environment, episode: Episode | None) -> Reply:
 
 def stop_reply(episode: Episode) -> Reply:
     """A stop is not a step. It pays for what was left, or the score where rewards are sparse."""
-    components = [] if episode.status == "finished" else _paid_at_a_stop(episode)
+    is_paid = episode.status == "finished"
+    components = [] if is_paid else [*_deferred(episode), *_paid_at_a_stop(episode)]
     info = {"components": _as_json(components), **vars(episode.result)}
     observation = episode.observation_after(len(episode.steps))
     return Reply(episode.id, observation, total(components), True, info)
+
+
+def _deferred(episode: Episode) -> tuple[Component, ...]:
+    """Paid with the last reply, so that the replies' rewards still add up to the episode's."""
+    steps = episode.steps if episode.scenario.feedback == "end" else ()
+    return tuple(component for step in steps for component in step.components)
 
 
 def _as_json(components: Iterable[Component]) -> list[Json]:
@@ -77,6 +91,7 @@ def _paid_at_a_stop(episode: Episode) -> list[Component]:
 
 
 def state(episode: Episode) -> Json:
+    episode = as_told(episode)
     scenario = episode.scenario
     return {
         "episode_id": episode.id,
@@ -87,6 +102,7 @@ def state(episode: Episode) -> Json:
         "split": scenario.split,
         "collection": scenario.collection,
         "rules": episode.rules.name,
+        **({"feedback": "end"} if scenario.feedback == "end" else {}),
         "player": episode.header.player,
         "status": episode.status,
         "done": not episode.is_open,
@@ -97,6 +113,7 @@ def state(episode: Episode) -> Json:
 
 
 def episode_log(episode: Episode) -> Json:
+    episode = as_told(episode)
     env, log = registry.reader(episode.scenario.env), state(episode)
     own_entries = log.get("episode_history") or [{}] * len(episode.steps)
     log["episode_history"] = [

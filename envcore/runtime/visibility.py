@@ -8,9 +8,24 @@ def visible(episode: Episode) -> Episode:
     """An episode that has ended, whole; an open one without what its player may not know yet."""
     if not episode.is_open or episode.scenario.withheld:
         return episode
-    partial = registry.reader(episode.scenario.env).withhold(episode)
+    partial = as_told(registry.reader(episode.scenario.env).withhold(episode))
     scenario = partial.scenario.model_copy(update={"withheld": True})
     return partial.model_copy(update={"scenario": scenario})
+
+
+def as_told(episode: Episode) -> Episode:
+    """Without rewards and findings, for as long as its feedback is deferred."""
+    if not episode.defers_feedback:
+        return episode
+    neutral = registry.reader(episode.scenario.env).neutral_findings
+    unpaid = {"components": (), "reward": None, "digest": ""}
+    steps = tuple(
+        step.model_copy(
+            update={**unpaid, "findings": tuple(f for f in step.findings if f.kind in neutral)}
+        )
+        for step in episode.steps
+    )
+    return episode.model_copy(update={"steps": steps})
 
 
 def without_unplayed_answers(episode: Episode) -> Episode:

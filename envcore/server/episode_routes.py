@@ -100,6 +100,19 @@ def episode_routes(env: Environment, shared_service: EpisodeService) -> APIRoute
             request, lambda service: state(service.view(resolve(service, _named(request, {}))))
         )
 
+    @router.get("/instructions", openapi_extra=_NAMES_EPISODE)
+    async def get_instructions(request: Request) -> Response:
+        """The rules of the episode as a system prompt; before any reset, the default task's."""
+
+        def instructions(service: EpisodeService) -> Json:
+            if named := _named(request, {}) or latest(service):
+                scenario = service.last_known(resolve(service, named)).scenario
+            else:
+                scenario = env.scenario(env.task(None), 0, env.options(), None)
+            return {"episode_id": named, "instructions": env.instructions(scenario.brief)}
+
+        return await answer(request, instructions)
+
     @router.get("/episode_log", openapi_extra=_NAMES_EPISODE)
     async def get_log(request: Request) -> Response:
         """The whole trajectory."""

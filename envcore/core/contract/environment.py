@@ -171,7 +171,9 @@ class Environment(LogReader, ABC):
     def scenario(
         self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
     ) -> Scenario:
-        return self.logic(task.task_id).generate(task, seed, options, collection)
+        made = self.logic(task.task_id).generate(task, seed, options, collection)
+        is_chosen = options.feedback in ("step", "end")
+        return made.model_copy(update={"feedback": options.feedback}) if is_chosen else made
 
     def grader_schema(self) -> Json:
         return self.grader_request.model_json_schema()

@@ -46,6 +46,8 @@ class LogReader:
     name = RECORDED
     title = "Recorded elsewhere"
     failure_kinds: Sequence[FailureKind] = COMMON_FAILURES
+    neutral_findings: Sequence[str] = ()
+    """Kinds that say what a step did and not how well, and so are never deferred."""
 
     def withhold(self, episode: Episode) -> Episode:
         """An unfinished episode without what its player may not know yet."""

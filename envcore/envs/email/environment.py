@@ -54,6 +54,7 @@ class EmailTriage(Environment):
         *("action_wrong", "department_wrong", "priority_wrong"),
         *("charged", "cleared", "decided", "returning"),
     )
+    neutral_findings = ("decided", "ungraded")
     runs_inline = True
     labelling = MailLabelling()
     view = f"{__package__}.view:EmailView"
@@ -119,7 +120,7 @@ class EmailTriage(Environment):
 
     def withhold(self, episode: Episode) -> Episode:
         decided = episode.world_after(len(episode.steps)).get("answers", {})
-        gold = episode.scenario.hidden["gold"]
+        gold = {} if episode.defers_feedback else episode.scenario.hidden["gold"]
         hidden = {"gold": {email_id: gold[email_id] for email_id in sorted(decided.keys() & gold)}}
         scenario = episode.scenario.model_copy(update={"hidden": hidden})
         return episode.model_copy(update={"scenario": scenario})

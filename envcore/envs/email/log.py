@@ -63,7 +63,8 @@ def step_info(scenario: Scenario, step: Step) -> Json:
         "graded": not step.found(UNGRADED),
         "tool_result": step.observation["tool_result"],
     }
-    if gold := gold_of(scenario, step):
+    # A step has no reward while its feedback is deferred.
+    if step.reward is not None and (gold := gold_of(scenario, step)):
         fields = label_set_of(scenario.brief).names
         rights = {field: int(step.found(f"{field}_right")) for field in filter(gold.get, fields)}
         info["breakdown"] = rights if has_own_labels(scenario.brief) else breakdown(step)

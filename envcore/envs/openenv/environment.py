@@ -15,6 +15,7 @@ from envcore.core.errors import InvalidInputError
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.world import World
+from typing import Any
 
 STEP_LIMIT = 1000
 _STEP_TOOL = "step"
@@ -25,6 +26,8 @@ class RemoteOptions(ResetOptions):
     """Options that are not ours go to the server's reset."""
 
     model_config = ConfigDict(extra="allow")
+    feedback: Any = None
+    """Any value but `step` and `end` is the server's."""
 
 
 class Remote(Environment, TaskLogic):
@@ -66,6 +69,8 @@ class Remote(Environment, TaskLogic):
         self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
     ) -> Scenario:
         reset = dict(options.model_extra or {})
+        is_ours = options.feedback in (None, "step", "end")
+        reset |= {} if is_ours else {"feedback": options.feedback}
         reset |= {"split": options.split} if options.split else {}
         reset |= {"task_id": task.task_id} if task.task_id != _DEFAULT.task_id else {}
         return Scenario(

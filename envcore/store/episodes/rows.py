@@ -16,6 +16,9 @@ OF_AN_EPISODE = (
 )
 _OF_A_STEP = ("action", "reward", "done", "reasoning", "latency_ms", "at")
 _KEY = (episodes.c.id.label("episode_id"), *(episodes.c[name] for name in ABOUT))
+# The writer leaves the total out while feedback is deferred.
+_IS_DEFERRED = (episodes.c.status == "open") & episodes.c.total_reward.is_(None)
+_UNPAID: Json = {"reward": None, "findings": [], "components": []}
 
 
 def episode_rows(store: Store, episode_ids: Sequence[str]) -> Iterator[Json]:
@@ -41,13 +44,14 @@ def step_rows(store: Store, episode_ids: Sequence[str]) -> Iterator[Json]:
         .add_columns(*(steps.c[name] for name in _OF_A_STEP))
         .add_columns(steps.c.usage, steps.c.findings, steps.c.components, steps.c.refused)
         .add_columns(episodes.c.step_count, episodes.c.refused_at_end)
+        .add_columns(_IS_DEFERRED.label("is_deferred"))
         .join_from(episodes, steps)
         .order_by(episodes.c.number, steps.c["index"])
     )
     for page in _pages(episode_ids):
         with store.database.reading() as connection:
             rows = connection.execute(query.where(episodes.c.id.in_(page))).mappings().all()
-        yield from map(dict, rows)
+        yield from ({**row, **_UNPAID} if row["is_deferred"] else dict(row) for row in rows)
 
 
 def count_spent_without_a_step(store: Store, episode_ids: Sequence[str]) -> int:

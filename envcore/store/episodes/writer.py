@@ -106,6 +106,6 @@ def _progress_row(episode: Episode) -> Json:
         "score": episode.result.score,
         "success": episode.result.success,
         "step_count": len(episode.steps),
-        "total_reward": episode.total_reward,
+        "total_reward": None if episode.defers_feedback else episode.total_reward,
         "assisted": episode.assisted,
     }

@@ -95,7 +95,7 @@ def _result(episode: Episode, view: View) -> None:
         if st.button("Play another", icon=":material/play_arrow:"):
             options = scenario.model_dump(include={"task_id", "split", "collection"})
             options = scenario.brief.get("reset", options | {"rules": episode.rules.name})
-            start(scenario.env, **options)
+            start(scenario.env, **{**options, "feedback": scenario.feedback})
         if st.button("Choose another task", type="tertiary"):
             st.switch_page("pages/play.py")
     show(view.summary(episode))

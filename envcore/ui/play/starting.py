@@ -11,6 +11,8 @@ from envcore.ui.shared import address, context
 from envcore.ui.shared.shell import once
 from envcore.ui.views import view_of
 
+_FEEDBACK = {"step": "After each step", "end": "Only at the end"}
+
 
 def start(env: str, /, **options: object) -> None:
     """Start an episode as this visitor, and go to it."""
@@ -72,6 +74,14 @@ def start_form(env: Environment) -> Task:
         options["split"] = left.selectbox("Split", SPLITS, index=None, placeholder="train")
         rules = list(env.rules_for(task, context.service().rules(env.name)))
         options["rules"] = right.selectbox("Rules", rules, index=None, placeholder=task.rules)
+        options["feedback"] = st.selectbox(
+            "Feedback",
+            _FEEDBACK,
+            index=None,
+            format_func=_FEEDBACK.__getitem__,
+            placeholder="As the task has it",
+            help="When you learn how you are doing.",
+        )
         options |= view_of(env.name).reset_options(task)
     name = context.name_input(placeholder=context.GUEST)
     if once("start").button("Start", type="primary", icon=":material/play_arrow:", width=160):

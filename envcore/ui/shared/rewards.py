@@ -13,7 +13,9 @@ from envcore.ui.shared.markup import Tone, tag
 def headline(episode: Episode, step: Step) -> Markup:
     who = tag("span.label.clipped", f"Step {step.index + 1}, by {episode.actor(step)}")
     paid = tag("span.quiet", "reward "), words.number(step.reward)
-    if step.reward is None:
+    if episode.defers_feedback:
+        paid = tag("span.quiet", "reward at the end"), ""
+    elif step.reward is None:
         paid = tag("span.quiet", "no reward recorded"), ""
     elif step.scored_reward is None:
         paid = tag("span.quiet", words.NOT_SCORED), ""

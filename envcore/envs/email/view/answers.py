@@ -9,11 +9,14 @@ from envcore.envs.email.log import arrived, email_of, gold_of
 from envcore.envs.email.tasks.catalogue import is_shift
 from envcore.ui.shared import words
 from envcore.ui.shared.markup import Content, chip, link, table, tag
+from envcore.envs.email.actions import describe
 
 
 def outcome_chip(decision: Step) -> Markup:
     if decision.found(UNGRADED):
         return chip("ungraded")
+    if decision.reward is None:
+        return chip("decided")
     if has_wrong_label(decision):
         return chip(f"✗ {words.number(decision.earned)}", "bad")
     return chip(f"✓ {words.number(decision.earned)}", "good")
@@ -30,6 +33,8 @@ def beside_gold(episode: Episode, step: Step) -> Content:
     if not step.found(DECIDED):
         tool = tag("code", step.action["use_tool"])
         return subject, tag("div", "Looked up with ", tool, ". The result is above the message.")
+    if episode.defers_feedback:
+        return subject, tag("div", f"Decided: {describe(step.action)}.")
 
     rows: list[tuple[Content, ...]] = [
         (words.field_title(field), _answer(step, field), spoken((gold and gold[field]) or "–"))

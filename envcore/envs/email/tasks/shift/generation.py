@@ -1,4 +1,4 @@
-"""Dealing a shift: its mail, when each email comes, and what a good and an idle player earn."""
+"""Generating a shift: its mail, when each email comes, and what a good and an idle player earn."""
 
 import random
 from dataclasses import dataclass, field
