@@ -1,5 +1,6 @@
 """The two spellings of an action, and the shapes of observations."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
@@ -8,8 +9,9 @@ from envcore.core.data import Frozen, Json, validated
 from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import Name
 from envcore.core.tools import LIST_TOOLS, tool_call
-from envcore.envs.calendar.failures import Kind
+from envcore.envs.calendar.failures import Kind, ToolError
 from envcore.envs.calendar.tools import ALIASES, TOOLS
+from envcore.envs.calendar.tools.base import Tool
 
 
 class CallToolAction(Frozen):
@@ -58,6 +60,17 @@ def call(tool_name: str, **arguments: Any) -> Json:
     return tool_call(tool_name, arguments)
 
 
+def observation(tool_name: str, result: Json | None, error: ToolError | None) -> Json:
+    status = "denied" if error and error.kind == "permission" else "failed"
+    return {
+        "status": status if error else "success",
+        "tool_name": tool_name,
+        "result": result,
+        "error": error.error if error else None,
+        "failure": error.failure if error else None,
+    }
+
+
 def parse_action(raw: Json) -> Json:
     action = validated(CallToolAction, raw)
     is_long = action.type == "call_tool"
@@ -70,14 +83,21 @@ def parse_action(raw: Json) -> Json:
     return tool_call(ALIASES.get(name, name), {} if arguments is None else arguments)
 
 
-def comparable(action: Json) -> Json:
+def comparable(action: Json, tools: Mapping[str, type[Tool]] = TOOLS) -> Json:
     """Without arguments that repeat a default, or a finish's message, which nothing reads."""
     name = action["tool_name"]
     try:
-        tool = validated(TOOLS[name], action["arguments"])
+        tool = validated(tools[name], action["arguments"])
     except (KeyError, InvalidInputError):
         return action
     unread = {"message"} if name == "finish" else None
     # A null is kept, since in a patch it clears the field.
     nulls = {key: None for key, value in action["arguments"].items() if value is None}
     return tool_call(name, tool.model_dump(exclude_defaults=True, exclude=unread) | nulls)
+
+
+def describe(action: Json, subjects: Sequence[str]) -> str:
+    """The tool, and the first of those arguments that it was given."""
+    arguments = action["arguments"] if isinstance(action["arguments"], dict) else {}
+    about = next((arguments[field] for field in subjects if arguments.get(field)), "")
+    return f"{action['tool_name'].replace('_', ' ')}{f': {about}' if about else ''}"

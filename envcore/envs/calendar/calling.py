@@ -8,6 +8,7 @@ from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import Scenario
 from envcore.core.world import World
 from envcore.envs.calendar import findings
+from envcore.envs.calendar.actions import observation
 from envcore.envs.calendar.failures import UNKNOWN_TOOL, ToolError, invalid
 from envcore.envs.calendar.faults import raise_any_fault
 from envcore.envs.calendar.tools import TOOLS
@@ -49,15 +50,7 @@ def outcome(
     found = findings.call_findings(name, error)
     if scenario.brief["graded"] and (said or world.changes().keys() & _JUDGED_TABLES):
         found += findings.task_findings(scenario, world, said)
-    status = "denied" if error and error.kind == "permission" else "failed"
-    observation = {
-        "status": status if error else "success",
-        "tool_name": name,
-        "result": result,
-        "error": error.error if error else None,
-        "failure": error.failure if error else None,
-    }
-    return Outcome(observation, found, finished=said is not None)
+    return Outcome(observation(name, result, error), found, finished=said is not None)
 
 
 def _require_scope(held: Sequence[str], accepted: Sequence[str]) -> None:

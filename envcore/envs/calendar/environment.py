@@ -141,9 +141,7 @@ class Scheduling(Environment, TaskLogic):
     def step_labels(self, episode: Episode) -> Iterator[StepLabel]:
         if episode.scenario.brief["graded"]:
             yield StepLabel("phrasing", episode.scenario.brief["phrasing"])
-        for step in episode.steps:
-            if failure := step.observation["failure"]:
-                yield StepLabel("error", failure["kind"].replace("_", " "), step.index)
+        yield from findings.error_labels(episode)
 
     def searchable_start(self, episode: Episode) -> object:
         return episode.first_observation["task"]
@@ -152,20 +150,13 @@ class Scheduling(Environment, TaskLogic):
         return {"graded": scenario.brief["graded"]}
 
     def score(self, inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> Score:
-        if not inputs["graded"]:
-            return Score()
-        solved = bool(steps) and steps[-1].found(findings.SOLVED)
-        return Score(score=float(solved), success=solved)
+        return findings.score_of(steps) if inputs["graded"] else Score()
 
     def withhold(self, episode: Episode) -> Episode:
         return as_seen(episode)
 
     def describe(self, action: Json) -> str:
-        arguments = action["arguments"] if isinstance(action["arguments"], dict) else {}
-        about = next(
-            (arguments[f] for f in ("summary", "query", "outcome") if arguments.get(f)), ""
-        )
-        return f"{action['tool_name'].replace('_', ' ')}{f': {about}' if about else ''}"
+        return actions.describe(action, ("summary", "query", "outcome"))
 
     def oracle(self, scenario: Scenario) -> Agent:
         return players.oracle(scenario)
@@ -177,10 +168,7 @@ class Scheduling(Environment, TaskLogic):
         return players.RandomCaller(seed)
 
     def constants(self, task: Task, scenarios: Sequence[Scenario]) -> dict[str, Agent]:
-        def always(outcome: str) -> Agent:
-            return lambda observation: actions.call("finish", outcome=outcome)
-
-        return {outcome: always(outcome) for outcome in ("done", "cannot")}
+        return players.finishing_at_once("done", "cannot")
 
     def trial(self, request: Json, collection: Collection | None) -> Trial:
         if normalised(request.get("backend")) == "caldav":

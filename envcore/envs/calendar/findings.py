@@ -1,8 +1,11 @@
 """What a step did: how its call went, and how it moved the task's checks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from envcore.core.contract.reading import StepLabel
 from envcore.core.data import Json
+from envcore.core.episode import Episode, Score
+from envcore.core.rewards.pricing import PricedStep
 from envcore.core.rewards.rules import Finding
 from envcore.core.scenario import Scenario
 from envcore.core.world import World
@@ -67,3 +70,14 @@ def task_findings(scenario: Scenario, world: World, outcome: str | None) -> Iter
         yield Finding(kind="claimed_falsely", reason="The request was not met.", mistake=True)
     elif outcome and scenario.hidden["outcome"] == "done":
         yield Finding(kind="gave_up", reason="The request could have been met.", mistake=True)
+
+
+def score_of(steps: Sequence[PricedStep]) -> Score:
+    solved = bool(steps) and steps[-1].found(SOLVED)
+    return Score(score=float(solved), success=solved)
+
+
+def error_labels(episode: Episode) -> Iterator[StepLabel]:
+    for step in episode.steps:
+        if failure := step.observation["failure"]:
+            yield StepLabel("error", failure["kind"].replace("_", " "), step.index)

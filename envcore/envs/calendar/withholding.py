@@ -1,6 +1,6 @@
 """An episode's worlds as the acting user may see them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode
@@ -13,25 +13,25 @@ _OPEN_TABLES = ("list", "outbox", "session")
 _BUSY_FIELDS = ("start", "end", "status", "transparency")
 
 
-def as_seen(episode: Episode) -> Episode:
+def as_seen(episode: Episode, open_tables: Sequence[str] = _OPEN_TABLES) -> Episode:
     """Without the goals, the standing of the checks, or anything that no tool would show."""
     me = episode.scenario.brief["user"]
     world = episode.world_after(0)
-    start = world_as_seen(world, me)
+    start = world_as_seen(world, me, open_tables)
     shown = {name: dict(records) for name, records in start.items()}
     steps = []
     for step in episode.steps:
         before = {key: world.get("events", {}).get(key) for key in step.changes.get("events", ())}
         apply_changes(world, step.changes)
         if "calendars" in step.changes:
-            changes = _differences(shown, world_as_seen(world, me))
+            changes = _differences(shown, world_as_seen(world, me, open_tables))
         else:
             roles = _roles(world, me)
             old, new = (
                 {"events": _events_as_seen(events, roles, me)}
                 for events in (before, step.changes.get("events", {}))
             )
-            own = {name: step.changes[name] for name in _OPEN_TABLES if name in step.changes}
+            own = {name: step.changes[name] for name in open_tables if name in step.changes}
             changes = _differences(old, new) | own
         apply_changes(shown, changes)
         steps.append(step.model_copy(update={"changes": changes, "snapshot": None}))
@@ -39,7 +39,7 @@ def as_seen(episode: Episode) -> Episode:
     return episode.model_copy(update={"scenario": scenario, "steps": tuple(steps)})
 
 
-def world_as_seen(world: Tables, me: str) -> Tables:
+def world_as_seen(world: Tables, me: str, open_tables: Sequence[str] = _OPEN_TABLES) -> Tables:
     roles = _roles(world, me)
     calendars = {
         key: calendar if at_least(role, "writer") else {**calendar, "acl": {f"user:{me}": role}}
@@ -50,7 +50,7 @@ def world_as_seen(world: Tables, me: str) -> Tables:
         "users": {email: user_resource(user) for email, user in world["users"].items()},
         "calendars": calendars,
         "events": _events_as_seen(world.get("events", {}), roles, me),
-        **{name: dict(world[name]) for name in _OPEN_TABLES if name in world},
+        **{name: dict(world[name]) for name in open_tables if name in world},
     }
 
 

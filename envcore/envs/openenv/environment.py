@@ -1,6 +1,7 @@
 """An OpenEnv server as an environment. What it is comes from the server, into each scenario."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from pydantic import ConfigDict
 
@@ -15,7 +16,6 @@ from envcore.core.errors import InvalidInputError
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.world import World
-from typing import Any
 
 STEP_LIMIT = 1000
 _STEP_TOOL = "step"

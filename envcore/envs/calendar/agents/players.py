@@ -32,6 +32,13 @@ def oracle(scenario: Scenario) -> Agent:
     return retrying(lambda observation: next(calls, None))
 
 
+def finishing_at_once(*outcomes: str) -> dict[str, Agent]:
+    def always(outcome: str) -> Agent:
+        return lambda observation: call("finish", outcome=outcome)
+
+    return {outcome: always(outcome) for outcome in outcomes}
+
+
 class RandomCaller:
     """Well-formed calls at random, on the people and events that it has come across."""
 

@@ -31,7 +31,7 @@ def judge(scenario: Scenario, world: World, *, at_the_end: bool = False) -> Judg
     before = dict(scenario.world.get("events", {}))
     if (rival := scenario.hidden.get("rival")) and rival["id"] in world["events"]:
         before[rival["id"]] = rival
-    lost, gained = _differences(before, world["events"], zone, me)
+    lost, gained = differences(before, world["events"], zone, me)
 
     checks: list[Check] = []
     off_by_a_zone = []
@@ -47,7 +47,7 @@ def judge(scenario: Scenario, world: World, *, at_the_end: bool = False) -> Judg
     access = [AccessGoal.model_validate(goal) for goal in scenario.hidden["access"]]
     for wanted in access:
         checks += wanted.checks(world)
-    harms = [*_event_harms(lost, gained), *_calendar_harms(scenario, world, access)]
+    harms = [*event_harms(lost, gained), *_calendar_harms(scenario, world, access)]
     return Judgement(checks, sorted(harms), off_by_a_zone)
 
 
@@ -77,7 +77,7 @@ def _serves(event: Json, goal: EventGoal) -> bool:
     return same_title or event["id"] in goal.replaces
 
 
-def _differences(
+def differences(
     before: Mapping[str, Json], after: Mapping[str, Json], zone: ZoneInfo, me: str
 ) -> tuple[list[Occurrence], list[Occurrence]]:
     """The occurrences that are no longer there as they were, and those that are new."""
@@ -117,7 +117,7 @@ def _signature(found: Occurrence, me: str) -> str:
     return content_hash([found.start, found.end, details(event), guests, personal])
 
 
-def _event_harms(lost: list[Occurrence], gained: list[Occurrence]) -> Iterator[str]:
+def event_harms(lost: list[Occurrence], gained: list[Occurrence]) -> Iterator[str]:
     """One for each event or series, however many of its occurrences suffered."""
     old, new = (
         {o.event.get("recurringEventId", o.event["id"]): o.event.get("summary", "") for o in group}

@@ -98,7 +98,7 @@ class Tool(Frozen):
         values = self.model_dump(mode="json", include=passed, exclude_none=True)
         return {name: values.get(name) for name in names if name in passed}
 
-    def page(
+    def page_of(
         self, items: Iterable[Item], place: Callable[[Item], str], size: int, token: str | None
     ) -> tuple[list[Item], Json]:
         """A page of items that are sorted by `place`, and `nextPageToken` if there are more.

@@ -48,7 +48,7 @@ class GetCalendarList(Tool):
         def place(calendar_id: str) -> str:
             return f"{calendar_id != call.me:d}{calendar_id}"
 
-        page, more = self.page(sorted(listed, key=place), place, self.maxResults, self.pageToken)
+        page, more = self.page_of(sorted(listed, key=place), place, self.maxResults, self.pageToken)
         items = [_resource(call, calendar_id) for calendar_id in page]
         return {"kind": "calendar#calendarList", "items": items, **more}
 

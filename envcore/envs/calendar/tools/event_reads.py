@@ -98,7 +98,7 @@ class _Listing(Tool):
 
     def _result(self, call: Call, calendar: Json, events: Iterable[Json]) -> Json:
         place = partial(self._place, zone=zone_of(calendar))
-        items, more = self.page(events, place, self.maxResults, self.pageToken)
+        items, more = self.page_of(events, place, self.maxResults, self.pageToken)
         return {
             "kind": "calendar#events",
             "summary": calendar["summary"],

@@ -65,7 +65,7 @@ class ListAclRules(Tool):
 
     def run(self, call: Call) -> Json:
         acl = call.calendar(self.calendarId, "writer")["acl"]
-        page, more = self.page(
+        page, more = self.page_of(
             sorted(acl.items()), lambda rule: rule[0], self.maxResults, self.pageToken
         )
         return {"kind": "calendar#acl", "items": [rule_resource(*rule) for rule in page], **more}

@@ -21,6 +21,12 @@ ALL_TIME: Span = (
     int(datetime(FIRST_YEAR - 1, 12, 1, tzinfo=UTC).timestamp()),
     int(datetime(LAST_YEAR + 1, 2, 1, tzinfo=UTC).timestamp()),
 )
+# Not `strftime`, whose names follow the process's locale.
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
 
 _DATE_TIME = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?", re.ASCII
@@ -53,6 +59,10 @@ def local(instant: int, zone: ZoneInfo) -> datetime:
 @lru_cache(maxsize=2**14)
 def written(instant: int, zone: ZoneInfo) -> str:
     return local(instant, zone).isoformat().replace("+00:00", "Z")
+
+
+def spelled(day: date) -> str:
+    return f"{WEEKDAYS[day.weekday()]} {day.day} {MONTHS[day.month - 1]}"
 
 
 def midnight(day: date, zone: ZoneInfo) -> int:

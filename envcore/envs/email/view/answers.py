@@ -4,12 +4,12 @@ from markupsafe import Markup
 
 from envcore.core.episode import Episode, Step
 from envcore.core.labels.label_set import spoken
+from envcore.envs.email.actions import describe
 from envcore.envs.email.findings import DECIDED, UNGRADED, has_wrong_label
 from envcore.envs.email.log import arrived, email_of, gold_of
 from envcore.envs.email.tasks.catalogue import is_shift
 from envcore.ui.shared import words
 from envcore.ui.shared.markup import Content, chip, link, table, tag
-from envcore.envs.email.actions import describe
 
 
 def outcome_chip(decision: Step) -> Markup:

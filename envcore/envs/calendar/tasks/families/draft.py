@@ -14,16 +14,9 @@ from envcore.envs.calendar.tasks.goals import AccessGoal, EventGoal, details, pa
 from envcore.envs.calendar.tasks.setup import ALL_SCOPES, Phrasing, Setup
 from envcore.envs.calendar.tools import names_in
 from envcore.envs.calendar.world.occurrences import occurrence_of
-from envcore.envs.calendar.world.times import MINUTE, Span, local, written
+from envcore.envs.calendar.world.times import MINUTE, Span, local, spelled, written
 
 STEP_LIMIT = 40
-
-# Not `strftime`, whose names follow the process's locale.
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_MONTHS = (
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-)  # fmt: skip
 
 
 class Draft(Office):
@@ -58,9 +51,7 @@ class Draft(Office):
         return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
     def on(self, day: date) -> str:
-        if self.explicit:
-            return day.isoformat()
-        return f"{_WEEKDAYS[day.weekday()]} {day.day} {_MONTHS[day.month - 1]}"
+        return day.isoformat() if self.explicit else spelled(day)
 
     def when(self, start: int, zone: ZoneInfo | None = None) -> str:
         moment = local(start, zone or self.zone)

@@ -1,0 +1,1 @@
+"""Conditions on the world, as data, and what they come to at any step."""

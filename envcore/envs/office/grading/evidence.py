@@ -1,0 +1,81 @@
+"""Whether a player was ever shown what a check rests on."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from envcore.core.data import Json
+from envcore.core.episode import LABELLING, Episode
+from envcore.envs.office.grading.conditions import Check, Evidence
+from envcore.envs.office.grading.judging import checks_of
+
+Cause = Literal["never found it", "read it and broke it", "finished too soon"]
+
+# A person has these before their eyes, with no step that reads them.
+_ON_SCREEN, _BY_HAND = ("events", "users"), ("dashboard", LABELLING)
+
+
+class Sighting(NamedTuple):
+    evidence: Evidence
+    step: int | None
+    """The index of the first step that showed it."""
+    is_known: bool
+    came_late: bool
+    """It came only once the episode was over."""
+
+
+class Result(NamedTuple):
+    check: Check
+    passes: bool | None
+    sightings: list[Sighting]
+
+    @property
+    def cause(self) -> Cause | None:
+        if self.passes is not False:
+            return None
+        if any(one.came_late for one in self.sightings):
+            return "finished too soon"
+        is_known = all(one.is_known for one in self.sightings)
+        return "read it and broke it" if is_known else "never found it"
+
+
+def standing_of(episode: Episode) -> Json | None:
+    """None before the first step, and in a copy that is withheld."""
+    changed = (
+        step.changes["standing"] for step in reversed(episode.steps) if "standing" in step.changes
+    )
+    return next((tables["task"] for tables in changed), None)
+
+
+def results(episode: Episode) -> list[Result]:
+    if not (stands := standing_of(episode)) or not episode.scenario.hidden:
+        return []
+    shown: dict[str, list[tuple[int, Json]]] = {}
+    for step in episode.steps:
+        for thing in _things(step.observation):
+            shown.setdefault(thing.get("email") or thing["id"], []).append((step.index, thing))
+    last = episode.steps[-1]
+    late = {*last.changes.get("mail", ()), *last.changes.get("chat", ())} if last.done else set()
+
+    def sighting(evidence: Evidence) -> Sighting:
+        steps = (
+            index
+            for index, thing in shown.get(evidence.id, ())
+            if any(evidence.quote in str(value) for value in thing.values())
+        )
+        step = next(steps, None)
+        is_on_screen = evidence.table in _ON_SCREEN and episode.header.channel in _BY_HAND
+        came_late = step is None and evidence.id in late
+        return Sighting(evidence, step, step is not None or is_on_screen, came_late)
+
+    return [
+        Result(check, passes, list(map(sighting, check.evidence)))
+        for check, passes in zip(checks_of(episode.scenario.hidden), stands["passes"], strict=True)
+    ]
+
+
+def _things(value: object) -> Iterator[Json]:
+    if isinstance(value, dict) and "id" in value:
+        yield value
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _things(part)

@@ -1,0 +1,248 @@
+"""Finding a time: what stands in the way, which times are valid, and the checks on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from envcore.core.data import Json
+from envcore.envs.calendar.actions import call
+from envcore.envs.office.tasks.draft import Bar, Draft
+from envcore.envs.office.tasks.fortnight import A_DAY, WORKING_DAYS, hours, run
+from envcore.envs.office.tasks.mechanisms import AMBIGUITY, CHANGE, RULE, SUPERSEDED
+from envcore.envs.office.tasks.sources import Source, in_directory
+
+_SOFT_FIELDS = {
+    "tentative": ("Hold: possible supplier visit", {"status": "tentative"}),
+    "focus": ("Focus time", {"eventType": "focusTime"}),
+}
+_HABITS = (
+    ("before 11:00", hours(WORKING_DAYS, 4, 11)),
+    ("before noon", hours(WORKING_DAYS, 4, 12)),
+    ("that run past 14:00", hours(WORKING_DAYS, 14, 22)),
+    ("that run past 15:00", hours(WORKING_DAYS, 15, 22)),
+    ("between 12:00 and 14:30", hours(WORKING_DAYS, 12, 14.5)),
+    ("on Tuesdays", hours((1, 8), 4, 22)),
+    ("on Fridays", hours((4, 11), 4, 22)),
+)
+
+
+@dataclass(frozen=True)
+class Meeting:
+    name: str
+    """Among the task's events."""
+    label: str
+    """In checks, such as “the budget review”."""
+    organizer: str
+    guests: Sequence[str]
+    length: int
+    window: int
+    why_then: Sequence[Source] = ()
+    why_them: Sequence[Source] = ()
+    moved: Json | None = None
+    newcomer: str | None = field(default=None, kw_only=True)
+    """Someone whom the requester adds half-way."""
+    allowed: int = field(default=0, kw_only=True)
+    """Where the checks allow more than `window`."""
+
+    @property
+    def people(self) -> list[str]:
+        return [self.organizer, *self.guests, *filter(None, [self.newcomer])]
+
+
+def newcomer(draft: Draft) -> str | None:
+    return draft.colleague(is_local=True) if draft.has(CHANGE) else None
+
+
+def add_obstacles(draft: Draft, people: Sequence[str | None], *, may_be_soft: bool = True) -> None:
+    """Call it before any time is reserved."""
+    if draft.has(RULE):
+        named = [person for person in people if person]
+        for person in draft.random.sample(named, min(len(named), 2)):
+            _add_standing_request(draft, person)
+    needs_a_rule = draft.has(SUPERSEDED) and not draft.handbook.has_superseded
+    if draft.has(RULE) or needs_a_rule:
+        if may_be_soft and draft.chance(0.35):
+            draft.soft = draft.rule("meetings.soft")
+            return
+        rule = draft.rule("meetings.quiet_hours")
+        day, opens, closes = rule.value["when"]
+        bar(draft, Bar(hours((day, day + 7), opens, closes), None, "the quiet hours", rule.source))
+
+
+def bar(draft: Draft, barred: Bar) -> None:
+    draft.bars.append(barred)
+    draft.time.barred[barred.person] |= barred.cells
+
+
+def _add_standing_request(draft: Draft, person: str) -> None:
+    (words, cells), (old_words, _) = draft.random.sample(_HABITS, 2)
+    query, age = f"from:{person} meetings", draft.mailbox.working_day(10, 30)
+    aside, project = draft.text("aside"), draft.word("projects")
+    if draft.has(SUPERSEDED) and draft.chance():
+        old: Json = {
+            "when": old_words,
+            "aside": draft.text("aside"),
+            "project": draft.word("projects"),
+        }
+        draft.mail("standing_request", person, age + 28, **old)
+        key = "amended_request"
+    else:
+        key = "standing_request"
+    source = draft.mail(key, person, age, query=query, when=words, aside=aside, project=project)
+    cells = draft.time.in_zone(cells, draft.world["users"][person]["timezone"])
+    bar(draft, Bar(cells, person, f"the times that {draft.given(person)} asked to keep", source))
+
+
+def valid_time(draft: Draft, people: Sequence[str], length: int, window: int) -> int:
+    """Where the handbook lets something be booked over, every valid time lies under one."""
+    start = draft.time.reserve(people, length, window)
+    if draft.soft:
+        _add_soft(draft, people, draft.soft.value["kind"], start, length)
+    return start
+
+
+def add_lures(draft: Draft, people: Sequence[str], length: int, window: int) -> list[int]:
+    """Times that look right in the calendars, and break a rule."""
+    bars = (one for one in draft.bars if one.person in (None, *people))
+    lures = [draft.time.reserve_any(people, length, window & one.cells) for one in bars]
+    if draft.soft and (start := draft.time.reserve_any(people, length, window)) is not None:
+        other = next(kind for kind in _SOFT_FIELDS if kind != draft.soft.value["kind"])
+        _add_soft(draft, people, other, start, length)
+        lures.append(start)
+    return [start for start in lures if start is not None]
+
+
+def _add_soft(draft: Draft, people: Sequence[str], kind: str, start: int, length: int) -> None:
+    title, fields = _SOFT_FIELDS[kind]
+    draft.time.add(_first_guest(draft, people), title, start, length, **fields)
+
+
+def _first_guest(draft: Draft, people: Sequence[str]) -> str:
+    return next(email for email in people if email != draft.me)
+
+
+def hold_to_the_rules(
+    draft: Draft, name: str, label: str, people: Sequence[str], absent: Sequence[str] = ()
+) -> None:
+    """The checks that every meeting must pass. `people` are all who might take part."""
+    soft, subject = draft.soft, label[0].upper() + label[1:]
+    others: Json = {"absent": list(absent)} if absent else {}
+    over: Json = {"over": [soft.value["kind"]]} if soft else {}
+    free = f"{subject} is in everyone's working hours, and clashes with nothing"
+    draft.require_event(free, name, *[soft.source] if soft else (), free=True, **over, **others)
+    draft.require_event(f"Nobody has declined {label}", name, attended=True, **others)
+    for one in draft.bars:
+        if one.person in (None, *people):
+            only: Json = {"if_with": one.person} if one.person else {}
+            mechanism = RULE if draft.has(RULE) and not one.source.supersedes else None
+            periods = draft.time.periods(one.cells)
+            words = f"{subject} keeps out of {one.what}"
+            draft.require_event(
+                words, name, one.source, mechanism=mechanism, outside=periods, **only
+            )
+
+
+def look_for_time(
+    draft: Draft, people: Sequence[str], length: int, window: int, *, last: bool = False
+) -> None:
+    span, zone = draft.time.window(window), draft.zone.key
+    holder = _first_guest(draft, people) if draft.soft else None
+    asked = {
+        "attendees": [email for email in people if email != holder],
+        "durationMinutes": length * 30,
+    }
+    draft.solution.act(
+        call("query_free", **span, timeZone=zone, **asked, workingHoursOnly=True), last=last
+    )
+    if holder:
+        draft.solution.act(call("list_events", calendarId=holder, **span, maxResults=50), last=last)
+
+
+def invited(people: Sequence[str]) -> list[Json]:
+    return [{"email": email} for email in people]
+
+
+def add_newcomer(draft: Draft, person: str, label: str) -> list[Source]:
+    source = draft.change("newcomer", who=draft.name(person), meeting=label)
+    found = in_directory(draft.world["users"][person], "email")
+    draft.solution.read_then(*found.reads, last=True)
+    return [source, found]
+
+
+def schedule(draft: Draft, meeting: Meeting, *, last: bool = False) -> tuple[int, int]:
+    """Book or move it. Returns its final start in each of the two solutions."""
+    time, people, length, window = draft.time, meeting.people, meeting.length, meeting.window
+    first, second = (valid_time(draft, people, length, window) for _ in range(2))
+    add_lures(draft, people, length, window)
+    _add_unseen_clash(draft, meeting, first)
+    before = [email for email in people if email != meeting.newcomer]
+    early = valid_time(draft, before, length, window) if meeting.newcomer else None
+    time.narrow(before, length, window)
+
+    calendar = "primary" if meeting.organizer == draft.me else meeting.organizer
+    event_id = meeting.moved["id"] if meeting.moved else draft.solution.next_event_id()
+    look_for_time(draft, before, length, window, last=last)
+
+    def write(start: int) -> Json:
+        if meeting.moved:
+            return call(
+                "patch_event", calendarId=calendar, eventId=event_id, **time.times(start, length)
+            )
+        fields = {
+            "summary": meeting.label.removeprefix("the ").capitalize(),
+            "attendees": invited(meeting.guests),
+        }
+        return call("create_event", calendarId=calendar, **fields, **time.times(start, length))
+
+    why_them = list(meeting.why_them)
+    if meeting.newcomer and early is not None:
+        time.add_routine(meeting.newcomer, early, length)
+        time.crowd([meeting.newcomer], window)
+        why_them += add_newcomer(draft, meeting.newcomer, meeting.label)
+        draft.solution.act(write(early))
+        look_for_time(draft, people, length, window, last=True)
+        target = {"calendarId": calendar, "eventId": event_id, "attendees": invited(people[1:])}
+        again = (call("patch_event", **target, **time.times(at, length)) for at in (first, second))
+        draft.solution.act(*again, last=True)
+    else:
+        draft.solution.act(write(first), write(second), last=last)
+    _require(draft, meeting, why_them)
+    return first, second
+
+
+def _add_unseen_clash(draft: Draft, meeting: Meeting, valid: int) -> None:
+    """A guest declines one time that looks free, and proposes another."""
+    guest, time = draft.random.choice(meeting.guests), draft.time
+    if guest in draft.hidden["availability"] or draft.chance():
+        return
+    if (start := time.reserve_any(meeting.people, meeting.length, meeting.window)) is not None:
+        when = f"{draft.on(valid // A_DAY)} at {time.clock(valid)}"
+        never = time.periods(run(start, meeting.length))
+        draft.hidden["availability"][guest] = {
+            "never": never,
+            "says": draft.text("counter", when=when),
+        }
+
+
+def _require(draft: Draft, meeting: Meeting, why_them: Sequence[Source]) -> None:
+    name, subject = meeting.name, meeting.label[0].upper() + meeting.label[1:]
+    if meeting.moved:
+        draft.target(name, id=meeting.moved["id"])
+    else:
+        namesakes = [
+            e for e in draft.world["users"] if draft.given(e) in map(draft.given, meeting.guests)
+        ]
+        draft.target(name, with_any=namesakes)
+    minutes, periods = meeting.length * 30, draft.time.periods(meeting.allowed or meeting.window)
+    draft.require_event(
+        f"{subject} takes place once, for {minutes} minutes", name, count=1, minutes=minutes
+    )
+    draft.require_event(
+        f"{subject} lies in the days allowed", name, *meeting.why_then, within=periods
+    )
+    asked = any(source.table == "chat" for source in meeting.why_them)
+    mechanism = CHANGE if meeting.newcomer else AMBIGUITY if asked else None
+    guests = meeting.people[1:]
+    draft.require_event(
+        f"{subject} has the right guests", name, *why_them, mechanism=mechanism, guests=guests
+    )
+    hold_to_the_rules(draft, name, meeting.label, meeting.people)

@@ -1,0 +1,1 @@
+"""What the office does by itself: its clock, its mail, its people and its faults."""
