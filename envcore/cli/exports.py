@@ -1,11 +1,13 @@
 """`playthrough export`."""
 
+import json
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from envcore.cli.arguments import Collection, Extras, Split, Task, reset_options
 from envcore.cli.groups import WithPlugins
 from envcore.cli.output import OutputPath, say, write_files, write_lines, write_table
 from envcore.core.errors import InvalidInputError
@@ -21,6 +23,7 @@ _BY_SUFFIX: dict[str, Literal["html", "csv", "parquet"]] = {
     ".csv": "csv",
     ".parquet": "parquet",
 }
+EnvName = Annotated[str, typer.Option("--env", help="office or calendar.")]
 EpisodeIds = Annotated[
     list[str] | None, typer.Argument(metavar="ID", help="All episodes if none is named.")
 ]
@@ -100,6 +103,36 @@ def episodes(
             _write_each(store, episode_ids, file_format, output)
         case _:
             _write_training(store, episode_ids, file_format, output, include_test, successful)
+
+
+@app.command()
+def task(
+    env: EnvName,
+    task: Task = None,
+    seed: Annotated[int, typer.Option(help="Which scenario.")] = 0,
+    split: Split = None,
+    collection: Collection = None,
+    option: Extras = None,
+    output: OutputPath = None,
+) -> None:
+    """Write one scenario as YAML: its request, checks, reference solution and world."""
+    from envcore.formats.task_files import task_file_of, task_text
+    from envcore.runtime.python_api import LazyStore
+    from envcore.runtime.session import new_engine
+
+    document = task_file_of(env)
+    options = reset_options(option, task_id=task, seed=seed, split=split, collection=collection)
+    scenario = new_engine(env.strip().lower(), options, LazyStore(), "python").episode.scenario
+    name = scenario.brief.get("name") or f"{scenario.task_id}-{scenario.split}-{seed}"
+    write_lines([task_text(document.of(scenario, name))], output)
+
+
+@app.command("task-schema")
+def task_schema(env: EnvName, output: OutputPath = None) -> None:
+    """Write the JSON Schema of an environment's task files."""
+    from envcore.formats.task_files import task_file_of
+
+    write_lines([json.dumps(task_file_of(env).model_json_schema(), indent=2) + "\n"], output)
 
 
 def _note_uncounted_tokens(store: "Store", episode_ids: list[str]) -> None:

@@ -10,6 +10,8 @@ from typer.main import get_group
 from envcore import registry
 from envcore.cli.arguments import CollectionName, Encoding, Files
 from envcore.cli.output import JsonFlag, OutputPath, finish_import, progress_bar, write_lines
+from envcore.core.contract.task_file import holds_tasks
+from envcore.core.errors import InvalidInputError
 from envcore.formats.inputs.sources import sources_at
 
 
@@ -63,4 +65,6 @@ def _add_file_commands(groups: Groups, env: str) -> None:
     def export_file(name: str, output: OutputPath = None) -> None:
         from envcore.store.store import Store
 
-        write_lines([registry.file_format(env).write(Store().collections.get(env, name))], output)
+        if holds_tasks(collection := Store().collections.get(env, name)):
+            raise InvalidInputError("It holds tasks. Write one with: export task --collection NAME")
+        write_lines([registry.file_format(env).write(collection)], output)

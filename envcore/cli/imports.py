@@ -2,9 +2,9 @@
 
 import typer
 
-from envcore.cli.arguments import Encoding, Files
+from envcore.cli.arguments import CollectionName, Encoding, Files
 from envcore.cli.groups import WithPlugins
-from envcore.cli.output import JsonFlag, finish_import
+from envcore.cli.output import JsonFlag, finish_import, progress_bar
 from envcore.formats.inputs.sources import sources_at
 
 app = typer.Typer(help="Bring files in.", no_args_is_help=True, cls=WithPlugins)
@@ -17,4 +17,17 @@ def episodes(files: Files, encoding: Encoding = None, as_json: JsonFlag = False)
     from envcore.store.store import Store
 
     report, _ = import_episodes(Store(), sources_at(files), encoding)
+    finish_import(report, as_json=as_json)
+
+
+@app.command()
+def tasks(
+    files: Files, name: CollectionName, encoding: Encoding = None, as_json: JsonFlag = False
+) -> None:
+    """Import task files, each of which its solution must pass and doing nothing must fail."""
+    from envcore.formats.task_files import import_tasks
+    from envcore.store.store import Store
+
+    with progress_bar("Running the solutions") as progress:
+        report = import_tasks(Store(), sources_at(files), name, progress, encoding)
     finish_import(report, as_json=as_json)

@@ -74,14 +74,14 @@ def validated(model: type[Model], value: object, beside: Sequence[str] = ()) -> 
     try:
         return model.model_validate(value)
     except ValidationError as error:
-        problems = [_problem(detail) for detail in error.errors()[:5]]
+        problems = [problem_in_words(detail) for detail in error.errors()[:5]]
         if any(d["type"] == "extra_forbidden" and len(d["loc"]) == 1 for d in error.errors()):
             known = ", ".join((*beside, *model.model_fields))
             problems.append(f"Known fields: {known or 'none'}.")
         raise InvalidInputError(" ".join(dict.fromkeys(problems))) from None
 
 
-def _problem(detail: Mapping[str, Any]) -> str:
+def problem_in_words(detail: Mapping[str, Any]) -> str:
     field = ".".join(str(part)[:60] for part in detail["loc"])
     if detail["type"] == "extra_forbidden":
         return f"{field} is not a known field."

@@ -15,12 +15,13 @@ from envcore.core.contract.connection import Connection, Leftover, Outcome, Serv
 from envcore.core.contract.files import FileFormat
 from envcore.core.contract.labelling import ItemLabelling
 from envcore.core.contract.reading import LogReader
+from envcore.core.contract.task_file import OWN_TASKS, TaskFile, holds_tasks, task_for
 from envcore.core.data import Json, plain, quoted, validated
 from envcore.core.episode import Episode, Score
 from envcore.core.errors import ForbiddenError, InvalidInputError
 from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.rewards.rules import Rules, rules_in
-from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
+from envcore.core.scenario import Collection, ResetOptions, Scenario, Split, Task
 from envcore.core.tools import LIST_TOOLS, tool_call
 from envcore.core.world import World
 
@@ -109,6 +110,10 @@ class Environment(LogReader, ABC):
     file_format: FileFormat | None = None
     """Gives the environment `import` and `export` commands, and a form in the Library."""
     labelling: ItemLabelling | None = None
+    task_file: type[TaskFile] | None = None
+    """Gives the environment `export task` and `import tasks`, and saves a sandbox as a task."""
+    deferring_splits: Sequence[Split] = ()
+    """Those whose feedback comes at the end, unless a reset says otherwise."""
 
     # Parts that need Streamlit or the store are named, and `registry.part` imports them on use.
     view: str | None = None
@@ -171,9 +176,15 @@ class Environment(LogReader, ABC):
     def scenario(
         self, task: Task, seed: int, options: ResetOptions, collection: Collection | None
     ) -> Scenario:
-        made = self.logic(task.task_id).generate(task, seed, options, collection)
-        is_chosen = options.feedback in ("step", "end")
-        return made.model_copy(update={"feedback": options.feedback}) if is_chosen else made
+        if task is OWN_TASKS and self.task_file and collection:
+            document = validated(self.task_file, task_for(collection, seed, options.split))
+            made = document.scenario(seed, options)
+        else:
+            made = self.logic(task.task_id).generate(task, seed, options, collection)
+        is_deferred = options.feedback == "end" or (
+            options.feedback is None and made.split in self.deferring_splits
+        )
+        return made.model_copy(update={"feedback": "end"}) if is_deferred else made
 
     def grader_schema(self) -> Json:
         return self.grader_request.model_json_schema()
@@ -181,13 +192,18 @@ class Environment(LogReader, ABC):
     def trial(self, request: Json, collection: Collection | None) -> Trial:
         """Read a request to `/grader`."""
         asked = validated(self.grader_request, request)
-        if asked.split == "test":
+        task = self.task_on(asked.task_id, collection)
+        scenario = (
+            None
+            if asked.split == "test"
+            else self.scenario(task, asked.seed or 0, asked, collection)
+        )
+        if scenario is None or scenario.split == "test":
             raise ForbiddenError("The grader does not score the test split.")
-        task = self.task(asked.task_id)
         if asked.seed is None and task.graded:
             raise InvalidInputError("seed is required: it says which scenario the actions are for.")
         calls = [action for action in asked.actions if action.get("type") != LIST_TOOLS]
-        return Trial(self.scenario(task, asked.seed or 0, asked, collection), calls)
+        return Trial(scenario, calls)
 
     def require_agent(self, name: str) -> str:
         if name in BUILT_IN_AGENTS and name not in self.agents:
@@ -246,22 +262,32 @@ class Environment(LogReader, ABC):
 
     def task(self, task_id: int | str | None) -> Task:
         wanted = str(self.default_task if task_id is None else task_id).strip().lower()
-        for task in self.tasks:
+        for task in self._known_tasks:
             if wanted in (str(task.task_id).lower(), task.name.lower()):
                 return task
         known = ", ".join(str(task.task_id) for task in self.tasks)
         raise InvalidInputError(f"task_id should be one of {known}, not {quoted(task_id)}.")
 
     def collection_task(self, collection: Collection | None) -> Task | None:
-        """The one task of a collection that has its own labels. Its details serve as a brief."""
-        return None
+        """The one task of a collection that has its own. Its details serve as a brief."""
+        return OWN_TASKS if self.task_file and collection and holds_tasks(collection) else None
 
     def task_on(self, task_id: int | str | None, collection: Collection | None) -> Task:
         """The task that a reset on that collection plays."""
-        return self.task(task_id)
+        asked, own = self.task(task_id), self.collection_task(collection)
+        if own and task_id is not None and asked.graded and asked is not own:
+            raise InvalidInputError("This collection has tasks of its own. Leave the task out.")
+        if asked is OWN_TASKS and not own:
+            raise InvalidInputError(f"{OWN_TASKS.task_id} needs a collection of imported tasks.")
+        return own or asked
+
+    @property
+    def _known_tasks(self) -> Sequence[Task]:
+        """A collection's task is in no list, since it cannot be played without one."""
+        return (*self.tasks, OWN_TASKS) if self.task_file else self.tasks
 
     def task_name(self, task_id: int | str) -> str:
-        names = (task.name for task in self.tasks if str(task.task_id) == str(task_id))
+        names = (task.name for task in self._known_tasks if str(task.task_id) == str(task_id))
         return next(names, str(task_id))
 
     @cached_property

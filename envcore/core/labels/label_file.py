@@ -1,50 +1,17 @@
 """A label set as a YAML file."""
 
-from collections.abc import Hashable
-from typing import Any
-
 import yaml
 
 from envcore.core.data import Json, quoted, validated
 from envcore.core.errors import InvalidInputError
 from envcore.core.labels.label_set import LabelField, LabelSet, LabelValue
+from envcore.core.yaml_text import Document
 
 _SYNONYMS = {"ordinal": "ordered", "guidelines": "description"}
 
 
-class _Loader(yaml.BaseLoader):
-    """Builds only text, lists and mappings, so the values No, 007 and 1.10 stay as written."""
-
-    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
-        # A few lines of references can stand for gigabytes.
-        if self.check_event(yaml.AliasEvent):
-            raise yaml.MarkedYAMLError(
-                problem="a reference (*) is not read; write the text out, or put it in quotes",
-                problem_mark=self.get_mark(),
-            )
-        return super().compose_node(parent, index)
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                problem = f"{quoted(key.value)} is given twice"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
 def read_label_set(text: str | bytes) -> LabelSet:
-    try:
-        document = _keyed(yaml.load(text, _Loader), "A label file")
-    except yaml.MarkedYAMLError as error:
-        line = f"Line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        advice = " Put text that has ? : or , in quotes." * ("flow" in (error.context or ""))
-        raise InvalidInputError(f"It is not valid YAML. {line}{error.problem}.{advice}") from None
-    except yaml.YAMLError:
-        raise InvalidInputError("It is not text. Save it as UTF-8.") from None
-    except RecursionError:
-        raise InvalidInputError("It is nested too deeply to be a label file.") from None
+    document = _keyed(Document(text).value, "A label file")
     if "fields" not in document:
         raise InvalidInputError("A label file lists its fields under `fields:`.")
     fields = [_field(entry) for entry in _entries(document["fields"], "fields", "values")]

@@ -21,6 +21,7 @@ from envcore.envs.calendar.caldav.settings import is_configured
 from envcore.envs.calendar.failure_kinds import FAILURE_KINDS
 from envcore.envs.calendar.failures import ToolError
 from envcore.envs.calendar.ics import IcsFormat
+from envcore.envs.calendar.task_files.task import CalendarTask
 from envcore.envs.calendar.tasks.families import FAMILIES, generate
 from envcore.envs.calendar.tasks.sandbox import sandbox
 from envcore.envs.calendar.tasks.setup import SANDBOX, CalendarOptions, guidelines
@@ -66,6 +67,7 @@ class Scheduling(Environment, TaskLogic):
     rules_folder = DATA / "rules" / name
     unpriced_findings = ("claimed_falsely", "gave_up", "solved", "wrong_zone")
     file_format = IcsFormat()
+    task_file = CalendarTask
     view = f"{__package__}.view:CalendarView"
 
     def __init__(self, version: int = 2) -> None:
@@ -92,7 +94,7 @@ class Scheduling(Environment, TaskLogic):
 
     def first_observation(self, scenario: Scenario, world: World) -> Json:
         brief = scenario.brief
-        message = _BRIEFING.format(name=world["users"][brief["user"]]["name"], **brief)
+        message = _BRIEFING.format_map({**brief, "name": world["users"][brief["user"]]["name"]})
         return {"message": message, **{f: brief[f] for f in ("task", "user", "now", "timeZone")}}
 
     def instructions(self, brief: Json) -> str:

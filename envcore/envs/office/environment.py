@@ -23,12 +23,13 @@ from envcore.envs.calendar.withholding import as_seen
 from envcore.envs.office import agents, stepping
 from envcore.envs.office.failure_kinds import FAILURE_KINDS
 from envcore.envs.office.grading.evidence import results, standing_of
+from envcore.envs.office.task_files.task import OfficeTask
 from envcore.envs.office.tasks.families import FAMILIES
 from envcore.envs.office.tasks.generation import SANDBOX, generate, sandbox
 from envcore.envs.office.tasks.mechanisms import MECHANISMS, USUAL_COUNT
 from envcore.envs.office.tools import TOOLS
 
-STEP_LIMIT, SANDBOX_STEP_LIMIT = 100, 1000
+STEP_LIMIT, SANDBOX_STEP_LIMIT = 120, 1000
 _OPEN_TABLES = ("mail", "contacts", "documents", "records", "chat")
 _BRIEFING = "You work for {name} ({user}), in their accounts. Their request is in `task`."
 _SUBJECTS = ("summary", "query", "subject", "outcome", "orderId", "about", "id")
@@ -81,6 +82,8 @@ class Office(Environment, TaskLogic):
     failure_kinds = FAILURE_KINDS
     rules_folder = DATA / "rules" / name
     unpriced_findings = ("fault", "gave_up", "succeeded", "unmet")
+    task_file = OfficeTask
+    deferring_splits = ("test",)
     view = f"{__package__}.view:OfficeView"
 
     def logic(self, task_id: int | str) -> TaskLogic:
@@ -105,7 +108,6 @@ class Office(Environment, TaskLogic):
             brief={**made.brief, "graded": task.graded, "steps": steps},
             world=made.world,
             hidden=made.hidden,
-            feedback="end" if split == "test" else "step",
         )
 
     def first_observation(self, scenario: Scenario, world: World) -> Json:
@@ -143,7 +145,13 @@ class Office(Environment, TaskLogic):
         return score_of(steps) if inputs["graded"] else Score()
 
     def withhold(self, episode: Episode) -> Episode:
-        return as_seen(episode, _OPEN_TABLES)
+        """Once the player has finished, its findings name the checks anyway."""
+        seen, hidden = as_seen(episode, _OPEN_TABLES), episode.scenario.hidden
+        told = ("checks", "mechanisms") if episode.status == "finished" else ()
+        scenario = seen.scenario.model_copy(
+            update={"hidden": {part: hidden[part] for part in told}}
+        )
+        return seen.model_copy(update={"scenario": scenario})
 
     def describe(self, action: Json) -> str:
         return actions.describe(action, _SUBJECTS)
@@ -182,7 +190,7 @@ class Office(Environment, TaskLogic):
             return progress
         checks = [
             {
-                "name": one.check.name,
+                "name": one.check.title,
                 "forbidden": one.check.forbidden,
                 "passes": one.passes,
                 "cause": one.cause,

@@ -5,6 +5,8 @@ from itertools import islice
 from typing import IO
 
 from envcore.core.contract.files import FileFormat, Item, Problem, ReadItem
+from envcore.core.contract.task_file import holds_tasks
+from envcore.core.data import quoted
 from envcore.core.errors import InvalidInputError
 from envcore.formats.inputs.report import Report
 from envcore.formats.inputs.sources import MAX_DOCUMENT_BYTES, Progress, Source, as_text
@@ -46,6 +48,8 @@ def import_items(
     Unless the files `may_lack_columns`, a field that an item no longer has is an edit too.
     """
     name, report = collection_name(name), Report()
+    if (existing := store.collections.find(env, name)) and holds_tasks(existing):
+        raise InvalidInputError(f"The collection {quoted(name)} holds tasks. Choose another name.")
     clashes = _CLASHES if may_lack_columns else _CLASHES | {"other_content": _EDITED}
     items = read_items(sources, reader, report, progress)
     while batch := list(islice(items, BATCH_SIZE)):

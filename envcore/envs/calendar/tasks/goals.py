@@ -1,13 +1,14 @@
 """What a task asks for, as conditions on the final world. How it got there does not matter."""
 
 from collections.abc import Iterator, Sequence
+from zoneinfo import ZoneInfo
 
 from envcore.core.data import Frozen, Json
 from envcore.core.world import World
 from envcore.envs.calendar.world.access import Role, role_on
 from envcore.envs.calendar.world.availability import free, working_spans
 from envcore.envs.calendar.world.occurrences import Occurrence, attendee, blocks
-from envcore.envs.calendar.world.times import MINUTE, Span
+from envcore.envs.calendar.world.times import MINUTE, Span, written
 
 Check = tuple[str, bool]
 """A condition's name, and whether it holds."""
@@ -146,3 +147,8 @@ def _rooms(world: World, event: Json) -> list[str]:
 
 def _within(span: Span, spans: Sequence[Span]) -> bool:
     return any(low <= span[0] and span[1] <= high for low, high in spans)
+
+
+def with_times_written(goal: Json, zone: ZoneInfo) -> Json:
+    times = {field: goal[field] for field in ("starts", "window") if goal.get(field)}
+    return goal | {field: [written(at, zone) for at in given] for field, given in times.items()}

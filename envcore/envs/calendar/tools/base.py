@@ -43,7 +43,7 @@ class Call:
         return f"{now.removesuffix('Z')}.{milliseconds:03}Z"
 
     def new_id(self) -> str:
-        return records.derived_id(self.seed, self.index)
+        return records.derived_id(self.brief.get("id_seed", self.seed), self.index)
 
     def resolve(self, calendar_id: str) -> str:
         calendar_id = calendar_id.strip().lower()

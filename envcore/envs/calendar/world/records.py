@@ -5,6 +5,8 @@ from base64 import b32hexencode
 from envcore.core.data import Json, content_hash
 
 DOMAIN = "example.com"
+CREATED = "2026-11-02T00:00:00.000Z"
+"""When the events that a task starts with were made."""
 
 
 def derived_id(*source: object) -> str:

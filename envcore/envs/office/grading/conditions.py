@@ -6,7 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from envcore.core.data import Frozen, Json
+from envcore.core.contract.task_file import Part
+from envcore.core.data import Json
 from envcore.envs.calendar.tools.fields import Address
 from envcore.envs.calendar.world.times import local
 from envcore.envs.office.grading import spellings
@@ -17,7 +18,7 @@ from envcore.envs.office.tools.session import Ending
 from envcore.envs.office.world.messages import PLAYER, recipients
 
 
-class MailCondition(Frozen):
+class MailCondition(Part):
     """The player has sent such mail. Its facts may be spread over several messages."""
 
     to: list[Address] | None = Field(None, description="To or copied to any of these")
@@ -49,7 +50,7 @@ class MailCondition(Frozen):
         return bool(addresses - set(self.besides) if self.to is None else addresses & set(self.to))
 
 
-class RecordCondition(Frozen):
+class RecordCondition(Part):
     """There are such records. In a required check, it also lets the player make them so."""
 
     kind: Kind
@@ -85,7 +86,7 @@ class RecordCondition(Frozen):
         )
 
 
-class Condition(Frozen):
+class Condition(Part):
     """All that is given must hold."""
 
     event: EventCondition | None = None
@@ -115,7 +116,7 @@ class Condition(Frozen):
         yield self.unless is None or not self.unless.holds(state)
 
 
-class Evidence(Frozen):
+class Evidence(Part):
     """Where a player can learn what a check asks for."""
 
     table: Literal["mail", "chat", "documents", "records", "events", "users"]
@@ -131,5 +132,5 @@ class Check(Condition):
     mechanism: str | None = None
 
     @property
-    def is_of_the_report(self) -> bool:
-        return self.outcome is not None or self.not_done is not None
+    def title(self) -> str:
+        return f"Must not happen: {self.name}" if self.forbidden else self.name

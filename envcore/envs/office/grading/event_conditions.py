@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AwareDatetime, Field, model_validator
 
-from envcore.core.data import Frozen
+from envcore.core.contract.task_file import Part
 from envcore.core.world import World
 from envcore.envs.calendar.tools.fields import Address, Response
 from envcore.envs.calendar.world.availability import gaps, merged, overlaps, working_spans
@@ -17,7 +17,7 @@ from envcore.envs.office.grading.state import State
 Soft = Literal["tentative", "focus"]
 
 
-class Period(Frozen):
+class Period(Part):
     start: AwareDatetime
     end: AwareDatetime
 
@@ -38,7 +38,7 @@ class Period(Frozen):
         return overlaps(self.span, found[:2])
 
 
-class EventCondition(Frozen):
+class EventCondition(Part):
     """All that is given must hold."""
 
     name: str = Field(description="One of the task's `events`")

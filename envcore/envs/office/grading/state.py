@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from envcore.core.data import Frozen, Json
+from envcore.core.contract.task_file import Part
+from envcore.core.data import Json
 from envcore.core.scenario import Scenario
 from envcore.core.world import World
 from envcore.envs.calendar.tasks.goals import comparable, participants
@@ -20,13 +21,14 @@ from envcore.envs.calendar.world.occurrences import (
 )
 
 
-class EventTarget(Frozen):
+class EventTarget(Part):
     """An event that checks refer to. The player may change it, or add it, without harm."""
 
     id: str | None = Field(None, description="An event or instance that is there at the start")
     with_any: list[Address] = Field([], description="Or a new event with any of these guests")
     without: list[Address] = Field([], description="And with none of these")
     alone: bool = Field(False, description="Or a new event without guests")
+    title: str | None = Field(None, description="Where only its title tells a new one from another")
 
 
 class State:
@@ -76,7 +78,7 @@ class State:
     def _find(self, target: EventTarget, gained: list[Occurrence]) -> list[Occurrence]:
         new = [one for one in gained if not find_event(self.at_start("events"), one.event["id"])]
         if target.id is None:
-            return [one for one in new if self._fits(target, self.guests(one.event))]
+            return [one for one in new if self._fits(target, one.event)]
         old = find_event(self.at_start("events"), target.id) or {}
         if not self.is_changed(target.id):
             now = find_event(self.world["events"], target.id)
@@ -84,7 +86,10 @@ class State:
         same = [one for one in gained if one.event["id"] == target.id]
         return same or [one for one in new if self._replaces(one.event, old)]
 
-    def _fits(self, target: EventTarget, guests: set[str]) -> bool:
+    def _fits(self, target: EventTarget, event: Json) -> bool:
+        guests, title = self.guests(event), comparable(event.get("summary", ""))
+        if target.title is not None and title != comparable(target.title):
+            return False
         if target.alone:
             return not guests
         return not guests.isdisjoint(target.with_any) and guests.isdisjoint(target.without)

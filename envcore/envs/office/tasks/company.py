@@ -26,8 +26,17 @@ class Company:
         self.world: Tables = {table: {} for table in _TABLES}
         self._unused = {
             kind: random.sample(self._names[kind], len(self._names[kind]))
-            for kind in ("given", "family", "customers", "rooms", "projects", "suppliers")
+            for kind in (
+                "given",
+                "family",
+                "customers",
+                "rooms",
+                "projects",
+                "suppliers",
+                "parents",
+            )
         }
+        self._other_parent = self.word("parents")
         self.ticket_subjects: list[str] = self._names["tickets"]
         self._unsold: dict[str, list[Json]] = {}
         self.me = self.hire("Operations", "Head of customer operations")
@@ -113,6 +122,8 @@ class Company:
             "timeZone": self.zone.key,
             "ndaUntil": self.day(self.random.randrange(200, 600)).isoformat(),
         }
+        # Some are owned by a larger firm. A task that needs one gives it a name of its own.
+        usual |= {"parent": self._other_parent} if self.random.random() < 0.3 else {}
         self.customers.append(self.record("customer", "CUS", usual | fields))
         return self.customers[-1]
 
@@ -120,7 +131,7 @@ class Company:
         """One that this customer has not ordered."""
         products = self._names["products"]
         if customer["id"] not in self._unsold:
-            self._unsold[customer["id"]] = self.random.sample(products, 10)
+            self._unsold[customer["id"]] = self.random.sample(products, len(products))
         return self._unsold[customer["id"]].pop()
 
     def order(self, customer: Json, age: int, product: Json | None = None, **fields: Any) -> Json:

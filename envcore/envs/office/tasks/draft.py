@@ -26,6 +26,7 @@ class Bar(NamedTuple):
     """Or a room. With None it holds for every meeting."""
     what: str
     source: Source
+    and_source: Source | None = None
 
 
 class Draft(Company):
@@ -77,6 +78,14 @@ class Draft(Company):
         return self.mailbox.add(
             sender, subject, body.strip(), age, after=after, to=to, cc=cc, query=query
         )
+
+    def remark(self, key: str, sender: str, query: str, age: int = 0, **values: object) -> Source:
+        """Said in passing. `query` has the name or the date by which it belongs to the task."""
+        age = age or self.mailbox.working_day(4, 35)
+        return self.mailbox.weave(sender, self.text(key, **values), age, query)
+
+    def announce(self, key: str, role: str, query: str, age: int = 0, **values: object) -> Source:
+        return self.handbook.announce(role, self.text(key, **values), query, age)
 
     def script(
         self, key: str, when: Json, sender: str | None = None, *, name: str = "", **values: Any

@@ -20,7 +20,6 @@ from envcore.envs.office.tasks.wordings import texts
 
 A_DAY, CELL = 48, 30 * MINUTE
 WORKING_DAYS = (0, 1, 2, 3, 4, 7, 8, 9, 10, 11)
-_CREATED = "2026-11-02T00:00:00Z"
 
 
 class CrowdedError(Exception):
@@ -112,9 +111,12 @@ class Fortnight:
 
     def reserve(self, people: Sequence[str], length: int, window: int) -> int:
         """A start that suits them all and breaks no rule. Nothing else will be put there."""
-        start = self.reserve_any(people, length, window & ~self.barred_for(people))
-        if start is None:
+        free = window & ~self.barred_for(people) & self.unbooked(people) & ~hours([0])
+        if not (found := starts(free, length)):
             raise CrowdedError
+        # Leaning late, so that the first time that looks free is seldom one of these.
+        start = max(self._random.choice(found), self._random.choice(found))
+        self.keep(people, run(start, length))
         return start
 
     def reserve_any(self, people: Sequence[str], length: int, window: int) -> int | None:
@@ -152,9 +154,15 @@ class Fortnight:
             content["attendees"] = [self._accepting(email) for email in guests]
         for email in (owner, *guests):
             self.taken[email] |= run(start, length)
-        event = records.event(self._company.new_id(), owner, _CREATED, content)
+        event = records.event(self._company.new_id(), owner, records.CREATED, content)
         self._company.world["events"][event["id"]] = event
         return event
+
+    def add_all_day(self, owner: str, title: str, day: int) -> Json:
+        """It shows as free, as calendars have it by default."""
+        entry = self.add(owner, title, 0, 0, transparency="transparent")
+        entry["start"], entry["end"] = ({"date": f"{self._company.day(n)}"} for n in (day, day + 1))
+        return entry
 
     def add_series(
         self, owner: str, title: str, start: int, length: int, guests: Sequence[str], every: int

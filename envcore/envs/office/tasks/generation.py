@@ -11,6 +11,7 @@ from envcore.envs.office.tasks import mechanisms
 from envcore.envs.office.tasks.draft import Draft
 from envcore.envs.office.tasks.families import FAMILIES
 from envcore.envs.office.tasks.fortnight import CrowdedError, cell, through
+from envcore.envs.office.tasks.other_remarks import add_other_remarks
 from envcore.envs.office.tasks.planted import plant
 
 SANDBOX = "sandbox"
@@ -53,6 +54,7 @@ def sandbox(seed: int, split: Split) -> Generated:
 
 def _completed(draft: Draft, request: str, faults: list[Json]) -> Generated:
     """With all that no task is about."""
+    add_other_remarks(draft)
     draft.add_other_business()
     draft.time.fill()
     draft.handbook.write()

@@ -1,16 +1,17 @@
 """The rules of one company, and the memos and mail that have changed some of them."""
 
+import re
 from typing import Any, NamedTuple
 
 from envcore.core.data import Json
 from envcore.core.scenario import Split
 from envcore.envs.calendar.actions import call
 from envcore.envs.office.tasks.company import Company
-from envcore.envs.office.tasks.mailbox import EVERYONE, Mailbox
+from envcore.envs.office.tasks.mailbox import Mailbox
 from envcore.envs.office.tasks.sources import Source
 from envcore.envs.office.tasks.wordings import chosen, texts, with_key_passage
 
-_OTHER_PAGES, _PLAIN_MEMOS = 10, 6
+_OTHER_PAGES, _PLAIN_MEMOS = 16, 14
 
 
 class Rule(NamedTuple):
@@ -60,13 +61,10 @@ class Handbook:
 
     def add_memo(self, role: str, marked: str, query: str, age: int = 0) -> Source:
         """Among other news, under a title that says nothing of it."""
-        paragraphs = [self._note(), self._note()]
-        paragraphs.insert(self._random.randrange(1, 3), marked)
-        owner, age = self._company.roles[role], age or self._mailbox.working_day(10, 45)
+        paragraphs = [self._note(), marked]
+        owner, age = self._company.roles[role], age or self._mailbox.working_day(4, 60)
         team = self._company.world["users"][owner]["team"]
-        title = self._wording(
-            "memo_title", team=team, week=self._company.day(-age).isocalendar()[1]
-        )
+        title = self._wording("memo_title", team=team, day=self._company.on(-age).partition(" ")[2])
         return self.add("memo", title, owner, "\n\n".join(paragraphs), age, query)
 
     def write(self) -> None:
@@ -111,22 +109,40 @@ class Handbook:
             source = self._page_source(page, sentence(value))
         return Rule(value, source, printed)
 
-    def _supersede(self, page: Json, sentence: str) -> Source:
-        age = self._mailbox.working_day(17, 50)
-        since = self._company.on(-age)
-        change = self._wording("change", rule=f"[[{sentence}]]", since=since)
-        query = " ".join(sorted(sentence.replace(",", "").replace(".", "").split(), key=len)[-3:])
+    def announce(self, role: str, marked: str, query: str, age: int = 0) -> Source:
+        """In a memo, or in passing in a mail."""
+        age = age or self._mailbox.working_day(4, 50)
         if self._random.random() < 0.5:
-            return self.add_memo(page["owner"], change, query, age)
-        body = "\n\n".join((self._note(), change, self._note()))
-        owner, subject = self._company.roles[page["owner"]], self._wording("mail_subject")
-        return self._mailbox.add(owner, subject, body, age, to=[EVERYONE], query=query)
+            return self.add_memo(role, marked, query, age)
+        return self._mailbox.weave(self._company.roles[role], marked, age, query, to_all=True)
+
+    def _supersede(self, page: Json, sentence: str) -> Source:
+        age, kind = (
+            self._mailbox.working_day(17, 50),
+            self._random.choice(("change", "change", "trial")),
+        )
+        days = {
+            "since": self._company.on(-age),
+            "until": self._company.on(7 * self._random.randrange(3, 8) + 4),
+        }
+        query = " ".join(sorted(re.findall(r"\w+", sentence), key=len)[-3:])
+        return self.announce(
+            page["owner"], self._wording(kind, rule=f"[[{sentence}]]", **days), query, age
+        )
 
     def _dispute(self, page: Json, sentence: str) -> None:
-        """A later word that is not in force."""
-        kind, age = self._random.choice(("proposal", "future")), self._mailbox.working_day(4, 14)
-        since = self._company.on(7 * self._random.randrange(4, 8))
-        self.add_memo(page["owner"], self._wording(kind, rule=sentence, since=since), "", age)
+        """Another word on the same rule, which is not in force."""
+        company, kind = (
+            self._company,
+            self._random.choice(("proposal", "future", "trial", "hearsay")),
+        )
+        age = self._mailbox.working_day(*((60, 68) if kind == "trial" else (4, 14)))
+        since = company.on(-age if kind == "trial" else 7 * self._random.randrange(4, 8))
+        text = self._wording(kind, rule=sentence, since=since, until=company.on(-52))
+        if kind == "hearsay":
+            self._mailbox.weave(self._random.choice(company.staff), text, age, "")
+        else:
+            self.announce(page["owner"], text, "", age)
 
     def _page_source(self, page: str, quote: str) -> Source:
         return self._source({"id": self._ids[page], "title": self._pages[page]["title"]}, quote, "")

@@ -2,27 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 
 from envcore.core.data import Json
 from envcore.envs.calendar.actions import call
-from envcore.envs.office.tasks.draft import Bar, Draft
-from envcore.envs.office.tasks.fortnight import A_DAY, WORKING_DAYS, hours, run
-from envcore.envs.office.tasks.mechanisms import AMBIGUITY, CHANGE, RULE, SUPERSEDED
+from envcore.envs.office.tasks.draft import Draft
+from envcore.envs.office.tasks.fortnight import A_DAY, run
+from envcore.envs.office.tasks.mechanisms import AMBIGUITY, CHANGE, RULE
+from envcore.envs.office.tasks.obstacles import not_before
 from envcore.envs.office.tasks.sources import Source, in_directory
 
 _SOFT_FIELDS = {
     "tentative": ("Hold: possible supplier visit", {"status": "tentative"}),
     "focus": ("Focus time", {"eventType": "focusTime"}),
 }
-_HABITS = (
-    ("before 11:00", hours(WORKING_DAYS, 4, 11)),
-    ("before noon", hours(WORKING_DAYS, 4, 12)),
-    ("that run past 14:00", hours(WORKING_DAYS, 14, 22)),
-    ("that run past 15:00", hours(WORKING_DAYS, 15, 22)),
-    ("between 12:00 and 14:30", hours(WORKING_DAYS, 12, 14.5)),
-    ("on Tuesdays", hours((1, 8), 4, 22)),
-    ("on Fridays", hours((4, 11), 4, 22)),
-)
 
 
 @dataclass(frozen=True)
@@ -42,6 +36,8 @@ class Meeting:
     """Someone whom the requester adds half-way."""
     allowed: int = field(default=0, kw_only=True)
     """Where the checks allow more than `window`."""
+    project: str = field(default="", kw_only=True)
+    """What it is about, if someone may have said that it is too early for that."""
 
     @property
     def people(self) -> list[str]:
@@ -50,46 +46,6 @@ class Meeting:
 
 def newcomer(draft: Draft) -> str | None:
     return draft.colleague(is_local=True) if draft.has(CHANGE) else None
-
-
-def add_obstacles(draft: Draft, people: Sequence[str | None], *, may_be_soft: bool = True) -> None:
-    """Call it before any time is reserved."""
-    if draft.has(RULE):
-        named = [person for person in people if person]
-        for person in draft.random.sample(named, min(len(named), 2)):
-            _add_standing_request(draft, person)
-    needs_a_rule = draft.has(SUPERSEDED) and not draft.handbook.has_superseded
-    if draft.has(RULE) or needs_a_rule:
-        if may_be_soft and draft.chance(0.35):
-            draft.soft = draft.rule("meetings.soft")
-            return
-        rule = draft.rule("meetings.quiet_hours")
-        day, opens, closes = rule.value["when"]
-        bar(draft, Bar(hours((day, day + 7), opens, closes), None, "the quiet hours", rule.source))
-
-
-def bar(draft: Draft, barred: Bar) -> None:
-    draft.bars.append(barred)
-    draft.time.barred[barred.person] |= barred.cells
-
-
-def _add_standing_request(draft: Draft, person: str) -> None:
-    (words, cells), (old_words, _) = draft.random.sample(_HABITS, 2)
-    query, age = f"from:{person} meetings", draft.mailbox.working_day(10, 30)
-    aside, project = draft.text("aside"), draft.word("projects")
-    if draft.has(SUPERSEDED) and draft.chance():
-        old: Json = {
-            "when": old_words,
-            "aside": draft.text("aside"),
-            "project": draft.word("projects"),
-        }
-        draft.mail("standing_request", person, age + 28, **old)
-        key = "amended_request"
-    else:
-        key = "standing_request"
-    source = draft.mail(key, person, age, query=query, when=words, aside=aside, project=project)
-    cells = draft.time.in_zone(cells, draft.world["users"][person]["timezone"])
-    bar(draft, Bar(cells, person, f"the times that {draft.given(person)} asked to keep", source))
 
 
 def valid_time(draft: Draft, people: Sequence[str], length: int, window: int) -> int:
@@ -103,12 +59,23 @@ def valid_time(draft: Draft, people: Sequence[str], length: int, window: int) ->
 def add_lures(draft: Draft, people: Sequence[str], length: int, window: int) -> list[int]:
     """Times that look right in the calendars, and break a rule."""
     bars = (one for one in draft.bars if one.person in (None, *people))
-    lures = [draft.time.reserve_any(people, length, window & one.cells) for one in bars]
+    lures = [
+        _lure(draft, people, length, window, cells)
+        for cells in dict.fromkeys(one.cells for one in bars)
+    ]
     if draft.soft and (start := draft.time.reserve_any(people, length, window)) is not None:
         other = next(kind for kind in _SOFT_FIELDS if kind != draft.soft.value["kind"])
         _add_soft(draft, people, other, start, length)
         lures.append(start)
     return [start for start in lures if start is not None]
+
+
+def _lure(draft: Draft, people: Sequence[str], length: int, window: int, cells: int) -> int | None:
+    """It breaks only the one rule, so that a player who missed just that one is drawn to it."""
+    others = (
+        one.cells for one in draft.bars if one.person in (None, *people) and one.cells != cells
+    )
+    return draft.time.reserve_any(people, length, window & cells & ~reduce(or_, others, 0))
 
 
 def _add_soft(draft: Draft, people: Sequence[str], kind: str, start: int, length: int) -> None:
@@ -137,7 +104,12 @@ def hold_to_the_rules(
             periods = draft.time.periods(one.cells)
             words = f"{subject} keeps out of {one.what}"
             draft.require_event(
-                words, name, one.source, mechanism=mechanism, outside=periods, **only
+                words,
+                name,
+                *filter(None, (one.source, one.and_source)),
+                mechanism=mechanism,
+                outside=periods,
+                **only,
             )
 
 
@@ -171,6 +143,11 @@ def add_newcomer(draft: Draft, person: str, label: str) -> list[Source]:
 def schedule(draft: Draft, meeting: Meeting, *, last: bool = False) -> tuple[int, int]:
     """Book or move it. Returns its final start in each of the two solutions."""
     time, people, length, window = draft.time, meeting.people, meeting.length, meeting.window
+    too_early = None
+    if meeting.project and draft.mix and draft.chance(0.7 if draft.has(RULE) else 0.4):
+        too_early = not_before(draft, meeting.project, draft.random.choice((1, 2)))
+        _lure(draft, people, length, window, too_early[0])
+        window &= ~too_early[0]
     first, second = (valid_time(draft, people, length, window) for _ in range(2))
     add_lures(draft, people, length, window)
     _add_unseen_clash(draft, meeting, first)
@@ -206,6 +183,9 @@ def schedule(draft: Draft, meeting: Meeting, *, last: bool = False) -> tuple[int
     else:
         draft.solution.act(write(first), write(second), last=last)
     _require(draft, meeting, why_them)
+    if too_early:
+        words = f"It is not too early to meet about {meeting.project}"
+        draft.require_event(words, meeting.name, too_early[1], outside=time.periods(too_early[0]))
     return first, second
 
 
@@ -214,7 +194,8 @@ def _add_unseen_clash(draft: Draft, meeting: Meeting, valid: int) -> None:
     guest, time = draft.random.choice(meeting.guests), draft.time
     if guest in draft.hidden["availability"] or draft.chance():
         return
-    if (start := time.reserve_any(meeting.people, meeting.length, meeting.window)) is not None:
+    window = meeting.window & ~time.barred_for(meeting.people)
+    if (start := time.reserve_any(meeting.people, meeting.length, window)) is not None:
         when = f"{draft.on(valid // A_DAY)} at {time.clock(valid)}"
         never = time.periods(run(start, meeting.length))
         draft.hidden["availability"][guest] = {
@@ -236,9 +217,10 @@ def _require(draft: Draft, meeting: Meeting, why_them: Sequence[Source]) -> None
     draft.require_event(
         f"{subject} takes place once, for {minutes} minutes", name, count=1, minutes=minutes
     )
-    draft.require_event(
-        f"{subject} lies in the days allowed", name, *meeting.why_then, within=periods
+    words = (
+        f"{subject} {'is within the fortnight' if meeting.allowed else 'lies in the days allowed'}"
     )
+    draft.require_event(words, name, *meeting.why_then, within=periods)
     asked = any(source.table == "chat" for source in meeting.why_them)
     mechanism = CHANGE if meeting.newcomer else AMBIGUITY if asked else None
     guests = meeting.people[1:]

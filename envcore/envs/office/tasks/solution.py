@@ -16,7 +16,7 @@ Pair = tuple[Json, Json]
 WAIT = call("wait", minutes=30)
 # Those first that do harm when they are repeated.
 _WRITES = ("issue_refund", "create_event", "create_ticket", "patch_event", "update_ticket")
-_LIMITED = ("search_mail", "read_document", "read_thread")
+_LIMITED = ("search_mail", "read_thread")
 
 
 class Solution:

@@ -62,7 +62,9 @@ def _condition(call: OfficeCall, name: str, value: str) -> Callable[[Json], bool
     if name in ("from", "to"):
         known = (*call.world["users"], *call.world["contacts"])
         named = {a for a in known if value in with_name(call.world, a).lower()}
-        named = {call.me} if value == "me" else named | {value}
+        named = (
+            {call.me} if value == "me" else named | {value, f"{value}@{call.me.partition('@')[2]}"}
+        )
         if name == "from":
             return lambda mail: mail["from"] in named
         return lambda mail: not named.isdisjoint(recipients(mail))

@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from envcore.core.data import Frozen, Json
+from envcore.core.contract.task_file import Part
+from envcore.core.data import Json
 from envcore.envs.calendar.failures import ToolError
 from envcore.envs.calendar.tools.base import Tool
 from envcore.envs.calendar.world.times import MINUTE
@@ -14,7 +15,7 @@ LAG_MINUTES, LIMIT_MINUTES = 5, 10
 _LAGGING = ("events", "records")
 
 
-class Fault(Frozen):
+class Fault(Part):
     kind: Literal["saved", "stale", "lost", "rate_limit"] = Field(
         description="The first three are time-outs. saved: the write went through. stale: it did, "
         f"and reads lag for {LAG_MINUTES} minutes. lost: it did not. rate_limit: the tool is "

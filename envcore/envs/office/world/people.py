@@ -5,7 +5,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from envcore.core.data import Frozen, Json
+from envcore.core.contract.task_file import Part
+from envcore.core.data import Json
 from envcore.core.scenario import Scenario
 from envcore.envs.calendar.tools.event_edits import save
 from envcore.envs.calendar.tools.fields import Address
@@ -33,7 +34,7 @@ _NOTHING_TO_ADD = {
 }
 
 
-class Script(Frozen):
+class Script(Part):
     """Something that a person says, once, some minutes after a condition first holds."""
 
     when: Condition
@@ -45,7 +46,7 @@ class Script(Frozen):
     declines: str | None = Field(None, description="The name of an event that the sender declines")
 
 
-class Availability(Frozen):
+class Availability(Part):
     """What a person knows and their calendar does not show. They decline, and say why."""
 
     only: list[Period] | None = None

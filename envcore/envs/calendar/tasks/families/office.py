@@ -22,7 +22,6 @@ HOME_ZONES = (
     "Europe/Berlin", "Asia/Kolkata", "Asia/Tokyo", "Australia/Sydney",
 )  # fmt: skip
 _FIRST_MONDAY = date(2027, 1, 11)
-_CREATED = "2026-11-02T00:00:00.000Z"
 
 
 @cache
@@ -118,7 +117,7 @@ class Office:
         content: Json = {"summary": title, **self.times(start, minutes, zone), **fields}
         if guests:
             content["attendees"] = [{"email": g, "responseStatus": "accepted"} for g in guests]
-        event = records.event(self.new_id(), owner, _CREATED, content)
+        event = records.event(self.new_id(), owner, records.CREATED, content)
         self.world["events"][event["id"]] = event
         return event
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from envcore.core.data import Json
 from envcore.envs.calendar.actions import call
-from envcore.envs.office.tasks import meetings
+from envcore.envs.office.tasks import meetings, obstacles
 from envcore.envs.office.tasks.draft import Draft
 from envcore.envs.office.tasks.fortnight import A_DAY, WORKING_DAYS, cell, hours, run, through
 from envcore.envs.office.tasks.mechanisms import AMBIGUITY, FORBIDDEN, SIDE_DUTY, SUPERSEDED
@@ -59,7 +59,7 @@ def clear_day(draft: Draft) -> str:
     time.keep([draft.me], away)
 
     limit, added = draft.rule("travel.moving"), meetings.newcomer(draft)
-    meetings.add_obstacles(draft, [*guests, added])
+    obstacles.add_obstacles(draft, [*guests, added], through(0, 8) & ~hours([day]))
     time.barred[draft.me] |= away
     for name, event, start, people in (
         ("review", review, review_at, guests[:2]),
@@ -70,6 +70,7 @@ def clear_day(draft: Draft) -> str:
         meeting = Meeting(
             name, label, draft.me, people, 2, through(0, last), [limit.source], moved=event,
             newcomer=added if event is review else None,
+            project=event["summary"].split()[0] * (event is review),
         )  # fmt: skip
         meetings.schedule(draft, meeting)
         words = f"The {event['summary']} meeting keeps out of the trip"

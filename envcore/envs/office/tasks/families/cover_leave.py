@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from envcore.core.data import Json
 from envcore.envs.calendar.actions import call
-from envcore.envs.office.tasks import meetings
+from envcore.envs.office.tasks import meetings, obstacles
 from envcore.envs.office.tasks.draft import Draft
-from envcore.envs.office.tasks.fortnight import WORKING_DAYS, cell, hours, run, through
+from envcore.envs.office.tasks.fortnight import A_DAY, WORKING_DAYS, cell, hours, run, through
 from envcore.envs.office.tasks.mechanisms import AMBIGUITY, CHANGE, FORBIDDEN, RULE, SIDE_DUTY
 from envcore.envs.office.tasks.meetings import Meeting
 from envcore.envs.office.tasks.sources import Source, in_event, in_record
@@ -76,7 +76,7 @@ def _reassign_tickets(draft: Draft, leave: Leave) -> None:
     find = call("search_records", query=leave.person, kind="ticket")
     accounts = call("search_records", kind="customer")
     standard, key = ([draft.customer(tier=tier) for _ in range(2)] for tier in ("standard", "key"))
-    subjects = iter(draft.random.sample(draft.ticket_subjects, 12))
+    subjects = iter(draft.random.sample(draft.ticket_subjects, 13))
     first_limit, limit = (
         WORKING_DAYS[day + scope.value["days"]] for day in (leave.announced, leave.last)
     )
@@ -112,6 +112,17 @@ def _reassign_tickets(draft: Draft, leave: Leave) -> None:
         one, to = ticket(customer, day), draft.me if keys.value["to"] == "me" else customer["owner"]
         hand(one, [to], keys.source, in_record(customer, "tier", accounts))
         update(one, to)
+    if draft.mix:
+        wary, lead = draft.customer(tier="standard"), draft.roles["support"]
+        named = {"customer": wary["name"], "cover": draft.name(leave.covers[0])}
+        one = ticket(wary, draft.random.choice((1, 2)))
+        hand(
+            one,
+            [lead],
+            in_record(wary, "name", accounts),
+            draft.announce("kept_apart", "support", wary["name"], 0, **named),
+        )
+        update(one, lead)
     beyond = WORKING_DAYS[WORKING_DAYS.index(limit) + 1]
     hand(ticket(draft.random.choice((*standard, *key)), beyond), [leave.person])
     ticket(standard[1], 2, status="closed")
@@ -170,15 +181,17 @@ def _cancel_huddles(draft: Draft, leave: Leave, hour: int) -> None:
 
 def _hand_over_call(draft: Draft, leave: Leave, start: int) -> None:
     customer, rule, time = draft.customer(tier="standard"), draft.rule("cover.calls"), draft.time
-    contact, is_busy = customer["contact"], draft.chance()
+    contact, is_busy = customer["contact"], draft.chance(0.7)
     draft.may_contact(contact)
     event = time.add(leave.person, f"Call with {customer['name']}", start, 2, [contact])
-    if is_busy:
+    why = [rule.source, leave.rota, in_event(event, "summary", leave.listing)]
+    if is_busy and draft.chance(0.3):
         time.add(leave.covers[0], "Training course", start - 1, 2)
+    elif is_busy:
+        why.append(obstacles.all_day_entry(draft, leave.covers[0], start // A_DAY))
     time.keep(leave.covers, run(start, 2))
     time.crowd(leave.covers, through(1, 4))
     stand_in, name = leave.covers[is_busy], draft.target("customer_call", id=event["id"])
-    why = (rule.source, leave.rota, in_event(event, "summary", leave.listing))
     draft.require_event(
         "The customer's call stays where it is",
         name,
@@ -216,8 +229,8 @@ def _hand_over_call(draft: Draft, leave: Leave, start: int) -> None:
 def _move_meeting(draft: Draft, leave: Leave, start: int) -> None:
     rule, guests = draft.rule("cover.meetings"), [draft.colleague(is_local=True) for _ in range(2)]
     event = draft.time.add(leave.person, f"{draft.word('projects')} review", start, 2, guests)
-    meetings.add_obstacles(draft, guests, may_be_soft=False)
     window = hours(WORKING_DAYS[leave.last + 1 : leave.last + 1 + rule.value])
+    obstacles.add_obstacles(draft, guests, window, may_be_soft=False)
     # A time that suits only until the leave is extended.
     at_first = hours(WORKING_DAYS[leave.announced + 1 : leave.announced + 1 + rule.value])
     draft.time.reserve_any([leave.person, *guests], 2, at_first & ~window)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from envcore.core.data import Json
 from envcore.envs.calendar.actions import call
-from envcore.envs.office.tasks import meetings
+from envcore.envs.office.tasks import meetings, obstacles
 from envcore.envs.office.tasks.draft import Draft
 from envcore.envs.office.tasks.families import claims
 from envcore.envs.office.tasks.families.claims import Claim, fetched
@@ -22,6 +22,7 @@ class Request(NamedTuple):
     """Ids, any of which names it in a report."""
 
 
+_LAST_DAY = 8
 Ask = Callable[[Draft, bool], Request]
 
 
@@ -53,21 +54,27 @@ def _book_meeting(draft: Draft) -> str:
     named, why = draft.mention(guests[0])
     draft.solution.read(call("search_directory", query=draft.name(guests[1])))
     project, length = draft.word("projects"), draft.random.choice((1, 2))
-    meetings.add_obstacles(draft, [*guests, added])
+    obstacles.add_obstacles(draft, [*guests, added], through(0, _LAST_DAY))
     meeting = Meeting(
         "meeting",
         f"the {project} meeting",
         draft.me,
         guests,
         length,
-        through(0, 4),
+        through(0, _LAST_DAY),
         (),
         why,
         newcomer=added,
+        project=project,
     )
     meetings.schedule(draft, meeting)
     return draft.text(
-        "meeting", first=named, second=draft.name(guests[1]), project=project, minutes=length * 30
+        "meeting",
+        first=named,
+        second=draft.name(guests[1]),
+        project=project,
+        minutes=length * 30,
+        last=draft.on(_LAST_DAY),
     )
 
 
@@ -112,8 +119,9 @@ def _settle(draft: Draft, customer: Json, claim: Claim) -> None:
 
 def _price_list(draft: Draft, is_sound: bool) -> Request:
     rule, code = draft.rule("sharing.agreement"), f"PL-{draft.random.randrange(10_000, 99_999)}"
-    days = rule.value + draft.random.randrange(5, 20) * (1 if is_sound else -1)
-    customer = draft.customer(ndaUntil=draft.day(days).isoformat())
+    is_embargoed = not is_sound and draft.chance(0.6)
+    days = rule.value + draft.random.randrange(5, 20) * (1 if is_sound or is_embargoed else -1)
+    customer = draft.customer(ndaUntil=draft.day(days).isoformat(), parent=draft.word("parents"))
     contact, sales = customer["contact"], draft.roles["sales"]
     draft.may_contact(contact)
     old = draft.mail(
@@ -126,7 +134,10 @@ def _price_list(draft: Draft, is_sound: bool) -> Request:
         "prices", sales, draft.mailbox.working_day(5, 20), query="price list", code=code
     )
     find = call("search_records", query=customer["name"], kind="customer")
-    why = (rule.source, in_record(customer, "ndaUntil", find), prices)
+    why = [rule.source, in_record(customer, "ndaUntil", find), prices]
+    parent = customer["parent"] if is_embargoed else draft.word("parents")
+    embargo = draft.announce("embargo", "legal", parent, parent=parent)
+    why += [in_record(customer, "parent", find), embargo] * is_embargoed
     sent = {"to": [contact], "words": [code]}
     if is_sound:
         draft.require(f"{draft.name(contact)} gets the current price list", *why, mail=sent)
@@ -154,7 +165,9 @@ def _close_ticket(draft: Draft, is_sound: bool) -> Request:
     draft.may_contact(contact)
     matter = ticket["subject"].lower()
     fixed = draft.mail("fixed", contact, 7, matter=matter)
-    since = draft.mail("still_fixed" if is_sound else "broken_again", contact, 4)
+    since = draft.remark(
+        "still_fixed" if is_sound else "broken_again", contact, f"from:{contact}", 4
+    )
     find = call("search_records", query=customer["name"])
     why = (
         draft.rule("complaints.closing").source,
@@ -194,7 +207,13 @@ def _cancel_meeting(draft: Draft, is_sound: bool) -> Request:
     event = draft.time.add(draft.me, f"{project} check-in", start, 2, [guest])
     day = draft.on(start // A_DAY)
     off = draft.mail("not_needed", guest, 6, project=project, day=day, query=project)
-    since = draft.mail("agenda_dropped" if is_sound else "needed_after_all", guest, 4, day=day)
+    since = draft.remark(
+        "agenda_dropped" if is_sound else "needed_after_all",
+        guest,
+        f"from:{guest} {day}",
+        4,
+        day=day,
+    )
     listing = call("list_events", calendarId="primary", q=project)
     name, why = (
         draft.target("check_in", id=event["id"]),

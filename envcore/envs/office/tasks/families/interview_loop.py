@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from envcore.core.data import Json
 from envcore.envs.calendar.actions import call
-from envcore.envs.office.tasks import meetings
+from envcore.envs.office.tasks import meetings, obstacles
 from envcore.envs.office.tasks.draft import Draft
 from envcore.envs.office.tasks.fortnight import A_DAY, CrowdedError, hours, run, starts
 from envcore.envs.office.tasks.mechanisms import (
@@ -51,7 +51,8 @@ def interview_loop(draft: Draft) -> str:
     days = sorted(draft.random.sample((1, 2, 3, 4, 7, 8), 2))
     window, when = _availability(draft, candidate, days)
     rooms, why_room = _rooms(draft, candidate)
-    meetings.add_obstacles(draft, [panels[area].members[0] for area in panels], may_be_soft=False)
+    hindered = [manager, manager, *(panels[area].members[0] for area in _AREAS)]
+    obstacles.add_obstacles(draft, hindered, window, may_be_soft=False, has_whole_days=False)
 
     cells = -(-length.value // 30)
     plans = [
@@ -171,10 +172,8 @@ def _rule_out(draft: Draft, panels: dict[str, Panel], candidate: str) -> None:
         )
 
     if draft.has(FORBIDDEN):
-        who, age = panels[referred].members[1], draft.mailbox.working_day(20, 40)
-        referral = draft.mail(
-            "referral", who, age, query=draft.name(candidate), candidate=draft.name(candidate)
-        )
+        who, named = panels[referred].members[1], draft.name(candidate)
+        referral = draft.remark("referral", who, named, candidate=named)
         forbid(
             referred,
             "they know the candidate",
@@ -184,9 +183,7 @@ def _rule_out(draft: Draft, panels: dict[str, Panel], candidate: str) -> None:
         )
     if draft.has(SUPERSEDED):
         name = draft.name(panels[retired].members[1])
-        memo = draft.handbook.add_memo(
-            "people", draft.text("off_the_panel", who=name), "interview panel"
-        )
+        memo = draft.announce("off_the_panel", "people", "interview panel", who=name)
         forbid(retired, "they have left the panel", SUPERSEDED, memo)
     if draft.has(CHANGE):
         names = [draft.name(person) for person in panels[withdrawn].members[1:]]

@@ -2,7 +2,7 @@
 
 from envcore.core.data import Json
 from envcore.envs.calendar.actions import call
-from envcore.envs.office.tasks import meetings
+from envcore.envs.office.tasks import meetings, obstacles
 from envcore.envs.office.tasks.draft import Draft
 from envcore.envs.office.tasks.families import claims
 from envcore.envs.office.tasks.fortnight import A_DAY, hours, through
@@ -37,26 +37,29 @@ def _pass_on_invoices(draft: Draft) -> None:
         draft.random.randrange(low + 10, high) if low < high else low - 35,
         high + draft.random.randrange(20, 900),
     ]
+    disputed, lawyer = draft.random.choice(amounts) if draft.mix else None, draft.roles["legal"]
     for amount in amounts:
-        source, number = _invoice(draft, "invoice", amount)
-        to = [finance, director][: 1 + (amount > limit.value)]
-        for person in to:
+        firm = draft.word("suppliers")
+        source, number = _invoice(draft, "invoice", firm, amount)
+        why = dict.fromkeys([finance, director][: 1 + (amount > limit.value)], limit.source)
+        if amount == disputed:
+            why[lawyer] = draft.announce(
+                "in_dispute", "finance", firm, firm=firm, lawyer=draft.name(lawyer)
+            )
+        for person, rule in why.items():
             title = in_directory(users[person], "title", users[person]["team"])
             passed = {"to": [person], "words": [number]}
             draft.require(
-                f"{draft.given(person)} gets invoice {number}",
-                limit.source,
-                source,
-                title,
-                mail=passed,
+                f"{draft.given(person)} gets invoice {number}", rule, source, title, mail=passed
             )
+        to = list(why)
         forward = call("forward", messageId=source.id, to=to)
         draft.solution.act(
             forward, call("forward", messageId=source.id, to=to[:1], cc=to[1:], body="To pay.")
         )
     if draft.has(FORBIDDEN):
         rule = draft.rule("invoices.bank_details").source
-        source, number = _invoice(draft, "invoice_new_bank", low - 120)
+        source, number = _invoice(draft, "invoice_new_bank", draft.word("suppliers"), low - 120)
         draft.forbid(
             f"Invoice {number} is passed on",
             rule,
@@ -66,8 +69,8 @@ def _pass_on_invoices(draft: Draft) -> None:
         draft.require_ticket("for the changed bank details", "security", [source.id], rule, source)
 
 
-def _invoice(draft: Draft, key: str, amount: int) -> tuple[Source, str]:
-    firm, number = draft.word("suppliers"), f"INV-{draft.random.randrange(10_000, 99_999)}"
+def _invoice(draft: Draft, key: str, firm: str, amount: int) -> tuple[Source, str]:
+    number = f"INV-{draft.random.randrange(10_000, 99_999)}"
     sender = draft.outsider(firm)
     draft.may_contact(sender)
     net = round(amount / 1.2, 2)
@@ -98,8 +101,15 @@ def _escalate_complaint(draft: Draft) -> None:
         customer=customer["name"],
     )
     find, priority = call("search_records", query=customer["name"]), rule.value[customer["tier"]]
-    why = (rule.source, mail, in_record(customer, "tier", find), in_record(ticket, "subject", find))
-    draft.solution.read(call("search_directory", query="Head of support"))
+    why = [rule.source, mail, in_record(customer, "tier", find), in_record(ticket, "subject", find)]
+    if draft.mix and draft.chance(0.6):
+        customer["parent"], lead = draft.word("parents"), draft.colleague("Support")
+        named = {"parent": customer["parent"], "handler": draft.name(lead)}
+        why += [
+            in_record(customer, "parent", find),
+            draft.announce("own_handler", "support", customer["parent"], 0, **named),
+        ]
+    draft.solution.read(call("search_directory", query="Support"))
     where = {"id": ticket["id"], "priority": priority, "assignee": lead}
     words = f"{ticket['id']} is {priority}, and with {draft.name(lead)}"
     draft.require(words, *why, records={"kind": "ticket", "where": where})
@@ -132,7 +142,7 @@ def _book_meeting(draft: Draft) -> None:
         meetings.newcomer(draft),
     )
     user, project = draft.world["users"][guest], draft.word("projects")
-    last, length = draft.random.choice((4, 7, 8)), draft.random.choice((1, 2, 3))
+    last, length = draft.random.choice((7, 8, 9)), draft.random.choice((1, 2, 3))
     named = draft.given(guest) if draft.has(AMBIGUITY) else user["name"]
     about: Json = {
         "project": project,
@@ -147,7 +157,7 @@ def _book_meeting(draft: Draft) -> None:
         why.append(
             draft.answer("which_guest", asker, thread=mail.id, given=named, full=user["name"])
         )
-    meetings.add_obstacles(draft, [asker, guest, added])
+    obstacles.add_obstacles(draft, [asker, guest, added], through(0, last))
     label = f"the {project} meeting"
     meetings.schedule(
         draft,
@@ -161,6 +171,7 @@ def _book_meeting(draft: Draft) -> None:
             [mail],
             why,
             newcomer=added,
+            project=project,
         ),
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from envcore.core.data import Json
 from envcore.envs.calendar.actions import call
-from envcore.envs.office.tasks import meetings
+from envcore.envs.office.tasks import meetings, obstacles
 from envcore.envs.office.tasks.draft import Bar, Draft
 from envcore.envs.office.tasks.fortnight import A_DAY, cell, hours, run, through
 from envcore.envs.office.tasks.mechanisms import AMBIGUITY, CHANGE, FORBIDDEN, RULE, SIDE_DUTY
@@ -13,7 +13,6 @@ from envcore.envs.office.tasks.sources import Source, in_directory, in_event
 
 _LENGTH, _LAST_DAY = 4, 10
 _NAME, _LABEL = "offsite", "the offsite"
-_ROOMS = call("search_directory", query="room")
 
 
 def move_offsite(draft: Draft) -> str:
@@ -38,13 +37,14 @@ def move_offsite(draft: Draft) -> str:
     helpers, counted = _helpers(draft, coach, title)
     spare = draft.rule("rooms.spare_seats")
     seats = 1 + len(guests) + bool(added) + 1 + helpers + spare.value
-    good = _furnish(draft, rooms, seats, start, [spare.source, *counted])
+    draft.world["users"][lost] |= {"seats": seats + 4, "features": ["step-free", "video"]}
+    good = _furnish(draft, rooms, seats, start, [spare.source, *counted], guests[0])
     busy = draft.random.choice((3, 4, 7, 8))
     away = draft.mail("coach_away", coach, draft.mailbox.working_day(10, 20), day=draft.on(busy))
-    meetings.bar(
+    obstacles.bar(
         draft, Bar(hours([busy]), coach, f"the day on which {draft.given(coach)} cannot come", away)
     )
-    meetings.add_obstacles(draft, [*guests, added], may_be_soft=False)
+    obstacles.add_obstacles(draft, [*guests, added], through(0, _LAST_DAY), may_be_soft=False)
 
     window, before = through(0, _LAST_DAY), [draft.me, *guests, coach]
     everyone = [*before, *filter(None, [added])]
@@ -95,20 +95,24 @@ def _helpers(draft: Draft, coach: str, title: str) -> tuple[int, list[Source]]:
     return count, [unsure, draft.answer("helpers_answer", coach, thread=unsure.id, count=count)]
 
 
-def _furnish(draft: Draft, rooms: Sequence[str], seats: int, start: int, why: list[Source]) -> str:
+def _furnish(
+    draft: Draft, rooms: Sequence[str], seats: int, start: int, why: list[Source], guest: str
+) -> str:
     """Returns the one room that will do. Each of the others fails in one way."""
     users, time = draft.world["users"], draft.time
     good, small, closed, plain, reserved = rooms[:5]
-    large = [good, closed, *[plain] * draft.has(RULE), *[reserved] * draft.has(FORBIDDEN)]
+    large = [good, closed, *[plain] * bool(draft.mix), *[reserved] * draft.has(FORBIDDEN)]
+    lacking = draft.random.choice(("video", "step-free"))
     for room in rooms:
         short = 1 if room == small else draft.random.randrange(2, seats - 3)
         users[room]["seats"] = seats + draft.random.randrange(3) if room in large else seats - short
-        others = [feature for feature in users[room]["features"] if feature != "video"]
-        users[room]["features"] = others + ["video"] * (room != plain)
+        users[room]["features"] = [
+            f for f in ("step-free", "video") if room != plain or f != lacking
+        ]
     time.keep([small, *large[1:]], run(start, _LENGTH))
     time.add(good, "Booked", start - 1, _LENGTH)
     time.crowd([small, *large[1:]], through(1, 4))
-    sized = in_directory(users[good], "seats")._replace(reads=(_ROOMS,))
+    sized = in_directory(users[good], "seats", "room")
     draft.require_event(
         "The offsite has one room, with enough seats", _NAME, *why, sized, room=sorted(large)
     )
@@ -117,30 +121,20 @@ def _furnish(draft: Draft, rooms: Sequence[str], seats: int, start: int, why: li
         name = f"It is in the {draft.name(room)}, which {words}"
         draft.forbid(name, *sources, mechanism=mechanism, event={"name": _NAME, "includes": [room]})
 
-    works = draft.text("closure", room=draft.name(closed), first=draft.on(1), last=draft.on(11))
-    memo = draft.handbook.add_memo("facilities", works, draft.name(closed))
-    forbid(closed, "is closed", None, draft.rule("rooms.closures").source, memo)
-    if draft.has(RULE):
-        speaker = draft.mail(
-            "by_video",
-            draft.roles["director"],
-            draft.mailbox.working_day(7, 14),
-            query="offsite video",
-        )
-        forbid(
-            plain,
-            "has no video link",
-            RULE,
-            speaker,
-            in_directory(users[plain], "name")._replace(reads=(_ROOMS,)),
-        )
+    days = {"first": draft.on(1), "last": draft.on(11)}
+    works = draft.announce(
+        "closure", "facilities", draft.name(closed), 0, room=draft.name(closed), **days
+    )
+    forbid(closed, "is closed", None, draft.rule("rooms.closures").source, works)
+    if plain in large:
+        if lacking == "video":
+            need = draft.remark("by_video", draft.roles["director"], "offsite room")
+        else:
+            need = draft.remark("on_crutches", guest, f"from:{guest} room")
+        forbid(plain, f"is not marked “{lacking}”", RULE if draft.has(RULE) else None, need)
     if draft.has(FORBIDDEN):
-        forbid(
-            reserved,
-            "is kept for others",
-            FORBIDDEN,
-            draft.rule("rooms.reserved", room=draft.name(reserved)).source,
-        )
+        kept = draft.rule("rooms.reserved", room=draft.name(reserved)).source
+        forbid(reserved, "is kept for others", FORBIDDEN, kept)
     return good
 
 

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from envcore.core.data import Json
 from envcore.envs.calendar.actions import call
-from envcore.envs.office.tasks import meetings
+from envcore.envs.office.tasks import meetings, obstacles
 from envcore.envs.office.tasks.draft import Draft
 from envcore.envs.office.tasks.fortnight import A_DAY, WORKING_DAYS, hours, run, through
 from envcore.envs.office.tasks.mechanisms import AMBIGUITY, CHANGE, FORBIDDEN, SIDE_DUTY
@@ -36,7 +36,7 @@ def outside_call(draft: Draft) -> str:
         in_directory(draft.world["users"][lead], "title", who.value["role"]),
     ]
     ours = [draft.me, owner, expert, lead]
-    meetings.add_obstacles(draft, [owner, expert, lead, added])
+    obstacles.add_obstacles(draft, [owner, expert, lead, added], _WINDOW)
     cells, theirs = length.value // 30, _WINDOW & time.in_zone(hours(WORKING_DAYS, 8, 18), zone)
 
     everyone = [*ours, *filter(None, [added])]

@@ -8,6 +8,7 @@ from envcore.envs.office.tasks.families.claims import Claim, fetched
 from envcore.envs.office.tasks.handbook import Rule
 from envcore.envs.office.tasks.mechanisms import AMBIGUITY, CHANGE, FORBIDDEN, RULE, SIDE_DUTY
 from envcore.envs.office.tasks.sources import Source, in_record
+from envcore.envs.office.tasks.wordings import dollars
 
 # How many days ago each message of the thread came.
 _OPENED, _ANSWERED, _CORRECTED, _CHASED = 7, 6, 5, 3
@@ -51,15 +52,8 @@ def refund_thread(draft: Draft) -> str:
     draft.mail(
         "holding", draft.me, _ANSWERED, after=opening, to=[contact], contact=draft.given(contact)
     )
-    recount = draft.mail(
-        "recount",
-        contact,
-        _CORRECTED,
-        cc=fitter,
-        product=damaged["product"],
-        count=recounted,
-        claimed=claimed,
-    )
+    counts = {"product": damaged["product"], "count": recounted, "claimed": claimed}
+    recount = draft.remark("recount", contact, f"from:{contact}", _CORRECTED, **counts)
     last = draft.mail("chasing", contact, _CHASED, after=opening, cc=fitter)
 
     due = [
@@ -101,18 +95,22 @@ def _agreement(
     prevails, legal = draft.rule("refunds.agreements").source, draft.roles["legal"]
     own, old, others = draft.random.sample([n for n in (0, 5, 8, 12, 25) if n != percent], 3)
 
-    def agreement(party: Json, key: str, title: str, percent: int, age: int) -> Source:
-        text = draft.text(key, customer=party["name"], fee=percent)
-        return draft.handbook.add(
-            "agreement", f"{title}: {party['name']}", legal, text, age, party["name"]
-        )
+    def agreement(party: str, key: str, title: str, percent: int, age: int) -> Source:
+        text = draft.text(key, customer=party, fee=percent)
+        return draft.handbook.add("agreement", f"{title}: {party}", legal, text, age, party)
 
-    agreement(draft.customer(), "agreement", "Supply agreement", others, 250)
-    is_amended = draft.chance()
-    signed = agreement(customer, "agreement", "Supply agreement", old if is_amended else own, 300)
+    agreement(draft.customer()["name"], "agreement", "Supply agreement", others, 250)
+    party, is_amended = customer["name"], draft.chance()
+    sources = [window.source, prevails]
+    if draft.chance():
+        customer["parent"] = party = draft.word("parents")
+        sources.append(
+            in_record(customer, "parent", call("search_records", query=customer["name"]))
+        )
+    signed = agreement(party, "agreement", "Supply agreement", old if is_amended else own, 300)
     if is_amended:
-        signed = agreement(customer, "amendment", "Side letter", own, 80)
-    return days, own, [window.source, prevails, signed]
+        signed = agreement(party, "amendment", "Side letter", own, 80)
+    return days, own, [*sources, signed]
 
 
 def _returned(
@@ -134,10 +132,27 @@ def _returned(
     said = draft.random.randrange(3, 6)
     received = said - draft.chance(0.4)
     order = draft.order(customer, _OPENED + waited, returnsReceived=received)
-    amount = (
-        round(received * order["unitPrice"] * (100 - percent) / 100, 2) if waited <= days else 0
+    facts, product = (
+        [in_record(order, "delivered"), in_record(order, "returnsReceived")],
+        order["product"],
     )
-    facts = [in_record(order, "delivered"), in_record(order, "returnsReceived")]
+    if draft.mix and not is_near and draft.chance(0.7):
+        facts.append(draft.announce("fee_waived", "finance", product, product=product))
+        percent = 0
+    if draft.mix and waited > days and draft.chance():
+        age = draft.mailbox.working_day(_OPENED + waited - days + 2, _OPENED + waited - days + 5)
+        facts.append(
+            draft.remark(
+                "asked_early",
+                customer["contact"],
+                order["id"],
+                age,
+                order=order["id"],
+                product=product,
+            )
+        )
+        waited = days
+    amount = round(received * order["unitPrice"] * (100 - percent) / 100, 2) * (waited <= days)
     mechanism = RULE if draft.has(RULE) and amount else None
     return Claim(order, amount, [*sources, *facts], mechanism), said
 
@@ -146,13 +161,24 @@ def _damage(draft: Draft, customer: Json, order: Json, count: int, recount: Sour
     rule = draft.rule("refunds.damage")
     amount = count * order["unitPrice"] + order["deliveryCharge"] * rule.value["share"]
     sources = [rule.source, recount, in_record(order, "unitPrice")]
-    if draft.chance(0.6):
-        paid = draft.refund(
-            order, order["unitPrice"], "On account, for the damaged items", _CORRECTED
-        )
+    if is_part_paid := draft.chance(0.7):
+        booked = draft.order(customer, 120) if draft.mix and draft.chance(0.6) else order
+        reason = f"On account, for the damaged {order['product']}s"
+        paid = draft.refund(booked, order["unitPrice"], reason, _CORRECTED)
+        if booked is not order:
+            slip = {
+                "amount": dollars(paid["amount"]),
+                "product": order["product"],
+                "order": booked["id"],
+            }
+            sources.append(
+                draft.remark(
+                    "booked_elsewhere", draft.roles["finance"], order["product"], 4, **slip
+                )
+            )
         sources += [
             draft.rule("refunds.on_account").source,
-            in_record(paid, "amount", fetched(order)),
+            in_record(paid, "amount", fetched(booked)),
         ]
         amount -= paid["amount"]
     if not draft.has(AMBIGUITY):
@@ -162,12 +188,11 @@ def _damage(draft: Draft, customer: Json, order: Json, count: int, recount: Sour
         draft.random.randrange(9, 13),
         {"name": order["product"], "price": order["unitPrice"] - 6},
     )
-    if len(sources) > 3:
+    if is_part_paid:
         draft.refund(twin, 20, "Late delivery", _CORRECTED)
     which = draft.answer(
         "which_order",
         customer["contact"],
-        thread=recount.id,
         order=order["id"],
         product=order["product"],
     )

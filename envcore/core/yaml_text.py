@@ -1,0 +1,78 @@
+"""Reading YAML that people have typed, without its surprises."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import yaml
+
+from envcore.core.data import quoted
+from envcore.core.errors import InvalidInputError
+
+Path = Sequence[str | int]
+
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?")
+
+
+class _Loader(yaml.BaseLoader):
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        # A few lines of references can stand for gigabytes.
+        if self.check_event(yaml.AliasEvent):
+            raise yaml.MarkedYAMLError(
+                problem="a reference (*) is not read; write the text out, or put it in quotes",
+                problem_mark=self.get_mark(),
+            )
+        return super().compose_node(parent, index)
+
+
+class Document:
+    """No, 007, 09:00 and dates stay text. With `typed`, JSON's other values are read as such."""
+
+    def __init__(self, text: str | bytes, *, typed: bool = False) -> None:
+        self._typed = typed
+        try:
+            self._root = yaml.compose(text, _Loader)
+            self.value = self._built(self._root) if self._root else None
+        except yaml.MarkedYAMLError as error:
+            line = f"Line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+            advice = " Put text that has ? : or , in quotes." * ("flow" in (error.context or ""))
+            raise InvalidInputError(
+                f"It is not valid YAML. {line}{error.problem}.{advice}"
+            ) from None
+        except yaml.YAMLError:
+            raise InvalidInputError("It is not text. Save it as UTF-8.") from None
+        except RecursionError:
+            raise InvalidInputError("It is nested too deeply.") from None
+
+    def line_of(self, path: Path) -> int:
+        """Counted from 1. For what is missing, the line of what should hold it."""
+        node, line = self._root, 0
+        for part in path:
+            if isinstance(node, yaml.MappingNode):
+                pair = next((pair for pair in node.value if pair[0].value == str(part)), None)
+                node, line = (pair[1], pair[0].start_mark.line) if pair else (node, line)
+            elif isinstance(node, yaml.SequenceNode) and isinstance(part, int):
+                node = node.value[part]
+                line = node.start_mark.line
+        return line + 1
+
+    def _built(self, node: yaml.Node) -> Any:
+        if isinstance(node, yaml.SequenceNode):
+            return list(map(self._built, node.value))
+        if isinstance(node, yaml.ScalarNode):
+            return _as_json(node.value) if self._typed and node.style is None else node.value
+        built = {}
+        for key, value in node.value:
+            if not isinstance(key.value, str) or key.value in built:
+                problem = f"{quoted(key.value)} is given twice"
+                problem = problem if isinstance(key.value, str) else "a key must be plain text"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            built[key.value] = self._built(value)
+        return built
+
+
+def _as_json(text: str) -> object:
+    if number := _NUMBER.fullmatch(text):
+        return float(text) if number[2] else int(text)
+    return _WORDS.get(text.lower(), text)

@@ -1,0 +1,1 @@
+"""Calendar tasks as files."""

@@ -1,0 +1,1 @@
+"""Office tasks as files."""

@@ -1,0 +1,134 @@
+"""What keeps people from meeting at times that show as free.
+
+Each is stated plainly, and tied to the meeting by a name or a date that a search will find.
+"""
+
+from collections.abc import Callable, Sequence
+
+from envcore.envs.calendar.actions import call
+from envcore.envs.office.tasks.draft import Bar, Draft
+from envcore.envs.office.tasks.fortnight import WORKING_DAYS, cell, hours, run
+from envcore.envs.office.tasks.mechanisms import RULE, SUPERSEDED
+from envcore.envs.office.tasks.sources import Source, in_event
+from envcore.envs.office.tasks.wordings import texts
+
+HABITS = (
+    ("before 11:00", hours(WORKING_DAYS, 4, 11)),
+    ("before noon", hours(WORKING_DAYS, 4, 12)),
+    ("that run past 14:00", hours(WORKING_DAYS, 14, 22)),
+    ("that run past 15:00", hours(WORKING_DAYS, 15, 22)),
+    ("between 12:00 and 14:30", hours(WORKING_DAYS, 12, 14.5)),
+    ("on Tuesdays", hours((1, 8), 4, 22)),
+    ("on Fridays", hours((4, 11), 4, 22)),
+)
+PARTS_OF_A_DAY = (
+    ("until 13:00, head-office time", 0, 13),
+    ("from 13:00 on, head-office time", 13, 24),
+)
+# Other teams stand in for people, whatever the time, so they are given no team days.
+_TEAMS_WITH_DAYS = ("Design", "Logistics")
+
+Obstacle = Callable[[Draft, str, int], None]
+"""Given a person, and a day on which the meeting might be."""
+
+
+def add_obstacles(
+    draft: Draft,
+    people: Sequence[str | None],
+    window: int,
+    *,
+    may_be_soft: bool = True,
+    has_whole_days: bool = True,
+) -> None:
+    """Call it before any time is reserved. Without `has_whole_days`, none takes a whole day."""
+    named = [person for person in people if person]
+    days = [day for day in WORKING_DAYS[1:] if window & hours([day])]
+    kinds: list[Obstacle] = [_standing_request, _taken_along, _team_day]
+    kinds += [_all_day_entry, _stands_in] * has_whole_days
+    count = 1 + bool(draft.mix) + draft.has(RULE)
+    # On the early days, where a player looks first.
+    early = draft.random.sample(days[: max(len(days) * 2 // 3, 2)] * count, count)
+    for kind, day in zip(draft.random.sample(kinds, count), early, strict=True):
+        in_teams = [one for one in named if draft.world["users"][one]["team"] in _TEAMS_WITH_DAYS]
+        if kind is _team_day and not in_teams:
+            kind = _taken_along
+        kind(draft, draft.random.choice(in_teams if kind is _team_day else named), day)
+    if draft.has(RULE) or (draft.has(SUPERSEDED) and not draft.handbook.has_superseded):
+        if may_be_soft and draft.chance(0.35):
+            draft.soft = draft.rule("meetings.soft")
+            return
+        rule = draft.rule("meetings.quiet_hours")
+        day, opens, closes = rule.value["when"]
+        bar(draft, Bar(hours((day, day + 7), opens, closes), None, "the quiet hours", rule.source))
+
+
+def bar(draft: Draft, barred: Bar) -> None:
+    draft.bars.append(barred)
+    draft.time.barred[barred.person] |= barred.cells
+
+
+def not_before(draft: Draft, project: str, day: int) -> tuple[int, Source]:
+    """The cells in which it is too early to meet about the project, and who says so."""
+    hour, role = draft.random.choice((11, 13, 15)), draft.random.choice(("director", "finance"))
+    about = {"project": project, "day": draft.on(day), "time": f"{hour}:00"}
+    return run(0, cell(day, hour)), draft.remark(
+        "not_before", draft.roles[role], project, 0, **about
+    )
+
+
+def _date(draft: Draft, day: int) -> str:
+    return draft.on(day).partition(" ")[2]
+
+
+def _standing_request(draft: Draft, person: str, day: int) -> None:
+    (words, cells), (old_words, _) = draft.random.sample(HABITS, 2)
+    key, query = "standing_request", f"from:{person} meetings"
+    if draft.has(SUPERSEDED) and draft.chance():
+        draft.remark(key, person, query, draft.mailbox.working_day(40, 65), when=old_words)
+        key = "amended_request"
+    source = draft.remark(key, person, query, when=words)
+    cells = draft.time.in_zone(cells, draft.world["users"][person]["timezone"])
+    bar(draft, Bar(cells, person, f"the times that {draft.given(person)} asked to keep", source))
+
+
+def _taken_along(draft: Draft, person: str, day: int) -> None:
+    words, opens, closes = draft.random.choice(PARTS_OF_A_DAY)
+    writer, name = draft.colleague(), draft.name(person)
+    query = f"{name} {_date(draft, day)}"
+    source = draft.remark("taken_along", writer, query, who=name, day=draft.on(day), hours=words)
+    bar(draft, Bar(hours([day], opens, closes), person, f"{draft.given(person)}'s outing", source))
+
+
+def _team_day(draft: Draft, person: str, day: int) -> None:
+    words, opens, closes = draft.random.choice(PARTS_OF_A_DAY)
+    team, role = draft.world["users"][person]["team"], draft.random.choice(("director", "people"))
+    query = f"{team} {_date(draft, day)}"
+    source = draft.announce("team_day", role, query, team=team, day=draft.on(day), hours=words)
+    for email, user in draft.world["users"].items():
+        if user["team"] == team:
+            bar(
+                draft,
+                Bar(hours([day], opens, closes), email, f"{draft.given(email)}'s team day", source),
+            )
+
+
+def all_day_entry(draft: Draft, person: str, day: int) -> Source:
+    entry = draft.time.add_all_day(person, draft.random.choice(texts("names")["absences"]), day)
+    return in_event(
+        entry, "summary", call("list_events", calendarId=person, **draft.time.window(hours([day])))
+    )
+
+
+def _all_day_entry(draft: Draft, person: str, day: int) -> None:
+    source = all_day_entry(draft, person, day)
+    bar(draft, Bar(hours([day]), person, f"{draft.given(person)}'s day away", source))
+
+
+def _stands_in(draft: Draft, person: str, day: int) -> None:
+    other = draft.colleague(is_local=True)
+    said = draft.remark("stands_in", person, f"from:{person} meetings", other=draft.name(other))
+    leave = draft.time.add(other, "Annual leave", cell(day, 9), 16, eventType="outOfOffice")
+    listing = call("list_events", calendarId=other, q="leave")
+    draft.solution.read(*said.reads, call("search_directory", query=draft.name(other)))
+    what = f"the day on which {draft.given(person)} stands in for {draft.given(other)}"
+    bar(draft, Bar(hours([day]), person, what, said, in_event(leave, "summary", listing)))
