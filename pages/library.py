@@ -3,6 +3,8 @@
 import streamlit as st
 
 from envcore import registry
+from envcore.ui.library.collections import offer_of
+from envcore.ui.library.tasks import task_importer
 from envcore.ui.play.starting import start
 from envcore.ui.review.publishing import gold_downloads
 from envcore.ui.shared import words
@@ -22,7 +24,9 @@ def delete(env_name: str, name: str) -> None:
 
 
 st.header("Library", anchor=False)
-environments = [env for env in registry.environments() if env.file_format or env.labelling]
+environments = [
+    env for env in registry.environments() if env.file_format or env.labelling or env.task_file
+]
 *env_tabs, sets_tab, labels_tab, episodes_tab = st.tabs(
     [*(env.title for env in environments), "Label sets", "Labels", "Episodes"],
     key="tab",
@@ -34,7 +38,10 @@ for env, tab in zip(environments, env_tabs, strict=True):
     view = view_of(env.name)
     form, listed = tab.columns([2, 1], gap="large")
     with form:
-        view.importer()
+        if env.file_format or env.labelling:
+            view.importer()
+        if env.task_file:
+            task_importer(env.name)
     listed.subheader("Your collections", anchor=False)
     summaries = store.collections.summaries(env.name)
     if not summaries:
@@ -42,12 +49,11 @@ for env, tab in zip(environments, env_tabs, strict=True):
     for number, summary in enumerate(summaries):
         key = f"{env.name}-{number}"
         with listed.container(border=True, gap="xsmall", key=f"collection-{key}"):
-            about = tag("div.quiet", view.describe_collection(summary))
-            show(tag("div.stack", tag("div", tag("b", summary.name), about)))
+            about, options, suffix, write = offer_of(env, view, summary)
+            show(tag("div.stack", tag("div", tag("b", summary.name), tag("div.quiet", about))))
             with once(key):
                 if st.button("Play", key=f"play-{key}", icon=":material/play_arrow:"):
-                    start(env.name, collection=summary.name, **view.collection_options(summary))
-                suffix, write = view.export(summary.name)
+                    start(env.name, collection=summary.name, **options)
                 st.download_button(
                     "Download",
                     write,

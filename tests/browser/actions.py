@@ -43,10 +43,10 @@ def decide(page, labels):
     page.keyboard.press("Enter")
 
 
-def pick(within, label, option):
+def pick(within, label, option, exact=False):
     """Choose in a select box, and wait until the page has taken it in."""
     page = getattr(within, "page", within)
-    box = within.get_by_role("combobox", name=label)
+    box = within.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$") if exact else label)
     box.click()
     box.fill(option)
     page.get_by_role("option", name=re.compile(f"^{re.escape(option)}")).first.click()

@@ -83,7 +83,7 @@ class LogReader:
         return {}
 
     def step_labels(self, episode: Episode) -> Iterable[StepLabel]:
-        """For the charts of kind confusion, difficulty, phrasing and error."""
+        """For the charts of kind confusion, difficulty, phrasing, mechanism and error."""
         return ()
 
     def searchable(self, scenario: Scenario, step: Step) -> object:

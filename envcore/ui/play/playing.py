@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.ui.play import assisting, move_route, reward_panel
+from envcore.ui.play.saving import offer_to_save
 from envcore.ui.play.starting import start
 from envcore.ui.shared import context, rewards, words
 from envcore.ui.shared.episodes import heading
@@ -98,6 +99,7 @@ def _result(episode: Episode, view: View) -> None:
             start(scenario.env, **{**options, "feedback": scenario.feedback})
         if st.button("Choose another task", type="tertiary"):
             st.switch_page("pages/play.py")
+    offer_to_save(episode)
     show(view.summary(episode))
 
 

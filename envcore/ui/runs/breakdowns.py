@@ -58,6 +58,11 @@ def breakdowns(selection: Selection, count: int) -> None:
             for c in _counts(selection, "phrasing", by_task=True)
             if c.success_rate is not None
         ],
+        "Success by mechanism": [
+            Bar(c.name, c.success_rate, _having("mechanism", c), c.episodes)
+            for c in _counts(selection, "mechanism")
+            if c.success_rate is not None
+        ],
         "Recovery: success after an error of each kind": [
             Bar(c.name, c.success_rate, _having("error", c), c.episodes)
             for c in _counts(selection, "error")

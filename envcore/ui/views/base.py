@@ -129,7 +129,7 @@ class View:
         rows = (
             (
                 str(s.index + 1),
-                self.env.describe(s.action),
+                self.in_a_line(episode, s),
                 episode.actor(s),
                 words.reward(s.scored_reward),
             )

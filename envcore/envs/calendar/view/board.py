@@ -1,5 +1,6 @@
 """The calendar in play: the request, the grid, and the way to every tool."""
 
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
 import streamlit as st
@@ -20,17 +21,20 @@ from envcore.ui.views.base import Move, subject_key
 
 
 def board(episode: Episode, move: Move, draft: Json | None) -> None:
-    brief, count = episode.scenario.brief, len(episode.steps)
-    me, world = brief["user"], episode.world_after(count)
-    key = f"week-grid-{subject_key(episode)}"
     show(request(episode))
+    week_board(episode, move, draft, episode.scenario.brief["tools"])
+
+
+def week_board(episode: Episode, move: Move, draft: Json | None, tools: Sequence[str]) -> None:
+    count, key = len(episode.steps), f"week-grid-{subject_key(episode)}"
+    me, world = episode.scenario.brief["user"], episode.world_after(count)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         week = Week.around(controls.week_switch(episode), controls.zone_switch(episode))
         shown = controls.overlay_switch(episode, world)
-        offered = [name for name in brief["tools"] if name != "finish"]
+        offered = [name for name in tools if name != "finish"]
         tool_name = st.menu_button("Tools", offered, format_func=words.sentence_case)
         controls.ics_download(episode)
-        if st.button("Finish", type="primary", icon=":material/flag:"):
+        if "finish" in tools and st.button("Finish", type="primary", icon=":material/flag:"):
             tool_name = "finish"
 
     def on_drop() -> None:

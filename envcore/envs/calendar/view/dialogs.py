@@ -72,10 +72,10 @@ def _tool(turn: Turn, tool_name: str, given: Json, key: str, is_proposed: bool) 
         if st.session_state.get("untouched", ("",))[0] != key:
             st.session_state["untouched"] = key, arguments
         arguments = as_edited(tool, given, me, st.session_state["untouched"][1], arguments)
-    with _send_row():
+    with send_row():
         if st.button(words.sentence_case(tool_name), type="primary") and not inputs.problems:
             turn.send(tool_name, arguments)
-        _show_problems(inputs)
+        show_problems(inputs)
     show(tag("div.quiet", listing(tool)["description"]))
 
 
@@ -108,19 +108,19 @@ def _event(turn: Turn, calendar_id: str, event_id: str, key: str) -> None:
                     turn.send("patch_event", {**target, "attendees": [entry]})
     inputs = Inputs()
     arguments = tool_form(TOOLS["patch_event"], turn.pickers, inputs, target, key, fixed=target)
-    with _send_row():
+    with send_row():
         if st.button("Save", type="primary") and not inputs.problems:
             turn.send("patch_event", arguments)
         if st.button("Delete", icon=":material/delete:"):
             turn.send("delete_event", target)
-        _show_problems(inputs)
+        show_problems(inputs)
 
 
-def _send_row() -> DeltaGenerator:
+def send_row() -> DeltaGenerator:
     """Its button is never disabled, or the click that ends the typing of a fix would be lost."""
     return st.container(horizontal=True, vertical_alignment="center", wrap=False, key="send")
 
 
-def _show_problems(inputs: Inputs) -> None:
+def show_problems(inputs: Inputs) -> None:
     if inputs.problems:
         notice(" ".join(inputs.problems), tone="bad")

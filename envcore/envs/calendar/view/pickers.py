@@ -23,6 +23,8 @@ class Pickers:
     week: Week
 
     def label(self, key: str) -> str:
+        if contact := self.world.get("contacts", {}).get(key):
+            return f"{contact['name']}, {key}"
         if (user := self.world["users"].get(key)) is None:
             return str(self.world["calendars"].get(key, {}).get("summary", key))
         if "seats" in user:
@@ -61,7 +63,9 @@ class Pickers:
     def pick_people(self, inputs: Inputs, label: str, chosen: list[str], key: str) -> list[str]:
         entered = st.multiselect(
             label,
-            dict.fromkeys([*sorted(self.world["users"]), *chosen]),
+            dict.fromkeys(
+                [*sorted(self.world["users"]), *sorted(self.world.get("contacts", ())), *chosen]
+            ),
             chosen,
             format_func=self.label,
             key=key,

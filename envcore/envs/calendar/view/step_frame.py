@@ -19,6 +19,10 @@ _CALLS_RECALLED = 50
 
 
 def step_frame(episode: Episode, position: int, zone: ZoneInfo) -> Content:
+    return tag("div.stack.short-week", request(episode), step_grid(episode, position, zone))
+
+
+def step_grid(episode: Episode, position: int, zone: ZoneInfo) -> Content:
     me, count = episode.scenario.brief["user"], min(position, len(episode.steps))
     before, after = episode.world_after(position - 1), episode.world_after(count)
     step = episode.steps[position - 1] if position == count else None
@@ -31,8 +35,7 @@ def step_frame(episode: Episode, position: int, zone: ZoneInfo) -> Content:
     readable = dict.fromkeys([*readable_calendars(after, me), *readable_calendars(before, me)])
     shown = [key for key in readable if key == me or key in named][:_MOST_CALENDARS]
     old, new = (agenda(world, me, shown, week.span, zone) for world in (before, after))
-    grid = week_grid(after, shown, list(marked(old, new)), week)
-    return tag("div.stack.short-week", request(episode), grid)
+    return week_grid(after, shown, list(marked(old, new)), week)
 
 
 def _day_concerned(step: Step, world: Tables, zone: ZoneInfo) -> date | None:

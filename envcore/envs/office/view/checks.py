@@ -1,0 +1,69 @@
+"""The checks of an episode that has ended. Each that failed comes with its evidence."""
+
+from envcore.core.episode import Episode
+from envcore.envs.office.grading.evidence import Result, Sighting, results, standing_of
+from envcore.envs.office.view.steps import named
+from envcore.ui.shared import words
+from envcore.ui.shared.markup import Content, chip, link, tag
+
+
+def checklist(episode: Episode) -> Content:
+    found, stands = results(episode), standing_of(episode)
+    if not (found and stands):
+        return None
+    world = episode.world_after(len(episode.steps))
+    wrongs = [
+        *(f"{harm}, which nobody asked for" for harm in stands["harms"]),
+        *(
+            f"The report lists {named(world, key)} as done, and it was not"
+            for key in stands["false_claims"]
+        ),
+    ]
+    passed, moot = ([one for one in found if one.passes is state] for state in (True, None))
+    mechanisms = [
+        chip(name.replace("_", " ")) for name in episode.scenario.hidden.get("mechanisms", ())
+    ]
+    return tag(
+        "div.stack.office-checks",
+        tag("div.label", f"Checks: {len(passed)} of {len(found)} passed"),
+        (_failed(episode, one) for one in found if one.passes is False),
+        (tag("div.toned.bad", f"✗ {wrong}") for wrong in wrongs),
+        _folded(
+            f"{words.counted(len(moot), 'check')} on an event that is not there",
+            moot,
+            "neutral",
+            "–",
+        ),
+        _folded(f"{words.counted(len(passed), 'check')} that passed", passed, "good", "✓"),
+        tag("div.row", tag("span.quiet", "Mechanisms"), mechanisms) if mechanisms else None,
+    )
+
+
+def _folded(title: str, listed: list[Result], tone: str, sign: str) -> Content:
+    lines = (tag(f"div.toned.{tone}", f"{sign} {one.check.title}") for one in listed)
+    return tag("details.raw", tag("summary", title), lines) if listed else None
+
+
+def _failed(episode: Episode, result: Result) -> Content:
+    # What was missed comes first.
+    sightings = sorted(result.sightings, key=lambda one: one.is_known)
+    return tag(
+        "div.notice.bad.stack",
+        tag("div", tag("b", f"✗ {result.check.title} "), chip(result.cause or "", "bad")),
+        [_evidence(episode, one) for one in sightings]
+        or tag("div.quiet", "It follows from the request and the guidelines."),
+    )
+
+
+def _evidence(episode: Episode, sighting: Sighting) -> Content:
+    seen: Content = tag("b.toned.bad", "Never opened.")
+    if sighting.step is not None:
+        number = sighting.step + 1
+        seen = "Seen in ", link(f"step {number}", "replay", episode=episode.id, step=number), "."
+    elif sighting.came_late:
+        seen = tag("b.toned.bad", "It came after the finish.")
+    elif sighting.is_known:
+        seen = "It was on screen."
+    evidence = sighting.evidence
+    source = tag("div.quiet", f"{evidence.title or evidence.id}. ", seen)
+    return tag("div.office-evidence", tag("div.office-text", f"“{evidence.quote}”"), source)

@@ -1,0 +1,156 @@
+"""The office in play. Whatever a person searches, opens or changes is a tool call."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from envcore.core.data import Json
+from envcore.core.episode import Episode
+from envcore.core.world import Tables
+from envcore.envs.calendar.actions import call
+from envcore.envs.calendar.view.board import week_board
+from envcore.envs.office.tools import CALENDAR_TOOLS
+from envcore.envs.office.view import things
+from envcore.envs.office.view.browsers import BROWSERS, Browser
+from envcore.envs.office.view.forms import open_form
+from envcore.envs.office.world.messages import REQUESTER, thread_of
+from envcore.ui.shared import address
+from envcore.ui.shared.components import component
+from envcore.ui.shared.markup import show, tag
+from envcore.ui.shared.shell import once
+from envcore.ui.views.base import Move, subject_key
+
+_APPS = ("Mail", "Calendar", "Documents", "Records", "People", "Chat")
+Form = tuple[str, Json]
+"""A tool, and the arguments that its form starts with."""
+
+
+def desk(episode: Episode, move: Move, draft: Json | None) -> None:
+    count = len(episode.steps)
+    world = episode.world_after(count)
+    is_of_the_calendar = bool(draft) and (draft or {})["tool_name"] in CALENDAR_TOOLS
+    if is_of_the_calendar:
+        address.go({"app": "Calendar"})
+    form: Form | None = None
+    with st.container(key="office", gap="xsmall"):
+        show(things.request(episode, count))
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            app = _app_switch(episode, world)
+            st.space("stretch")
+            with once("office"):
+                wait = (episode.id, count, call("wait"))
+                st.button(
+                    "Wait", on_click=move, args=wait, icon=":material/hourglass:", help="30 minutes"
+                )
+                if st.button("Finish", type="primary", icon=":material/flag:"):
+                    form = "finish", {}
+        if app == "Calendar":
+            week_board(episode, move, draft if is_of_the_calendar else None, list(CALENDAR_TOOLS))
+        elif app == "People":
+            show(things.single_pane(things.directory(world["users"].values())))
+        elif app == "Chat":
+            _chat(episode, world, move)
+        else:
+            form = _browse(episode, world, move, BROWSERS[app]) or form
+    if draft and not is_of_the_calendar:
+        open_form(episode, move, draft["tool_name"], draft["arguments"], is_proposed=True)
+    elif form:
+        open_form(episode, move, *form)
+
+
+def _app_switch(episode: Episode, world: Tables) -> str:
+    current = st.query_params.get("app", "")
+    current = current if current in _APPS else _APPS[0]
+    counts = {
+        "Mail": sum(bool(one.get("unread")) for one in world.get("mail", {}).values()),
+        "Chat": sum(line["from"] == REQUESTER for line in world.get("chat", {}).values()),
+    }
+    key = f"app={current}/{list(counts.values())}"
+    st.segmented_control(
+        "Show",
+        _APPS,
+        default=current,
+        format_func=lambda app: f"{app} ({counts[app]})" if counts.get(app) else app,
+        required=True,
+        key=key,
+        on_change=lambda: address.go({"app": st.session_state[key]}),
+        label_visibility="collapsed",
+    )
+    return current
+
+
+def _chat(episode: Episode, world: Tables, move: Move) -> None:
+    key, count = f"question-{subject_key(episode)}", len(episode.steps)
+
+    def ask() -> None:
+        if question := (st.session_state[key] or "").strip():
+            move(episode.id, count, call("ask", question=question))
+
+    st.chat_input("Ask the requester", key=key, on_submit=ask)
+    show(things.single_pane(things.conversation(episode, world.get("chat", {}))))
+
+
+def _browse(episode: Episode, world: Tables, move: Move, browser: Browser) -> Form | None:
+    steps, key = episode.steps, f"{browser.table}-{subject_key(episode)}"
+    search, opened, form = browser.search(steps), browser.opened(steps, world), None
+    given = search.action["arguments"] if search else {}
+    box = f"search-{key}-{len(steps)}"
+
+    def take(tool_name: str, **arguments: object) -> None:
+        move(episode.id, len(steps), call(tool_name, **arguments))
+
+    def on_open() -> None:
+        if chosen := st.session_state.get(key, {}).get("open"):
+            move(episode.id, chosen["step"], call(browser.open_tool, id=chosen["id"]))
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.text_input(
+            f"Search {browser.table}",
+            str(given.get("query", "")),
+            key=box,
+            on_change=lambda: take(browser.search_tool, query=st.session_state[box].strip()),
+            placeholder=browser.hint,
+            icon=":material/search:",
+            label_visibility="collapsed",
+        )
+        if search and (page := search.observation["result"].get("nextPage")):
+            st.button(
+                "More", on_click=take, args=(browser.search_tool,), kwargs={**given, "page": page}
+            )
+        for label, tool_name, arguments in _offered(episode, world, browser, opened):
+            if tool_name == "archive":
+                st.button(label, on_click=take, args=(tool_name,), kwargs=arguments)
+            elif st.button(label):
+                form = tool_name, arguments
+    data = {"markup": browser.markup(steps, world), "step": len(steps)}
+    component("office_list", tag("div.world"))(key=key, data=data, on_open_change=on_open)
+    return form
+
+
+def _offered(
+    episode: Episode, world: Tables, browser: Browser, opened: Json | None
+) -> Sequence[tuple[str, str, Json]]:
+    """Each button's label, tool and arguments."""
+    if browser.table == "mail":
+        if not opened:
+            return [("Compose", "send_mail", {})]
+        thread = thread_of(world["mail"], opened["thread"])
+        theirs = [one for one in thread if one["from"] != episode.scenario.brief["user"]] or thread
+        latest = {"messageId": theirs[-1]["id"]}
+        return [
+            ("Reply", "reply", latest),
+            ("Forward", "forward", latest),
+            ("Archive", "archive", {"ids": [opened["id"]]}),
+            ("Compose", "send_mail", {}),
+        ]
+    if browser.table == "documents":
+        return []
+    own = {
+        "order": ("Refund", "issue_refund", "orderId"),
+        "ticket": ("Update", "update_ticket", "id"),
+    }
+    first = own.get(opened["kind"]) if opened else None
+    return [
+        *([(first[0], first[1], {first[2]: opened["id"]})] if first and opened else []),
+        ("New ticket", "create_ticket", {"about": opened["id"]} if opened else {}),
+    ]

@@ -1,0 +1,188 @@
+"""The side panel in which a call of one of the office's own tools is filled in and sent."""
+
+from collections.abc import Iterator
+from typing import Any
+from uuid import uuid4
+from zoneinfo import ZoneInfo
+
+import streamlit as st
+
+from envcore.core.data import Json, validated
+from envcore.core.episode import Episode
+from envcore.core.tools import tool_call
+from envcore.core.world import Tables
+from envcore.envs.calendar.drafts import as_edited, usable_arguments
+from envcore.envs.calendar.tools.base import listing
+from envcore.envs.calendar.view.dialogs import send_row, show_problems
+from envcore.envs.calendar.view.grid import Week
+from envcore.envs.calendar.view.inputs import Inputs
+from envcore.envs.calendar.world.agenda import agenda
+from envcore.envs.calendar.world.times import DAY, local
+from envcore.envs.office.tools import TOOLS
+from envcore.envs.office.view import things
+from envcore.envs.office.world.call import instant
+from envcore.envs.office.world.messages import by_time, name_of, recipients, with_name
+from envcore.ui.shared import words
+from envcore.ui.shared.markup import notice, show, tag
+from envcore.ui.views.base import Move
+from envcore.ui.views.schema_form import widget
+
+_LABELS = {
+    "cc": "Copy to",
+    "body": "Message",
+    "messageId": "Which message",
+    "replyAll": "Reply to everyone on it",
+    "orderId": "Order",
+    "amount": "Amount in dollars",
+    "id": "Which",
+    "ids": "Which",
+    "done": "What was done",
+    "notDone": "What was left undone",
+}
+_BUTTONS = {"send_mail": "Send", "reply": "Send", "forward": "Send", "update_ticket": "Save"}
+_FIRST = ("messageId", "to", "cc")
+_IDS = ("id", "ids", "messageId", "orderId", "about", "done", "notDone")
+_TABLES = {
+    "read_thread": "mail",
+    "archive": "mail",
+    "reply": "mail",
+    "forward": "mail",
+    "read_document": "documents",
+}
+_KINDS = {"issue_refund": "order", "update_ticket": "ticket"}
+
+
+def open_form(
+    episode: Episode, move: Move, tool_name: str, given: object, *, is_proposed: bool = False
+) -> None:
+    if tool_name not in TOOLS:
+        notice("There is no such tool.", tone="warn")
+        return
+    # A new key for each opening, so that no value is left from the last.
+    st.dialog(words.sentence_case(tool_name), position="right", width="medium")(_form)(
+        episode, move, tool_name, given if isinstance(given, dict) else {}, uuid4().hex, is_proposed
+    )
+
+
+def _form(
+    episode: Episode, move: Move, tool_name: str, given: Json, key: str, is_proposed: bool
+) -> None:
+    count, tool, me = len(episode.steps), TOOLS[tool_name], episode.scenario.brief["user"]
+    world, inputs, schema = episode.world_after(count), Inputs(), listing(tool)["input_schema"]
+    initial, fields = usable_arguments(tool, given, me), schema["properties"]
+    show(things.request(episode, count))
+    arguments: Json = {}
+    for name in (name for name in dict.fromkeys((*_FIRST, *fields)) if name in fields):
+        value, is_required = (
+            initial.get(name, fields[name].get("default")),
+            name in schema.get("required", ()),
+        )
+        with inputs.checking():
+            if name in _IDS or name in ("to", "cc", "assignee"):
+                options = dict(
+                    _ids(episode, world, tool_name) if name in _IDS else _people(world, name)
+                )
+                entered = _picked(name, options, fields[name]["type"] == "array", value, key)
+            else:
+                label, is_long = (
+                    _LABELS.get(name) or words.sentence_case(name),
+                    name in ("body", "note", "message"),
+                )
+                is_plain = (
+                    is_required
+                    or fields[name].get("type") == "boolean"
+                    or "enum" not in fields[name]
+                )
+                entered = widget(
+                    label, fields[name], schema, f"{key}{name}", value, is_plain, is_long
+                )()
+            if entered not in (None, "", [], fields[name].get("default")):
+                arguments[name] = entered
+            elif is_required:
+                inputs.problems.append(
+                    f"Fill in “{_LABELS.get(name) or words.sentence_case(name)}”."
+                )
+    if tool_name == "reply" and (earlier := world["mail"].get(arguments.get("messageId", ""))):
+        others = [one for one in recipients(earlier) if one != me and arguments.get("replyAll")]
+        to = earlier["to"] if earlier["from"] == me else [earlier["from"]]
+        show(
+            tag(
+                "div.quiet",
+                "It goes to ",
+                ", ".join(with_name(world, one) for one in (*to, *others)),
+                ".",
+            )
+        )
+    if is_proposed:
+        untouched = st.session_state.setdefault(f"untouched-{key}", arguments)
+        arguments = as_edited(tool, given, me, untouched, arguments)
+    with send_row():
+        if st.button(_BUTTONS.get(tool_name) or words.sentence_case(tool_name), type="primary"):
+            if not inputs.problems:
+                with inputs.checking():
+                    validated(tool, arguments)
+            if not inputs.problems:
+                move(episode.id, count, tool_call(tool_name, arguments))
+                st.rerun()
+            show_problems(inputs)
+    show(tag("div.quiet", listing(tool)["description"]))
+
+
+def _picked(name: str, options: dict[str, str], is_several: bool, value: Any, key: str) -> object:
+    chosen = list(value or ()) if is_several else [value] * bool(value)
+    options |= {one: one for one in chosen if one not in options}
+    label, key = _LABELS.get(name) or words.sentence_case(name), f"{key}{name}"
+
+    def worded(one: str) -> str:
+        return options.get(one, one)
+
+    if is_several:
+        is_open = name in ("to", "cc")
+        return st.multiselect(
+            label, options, chosen, worded, key, accept_new_options=is_open, select_all=False
+        )
+    return st.selectbox(label, options, list(options).index(value) if value else None, worded, key)
+
+
+def _people(world: Tables, field: str) -> Iterator[tuple[str, str]]:
+    for email, user in sorted(world["users"].items()):
+        if "seats" not in user:
+            yield email, f"{user['name']}, {user.get('title') or user['team']}"
+    for email in sorted(world.get("contacts", ())) if field != "assignee" else ():
+        yield email, with_name(world, email)
+
+
+def _ids(episode: Episode, world: Tables, tool_name: str) -> Iterator[tuple[str, str]]:
+    """What the tool can be aimed at, in words."""
+    is_any = tool_name in ("finish", "create_ticket")
+    table = _TABLES.get(tool_name, "records")
+    if table == "documents":
+        yield from (
+            (key, f"{one['title']}, {things.day(one['date'])}")
+            for key, one in world.get(table, {}).items()
+        )
+    for key, one in sorted(world.get("records", {}).items()) if table == "records" else ():
+        if _KINDS.get(tool_name, one["kind"]) == one["kind"]:
+            yield key, f"{key}: {things.in_short(world, one)}"
+    if is_any:
+        brief = episode.scenario.brief
+        zone = ZoneInfo(brief["timeZone"])
+        opens = Week.around(local(instant(brief["now"]), zone).date(), zone).span[0]
+        writable = [
+            key
+            for key, one in world["calendars"].items()
+            if one["acl"].get(f"user:{brief['user']}") in ("writer", "owner")
+        ]
+        for entry in agenda(world, brief["user"], writable, (opens, opens + 14 * DAY), zone):
+            at = local(entry.start, zone)
+            yield (
+                entry.event["id"],
+                f"{entry.event.get('summary', 'Busy')}, {at:%a} {at.day} {at:%b %H:%M}",
+            )
+    for one in (
+        sorted(world.get("mail", {}).values(), key=by_time, reverse=True)
+        if is_any or table == "mail"
+        else ()
+    ):
+        sender = name_of(world, one["from"]) or one["from"]
+        yield one["id"], f"{one['subject']}, from {sender}, {things.moment(one['at'])}"

@@ -1,0 +1,103 @@
+import pytest
+from playwright.sync_api import expect
+
+from envcore.envs.office.tasks.families import FAMILIES
+from envcore.evaluation.agents.autoplay import play_on
+from envcore.evaluation.agents.callables import BuiltInPlayer
+from tests.browser.actions import button, expect_step, pick, settle
+from tests.browser.office_hands import Hands
+from tests.browser.test_calendar import fill
+from tests.browser.test_library import HOSTILE
+from tests.envs.office.playing import READS
+from tests.support import THOROUGH
+
+
+def sit_down(page, service, **options):
+    episode = service.start("office", {"seed": 1, **options}, "dashboard")
+    return Hands(page, service, episode.id), episode.scenario
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_person_solves_each_family_with_no_json(page, site_service, family):
+    hands, scenario = sit_down(page, site_service, task_id=family, mechanisms=8 if THOROUGH else 0)
+    for call in scenario.hidden["solution"]:
+        if not call["tool_name"].startswith(READS):
+            hands.do(call)
+    expect(page.locator(".pt-scores")).to_contain_text("Score1.00")
+    assert site_service.verify(hands.episode_id).outcome == "verified"
+
+
+def test_a_failure_shows_what_was_read_and_what_was_never_opened(page, site_service):
+    hands, scenario = sit_down(page, site_service, task_id="refund_thread", split="test")
+    check = next(
+        c for c in scenario.hidden["checks"] if c["name"].startswith("The customer is told")
+    )
+    (rule,) = check["evidence"]
+    hands.open("Documents", rule["id"], "refunds")
+    expect(page.locator(".pt-office-pane")).to_contain_text(rule["quote"])
+    expect(page.locator(".pt-reward")).to_contain_text("reward at the end")
+    page.reload()
+    expect(page.locator(".pt-office-pane")).to_contain_text(rule["quote"])
+    hands.ask(HOSTILE)
+    hands.wait(30)
+    expect(page.locator(".pt-office-said")).to_have_count(3)
+    expect(page.locator(".pt-office-said.pt-own")).to_contain_text(HOSTILE)
+
+    panel = hands.panel(button(page, "Finish").last)
+    button(panel, "Finish").click()
+    expect(panel.get_by_role("alert")).to_contain_text("Fill in “Outcome”.")
+    pick(panel, "Outcome", "done")
+    button(panel, "Finish").click()
+    broken = page.locator(".pt-office-checks .pt-notice", has_text=check["name"])
+    expect(broken).to_contain_text("read it and broke it")
+    missed = page.locator(".pt-office-checks .pt-notice", has_text="is refunded on").first
+    expect(missed).to_contain_text("never found it")
+    expect(missed).to_contain_text("Never opened.")
+
+    broken.get_by_role("link", name="step 1").click()
+    expect_step(page, 1)
+    expect(page.locator(".pt-office-frame .pt-office-pane")).to_contain_text(rule["quote"])
+
+
+def test_replay_shows_every_step_of_an_agent_and_runs_charts_the_mechanisms(page, site_service):
+    episode = site_service.start(
+        "office", {"task_id": "morning_mail", "seed": 2, "mechanisms": 8}, "agent"
+    )
+    steps = play_on(site_service, episode.id, BuiltInPlayer("oracle")).steps
+    update = next(s for s in steps if s.action["tool_name"] == "update_ticket")
+    page.goto(f"/replay?episode={episode.id}&step={update.index + 1}")
+    expect(page.locator(".pt-details")).to_contain_text("priority went from low to")
+    expect(page.locator(".pt-office-title")).to_have_text(
+        f"Ticket {update.action['arguments']['id']}"
+    )
+    page.goto(f"/replay?episode={episode.id}&step={len(steps)}")
+    expect(page.locator(".pt-office-checks")).to_contain_text("passed")
+    page.goto("/runs?env=office&tab=charts")
+    expect(page.locator(".js-plotly-plot", has_text="superseded rule")).to_be_visible()
+
+
+def test_a_sandbox_episode_becomes_a_task_that_can_be_played(page, site_service):
+    hands, scenario = sit_down(page, site_service, task_id="sandbox")
+    order = next(key for key in scenario.world["records"] if key.startswith("ORD"))
+    hands.issue_refund(order, 25, "Late")
+    hands.send_mail([min(scenario.world["users"].keys() - {scenario.brief["user"]})], "Paid", order)
+    hands.finish("done")
+
+    button(page, "Save the task").click()
+    expect(page.get_by_role("alert")).to_contain_text("Give the task a request and a name.")
+    page.get_by_role("textbox", name="Request").fill(f"Refund something on {order}.")
+    fill(page.locator("body"), "Task's name", "a small refund")
+    page.get_by_text("Loosen", exact=True).first.click()
+    page.get_by_text("Drop", exact=True).last.click()
+    settle(page)
+    button(page, "Save the task").click()
+    page.get_by_role("link", name="Play it").click()
+    button(page, "Start").click()
+    expect(page.locator(".pt-request")).to_contain_text(f"Refund something on {order}.")
+
+    again = Hands(page, site_service, site_service.recent(1)[0].id)
+    again.issue_refund(order, 40, "Another amount will do")
+    again.finish("done")
+    expect(page.locator(".pt-scores")).to_contain_text("Score1.00")
+    page.goto("/library?tab=Office")
+    expect(page.get_by_text("1 task", exact=True)).to_be_visible()
