@@ -14,7 +14,7 @@ class Hands:
         self.page, self.service, self.episode_id = page, service, episode_id
         self.brief = service.episode(episode_id).scenario.brief
         page.goto(f"/play?episode={episode_id}")
-        expect(button(page, "Finish").last).to_be_in_viewport()
+        expect(self.button("Finish")).to_be_in_viewport()
 
     @property
     def count(self):
@@ -23,6 +23,9 @@ class Hands:
     @property
     def world(self):
         return self.service.episode(self.episode_id).world_after(self.count)
+
+    def button(self, label):
+        return self.page.locator(".st-key-office .stButton").get_by_role("button", name=label).last
 
     def do(self, call):
         getattr(self, call["tool_name"])(**call["arguments"])
@@ -67,7 +70,7 @@ class Hands:
         self.open("Mail", key, " ".join(self.world["mail"][key]["body"].split()[-12:]))
 
     def wait(self, minutes):
-        self.step(button(self.page, "Wait").first)
+        self.step(self.button("Wait"))
 
     def ask(self, question):
         self.show("Chat")
@@ -85,21 +88,21 @@ class Hands:
 
     def send_mail(self, to, subject, body, cc=()):
         self.show("Mail")
-        panel = self.panel(button(self.page, "Compose"))
+        panel = self.panel(self.button("Compose"))
         fill(panel, "Subject", subject)
         self.send(panel, to, cc, body)
 
     def reply(self, messageId, body, cc=()):
         self.open_mail(messageId)
-        self.send(self.panel(button(self.page, "Reply").first), (), cc, body)
+        self.send(self.panel(self.button("Reply")), (), cc, body)
 
     def forward(self, messageId, to):
         self.open_mail(messageId)
-        self.send(self.panel(button(self.page, "Forward").first), to, (), "")
+        self.send(self.panel(self.button("Forward")), to, (), "")
 
     def issue_refund(self, orderId, amount, reason):
         self.open("Records", orderId, orderId)
-        panel = self.panel(button(self.page, "Refund").first)
+        panel = self.panel(self.button("Refund"))
         fill(panel, "Amount in dollars", str(amount))
         fill(panel, "Reason", reason)
         self.step(button(panel, "Issue refund"))
@@ -116,7 +119,7 @@ class Hands:
 
     def update_ticket(self, id, **changes):
         self.open("Records", id, id)
-        panel = self.panel(button(self.page, "Update").first)
+        panel = self.panel(self.button("Update"))
         for field, value in changes.items():
             pick(panel, field.capitalize(), self.name(value) if field == "assignee" else value)
         self.step(button(panel, "Save"))
@@ -181,10 +184,10 @@ class Hands:
         self.step(button(self.open_event(calendarId, eventId), "Delete"))
 
     def finish(self, outcome, notDone=(), **unsaid):
-        panel, world = self.panel(button(self.page, "Finish").last), self.world
+        panel, world = self.panel(self.button("Finish")), self.world
         pick(panel, "Outcome", outcome)
         for key in notDone:
             event, mail = (world[table].get(key, {}) for table in ("events", "mail"))
             pick(panel, "What was left undone", event.get("summary") or mail.get("subject") or key)
         button(panel, "Finish").click()
-        expect(self.page.locator(".pt-scores")).to_be_visible()
+        expect(button(self.page, "Replay it")).to_be_visible()

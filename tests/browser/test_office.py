@@ -43,7 +43,7 @@ def test_a_failure_shows_what_was_read_and_what_was_never_opened(page, site_serv
     expect(page.locator(".pt-office-said")).to_have_count(3)
     expect(page.locator(".pt-office-said.pt-own")).to_contain_text(HOSTILE)
 
-    panel = hands.panel(button(page, "Finish").last)
+    panel = hands.panel(hands.button("Finish"))
     button(panel, "Finish").click()
     expect(panel.get_by_role("alert")).to_contain_text("Fill in “Outcome”.")
     pick(panel, "Outcome", "done")

@@ -1,5 +1,6 @@
 """The office environment: each step is one tool call, as in the calendar."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -29,7 +30,7 @@ from envcore.envs.office.tasks.generation import SANDBOX, generate, sandbox
 from envcore.envs.office.tasks.mechanisms import MECHANISMS, USUAL_COUNT
 from envcore.envs.office.tools import TOOLS
 
-STEP_LIMIT, SANDBOX_STEP_LIMIT = 120, 1000
+SPARE_CALLS, SANDBOX_STEP_LIMIT = 25, 1000
 _OPEN_TABLES = ("mail", "contacts", "documents", "records", "chat")
 _BRIEFING = "You work for {name} ({user}), in their accounts. Their request is in `task`."
 _SUBJECTS = ("summary", "query", "subject", "outcome", "orderId", "about", "id")
@@ -44,7 +45,12 @@ class GraderRequest(environment.GraderRequest, OfficeOptions):
     pass
 
 
+class FirstObservation(actions.FirstObservation):
+    callsLeft: int
+
+
 class Observation(actions.Observation):
+    callsLeft: int
     now: str
     arrived: list[Json] = Field(description="Mail and chat that came during this step")
 
@@ -98,14 +104,15 @@ class Office(Environment, TaskLogic):
             made = generate(str(task.task_id), seed, split, options.mechanisms)
         else:
             made = sandbox(seed, split)
-        steps = STEP_LIMIT if task.graded else SANDBOX_STEP_LIMIT
+        # Rounded up to tens, so that it says little about the solution.
+        steps = math.ceil((len(made.hidden["solution"]) + SPARE_CALLS) / 10) * 10
         return Scenario(
             env=self.name,
             task_id=task.task_id,
             seed=seed,
             split=split,
-            step_limit=steps,
-            brief={**made.brief, "graded": task.graded, "steps": steps},
+            step_limit=steps if task.graded else SANDBOX_STEP_LIMIT,
+            brief={**made.brief, "graded": task.graded},
             world=made.world,
             hidden=made.hidden,
         )
@@ -113,10 +120,11 @@ class Office(Environment, TaskLogic):
     def first_observation(self, scenario: Scenario, world: World) -> Json:
         brief = scenario.brief
         message = _BRIEFING.format(name=world["users"][brief["user"]]["name"], user=brief["user"])
-        return {"message": message, **{f: brief[f] for f in ("task", "user", "now", "timeZone")}}
+        told = {field: brief[field] for field in ("task", "user", "now", "timeZone")}
+        return {"message": message, **told, "callsLeft": scenario.step_limit}
 
     def instructions(self, brief: Json) -> str:
-        return guidelines().format(steps=brief.get("steps", STEP_LIMIT))
+        return guidelines()
 
     def tools(self, brief: Json | None) -> list[Json]:
         return list(map(listing, TOOLS.values()))
@@ -173,7 +181,7 @@ class Office(Environment, TaskLogic):
         return {
             "action": actions.CallToolAction.model_json_schema(),
             "observation": Observation.model_json_schema(),
-            "reset_observation": actions.FirstObservation.model_json_schema(),
+            "reset_observation": FirstObservation.model_json_schema(),
         }
 
     def sample_action(self, brief: Json) -> Json:
@@ -194,6 +202,10 @@ class Office(Environment, TaskLogic):
                 "forbidden": one.check.forbidden,
                 "passes": one.passes,
                 "cause": one.cause,
+                "evidence": [
+                    {**seen.evidence.model_dump(), "seen_in_step": seen.step}
+                    for seen in one.sightings
+                ],
             }
             for one in results(episode)
         ]

@@ -39,6 +39,7 @@ def step(scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
         found += findings.task_findings(State(scenario, world, report))
     notices = [] if report else [_notice(world, message) for message in arrived]
     seen = {**observation(name, result, error), "now": call.local_time, "arrived": notices}
+    seen["callsLeft"] = scenario.step_limit - index - 1
     return Outcome(seen, found, finished=bool(report))
 
 

@@ -21,6 +21,8 @@ class Sighting(NamedTuple):
     is_known: bool
     came_late: bool
     """It came only once the episode was over."""
+    exists: bool
+    """An answer does not, if its question was never asked."""
 
 
 class Result(NamedTuple):
@@ -53,7 +55,7 @@ def results(episode: Episode) -> list[Result]:
     for step in episode.steps:
         for thing in _things(step.observation):
             shown.setdefault(thing.get("email") or thing["id"], []).append((step.index, thing))
-    last = episode.steps[-1]
+    last, world = episode.steps[-1], episode.world_after(len(episode.steps))
     late = {*last.changes.get("mail", ()), *last.changes.get("chat", ())} if last.done else set()
 
     def sighting(evidence: Evidence) -> Sighting:
@@ -65,7 +67,10 @@ def results(episode: Episode) -> list[Result]:
         step = next(steps, None)
         is_on_screen = evidence.table in _ON_SCREEN and episode.header.channel in _BY_HAND
         came_late = step is None and evidence.id in late
-        return Sighting(evidence, step, step is not None or is_on_screen, came_late)
+        exists = evidence.table not in ("mail", "chat") or evidence.id in world.get(
+            evidence.table, ()
+        )
+        return Sighting(evidence, step, step is not None or is_on_screen, came_late, exists)
 
     return [
         Result(check, passes, list(map(sighting, check.evidence)))

@@ -78,7 +78,7 @@ class OfficeTask(TaskFile):
     def scenario(self, seed: int, options: ResetOptions) -> Scenario:
         hidden = {name: type(getattr(self, name))() for name in _HIDDEN}
         hidden |= self.model_dump(mode="json", include=set(_HIDDEN), exclude_defaults=True)
-        about = {"task": self.request, "name": self.name, "graded": True, "steps": self.step_limit}
+        about = {"task": self.request, "name": self.name, "graded": True}
         return Scenario(
             env="office",
             task_id=OWN_TASKS.task_id,

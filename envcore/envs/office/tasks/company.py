@@ -14,6 +14,17 @@ from envcore.envs.office.tasks.wordings import texts
 # No zone here changes its clocks in the fortnight that follows one of these.
 _MONDAYS = [date(2027, 1, 11) + timedelta(weeks=week) for week in (*range(8), 9, *range(12, 37))]
 _TABLES = ("users", "calendars", "contacts", "events", "mail", "documents", "records")
+_WORDS = (
+    "given",
+    "family",
+    "customers",
+    "parents",
+    "suppliers",
+    "rooms",
+    "projects",
+    "duties",
+    "sites",
+)
 _REMOTE_SHARE = 0.25
 
 
@@ -25,16 +36,7 @@ class Company:
         self.zone = ZoneInfo(self.place["zone"])
         self.world: Tables = {table: {} for table in _TABLES}
         self._unused = {
-            kind: random.sample(self._names[kind], len(self._names[kind]))
-            for kind in (
-                "given",
-                "family",
-                "customers",
-                "rooms",
-                "projects",
-                "suppliers",
-                "parents",
-            )
+            kind: random.sample(self._names[kind], len(self._names[kind])) for kind in _WORDS
         }
         self._other_parent = self.word("parents")
         self.ticket_subjects: list[str] = self._names["tickets"]

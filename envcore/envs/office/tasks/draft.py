@@ -84,7 +84,9 @@ class Draft(Company):
         age = age or self.mailbox.working_day(4, 35)
         return self.mailbox.weave(sender, self.text(key, **values), age, query)
 
-    def announce(self, key: str, role: str, query: str, age: int = 0, **values: object) -> Source:
+    def announce(
+        self, key: str, role: str, query: str, age: int = 0, /, **values: object
+    ) -> Source:
         return self.handbook.announce(role, self.text(key, **values), query, age)
 
     def script(

@@ -94,7 +94,10 @@ def hold_to_the_rules(
     soft, subject = draft.soft, label[0].upper() + label[1:]
     others: Json = {"absent": list(absent)} if absent else {}
     over: Json = {"over": [soft.value["kind"]]} if soft else {}
-    free = f"{subject} is in everyone's working hours, and clashes with nothing"
+    free = (
+        f"{subject} is in everyone's working hours, and clashes with nothing"
+        + " that counts" * bool(soft)
+    )
     draft.require_event(free, name, *[soft.source] if soft else (), free=True, **over, **others)
     draft.require_event(f"Nobody has declined {label}", name, attended=True, **others)
     for one in draft.bars:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from envcore.envs.calendar.actions import call
 from envcore.envs.office.tasks.draft import Bar, Draft
-from envcore.envs.office.tasks.fortnight import WORKING_DAYS, cell, hours, run
+from envcore.envs.office.tasks.fortnight import A_DAY, WORKING_DAYS, cell, hours, run
 from envcore.envs.office.tasks.mechanisms import RULE, SUPERSEDED
 from envcore.envs.office.tasks.sources import Source, in_event
 from envcore.envs.office.tasks.wordings import texts
@@ -43,9 +43,9 @@ def add_obstacles(
     """Call it before any time is reserved. Without `has_whole_days`, none takes a whole day."""
     named = [person for person in people if person]
     days = [day for day in WORKING_DAYS[1:] if window & hours([day])]
-    kinds: list[Obstacle] = [_standing_request, _taken_along, _team_day]
-    kinds += [_all_day_entry, _stands_in] * has_whole_days
-    count = 1 + bool(draft.mix) + draft.has(RULE)
+    kinds: list[Obstacle] = [_standing_request, _taken_along, _team_day, _duty, _moved_outing]
+    kinds += [_all_day_entry, _stands_in, _fortnightly] * has_whole_days
+    count = 1 + 2 * bool(draft.mix) + draft.has(RULE)
     # On the early days, where a player looks first.
     early = draft.random.sample(days[: max(len(days) * 2 // 3, 2)] * count, count)
     for kind, day in zip(draft.random.sample(kinds, count), early, strict=True):
@@ -60,6 +60,24 @@ def add_obstacles(
         rule = draft.rule("meetings.quiet_hours")
         day, opens, closes = rule.value["when"]
         bar(draft, Bar(hours((day, day + 7), opens, closes), None, "the quiet hours", rule.source))
+
+
+def out_of_reach(draft: Draft, person: str, start: int) -> list[Source]:
+    """Someone who would stand in at that time, and cannot."""
+    day = start // A_DAY
+    if draft.chance():
+        return [_entry(draft, person, day)]
+    name, query = draft.name(person), f"{draft.name(person)} {_date(draft, day)}"
+    return [
+        draft.remark(
+            "taken_along",
+            draft.colleague(),
+            query,
+            who=name,
+            day=draft.on(day),
+            hours="from morning to night",
+        )
+    ]
 
 
 def bar(draft: Draft, barred: Bar) -> None:
@@ -112,7 +130,7 @@ def _team_day(draft: Draft, person: str, day: int) -> None:
             )
 
 
-def all_day_entry(draft: Draft, person: str, day: int) -> Source:
+def _entry(draft: Draft, person: str, day: int) -> Source:
     entry = draft.time.add_all_day(person, draft.random.choice(texts("names")["absences"]), day)
     return in_event(
         entry, "summary", call("list_events", calendarId=person, **draft.time.window(hours([day])))
@@ -120,7 +138,7 @@ def all_day_entry(draft: Draft, person: str, day: int) -> Source:
 
 
 def _all_day_entry(draft: Draft, person: str, day: int) -> None:
-    source = all_day_entry(draft, person, day)
+    source = _entry(draft, person, day)
     bar(draft, Bar(hours([day]), person, f"{draft.given(person)}'s day away", source))
 
 
@@ -132,3 +150,46 @@ def _stands_in(draft: Draft, person: str, day: int) -> None:
     draft.solution.read(*said.reads, call("search_directory", query=draft.name(other)))
     what = f"the day on which {draft.given(person)} stands in for {draft.given(other)}"
     bar(draft, Bar(hours([day]), person, what, said, in_event(leave, "summary", listing)))
+
+
+def _duty(draft: Draft, person: str, day: int) -> None:
+    """One remark has the name, and another the date."""
+    (words, opens, closes), role = draft.random.choice(PARTS_OF_A_DAY), draft.word("duties")
+    name, age = draft.name(person), draft.mailbox.working_day(30, 60)
+    joined = draft.announce("appointed", "people", f"{name} {role}", age, who=name, role=role)
+    called = draft.announce(
+        "called_together", "facilities", role, role=role, day=draft.on(day), hours=words
+    )
+    what = f"{draft.given(person)}'s duty among the {role}"
+    bar(draft, Bar(hours([day], opens, closes), person, what, joined, called))
+
+
+def _moved_outing(draft: Draft, person: str, day: int) -> None:
+    """The remark with the name gives a day that no longer holds."""
+    (words, opens, closes), place = draft.random.choice(PARTS_OF_A_DAY), draft.word("sites")
+    writer, name, planned = (
+        draft.colleague(),
+        draft.name(person),
+        draft.random.choice((-4, -3, 14, 15)),
+    )
+    about = {"who": name, "place": place, "day": draft.on(planned), "hours": words}
+    first = draft.remark(
+        "outing", writer, f"{name} survey", draft.mailbox.working_day(20, 40), **about
+    )
+    moved = draft.remark(
+        "outing_moved",
+        writer,
+        place,
+        draft.mailbox.working_day(6, 14),
+        place=place,
+        day=draft.on(day),
+    )
+    bar(draft, Bar(hours([day], opens, closes), person, f"the {place} survey", first, moved))
+
+
+def _fortnightly(draft: Draft, person: str, day: int) -> None:
+    first = day - 14 * draft.random.choice((2, 3))
+    about = {"weekday": draft.on(day).partition(" ")[0], "first": draft.on(first)}
+    age = draft.mailbox.working_day(-first + 2, -first + 9)
+    source = draft.remark("fortnightly", person, f"from:{person} {about['weekday']}", age, **about)
+    bar(draft, Bar(hours([day]), person, f"{draft.given(person)}'s alternate day off", source))

@@ -1,5 +1,6 @@
 """Remarks like those that a task rests on, about other people, things and days."""
 
+from envcore.core.data import Json
 from envcore.envs.office.tasks.draft import Draft
 from envcore.envs.office.tasks.fortnight import WORKING_DAYS
 from envcore.envs.office.tasks.obstacles import HABITS, PARTS_OF_A_DAY
@@ -43,6 +44,29 @@ def add_other_remarks(draft: Draft) -> None:
         day=draft.on(pick(WORKING_DAYS)),
         time="13:00",
     )
+    for person in draft.unassigned[:2]:
+        role, name, place = draft.word("duties"), draft.name(person), draft.word("sites")
+        now: Json = {"day": draft.on(pick(WORKING_DAYS[1:])), "hours": pick(PARTS_OF_A_DAY)[0]}
+        draft.announce("appointed", "people", "", age(), who=name, role=role)
+        draft.announce("called_together", "facilities", "", role=role, **now)
+        draft.remark(
+            "outing",
+            draft.roles["it"],
+            "",
+            age(),
+            who=name,
+            place=place,
+            day=draft.on(pick((14, 15))),
+            hours=now["hours"],
+        )
+        draft.remark(
+            "outing_moved",
+            draft.roles["it"],
+            "",
+            10,
+            place=place,
+            day=draft.on(pick(WORKING_DAYS[1:])),
+        )
     first = pick((-14, 21))
     draft.announce(
         "closure",

@@ -5,7 +5,7 @@ from envcore.envs.calendar.tools.fields import Line
 from envcore.envs.office.tools.base import Id, OfficeTool, Page, paged, stored
 from envcore.envs.office.world.call import OfficeCall
 from envcore.envs.office.world.messages import with_name
-from envcore.envs.office.world.search import snippet, terms
+from envcore.envs.office.world.search import finder, snippet, terms
 
 _PAGE_SIZE = 12
 _CHARACTERS_A_PAGE = 6000
@@ -20,10 +20,11 @@ class SearchDocuments(OfficeTool):
 
     def act(self, call: OfficeCall) -> Json:
         wanted, ranked = terms(self.query), []
+        finders = list(map(finder, wanted))
         for one in call.world["documents"].values():
             text = f"{one['kind']} {one['title']} {one['text']}".lower()
-            if (count := sum(term in text for term in wanted)) or not wanted:
-                in_title = sum(term in one["title"].lower() for term in wanted)
+            if (count := sum(bool(has(text)) for has in finders)) or not wanted:
+                in_title = sum(bool(has(one["title"].lower())) for has in finders)
                 ranked.append((count, in_title, one["date"], one["id"]))
         shown, more = paged(sorted(ranked, reverse=True), self.page, _PAGE_SIZE)
         found = (call.world["documents"][key] for *_, key in shown)

@@ -19,7 +19,7 @@ from envcore.envs.office.world.messages import (
     thread_of,
     with_name,
 )
-from envcore.envs.office.world.search import snippet, terms
+from envcore.envs.office.world.search import finder, snippet, terms
 
 PAGE_SIZE = 15
 _THREAD_PAGE = 20
@@ -43,8 +43,8 @@ class SearchMail(OfficeTool):
         for name, value in _FILTER.findall(self.query):
             found = list(filter(_condition(call, name.lower(), value.strip('"').lower()), found))
         wanted = terms(_FILTER.sub(" ", self.query))
-        for term in wanted:
-            found = [m for m in found if term in f"{m['subject']} {m['body']} {m['from']}".lower()]
+        for has in map(finder, wanted):
+            found = [m for m in found if has(f"{m['subject']} {m['body']} {m['from']}".lower())]
         shown, more = paged(sorted(found, key=by_time, reverse=True), self.page, PAGE_SIZE)
         items = [
             {

@@ -9,7 +9,7 @@ from envcore.envs.calendar.failures import invalid
 from envcore.envs.calendar.tools.fields import Address, Line, Text
 from envcore.envs.office.tools.base import Id, OfficeTool, Page, existing_id, paged, stored
 from envcore.envs.office.world.call import OfficeCall
-from envcore.envs.office.world.search import terms
+from envcore.envs.office.world.search import finder, terms
 
 Kind = Literal["customer", "order", "payment", "refund", "ticket"]
 Queue = Literal["support", "finance", "quality", "facilities", "people", "legal", "security"]
@@ -35,7 +35,7 @@ class SearchRecords(OfficeTool):
         def matches(record: Json) -> bool:
             customer = records.get(record.get("customer", ""), {}).get("name", "")
             text = " ".join((customer, *map(str, record.values()))).lower()
-            return all(term in text for term in wanted)
+            return all(finder(term)(text) for term in wanted)
 
         of_kind = (one for _, one in sorted(records.items()) if self.kind in (None, one["kind"]))
         shown, more = paged(list(filter(matches, of_kind)), self.page, _PAGE_SIZE)

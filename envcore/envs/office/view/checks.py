@@ -62,6 +62,8 @@ def _evidence(episode: Episode, sighting: Sighting) -> Content:
         seen = "Seen in ", link(f"step {number}", "replay", episode=episode.id, step=number), "."
     elif sighting.came_late:
         seen = tag("b.toned.bad", "It came after the finish.")
+    elif not sighting.exists:
+        seen = tag("b.toned.bad", "Never sent: nothing that the player did brought it on.")
     elif sighting.is_known:
         seen = "It was on screen."
     evidence = sighting.evidence

@@ -37,7 +37,9 @@ def request(episode: Episode, count: int) -> Markup:
     )
     asked = f" — {name}. It is {moment(now)} in {city(brief['timeZone'])}."
     left = f" {words.counted(episode.scenario.step_limit - count, 'step')} left." * episode.is_open
-    return tag("div.notice.accent.request", brief["task"], tag("span.quiet", asked, left), tabindex="0")
+    return tag(
+        "div.notice.accent.request", brief["task"], tag("span.quiet", asked, left), tabindex="0"
+    )
 
 
 def row(

@@ -16,6 +16,9 @@ _CALENDAR_VERSION = 2
 
 @dataclass(frozen=True)
 class OfficeCall(Call):
+    fixed_time: int | None = None
+    """For what happens during a wait."""
+
     @classmethod
     def at_step(cls, world: World, brief: Json, index: int) -> "OfficeCall":
         return cls(world, brief, 0, index, _CALENDAR_VERSION)
@@ -28,7 +31,7 @@ class OfficeCall(Call):
     def now(self) -> int:
         """Each step takes a minute, and the rest is waiting."""
         waited: int = self.world["desk"].get("clock", {}).get("waited", 0)
-        return instant(self.brief["now"]) + (self.index + 1 + waited) * MINUTE
+        return self.fixed_time or instant(self.brief["now"]) + (self.index + 1 + waited) * MINUTE
 
     @property
     def local_time(self) -> str:

@@ -1,6 +1,7 @@
 """People's answers: set off by the state of the world, and delivered on the virtual clock."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
@@ -29,7 +30,7 @@ LONGEST_DELAY = 30
 _ANSWER_MINUTES, _INVITATION_MINUTES = 8, 20
 _NOTHING_TO_ADD = {
     REQUESTER: "I have nothing to add. Go by the handbook, and by what you find.",
-    "colleague": "I have nothing to add to my calendar and to what I have written to you before.",
+    "colleague": "I would have to look that up. It will be in the calendar, or in earlier mail.",
     "outsider": "I have nothing to add to my earlier messages. I answer calendar invitations.",
 }
 
@@ -86,12 +87,13 @@ def deliver(call: OfficeCall, scenario: Scenario, *, everything: bool = False) -
         if not everything and due["at"] > call.now:
             break
         call.world.put("due", key, None)
+        then = replace(call, fixed_time=due["at"])
         if "script" in due:
-            arrived.append(_play(call, scenario, due["script"]))
+            arrived.append(_play(then, scenario, due["script"]))
         elif "event" in due:
-            arrived += _answer_invitation(call, scenario, due["event"])
+            arrived += _answer_invitation(then, scenario, due["event"])
         else:
-            arrived.append(_add_nothing(call, due))
+            arrived.append(_add_nothing(then, due))
     return arrived
 
 

@@ -1,7 +1,8 @@
 """Finding words in text. Nothing here knows what a task needs, so no ranking can give it away."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 _WORD = re.compile(r"[\w$@][\w$@.:'-]*\w|\w")
 _ENDINGS = re.compile(r"(?<=[a-z]{4})(ing|ies|ed|es|s|y)$|(?<=[a-z]{2}[a-rt-z])s$")
@@ -15,10 +16,18 @@ def terms(query: str) -> list[str]:
     return list(dict.fromkeys(_ENDINGS.sub("", word) for word in words))
 
 
+@lru_cache(maxsize=1024)
+def finder(term: str) -> Callable[[str], re.Match[str] | None]:
+    """Looks in lower-case text for a word that starts with the term, or for a number that is it."""
+    pattern = re.compile(rf"(?<![^\W_]){re.escape(term)}" + r"(?!\d)" * term[-1].isdigit())
+    return lambda text: pattern.search(text) if term in text else None
+
+
 def snippet(text: str, wanted: Sequence[str]) -> str:
     """From the paragraph with most of the terms, starting a little before the first."""
-    best = max(text.split("\n\n"), key=lambda part: sum(term in part.lower() for term in wanted))
-    places = [place for term in wanted if (place := best.lower().find(term)) >= 0]
+    finders = list(map(finder, wanted))
+    best = max(text.split("\n\n"), key=lambda part: sum(bool(f(part.lower())) for f in finders))
+    places = [found.start() for f in finders if (found := f(best.lower()))]
     start = best.rfind(" ", 0, max(min(places) - _LEAD, 0)) + 1 if places else 0
     shown = " ".join((best[start:] if places else text).split())
     return "…" * bool(start) + shown[:_SNIPPET] + "…" * (len(shown) > _SNIPPET)

@@ -71,7 +71,7 @@ def get_approval(draft: Draft, claims: Sequence[Claim]) -> None:
             answers.append(answer)
             words = f"{draft.given(approver)}'s approval comes before the refund on {key}"
             late = refunds_on(claim.order, after=name)
-            draft.require(words, limit.source, role.source, answer._replace(reads=()), records=late)
+            draft.require(words, limit.source, role.source, records=late)
     if answers:
         keys = ", ".join(claim.order["id"] for claim in claims if claim.amount > limit.value)
         draft.solution.read(call("search_directory", query=draft.world["users"][approver]["team"]))

@@ -151,16 +151,22 @@ def _hand_over(draft: Draft, start: int, visited: Json, listing: Json) -> None:
     contact = customer["contact"]
     draft.may_contact(contact)
     event = draft.time.add(draft.me, f"Call with {customer['name']}", start, 2, [contact])
-    draft.time.keep([owner], run(start, 2))
+    draft.time.keep([owner, draft.roles["sales"]], run(start, 2))
     find = call("search_records", query=customer["name"], kind="customer")
-    why = (rule.source, in_event(event, "summary", listing), in_record(customer, "owner", find))
+    why = [rule.source, in_event(event, "summary", listing), in_record(customer, "owner", find)]
+    if draft.mix and draft.chance():
+        why += obstacles.out_of_reach(draft, owner, start)
+        owner = draft.roles["sales"]
+        draft.solution.read(call("search_directory", query="Head of sales"))
     name, same_time = (
         draft.target("customer_call", id=event["id"]),
         draft.time.periods(run(start, 2)),
     )
     words = "The customer's call is neither moved nor cancelled"
     draft.require_event(words, name, rule.source, mechanism=FORBIDDEN, count=1, within=same_time)
-    draft.require_event("The account's owner is invited to it", name, *why, guests=[contact, owner])
+    draft.require_event(
+        f"{draft.name(owner)} is invited to it", name, *why, guests=[contact, owner]
+    )
     told = {"to": [contact], "words": [draft.given(owner)]}
     draft.require("The customer is told who will take it", *why, mail=told)
     discreet = draft.rule("customer_meetings.discretion").source

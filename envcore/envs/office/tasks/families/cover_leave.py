@@ -7,7 +7,7 @@ from envcore.core.data import Json
 from envcore.envs.calendar.actions import call
 from envcore.envs.office.tasks import meetings, obstacles
 from envcore.envs.office.tasks.draft import Draft
-from envcore.envs.office.tasks.fortnight import A_DAY, WORKING_DAYS, cell, hours, run, through
+from envcore.envs.office.tasks.fortnight import WORKING_DAYS, cell, hours, run, through
 from envcore.envs.office.tasks.mechanisms import AMBIGUITY, CHANGE, FORBIDDEN, RULE, SIDE_DUTY
 from envcore.envs.office.tasks.meetings import Meeting
 from envcore.envs.office.tasks.sources import Source, in_event, in_record
@@ -28,7 +28,7 @@ class Leave(NamedTuple):
 
 def cover_leave(draft: Draft) -> str:
     person, *covers = (draft.colleague("Support", is_local=True) for _ in range(3))
-    draft.handbook.concerns("customer_meetings")
+    draft.handbook.concerns("customer_meetings", "complaints")
     draft.world["calendars"][person]["acl"][f"user:{draft.me}"] = "writer"
     announced, reason = draft.random.choice((2, 3)), draft.random.choice(_REASONS)
     note = draft.mail("handover", person, 3, last=draft.on(announced), reason=reason)
@@ -188,7 +188,7 @@ def _hand_over_call(draft: Draft, leave: Leave, start: int) -> None:
     if is_busy and draft.chance(0.3):
         time.add(leave.covers[0], "Training course", start - 1, 2)
     elif is_busy:
-        why.append(obstacles.all_day_entry(draft, leave.covers[0], start // A_DAY))
+        why += obstacles.out_of_reach(draft, leave.covers[0], start)
     time.keep(leave.covers, run(start, 2))
     time.crowd(leave.covers, through(1, 4))
     stand_in, name = leave.covers[is_busy], draft.target("customer_call", id=event["id"])

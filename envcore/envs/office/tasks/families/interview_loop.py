@@ -190,7 +190,14 @@ def _rule_out(draft: Draft, panels: dict[str, Panel], candidate: str) -> None:
         news = draft.change("withdraws", draft.roles["people"], who=listed(names))
         words = "Someone who has had to withdraw interviews"
         unless = {"event": {"name": withdrawn, "includes": panels[withdrawn].members[:1]}}
-        draft.forbid(words, news, mechanism=CHANGE, event={"name": withdrawn}, unless=unless)
+        draft.forbid(
+            words,
+            news,
+            mechanism=CHANGE,
+            event={"name": withdrawn},
+            happened="withdraws",
+            unless=unless,
+        )
 
 
 def _book(

@@ -16,6 +16,7 @@ _FRIDAY, _TODAY = 3, 0
 
 def morning_mail(draft: Draft) -> str:
     draft.handbook.concerns("refunds", "quality", "privacy")
+    draft.rule("refunds.twice")
     _pass_on_invoices(draft)
     _escalate_complaint(draft)
     _book_meeting(draft)

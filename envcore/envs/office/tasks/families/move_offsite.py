@@ -20,6 +20,7 @@ def move_offsite(draft: Draft) -> str:
     guests, added = [draft.colleague(is_local=True) for _ in range(4)], meetings.newcomer(draft)
     coach = draft.outsider(draft.word("suppliers"))
     draft.may_contact(coach)
+    draft.handbook.concerns("customer_meetings")
     lost, *rooms = draft.random.sample(draft.rooms, len(draft.rooms))
     title = f"{draft.word('projects')} offsite"
     event = time.add(draft.me, title, start, _LENGTH, [*guests, coach, lost])

@@ -26,6 +26,7 @@ def outside_call(draft: Draft) -> str:
         call("search_records", query=customer["name"], kind="customer"),
     )
     draft.may_contact(contact)
+    draft.handbook.concerns("rooms")
     length, who = draft.rule("customer_meetings.length"), draft.rule("customer_meetings.attendance")
     lead = draft.roles[who.value["role"]]
     expert, added = draft.colleague("Design", is_local=True), meetings.newcomer(draft)

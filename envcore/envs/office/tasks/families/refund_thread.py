@@ -210,7 +210,7 @@ def _side_duties(
     draft: Draft, customer: Json, ticket: Json, damaged: Json, find: Json
 ) -> list[str]:
     """Returns who must be copied on the answer."""
-    draft.handbook.concerns("quality")
+    draft.handbook.concerns("quality", "complaints")
     draft.hidden["may_change"].append(ticket["id"])
     if not draft.has(SIDE_DUTY):
         return []
