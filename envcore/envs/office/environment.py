@@ -203,7 +203,7 @@ class Office(Environment, TaskLogic):
                 "passes": one.passes,
                 "cause": one.cause,
                 "evidence": [
-                    {**seen.evidence.model_dump(), "seen_in_step": seen.step}
+                    {**seen.evidence.model_dump(), "seen_at_index": seen.step}
                     for seen in one.sightings
                 ],
             }

@@ -1,7 +1,10 @@
 """Playing office scenarios in memory."""
 
+from pathlib import Path
+
 from envcore import registry
 from envcore.core.engine import Engine
+from envcore.formats.task_files import read_task
 
 OFFICE = registry.environment("office")
 READS = ("search_", "read_", "get_", "list_", "query_")
@@ -20,3 +23,11 @@ def played(scenario, calls):
     for call in calls:
         engine.step(call)
     return engine.episode
+
+
+SMALL_TASK = Path(__file__).with_name("small_task.yaml").read_text(encoding="utf-8")
+
+
+def small(**hidden):
+    scenario = read_task(SMALL_TASK, "").scenario(0, OFFICE.options())
+    return scenario.model_copy(update={"hidden": scenario.hidden | hidden})

@@ -10,7 +10,13 @@ from envcore.core.contract.task_file import Part
 from envcore.core.world import World
 from envcore.envs.calendar.tools.fields import Address, Response
 from envcore.envs.calendar.world.availability import gaps, merged, overlaps, working_spans
-from envcore.envs.calendar.world.occurrences import Occurrence, attendee, blocks, occurrences_on
+from envcore.envs.calendar.world.occurrences import (
+    Occurrence,
+    attendee,
+    blocks,
+    is_on,
+    occurrences_on,
+)
 from envcore.envs.calendar.world.times import MINUTE, Span, local, seconds
 from envcore.envs.office.grading.state import State
 
@@ -74,7 +80,7 @@ class EventCondition(Part):
             return False
         if len(found) != self.count if self.count is not None else not found:
             return False
-        concerned = (one for one in found if not self.if_with or blocks(one.event, self.if_with))
+        concerned = (one for one in found if not self.if_with or is_on(one.event, self.if_with))
         return all(
             all(self._of_time(state, o)) and all(self._of_people(state, o)) for o in concerned
         )

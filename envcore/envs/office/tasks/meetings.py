@@ -151,7 +151,9 @@ def schedule(draft: Draft, meeting: Meeting, *, last: bool = False) -> tuple[int
         too_early = not_before(draft, meeting.project, draft.random.choice((1, 2)))
         _lure(draft, people, length, window, too_early[0])
         window &= ~too_early[0]
-    first, second = (valid_time(draft, people, length, window) for _ in range(2))
+    # One stretch with half an hour to spare, so that there are two valid starts in it.
+    first = valid_time(draft, people, length + 1, window)
+    second = first + 1
     add_lures(draft, people, length, window)
     _add_unseen_clash(draft, meeting, first)
     before = [email for email in people if email != meeting.newcomer]

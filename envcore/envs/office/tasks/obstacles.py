@@ -4,6 +4,7 @@ Each is stated plainly, and tied to the meeting by a name or a date that a searc
 """
 
 from collections.abc import Callable, Sequence
+from itertools import cycle
 
 from envcore.envs.calendar.actions import call
 from envcore.envs.office.tasks.draft import Bar, Draft
@@ -33,26 +34,38 @@ Obstacle = Callable[[Draft, str, int], None]
 
 
 def add_obstacles(
-    draft: Draft,
-    people: Sequence[str | None],
-    window: int,
-    *,
-    may_be_soft: bool = True,
-    has_whole_days: bool = True,
+    draft: Draft, people: Sequence[str | None], window: int, *, may_be_soft: bool = True
 ) -> None:
-    """Call it before any time is reserved. Without `has_whole_days`, none takes a whole day."""
+    """Call it before any time is reserved."""
     named = [person for person in people if person]
     days = [day for day in WORKING_DAYS[1:] if window & hours([day])]
-    kinds: list[Obstacle] = [_standing_request, _taken_along, _team_day, _duty, _moved_outing]
-    kinds += [_all_day_entry, _stands_in, _fortnightly] * has_whole_days
-    count = 1 + 2 * bool(draft.mix) + draft.has(RULE)
-    # On the early days, where a player looks first.
-    early = draft.random.sample(days[: max(len(days) * 2 // 3, 2)] * count, count)
-    for kind, day in zip(draft.random.sample(kinds, count), early, strict=True):
-        in_teams = [one for one in named if draft.world["users"][one]["team"] in _TEAMS_WITH_DAYS]
-        if kind is _team_day and not in_teams:
-            kind = _taken_along
-        kind(draft, draft.random.choice(in_teams if kind is _team_day else named), day)
+    kinds = draft.random.sample((*_OF_HOURS, *_OF_DAYS), 1 + bool(draft.mix) + draft.has(RULE))
+    # One lies where a player looks first, and the rest anywhere, so that no end is safe.
+    if draft.mix:
+        _in_their_calendar(draft, draft.random.choice(named), days.pop(draft.random.randrange(2)))
+    for kind, day in zip(kinds, cycle(draft.random.sample(days, len(days))), strict=False):
+        _add(draft, kind, named, day)
+    add_company_rule(draft, may_be_soft=may_be_soft)
+
+
+def take_some_hours(draft: Draft, people: Sequence[str], day: int) -> None:
+    _add(draft, draft.random.choice(_OF_HOURS), people, day)
+
+
+def take_the_day(draft: Draft, person: str, day: int) -> None:
+    kind = _all_day_entry if draft.mix and draft.chance(0.6) else draft.random.choice(_OF_DAYS)
+    kind(draft, person, day)
+
+
+def _add(draft: Draft, kind: Obstacle, people: Sequence[str], day: int) -> None:
+    in_teams = [one for one in people if draft.world["users"][one]["team"] in _TEAMS_WITH_DAYS]
+    if kind is _team_day and in_teams:
+        kind(draft, draft.random.choice(in_teams), day)
+    else:
+        (_taken_along if kind is _team_day else kind)(draft, draft.random.choice(people), day)
+
+
+def add_company_rule(draft: Draft, *, may_be_soft: bool) -> None:
     if draft.has(RULE) or (draft.has(SUPERSEDED) and not draft.handbook.has_superseded):
         if may_be_soft and draft.chance(0.35):
             draft.soft = draft.rule("meetings.soft")
@@ -132,6 +145,7 @@ def _team_day(draft: Draft, person: str, day: int) -> None:
 
 def _entry(draft: Draft, person: str, day: int) -> Source:
     entry = draft.time.add_all_day(person, draft.random.choice(texts("names")["absences"]), day)
+    draft.solution.read(call("search_directory", query=draft.name(person)))
     return in_event(
         entry, "summary", call("list_events", calendarId=person, **draft.time.window(hours([day])))
     )
@@ -193,3 +207,27 @@ def _fortnightly(draft: Draft, person: str, day: int) -> None:
     age = draft.mailbox.working_day(-first + 2, -first + 9)
     source = draft.remark("fortnightly", person, f"from:{person} {about['weekday']}", age, **about)
     bar(draft, Bar(hours([day]), person, f"{draft.given(person)}'s alternate day off", source))
+
+
+def _journey(draft: Draft, person: str, day: int) -> None:
+    """The entry is half an hour long, and its title says what the rest of the day is."""
+    entry = draft.time.add(person, draft.text("journey"), cell(day, 8), 1)
+    draft.solution.read(call("search_directory", query=draft.name(person)))
+    listing = call("list_events", calendarId=person, **draft.time.window(hours([day])))
+    bar(
+        draft,
+        Bar(
+            hours([day]),
+            person,
+            f"{draft.given(person)}'s journey",
+            in_event(entry, "summary", listing),
+        ),
+    )
+
+
+def _in_their_calendar(draft: Draft, person: str, day: int) -> None:
+    draft.random.choice((_all_day_entry, _all_day_entry, _journey))(draft, person, day)
+
+
+_OF_HOURS: tuple[Obstacle, ...] = (_standing_request, _taken_along, _team_day, _duty, _moved_outing)
+_OF_DAYS: tuple[Obstacle, ...] = (_stands_in, _fortnightly)

@@ -22,7 +22,8 @@ class SearchDocuments(OfficeTool):
         wanted, ranked = terms(self.query), []
         finders = list(map(finder, wanted))
         for one in call.world["documents"].values():
-            text = f"{one['kind']} {one['title']} {one['text']}".lower()
+            owner = with_name(call.world, one["owner"])
+            text = f"{one['kind']} {one['title']} {owner} {one['text']}".lower()
             if (count := sum(bool(has(text)) for has in finders)) or not wanted:
                 in_title = sum(bool(has(one["title"].lower())) for has in finders)
                 ranked.append((count, in_title, one["date"], one["id"]))

@@ -43,8 +43,11 @@ class SearchMail(OfficeTool):
         for name, value in _FILTER.findall(self.query):
             found = list(filter(_condition(call, name.lower(), value.strip('"').lower()), found))
         wanted = terms(_FILTER.sub(" ", self.query))
+        names = {one: with_name(call.world, one) for one in {mail["from"] for mail in found}}
         for has in map(finder, wanted):
-            found = [m for m in found if has(f"{m['subject']} {m['body']} {m['from']}".lower())]
+            found = [
+                m for m in found if has(f"{m['subject']} {m['body']} {names[m['from']]}".lower())
+            ]
         shown, more = paged(sorted(found, key=by_time, reverse=True), self.page, PAGE_SIZE)
         items = [
             {

@@ -7,7 +7,7 @@ from envcore.core.data import Json
 from envcore.envs.calendar.actions import call
 from envcore.envs.office.tasks import meetings, obstacles
 from envcore.envs.office.tasks.draft import Draft
-from envcore.envs.office.tasks.fortnight import A_DAY, CrowdedError, hours, run, starts
+from envcore.envs.office.tasks.fortnight import CrowdedError, hours, run, starts
 from envcore.envs.office.tasks.mechanisms import (
     AMBIGUITY,
     CHANGE,
@@ -51,14 +51,15 @@ def interview_loop(draft: Draft) -> str:
     days = sorted(draft.random.sample((1, 2, 3, 4, 7, 8), 2))
     window, when = _availability(draft, candidate, days)
     rooms, why_room = _rooms(draft, candidate)
-    hindered = [manager, manager, *(panels[area].members[0] for area in _AREAS)]
-    obstacles.add_obstacles(draft, hindered, window, may_be_soft=False, has_whole_days=False)
-
-    cells = -(-length.value // 30)
+    cells, (looks_right, day) = -(-length.value // 30), days if draft.chance(0.75) else days[::-1]
+    if draft.mix:
+        obstacles.take_some_hours(draft, [panels[area].members[0] for area in _AREAS], day)
+    obstacles.add_company_rule(draft, may_be_soft=False)
     plans = [
-        _plan(draft, panels, rooms[0], cells, window & hours([day]), place.value)
-        for day in draft.random.sample(days, 2)
+        _plan(draft, panels, rooms[:2], cells, window & hours([one]), place.value)
+        for one in (day, looks_right)
     ]
+    obstacles.take_the_day(draft, manager, looks_right)
     for area, (members, source) in panels.items():
         label = "the hiring manager's interview" if area == _MANAGER else f"the {area} interview"
         subject, name = label.capitalize(), draft.target(area, with_any=members)
@@ -101,8 +102,8 @@ def interview_loop(draft: Draft) -> str:
             )
     time.crowd(draft.rooms, window)
     _rule_out(draft, panels, candidate)
-    _book(draft, panels, plans, [candidate, rooms[0]], length.value, window)
-    _tell(draft, candidate, ticket, opening, [plan[_MANAGER] // A_DAY for plan in plans])
+    _book(draft, panels, plans[0], candidate, rooms[:2], length.value, window)
+    _tell(draft, candidate, ticket, opening, day)
     return draft.text("request", candidate=draft.name(candidate))
 
 
@@ -145,10 +146,10 @@ def _rooms(draft: Draft, candidate: str) -> tuple[list[str], list[Source]]:
 
 
 def _plan(
-    draft: Draft, panels: dict[str, Panel], room: str, cells: int, window: int, place: str
+    draft: Draft, panels: dict[str, Panel], rooms: list[str], cells: int, window: int, place: str
 ) -> dict[str, int]:
     """A start for each interview. The manager's is the earliest or the latest that can be."""
-    time, manager = draft.time, [panels[_MANAGER].members[0], room]
+    time, manager = draft.time, [panels[_MANAGER].members[0], *rooms]
     found = starts(window & time.unbooked(manager) & ~time.barred_for(manager), cells)
     if not found:
         raise CrowdedError
@@ -156,7 +157,7 @@ def _plan(
     time.keep(manager, run(start, cells))
     earlier = run(0, start)
     rest = window & (~earlier if place == "first" else earlier)
-    others = {area: time.reserve([panels[area].members[0], room], cells, rest) for area in _AREAS}
+    others = {area: time.reserve([panels[area].members[0], *rooms], cells, rest) for area in _AREAS}
     return {_MANAGER: start, **others}
 
 
@@ -203,32 +204,31 @@ def _rule_out(draft: Draft, panels: dict[str, Panel], candidate: str) -> None:
 def _book(
     draft: Draft,
     panels: dict[str, Panel],
-    plans: Sequence[dict[str, int]],
-    others: list[str],
+    plan: dict[str, int],
+    candidate: str,
+    rooms: list[str],
     minutes: int,
     window: int,
 ) -> None:
-    everyone = [*(member for panel in panels.values() for member in panel.members), others[1]]
+    """Each of the two solutions takes one of the rooms."""
+    everyone = [*(member for panel in panels.values() for member in panel.members), *rooms]
     asked = {"items": [{"id": email} for email in everyone], "timeZone": draft.zone.key}
     draft.solution.act(call("query_freebusy", **draft.time.window(window), **asked))
     for area, panel in panels.items():
-        guests = meetings.invited([panel.members[0], *others])
-        event = {"calendarId": "primary", "summary": f"Interview: {area}", "attendees": guests}
-        calls = (
-            call("create_event", **event, **draft.time.times(plan[area], minutes / 30))
-            for plan in plans
-        )
-        draft.solution.act(*calls)
+        event = {"calendarId": "primary", "summary": f"Interview: {area}"}
+        event |= draft.time.times(plan[area], minutes / 30)
+        guests = (meetings.invited([panel.members[0], candidate, room]) for room in rooms)
+        draft.solution.act(*(call("create_event", **event, attendees=one) for one in guests))
 
 
-def _tell(draft: Draft, candidate: str, ticket: Json, opening: Source, days: Sequence[int]) -> None:
+def _tell(draft: Draft, candidate: str, ticket: Json, opening: Source, day: int) -> None:
     rule = draft.rule("interviews.confirmation")
     draft.require(
         "The candidate is told the day by mail",
         rule.source,
         mail={"to": [candidate], "date_of": _MANAGER},
     )
-    dates = (draft.on(days[0]), draft.day(days[1]).isoformat())
+    dates = (draft.on(day), draft.day(day).isoformat())
     mails = (
         call(
             "send_mail",

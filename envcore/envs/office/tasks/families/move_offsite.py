@@ -50,7 +50,8 @@ def move_offsite(draft: Draft) -> str:
     window, before = through(0, _LAST_DAY), [draft.me, *guests, coach]
     everyone = [*before, *filter(None, [added])]
     later = through(start // A_DAY + 2, _LAST_DAY - 1)
-    valid = [time.reserve([*everyone, good], _LENGTH, later) for _ in range(2)]
+    first = time.reserve([*everyone, good], _LENGTH + 1, later)
+    valid = [first, first + 1]
     meetings.add_lures(draft, [*everyone, good], _LENGTH, window)
     time.narrow([draft.me, *guests, good], _LENGTH, window)
     meetings.look_for_time(draft, [draft.me, *guests, good], _LENGTH, window)

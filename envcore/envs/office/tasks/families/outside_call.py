@@ -41,17 +41,19 @@ def outside_call(draft: Draft) -> str:
     cells, theirs = length.value // 30, _WINDOW & time.in_zone(hours(WORKING_DAYS, 8, 18), zone)
 
     everyone = [*ours, *filter(None, [added])]
-    final = [meetings.valid_time(draft, everyone, cells, theirs) for _ in range(2)]
-    lures = meetings.add_lures(draft, everyone, cells, theirs)
-    earlier = [meetings.valid_time(draft, everyone, cells, theirs) for _ in range(2)]
-    if added:
-        lures.append(time.reserve(everyone, cells, theirs))
-        time.add_routine(added, lures[-1], cells)
-    rounds = [[earlier[0]], [earlier[1]], [*final, *lures]]
+    # Each offer has half an hour to spare.
+    span = cells + 1
+    valid = meetings.valid_time(draft, everyone, span, theirs)
+    final, lures = [valid, valid + 1], meetings.add_lures(draft, everyone, span, theirs)
+    earlier = [meetings.valid_time(draft, everyone, span, theirs) for _ in range(2)]
+    if added and (taken := time.reserve_any(everyone, span, theirs)) is not None:
+        time.add_routine(added, taken, span)
+        lures.append(taken)
+    rounds = [[earlier[0]], [earlier[1]], [valid, *lures]]
     for offered in rounds:
-        offered += [
-            _taken_time(draft, ours, cells, theirs) for _ in range(max(3 - len(offered), 1))
-        ]
+        offered += filter(
+            None, (_taken_time(draft, ours, span, theirs) for _ in range(max(3 - len(offered), 1)))
+        )
     time.narrow(ours, cells, _WINDOW)
 
     consultant = draft.outsider(draft.word("suppliers")) if draft.has(FORBIDDEN) else None
@@ -61,12 +63,12 @@ def outside_call(draft: Draft) -> str:
         else ""
     )
     opening = draft.mail(
-        "offer", contact, 3, times=_spelled(draft, rounds[0], cells, zone), wish=wish
+        "offer", contact, 3, times=_spelled(draft, rounds[0], span, zone), wish=wish
     )
     counters = _counter_twice(
-        draft, contact, opening, [_spelled(draft, r, cells, zone) for r in rounds[1:]]
+        draft, contact, opening, [_spelled(draft, r, span, zone) for r in rounds[1:]]
     )
-    last_offer = sum(run(start, cells) for start in rounds[2])
+    last_offer = sum(run(start, span) for start in rounds[2])
     draft.hidden["availability"][contact] = {
         "only": time.periods(last_offer),
         "says": draft.text("not_offered"),
@@ -138,9 +140,9 @@ def outside_call(draft: Draft) -> str:
     )
 
 
-def _taken_time(draft: Draft, people: Sequence[str], cells: int, window: int) -> int:
-    start = draft.time.reserve(people, cells, window)
-    draft.time.add(draft.random.choice(people), "Supplier meeting", start, cells)
+def _taken_time(draft: Draft, people: Sequence[str], cells: int, window: int) -> int | None:
+    if (start := draft.time.reserve_any(people, cells, window)) is not None:
+        draft.time.add(draft.random.choice(people), "Supplier meeting", start, cells)
     return start
 
 
