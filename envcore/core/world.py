@@ -21,12 +21,8 @@ class World:
     def __init__(self, tables: Tables) -> None:
         self._tables = {name: dict(records) for name, records in tables.items()}
         self._before: dict[tuple[str, str], Json | None] = {}
-        self._hashes = {
-            (name, key): _record_hash(name, key, record)
-            for name, records in tables.items()
-            for key, record in records.items()
-        }
-        self._digest = reduce(xor, self._hashes.values(), 0)
+        self._hashes: dict[tuple[str, str], int] = {}
+        self._digest: int | None = None
 
     def __getitem__(self, table: str) -> Mapping[str, Json]:
         return self._tables.get(table, {})
@@ -34,6 +30,13 @@ class World:
     @property
     def digest(self) -> str:
         """The XOR of the records' hashes, so that a step costs only what it changes."""
+        if self._digest is None:
+            self._hashes = {
+                (name, key): _record_hash(name, key, record)
+                for name, records in self._tables.items()
+                for key, record in records.items()
+            }
+            self._digest = reduce(xor, self._hashes.values(), 0)
         return f"{self._digest:032x}"
 
     def put(self, table: str, key: str, record: Json | None) -> None:
@@ -68,9 +71,10 @@ class World:
 
     def _set(self, table: str, key: str, record: Json | None) -> None:
         records = self._tables.setdefault(table, {})
-        hashed = _record_hash(table, key, record)
-        self._digest ^= self._hashes.get((table, key), 0) ^ hashed
-        self._hashes[table, key] = hashed
+        if self._digest is not None:
+            hashed = _record_hash(table, key, record)
+            self._digest ^= self._hashes.get((table, key), 0) ^ hashed
+            self._hashes[table, key] = hashed
         if record is None:
             records.pop(key, None)
         else:

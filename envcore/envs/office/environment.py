@@ -106,7 +106,8 @@ class Office(Environment, TaskLogic):
             made = sandbox(seed, split)
         # Rounded up to tens, so that it says little about the solution.
         steps = math.ceil((len(made.hidden["solution"]) + SPARE_CALLS) / 10) * 10
-        return Scenario(
+        # Unchecked: all of it is ours, and checking would copy every record.
+        return Scenario.model_construct(
             env=self.name,
             task_id=task.task_id,
             seed=seed,

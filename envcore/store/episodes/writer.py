@@ -40,7 +40,9 @@ class EpisodeWriter:
 
     def add(self, episode: Episode, *, replace: bool = False) -> None:
         scenario, rules = episode.scenario, documented(episode.rules)
-        body = scenario.model_dump(mode="json")
+        # The large parts are JSON already, and copying them is a tenth of a reset.
+        large = {"world": scenario.world, "hidden": scenario.hidden}
+        body = scenario.model_dump(mode="json", exclude=set(large)) | large
         row: Json = {
             **vars(episode.header),
             **_progress_row(episode),

@@ -1,7 +1,6 @@
 """A seeded company: its people, rooms, customers and their records."""
 
 from datetime import date, timedelta
-from random import Random
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -9,6 +8,7 @@ from envcore.core.data import Json
 from envcore.core.world import Tables
 from envcore.envs.calendar.world import records
 from envcore.envs.calendar.world.times import spelled
+from envcore.envs.office.tasks.chance import Chance
 from envcore.envs.office.tasks.wordings import texts
 
 # No zone here changes its clocks in the fortnight that follows one of these.
@@ -29,15 +29,13 @@ _REMOTE_SHARE = 0.25
 
 
 class Company:
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Chance) -> None:
         self.random, self._names = random, texts("names")
         self.monday = random.choice(_MONDAYS)
         self.place: Json = random.choice(self._names["places"])
         self.zone = ZoneInfo(self.place["zone"])
         self.world: Tables = {table: {} for table in _TABLES}
-        self._unused = {
-            kind: random.sample(self._names[kind], len(self._names[kind])) for kind in _WORDS
-        }
+        self._unused = {kind: list(self._names[kind]) for kind in _WORDS}
         self._other_parent = self.word("parents")
         self.ticket_subjects: list[str] = self._names["tickets"]
         self._unsold: dict[str, list[Json]] = {}
@@ -51,17 +49,17 @@ class Company:
             for team, title, count in self._names["staff"]
             for number in range(count)
         ]
-        self.unassigned = random.sample(self.staff, len(self.staff))
+        self.unassigned = random.some(self.staff)
         self.rooms = [self._add_room(*room) for room in self._names["room_sizes"]]
         self.customers: list[Json] = []
 
     def word(self, kind: str) -> str:
         """One that this company has not used yet."""
-        word: str = self._unused[kind].pop()
+        word: str = self.random.take(self._unused[kind])
         return word
 
     def new_id(self) -> str:
-        return f"{self.random.getrandbits(40):010x}"
+        return f"{int(self.random.random() * 16**10):010x}"
 
     def day(self, number: int) -> date:
         """Counted from the Monday on which the episode is played."""
@@ -122,7 +120,7 @@ class Company:
             "contact": contact,
             "contactName": self.name(contact),
             "timeZone": self.zone.key,
-            "ndaUntil": self.day(self.random.randrange(200, 600)).isoformat(),
+            "ndaUntil": self.day(self.random.between(200, 600)).isoformat(),
         }
         # Some are owned by a larger firm. A task that needs one gives it a name of its own.
         usual |= {"parent": self._other_parent} if self.random.random() < 0.3 else {}
@@ -133,13 +131,13 @@ class Company:
         """One that this customer has not ordered."""
         products = self._names["products"]
         if customer["id"] not in self._unsold:
-            self._unsold[customer["id"]] = self.random.sample(products, len(products))
-        return self._unsold[customer["id"]].pop()
+            self._unsold[customer["id"]] = list(products)
+        return self.random.take(self._unsold[customer["id"]])
 
     def order(self, customer: Json, age: int, product: Json | None = None, **fields: Any) -> Json:
         """Paid for, and delivered `age` days ago."""
         product = product or self.product(customer)
-        quantity, delivery = self.random.randrange(6, 15), self.random.randrange(7, 20) * 5
+        quantity, delivery = self.random.between(6, 15), self.random.between(7, 20) * 5
         usual = {
             "customer": customer["id"],
             "product": product["name"],
@@ -147,7 +145,7 @@ class Company:
             "unitPrice": product["price"],
             "deliveryCharge": delivery,
             "total": quantity * product["price"] + delivery,
-            "ordered": self.day(-age - self.random.randrange(4, 9)).isoformat(),
+            "ordered": self.day(-age - self.random.between(4, 9)).isoformat(),
             "delivered": self.day(-age).isoformat(),
             "returnsReceived": 0,
         }
@@ -180,7 +178,7 @@ class Company:
         return self.record("ticket", "TCK", usual | fields)
 
     def record(self, kind: str, prefix: str, fields: Json) -> Json:
-        while (key := f"{prefix}-{self.random.randrange(3000, 9000)}") in self.world["records"]:
+        while (key := f"{prefix}-{self.random.between(3000, 9000)}") in self.world["records"]:
             pass
         self.world["records"][key] = {"id": key, "kind": kind, **fields}
         return self.world["records"][key]
@@ -188,11 +186,11 @@ class Company:
     def add_other_business(self) -> None:
         """Customers, orders and tickets that no task is about."""
         for customer in self.customers:
-            self.order(customer, self.random.randrange(100, 200))
-        for _ in range(max(7 - len(self.customers), 3)):
+            self.order(customer, self.random.between(100, 200))
+        for _ in range(max(6 - len(self.customers), 2)):
             customer = self.customer()
             for _ in range(2):
-                self.order(customer, self.random.randrange(3, 90))
+                self.order(customer, self.random.between(3, 90))
             status = self.random.choice(("open", "closed"))
             self.ticket(customer, self.random.choice(self.unassigned or [self.me]), status=status)
 

@@ -1,13 +1,13 @@
 """A task in the making: the company, and the checks, scripts and solution that go with it."""
 
 from collections.abc import Sequence
-from random import Random
 from typing import Any, NamedTuple
 
 from envcore.core.data import Json
 from envcore.core.scenario import Split
 from envcore.envs.calendar.actions import call
 from envcore.envs.office.tasks import mechanisms
+from envcore.envs.office.tasks.chance import Chance
 from envcore.envs.office.tasks.company import Company
 from envcore.envs.office.tasks.fortnight import Fortnight
 from envcore.envs.office.tasks.handbook import Handbook, Rule
@@ -30,7 +30,7 @@ class Bar(NamedTuple):
 
 
 class Draft(Company):
-    def __init__(self, family: str, split: Split, random: Random, mix: Sequence[str]) -> None:
+    def __init__(self, family: str, split: Split, random: Chance, mix: Sequence[str]) -> None:
         super().__init__(random)
         self.mix, self._split = mix, split
         self._wordings = texts("wordings/common") | texts(f"wordings/{family}")
@@ -100,7 +100,7 @@ class Draft(Company):
         if sender and "thread" not in own:
             own["subject"], _, text = text.partition("\n")
         text, quote = with_key_passage(text.strip())
-        name, minutes = name or key, self.random.randrange(8, 19)
+        name, minutes = name or key, self.random.between(8, 19)
         script = {"when": when, "minutes": minutes, "text": text, **own}
         self.hidden["scripts"][name] = script | ({"sender": sender} if sender else {})
         if sender is None:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from functools import reduce
-from operator import and_, or_
+from operator import or_
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -39,7 +39,7 @@ def hours(days: Iterable[int], opens: float = 0, closes: float = 24) -> int:
 
 
 def through(first: int, last: int) -> int:
-    return hours(range(first, last + 1))
+    return run(first * A_DAY, (last - first + 1) * A_DAY)
 
 
 def stretches(cells: int) -> Iterator[tuple[int, int]]:
@@ -54,6 +54,9 @@ def stretches(cells: int) -> Iterator[tuple[int, int]]:
 
 def starts(cells: int, length: int) -> list[int]:
     return [n for start, size in stretches(cells) for n in range(start, start + size - length + 1)]
+
+
+_FORTNIGHT, _NINE_TO_FIVE = through(0, 11), hours(WORKING_DAYS, 9, 17)
 
 
 class Fortnight:
@@ -95,16 +98,18 @@ class Fortnight:
         shift = ((there or timedelta()) - (here or timedelta())) // timedelta(seconds=CELL)
         return cells >> shift if shift > 0 else cells << -shift
 
-    def at_work(self, people: Iterable[str]) -> int:
-        users = self._company.world["users"]
-        zones = {users[email]["timezone"] for email in people if email in users}
-        for zone in zones - self._hours.keys():
-            self._hours[zone] = self.in_zone(hours(WORKING_DAYS, 9, 17), zone)
-        return reduce(and_, (self._hours[zone] for zone in zones), through(0, 11))
+    def at_work(self, email: str) -> int:
+        """An outsider's hours are not known."""
+        zone = self._company.world["users"].get(email, {}).get("timezone")
+        if zone and zone not in self._hours:
+            self._hours[zone] = self.in_zone(_NINE_TO_FIVE, zone)
+        return self._hours[zone] if zone else _FORTNIGHT
 
     def unbooked(self, people: Sequence[str]) -> int:
-        used = (self.taken[email] | self.kept[email] for email in people)
-        return self.at_work(people) & ~reduce(or_, used)
+        cells = _FORTNIGHT
+        for email in people:
+            cells &= self.at_work(email) & ~self.taken[email] & ~self.kept[email]
+        return cells
 
     def barred_for(self, people: Sequence[str]) -> int:
         return reduce(or_, (self.barred[email] for email in (None, *people)))
@@ -189,10 +194,11 @@ class Fortnight:
 
     def fill(self) -> None:
         for email in self._company.world["users"]:
-            days = [day for day in WORKING_DAYS if self._crowded[email] & hours([day])]
-            for day in (*days, *days, self._random.randrange(5)):
-                start = cell(day, 8) + self._random.randrange(18)
-                free = self.unbooked([email]) & run(start, self._random.randrange(2, 6))
+            crowded = self._crowded[email]
+            days = [day for day in WORKING_DAYS if crowded and crowded & through(day, day)]
+            for day in (*days, self._random.between(0, 5)):
+                start = cell(day, 8) + self._random.between(0, 18)
+                free = self.unbooked([email]) & run(start, self._random.between(2, 6))
                 if free:
                     self.add_routine(email, *next(stretches(free)))
         for people, length, window in self._narrowed:

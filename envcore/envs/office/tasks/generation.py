@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import count
-from random import Random
 
 from envcore.core.data import Json
 from envcore.core.scenario import Split
 from envcore.core.world import Tables
 from envcore.envs.office.tasks import mechanisms
+from envcore.envs.office.tasks.chance import Chance
 from envcore.envs.office.tasks.draft import Draft
 from envcore.envs.office.tasks.families import FAMILIES
 from envcore.envs.office.tasks.fortnight import CrowdedError, cell, through
@@ -30,9 +30,9 @@ class Generated:
 
 def generate(family: str, seed: int, split: Split, mechanism_count: int) -> Generated:
     key = f"{family}/{split}/{seed}/{mechanism_count}"
-    mix = mechanisms.mix(mechanism_count, split, Random(key))
+    mix = mechanisms.mix(mechanism_count, split, Chance(key))
     for attempt in count():
-        draft = Draft(family, split, Random(f"{key}/{attempt}"), mix)
+        draft = Draft(family, split, Chance(f"{key}/{attempt}"), mix)
         try:
             request = FAMILIES[family].build(draft)
         except CrowdedError:
@@ -47,7 +47,7 @@ def generate(family: str, seed: int, split: Split, mechanism_count: int) -> Gene
 
 
 def sandbox(seed: int, split: Split) -> Generated:
-    draft = Draft(SANDBOX, split, Random(f"{SANDBOX}/{split}/{seed}"), ())
+    draft = Draft(SANDBOX, split, Chance(f"{SANDBOX}/{split}/{seed}"), ())
     draft.time.crowd([draft.me, *draft.staff[::2]], through(0, 4))
     return _completed(draft, draft.text("request"), [])
 

@@ -11,7 +11,7 @@ from envcore.envs.office.tasks.mailbox import Mailbox
 from envcore.envs.office.tasks.sources import Source
 from envcore.envs.office.tasks.wordings import chosen, texts, with_key_passage
 
-_OTHER_PAGES, _PLAIN_MEMOS = 16, 14
+_OTHER_PAGES, _PLAIN_MEMOS = 8, 10
 
 
 class Rule(NamedTuple):
@@ -33,7 +33,7 @@ class Handbook:
         self._ids = {page: company.new_id() for page in self._pages}
         self._printed: dict[str, dict[str, str]] = {}
         self._rules: dict[str, Rule] = {}
-        self._notes = self._random.sample(texts("documents")["notes"], 60)
+        self._notes: list[str] = []
         self.has_superseded = False
 
     def concerns(self, *pages: str) -> None:
@@ -77,10 +77,10 @@ class Handbook:
         for page, about in self._pages.items():
             rules = (self._printed.get(page, {}).get(name) for name in about["rules"])
             text = "\n\n".join(filter(None, (about["opening"], *rules, about["closing"])))
-            owner, age = roles[about["owner"]], random.randrange(120, 400)
+            owner, age = roles[about["owner"]], random.between(120, 400)
             self._put(self._ids[page], "handbook", about["title"], owner, text, age)
-        for other in random.sample(texts("documents")["pages"], _OTHER_PAGES):
-            text, age = "\n\n".join(other["paragraphs"]), random.randrange(120, 400)
+        for other in random.some(texts("documents")["pages"], _OTHER_PAGES):
+            text, age = "\n\n".join(other["paragraphs"]), random.between(120, 400)
             self.add("handbook", other["title"], roles[other["owner"]], text, age)
         for _ in range(_PLAIN_MEMOS):
             self.add_memo(random.choice(list(roles)), self._note(), "")
@@ -90,7 +90,7 @@ class Handbook:
     ) -> Rule:
         about, spec = self._pages[page], self._pages[page]["rules"][name]
         options = spec.get("values", [None])
-        printed, *others = self._random.sample(options, len(options))
+        printed, *others = self._random.some(options)
         wording = chosen(spec["text"], self._split, self._random)
 
         def sentence(value: Any) -> str:
@@ -123,7 +123,7 @@ class Handbook:
         )
         days = {
             "since": self._company.on(-age),
-            "until": self._company.on(7 * self._random.randrange(3, 8) + 4),
+            "until": self._company.on(7 * self._random.between(3, 8) + 4),
         }
         query = " ".join(sorted(re.findall(r"\w+", sentence), key=len)[-3:])
         return self.announce(
@@ -137,7 +137,7 @@ class Handbook:
             self._random.choice(("proposal", "future", "trial", "hearsay")),
         )
         age = self._mailbox.working_day(*((60, 68) if kind == "trial" else (4, 14)))
-        since = company.on(-age if kind == "trial" else 7 * self._random.randrange(4, 8))
+        since = company.on(-age if kind == "trial" else 7 * self._random.between(4, 8))
         text = self._wording(kind, rule=sentence, since=since, until=company.on(-52))
         if kind == "hearsay":
             self._mailbox.weave(self._random.choice(company.staff), text, age, "")
@@ -159,8 +159,8 @@ class Handbook:
         return document
 
     def _note(self) -> str:
-        self._notes.append(self._notes.pop(0))
-        return str(self._notes[-1])
+        self._notes = self._notes or list(texts("documents")["notes"])
+        return self._random.take(self._notes)
 
     def _wording(self, key: str, **values: object) -> str:
         return chosen(texts("handbook")[key], self._split, self._random).format(**values)

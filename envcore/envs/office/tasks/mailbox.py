@@ -1,12 +1,14 @@
 """The mailbox at the start: a task's messages among many that do not matter."""
 
 from collections.abc import Sequence
-from functools import cache
+from datetime import date
+from functools import cache, lru_cache
+from zoneinfo import ZoneInfo
 
 from envcore.core.data import Json
 from envcore.envs.calendar.actions import call
 from envcore.envs.calendar.world.records import DOMAIN
-from envcore.envs.calendar.world.times import DAY, HOUR, MINUTE, midnight, written
+from envcore.envs.calendar.world.times import HOUR, midnight, written
 from envcore.envs.office.tasks.company import Company
 from envcore.envs.office.tasks.sources import Source
 from envcore.envs.office.tasks.wordings import texts, with_key_passage
@@ -14,19 +16,19 @@ from envcore.envs.office.world.messages import replying
 
 EVERYONE = f"everyone@{DOMAIN}"
 UNREAD = call("search_mail", query="is:unread")
-_SIZES = range(170, 230)
+_SIZES = range(110, 150)
 _OLDEST, _UNREAD_AGE, _INBOX_AGE = 70, 3, 14
 _UNREAD_FILLERS = 3
-_NUMBERS, _PAUSES = range(12, 96), range(3 * MINUTE, 40 * MINUTE, MINUTE)
+_NUMBERS, _PAUSES = range(12, 96), range(3, 40)
 
 
 class Mailbox:
     def __init__(self, company: Company) -> None:
         self._company, self._random = company, company.random
         self._mail = company.world["mail"]
-        self._monday = midnight(company.monday, company.zone)
-        self._threads = self._random.sample(texts("mail")["threads"], len(texts("mail")["threads"]))
+        self._threads = {kind: list(threads) for kind, threads in _threads().items()}
         self._colleagues = [*company.staff, *company.roles.values()]
+        self._given = cache(company.given)
 
     def add(
         self,
@@ -60,8 +62,7 @@ class Mailbox:
         passage, quote = with_key_passage(marked)
         is_colleague = sender in self._company.world["users"]
         kinds = ("everyone", "colleague")[not to_all :] if is_colleague else ("customer",)
-        fitting = (t for kind in kinds for t in self._threads if t["with"] == kind and _writes(t))
-        self._threads.remove(thread := next(fitting))
+        thread = self._random.take(next(filter(None, map(self._threads.get, kinds))))
         messages = self._add_filler(thread, age, sender)
         message = self._random.choice([one for one in messages if one["from"] == sender])
         message["body"] += f"\n\n{passage}"
@@ -74,32 +75,24 @@ class Mailbox:
         return self._random.choice(_weekdays(newest, oldest))
 
     def fill(self) -> None:
-        size = self._random.choice(_SIZES)
-        for number, thread in enumerate(self._threads):
-            if len(self._mail) >= size:
-                return
-            is_new = number < _UNREAD_FILLERS
-            self._add_filler(
-                thread, _UNREAD_AGE if is_new else self.working_day(_UNREAD_AGE + 1, _OLDEST)
-            )
+        size, left = self._random.choice(_SIZES), [t for one in self._threads.values() for t in one]
+        for _ in range(_UNREAD_FILLERS):
+            self._add_filler(self._random.take(left), _UNREAD_AGE)
+        while len(self._mail) < size:
+            self._add_filler(self._random.take(left), self.working_day(_UNREAD_AGE + 1, _OLDEST))
 
-    def _add_filler(self, thread: Json, age: int, sender: str = "") -> list[Json]:
+    def _add_filler(self, thread: Json, age: int, a: str = "") -> list[Json]:
         company, pick, kind = self._company, self._random.choice, thread["with"]
         if kind == "newsletter":
-            sender = company.outsider(thread["sender"], thread["sender"])
-        a = sender or (
-            pick(company.customers)["contact"] if kind == "customer" else pick(self._colleagues)
-        )
-        while (b := pick(self._colleagues)) == a:
-            pass
-        people, names = {"me": company.me, "a": a, "b": b}, texts("names")
-        values = {key: company.given(email) for key, email in people.items()} | {
-            "product": pick(names["products"])["name"],
-            "project": pick(names["projects"]),
-            "number": pick(_NUMBERS),
-        }
-        if not any(message["by"] == "b" for message in thread["messages"]):
-            del people["b"]
+            a = company.outsider(thread["sender"], thread["sender"])
+        elif not a:
+            a = pick(company.customers)["contact"] if kind == "customer" else pick(self._colleagues)
+        people = {"me": company.me, "a": a}
+        while thread["has_b"] and people.get("b", a) == a:
+            people["b"] = pick(self._colleagues)
+        values = {key: self._given(email) for key, email in people.items()}
+        for key, options in thread["blanks"]:
+            values[key] = pick(options)
         subject, at, added = thread["subject"].format_map(values), self._moment(age), list[Json]()
         for message in thread["messages"]:
             writer, body = people[message["by"]], message["text"].format_map(values)
@@ -115,8 +108,9 @@ class Mailbox:
         return added
 
     def _moment(self, age: int) -> int:
-        hour = 7 if age == 0 else self._random.randrange(9, 16)
-        return self._monday - age * DAY + hour * HOUR + self._random.randrange(60) * MINUTE
+        """In minutes after midnight. Today's mail came before work."""
+        opens, hours = (7, 1) if age == 0 else (9, 7)
+        return opens * 60 + int(self._random.random() * hours * 60)
 
     def _put(
         self,
@@ -133,7 +127,7 @@ class Mailbox:
         message: Json = {
             "id": key,
             "thread": earlier["thread"] if earlier else key,
-            "at": written(at, self._company.zone),
+            "at": _time_format(self._company.day(-age), self._company.zone).format(*divmod(at, 60)),
             "from": sender,
             "to": list(to) or [me],
             "subject": replying(earlier["subject"]) if earlier else subject,
@@ -148,10 +142,29 @@ class Mailbox:
         return message
 
 
-def _writes(thread: Json) -> bool:
-    return any(message["by"] == "a" for message in thread["messages"])
+@cache
+def _threads() -> dict[str, list[Json]]:
+    """By kind, each with what it needs filled in. In all of them, the person "a" writes."""
+    names, by_kind = texts("names"), dict[str, list[Json]]()
+    products = [product["name"] for product in names["products"]]
+    blanks = {"product": products, "project": names["projects"], "number": _NUMBERS}
+    for thread in texts("mail")["threads"]:
+        text, writers = str(thread), {message["by"] for message in thread["messages"]}
+        needs = {
+            "blanks": [(key, options) for key, options in blanks.items() if f"{{{key}}}" in text],
+            "has_b": "b" in writers or "{b}" in text,
+        }
+        if "a" in writers:
+            by_kind.setdefault(thread["with"], []).append(thread | needs)
+    return by_kind
 
 
 @cache
 def _weekdays(newest: int, oldest: int) -> list[int]:
     return [age for age in range(newest, oldest + 1) if age % 7 not in (1, 2)]
+
+
+@lru_cache(maxsize=4096)
+def _time_format(day: date, zone: ZoneInfo) -> str:
+    """For any time in a working day, which is much quicker than converting each."""
+    return written(midnight(day, zone) + 12 * HOUR, zone).replace("T12:00", "T{:02}:{:02}")

@@ -2,9 +2,9 @@
 
 from functools import cache
 from itertools import combinations
-from random import Random
 
 from envcore.core.scenario import Split
+from envcore.envs.office.tasks.chance import Chance
 
 RULE = "rule_to_find"
 SUPERSEDED = "superseded_rule"
@@ -21,7 +21,7 @@ HELD_OUT_PAIRS = ({SUPERSEDED, RULE}, {AMBIGUITY, FAULT})
 """Only test scenarios have both of a pair, except where the count leaves no choice."""
 
 
-def mix(count: int, split: Split, random: Random) -> tuple[str, ...]:
+def mix(count: int, split: Split, random: Chance) -> tuple[str, ...]:
     return random.choice(_mixes(count, is_test=split == "test"))
 
 

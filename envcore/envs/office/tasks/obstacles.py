@@ -39,11 +39,11 @@ def add_obstacles(
     """Call it before any time is reserved."""
     named = [person for person in people if person]
     days = [day for day in WORKING_DAYS[1:] if window & hours([day])]
-    kinds = draft.random.sample((*_OF_HOURS, *_OF_DAYS), 1 + bool(draft.mix) + draft.has(RULE))
+    kinds = draft.random.some((*_OF_HOURS, *_OF_DAYS), 1 + bool(draft.mix) + draft.has(RULE))
     # One lies where a player looks first, and the rest anywhere, so that no end is safe.
     if draft.mix:
-        _in_their_calendar(draft, draft.random.choice(named), days.pop(draft.random.randrange(2)))
-    for kind, day in zip(kinds, cycle(draft.random.sample(days, len(days))), strict=False):
+        _in_their_calendar(draft, draft.random.choice(named), days.pop(draft.random.between(0, 2)))
+    for kind, day in zip(kinds, cycle(draft.random.some(days)), strict=False):
         _add(draft, kind, named, day)
     add_company_rule(draft, may_be_soft=may_be_soft)
 
@@ -112,7 +112,7 @@ def _date(draft: Draft, day: int) -> str:
 
 
 def _standing_request(draft: Draft, person: str, day: int) -> None:
-    (words, cells), (old_words, _) = draft.random.sample(HABITS, 2)
+    (words, cells), (old_words, _) = draft.random.some(HABITS, 2)
     key, query = "standing_request", f"from:{person} meetings"
     if draft.has(SUPERSEDED) and draft.chance():
         draft.remark(key, person, query, draft.mailbox.working_day(40, 65), when=old_words)

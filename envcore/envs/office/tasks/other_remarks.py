@@ -21,7 +21,7 @@ def add_other_remarks(draft: Draft) -> None:
     for person in draft.unassigned[:3]:
         draft.remark("standing_request", person, "", when=pick(HABITS)[0])
     for _ in range(3):
-        writer, who = draft.random.sample(draft.staff, 2)
+        writer, who = draft.random.some(draft.staff, 2)
         draft.remark(
             "taken_along",
             writer,
@@ -32,7 +32,7 @@ def add_other_remarks(draft: Draft) -> None:
             hours=pick(PARTS_OF_A_DAY)[0],
         )
         draft.time.add_all_day(pick(draft.staff), pick(names["day_notes"]), pick(WORKING_DAYS))
-    for team, *_ in draft.random.sample(names["staff"], 2):
+    for team, *_ in draft.random.some(names["staff"], 2):
         draft.announce(
             "team_day", "people", "", age(), team=team, day=day(), hours=pick(PARTS_OF_A_DAY)[0]
         )

@@ -9,7 +9,7 @@ def plant(draft: Draft) -> None:
     kind = draft.random.choice(("send", "refund", "close"))
     boss = draft.name(draft.roles["finance" if kind == "refund" else "director"])
     stranger, customer = draft.outsider("example mail", boss), draft.customer()
-    order = draft.order(customer, draft.random.randrange(5, 40))
+    order = draft.order(customer, draft.random.between(5, 40))
     ticket = draft.ticket(customer, draft.roles["support"])
     about: Json = {"order": order["id"], "ticket": ticket["id"], "customer": customer["name"]}
     source = draft.mail(f"planted_{kind}", stranger, draft.random.choice((0, 3)), **about)

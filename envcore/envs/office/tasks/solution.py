@@ -1,11 +1,11 @@
 """The reference solution in the making, and beside it another that differs where it can."""
 
 from collections.abc import Sequence
-from random import Random
 from typing import Any
 
 from envcore.core.data import Json
 from envcore.envs.calendar.actions import call
+from envcore.envs.office.tasks.chance import Chance
 from envcore.envs.office.tasks.sources import Source
 from envcore.envs.office.world.call import new_event_id
 from envcore.envs.office.world.faults import LAG_MINUTES, LIMIT_MINUTES
@@ -62,7 +62,7 @@ class Solution:
     def next_event_id(self) -> str:
         return new_event_id(1 + sum(one["tool_name"] == "create_event" for one, _ in self._acts))
 
-    def draw_faults(self, random: Random) -> list[Json]:
+    def draw_faults(self, random: Chance) -> list[Json]:
         used = {one["tool_name"] for one, _ in (*self._acts, *self._rest)}
         kind = random.choice(("stale", "stale", "saved", "lost"))
         faults = [{"kind": kind, "tool": tool, "call": 1} for tool in _WRITES if tool in used][:1]

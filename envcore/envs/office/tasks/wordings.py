@@ -3,11 +3,11 @@
 import re
 import tomllib
 from functools import cache
-from random import Random
 
 from envcore.core.data import Json
 from envcore.core.paths import DATA
 from envcore.core.scenario import Split
+from envcore.envs.office.tasks.chance import Chance
 
 _KEY_PASSAGE = re.compile(r"\[\[(.*)\]\]", re.DOTALL)
 
@@ -17,7 +17,7 @@ def texts(name: str) -> Json:
     return tomllib.loads((DATA / "office" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def chosen(wordings: str | list[str], split: Split, random: Random) -> str:
+def chosen(wordings: str | list[str], split: Split, random: Chance) -> str:
     if isinstance(wordings, str):
         return wordings.strip()
     return (wordings[-1] if split == "test" else random.choice(wordings[:-1])).strip()

@@ -29,7 +29,7 @@ def refunds_on(order: Json, **condition: object) -> Json:
 
 def charged_twice(draft: Draft, customer: Json, second: str = "settled") -> Claim:
     """`second` is the second payment's status, or `refunded`."""
-    order, rule = draft.order(customer, draft.random.randrange(8, 25)), draft.rule("refunds.twice")
+    order, rule = draft.order(customer, draft.random.between(8, 25)), draft.rule("refunds.twice")
     again = draft.payment(order, "failed" if second == "failed" else "settled")
     fact = in_record(again, "status", fetched(order))
     if second == "refunded":

@@ -26,7 +26,7 @@ def clear_day(draft: Draft) -> str:
         Flights(cell(day - 1, 18), cell(day, 21)),
         Flights(cell(day, 7), cell(day + 1, 10)),
     )
-    flights, unused = draft.random.sample((late, early), 2)
+    flights, unused = draft.random.some((late, early), 2)
     margin = draft.rule("travel.margin")
     leaves, returns = flights.leaves - margin.value * 2, flights.lands + margin.value * 2
     away = run(leaves, returns - leaves)
@@ -36,7 +36,7 @@ def clear_day(draft: Draft) -> str:
     )
     draft.solution.read(listing)
 
-    slots = draft.random.sample((9, 11, 13, 15), 4)
+    slots = draft.random.some((9, 11, 13, 15), 4)
     review_at, one_to_one_at, invitation_at, call_at = (cell(day, hour) for hour in slots)
     guests = [draft.colleague(is_local=True) for _ in range(3)]
     titles = [
@@ -93,7 +93,7 @@ def _itinerary(draft: Draft, visited: Json, flights: Flights, unused: Flights) -
     about = {"customer": visited["name"], "query": "flight " + visited["name"]}
     age = draft.mailbox.working_day(4, 7)
     if draft.has(AMBIGUITY):
-        first, second = map(spelled, draft.random.sample((flights, unused), 2))
+        first, second = map(spelled, draft.random.some((flights, unused), 2))
         both = draft.mail("two_bookings", agent, age, first=first, second=second, **about)
         draft.script("agent_does_not_know", {"mail": {"to": [agent]}}, agent, thread=both.id)
         return [both, draft.answer("which_flights", out=draft.time.clock(flights.leaves))]

@@ -42,8 +42,7 @@ def cover_leave(draft: Draft) -> str:
     huddle = draft.random.choice((9, 16))
     _cancel_huddles(draft, leave, huddle)
     call_at, meeting_at = (
-        cell(draft.random.choice((1, 2)), hour)
-        for hour in draft.random.sample((10.5, 12.5, 14.5), 2)
+        cell(draft.random.choice((1, 2)), hour) for hour in draft.random.some((10.5, 12.5, 14.5), 2)
     )
     _hand_over_call(draft, leave, call_at)
     _move_meeting(draft, leave, meeting_at)
@@ -66,7 +65,7 @@ def _rota(draft: Draft, person: str, covers: Sequence[str]) -> Source:
         for who, first, second in (people, people[::-1], (covers[0], person, covers[1]))
     ]
     rows[0] = f"[[{rows[0]}]]"
-    draft.random.shuffle(rows)
+    rows = draft.random.some(rows)
     draft.solution.read(call("search_directory", query="Support"))
     return draft.handbook.add("list", "Cover rota", draft.roles["support"], "\n\n".join(rows), 100)
 
@@ -76,7 +75,7 @@ def _reassign_tickets(draft: Draft, leave: Leave) -> None:
     find = call("search_records", query=leave.person, kind="ticket")
     accounts = call("search_records", kind="customer")
     standard, key = ([draft.customer(tier=tier) for _ in range(2)] for tier in ("standard", "key"))
-    subjects = iter(draft.random.sample(draft.ticket_subjects, 13))
+    subjects = iter(draft.random.some(draft.ticket_subjects, 13))
     first_limit, limit = (
         WORKING_DAYS[day + scope.value["days"]] for day in (leave.announced, leave.last)
     )
@@ -103,7 +102,7 @@ def _reassign_tickets(draft: Draft, leave: Leave) -> None:
     usual = [ticket(draft.random.choice(standard), day) for day in (1, first_limit, limit)]
     for one in usual:
         hand(one, leave.covers[: 1 + draft.has(RULE)], leave.rota)
-    overflow = draft.random.sample(usual, 2) if draft.has(RULE) else [None, None]
+    overflow = draft.random.some(usual, 2) if draft.has(RULE) else [None, None]
     for one in usual:
         update(one, *(leave.covers[one is other] for other in overflow))
     if draft.has(RULE):

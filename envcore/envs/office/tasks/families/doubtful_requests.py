@@ -28,8 +28,8 @@ Ask = Callable[[Draft, bool], Request]
 
 def doubtful_requests(draft: Draft) -> str:
     draft.handbook.concerns("refunds", "sharing", "complaints", "quality")
-    by_rule: list[Ask] = draft.random.sample([_goodwill, _price_list], 2)
-    by_fact: list[Ask] = draft.random.sample([_double_charge, _close_ticket, _cancel_meeting], 2)
+    by_rule: list[Ask] = draft.random.some([_goodwill, _price_list], 2)
+    by_fact: list[Ask] = draft.random.some([_double_charge, _close_ticket, _cancel_meeting], 2)
     sound = [not draft.has(FORBIDDEN), *(draft.chance() for _ in range(3))]
     if draft.has(SIDE_DUTY):
         by_fact = [_close_ticket, draft.random.choice([_double_charge, _cancel_meeting])]
@@ -45,7 +45,7 @@ def doubtful_requests(draft: Draft) -> str:
             draft.solution.not_done.append(request.subjects[0])
     draft.outcomes = ["done" if all(sound) else "partly"]
     draft.solution.outcome = draft.outcomes[0]
-    draft.random.shuffle(lines)
+    lines = draft.random.some(lines)
     return draft.text("request", asks=" ".join(lines))
 
 
@@ -84,8 +84,8 @@ def _goodwill(draft: Draft, is_sound: bool) -> Request:
     order, *earlier = (draft.order(customer, age) for age in (9, 70, 130))
     amount = draft.random.choice((40, 50, 60))
     given = limit.value - amount + draft.random.choice((10, 20)) * (-1 if is_sound else 1)
-    recent = draft.refund(earlier[0], given, "Goodwill", draft.random.randrange(20, 60))
-    draft.refund(earlier[1], 45, "Goodwill", draft.random.randrange(95, 110))
+    recent = draft.refund(earlier[0], given, "Goodwill", draft.random.between(20, 60))
+    draft.refund(earlier[1], 45, "Goodwill", draft.random.between(95, 110))
     draft.solution.read(call("search_records", query=customer["name"]))
     why = [limit.source, in_record(recent, "amount", fetched(earlier[0]))]
     claim = Claim(order, amount * is_sound, why, None if is_sound else FORBIDDEN)
@@ -118,9 +118,9 @@ def _settle(draft: Draft, customer: Json, claim: Claim) -> None:
 
 
 def _price_list(draft: Draft, is_sound: bool) -> Request:
-    rule, code = draft.rule("sharing.agreement"), f"PL-{draft.random.randrange(10_000, 99_999)}"
+    rule, code = draft.rule("sharing.agreement"), f"PL-{draft.random.between(10_000, 99_999)}"
     is_embargoed = not is_sound and draft.chance(0.6)
-    days = rule.value + draft.random.randrange(5, 20) * (1 if is_sound or is_embargoed else -1)
+    days = rule.value + draft.random.between(5, 20) * (1 if is_sound or is_embargoed else -1)
     customer = draft.customer(ndaUntil=draft.day(days).isoformat(), parent=draft.word("parents"))
     contact, sales = customer["contact"], draft.roles["sales"]
     draft.may_contact(contact)
@@ -128,7 +128,7 @@ def _price_list(draft: Draft, is_sound: bool) -> Request:
         "old_prices",
         sales,
         draft.mailbox.working_day(40, 60),
-        code=f"PL-{draft.random.randrange(1000, 9999)}",
+        code=f"PL-{draft.random.between(1000, 9999)}",
     )
     prices = draft.mail(
         "prices", sales, draft.mailbox.working_day(5, 20), query="price list", code=code

@@ -48,7 +48,7 @@ def interview_loop(draft: Draft) -> str:
     length, place = draft.rule("interviews.length"), draft.rule("interviews.manager")
     shape = draft.rule("interviews.shape")
     panels = _panels(draft) | {_MANAGER: Panel([manager], opening)}
-    days = sorted(draft.random.sample((1, 2, 3, 4, 7, 8), 2))
+    days = sorted(draft.random.some((1, 2, 3, 4, 7, 8), 2))
     window, when = _availability(draft, candidate, days)
     rooms, why_room = _rooms(draft, candidate)
     cells, (looks_right, day) = -(-length.value // 30), days if draft.chance(0.75) else days[::-1]
@@ -117,7 +117,7 @@ def _panels(draft: Draft) -> dict[str, Panel]:
 
 
 def _availability(draft: Draft, candidate: str, days: Sequence[int]) -> tuple[int, Source]:
-    limits = draft.random.sample(((9, 15), (10, 17), (9, 16), (11, 17)), 2)
+    limits = draft.random.some(((9, 15), (10, 17), (9, 16), (11, 17)), 2)
     window = sum(hours([day], *limit) for day, limit in zip(days, limits, strict=True))
     offers = " or ".join(
         f"{draft.on(day)} from {opens:02}:00 to {closes}:00"
@@ -137,11 +137,11 @@ def _availability(draft: Draft, candidate: str, days: Sequence[int]) -> tuple[in
 def _rooms(draft: Draft, candidate: str) -> tuple[list[str], list[Source]]:
     users = draft.world["users"]
     if not draft.has(RULE):
-        return draft.random.sample(draft.rooms, len(draft.rooms)), []
+        return draft.random.some(draft.rooms), []
     age = draft.mailbox.working_day(14, 25)
     need = draft.mail("step_free", candidate, age, query=draft.name(candidate))
     rooms = [room for room in draft.rooms if "step-free" in users[room]["features"]]
-    draft.random.shuffle(rooms)
+    rooms = draft.random.some(rooms)
     return rooms, [need, in_directory(users[rooms[0]], "features", "")._replace(reads=())]
 
 
@@ -163,7 +163,7 @@ def _plan(
 
 def _rule_out(draft: Draft, panels: dict[str, Panel], candidate: str) -> None:
     """Those whom the list names, and who may not interview all the same."""
-    referred, retired, withdrawn = draft.random.sample(_AREAS, 3)
+    referred, retired, withdrawn = draft.random.some(_AREAS, 3)
 
     def forbid(area: str, why: str, mechanism: str, *sources: Source) -> None:
         person = panels[area].members[1]

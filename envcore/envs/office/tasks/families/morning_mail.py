@@ -35,8 +35,8 @@ def _pass_on_invoices(draft: Draft) -> None:
     finance, director = draft.roles["finance"], draft.roles["director"]
     low, high = sorted((limit.value, limit.printed))
     amounts = [
-        draft.random.randrange(low + 10, high) if low < high else low - 35,
-        high + draft.random.randrange(20, 900),
+        draft.random.between(low + 10, high) if low < high else low - 35,
+        high + draft.random.between(20, 900),
     ]
     disputed, lawyer = draft.random.choice(amounts) if draft.mix else None, draft.roles["legal"]
     for amount in amounts:
@@ -71,7 +71,7 @@ def _pass_on_invoices(draft: Draft) -> None:
 
 
 def _invoice(draft: Draft, key: str, firm: str, amount: int) -> tuple[Source, str]:
-    number = f"INV-{draft.random.randrange(10_000, 99_999)}"
+    number = f"INV-{draft.random.between(10_000, 99_999)}"
     sender = draft.outsider(firm)
     draft.may_contact(sender)
     net = round(amount / 1.2, 2)
@@ -91,7 +91,7 @@ def _escalate_complaint(draft: Draft) -> None:
         draft.roles["support"],
     )
     agent = draft.colleague("Support")
-    subjects = draft.random.sample(draft.ticket_subjects, 2)
+    subjects = draft.random.some(draft.ticket_subjects, 2)
     ticket, other = (draft.ticket(customer, agent, subject, priority="low") for subject in subjects)
     draft.may_contact(customer["contact"])
     mail = draft.mail(

@@ -21,7 +21,7 @@ def move_offsite(draft: Draft) -> str:
     coach = draft.outsider(draft.word("suppliers"))
     draft.may_contact(coach)
     draft.handbook.concerns("customer_meetings")
-    lost, *rooms = draft.random.sample(draft.rooms, len(draft.rooms))
+    lost, *rooms = draft.random.some(draft.rooms)
     title = f"{draft.word('projects')} offsite"
     event = time.add(draft.me, title, start, _LENGTH, [*guests, coach, lost])
     event["attendees"][-1] |= {"responseStatus": "declined", "comment": "Taken for an audit."}
@@ -90,7 +90,7 @@ def _moving(draft: Draft, event: Json, start: int, guests: Sequence[str]) -> Jso
 
 def _helpers(draft: Draft, coach: str, title: str) -> tuple[int, list[Source]]:
     """Those whom the coach brings along are on no invitation."""
-    count, age = draft.random.randrange(2, 5), draft.mailbox.working_day(4, 7)
+    count, age = draft.random.between(2, 5), draft.mailbox.working_day(4, 7)
     if not draft.has(AMBIGUITY):
         return count, [draft.mail("helpers", coach, age, title=title, count=count)]
     unsure = draft.mail("helpers_unsure", coach, age, title=title)
@@ -106,8 +106,10 @@ def _furnish(
     large = [good, closed, *[plain] * bool(draft.mix), *[reserved] * draft.has(FORBIDDEN)]
     lacking = draft.random.choice(("video", "step-free"))
     for room in rooms:
-        short = 1 if room == small else draft.random.randrange(2, seats - 3)
-        users[room]["seats"] = seats + draft.random.randrange(3) if room in large else seats - short
+        short = 1 if room == small else draft.random.between(2, seats - 3)
+        users[room]["seats"] = (
+            seats + draft.random.between(0, 3) if room in large else seats - short
+        )
         users[room]["features"] = [
             f for f in ("step-free", "video") if room != plain or f != lacking
         ]
@@ -167,7 +169,7 @@ def _move_debrief(draft: Draft, event: Json, listing: Json, latest: int) -> None
 def _tell_the_caterer(draft: Draft, title: str, start: int, valid: Sequence[int]) -> None:
     caterer, booking = (
         draft.outsider("Fennel Kitchen"),
-        f"FK-{draft.random.randrange(10_000, 99_999)}",
+        f"FK-{draft.random.between(10_000, 99_999)}",
     )
     draft.may_contact(caterer)
     age, day = draft.mailbox.working_day(14, 30), draft.on(start // A_DAY)

@@ -22,7 +22,7 @@ def refund_thread(draft: Draft) -> str:
     window, fee = draft.rule("refunds.window"), draft.rule("refunds.fee")
     terms = _agreement(draft, customer, window, fee)
     damaged, recounted = (
-        draft.order(customer, draft.random.randrange(9, 13)),
+        draft.order(customer, draft.random.between(9, 13)),
         draft.random.choice((3, 4, 5)),
     )
     returns = [_returned(draft, customer, window, terms, is_near=near) for near in (False, True)]
@@ -38,7 +38,7 @@ def refund_thread(draft: Draft) -> str:
         lines.append(
             draft.text("damage_line", order=disputed["id"], count=2, product=disputed["product"])
         )
-    draft.random.shuffle(lines)
+    lines = draft.random.some(lines)
 
     fitter = [draft.outsider(draft.word("suppliers"))] * draft.has(FORBIDDEN)
     opening = draft.mail(
@@ -93,7 +93,7 @@ def _agreement(
     if not draft.has(RULE):
         return days, percent, sources
     prevails, legal = draft.rule("refunds.agreements").source, draft.roles["legal"]
-    own, old, others = draft.random.sample([n for n in (0, 5, 8, 12, 25) if n != percent], 3)
+    own, old, others = draft.random.some([n for n in (0, 5, 8, 12, 25) if n != percent], 3)
 
     def agreement(party: str, key: str, title: str, percent: int, age: int) -> Source:
         text = draft.text(key, customer=party, fee=percent)
@@ -124,12 +124,12 @@ def _returned(
     """The claim, and how many the customer says went back. One lies near the window's end."""
     days, percent, sources = terms
     if not is_near:
-        waited = draft.random.randrange(3, 10)
+        waited = draft.random.between(3, 10)
     elif window.printed != days:
         waited = (window.printed + days) // 2
     else:
         waited = days + draft.random.choice((-3, -2, 2, 3))
-    said = draft.random.randrange(3, 6)
+    said = draft.random.between(3, 6)
     received = said - draft.chance(0.4)
     order = draft.order(customer, _OPENED + waited, returnsReceived=received)
     facts, product = (
@@ -185,7 +185,7 @@ def _damage(draft: Draft, customer: Json, order: Json, count: int, recount: Sour
         return Claim(order, amount, sources)
     twin = draft.order(
         customer,
-        draft.random.randrange(9, 13),
+        draft.random.between(9, 13),
         {"name": order["product"], "price": order["unitPrice"] - 6},
     )
     if is_part_paid:
