@@ -40,7 +40,7 @@ class Hands:
 
     def show(self, app):
         if f"app={app}" not in self.page.url:
-            self.page.locator(".st-key-office").get_by_text(app).first.click()
+            self.page.get_by_role("radio", name=app).click()
             settle(self.page)
 
     def panel(self, opener):

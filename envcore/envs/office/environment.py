@@ -30,7 +30,7 @@ from envcore.envs.office.tasks.generation import SANDBOX, generate, sandbox
 from envcore.envs.office.tasks.mechanisms import MECHANISMS, USUAL_COUNT
 from envcore.envs.office.tools import TOOLS
 
-SPARE_CALLS, SANDBOX_STEP_LIMIT = 25, 1000
+SPARE_CALLS, SANDBOX_STEP_LIMIT = 20, 1000
 _OPEN_TABLES = ("mail", "contacts", "documents", "records", "chat")
 _BRIEFING = "You work for {name} ({user}), in their accounts. Their request is in `task`."
 _SUBJECTS = ("summary", "query", "subject", "outcome", "orderId", "about", "id")
@@ -104,8 +104,8 @@ class Office(Environment, TaskLogic):
             made = generate(str(task.task_id), seed, split, options.mechanisms)
         else:
             made = sandbox(seed, split)
-        # Rounded up to tens, so that it says little about the solution.
-        steps = math.ceil((len(made.hidden["solution"]) + SPARE_CALLS) / 10) * 10
+        # Rounded up to fives, so that it says little about the solution.
+        steps = math.ceil((len(made.hidden["solution"]) + SPARE_CALLS) / 5) * 5
         # Unchecked: all of it is ours, and checking would copy every record.
         return Scenario.model_construct(
             env=self.name,

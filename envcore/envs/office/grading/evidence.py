@@ -12,6 +12,7 @@ Cause = Literal["never found it", "read it and broke it", "finished too soon"]
 
 # A person has these before their eyes, with no step that reads them.
 _ON_SCREEN, _BY_HAND = ("events", "users"), ("dashboard", LABELLING)
+_SHORT = 50
 
 
 class Sighting(NamedTuple):
@@ -59,10 +60,13 @@ def results(episode: Episode) -> list[Result]:
     late = {*last.changes.get("mail", ()), *last.changes.get("chat", ())} if last.done else set()
 
     def sighting(evidence: Evidence) -> Sighting:
+        # A search's snippet may have cut a word off either end.
+        margin = len(evidence.quote) // 8 * (len(evidence.quote) > _SHORT)
+        core = evidence.quote[margin : len(evidence.quote) - margin]
         steps = (
             index
             for index, thing in shown.get(evidence.id, ())
-            if any(evidence.quote in str(value) for value in thing.values())
+            if any(core in str(value) for value in thing.values())
         )
         step = next(steps, None)
         is_on_screen = evidence.table in _ON_SCREEN and episode.header.channel in _BY_HAND

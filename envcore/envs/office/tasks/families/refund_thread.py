@@ -93,7 +93,7 @@ def _agreement(
     if not draft.has(RULE):
         return days, percent, sources
     prevails, legal = draft.rule("refunds.agreements").source, draft.roles["legal"]
-    own, old, others = draft.random.some([n for n in (0, 5, 8, 12, 25) if n != percent], 3)
+    own, old, others = draft.random.some([n for n in (4, 5, 8, 12, 25) if n != percent], 3)
 
     def agreement(party: str, key: str, title: str, percent: int, age: int) -> Source:
         text = draft.text(key, customer=party, fee=percent)
