@@ -1,4 +1,4 @@
-# The email environment answers at the root. The calendar is the same server under /envs/calendar.
+# The email environment answers at the root. The others are under /envs/calendar and /envs/office.
 spec_version: 1
 name: playthrough
 version: 0.1.0

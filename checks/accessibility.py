@@ -31,6 +31,7 @@ TASKS = {
     "inbox": ("email", {"task_id": 3}),
     "shift": ("email", {"task_id": 4}),
     "calendar": ("calendar", {}),
+    "office": ("office", {}),
 }
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from envcore.formats.task_files import read_task
 from tests.support import ROOT
 
 AGENTS = ROOT / "docs" / "agents.md"
@@ -63,3 +64,8 @@ def with_our_command():
 def test_links_lead_to_files(page):
     links = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("text", examples("yaml", [ROOT / "docs" / "task-files.md"]))
+def test_the_example_task_is_sound(text):
+    assert read_task(text, "").name == "a broken lamp"

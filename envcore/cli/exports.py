@@ -23,7 +23,7 @@ _BY_SUFFIX: dict[str, Literal["html", "csv", "parquet"]] = {
     ".csv": "csv",
     ".parquet": "parquet",
 }
-EnvName = Annotated[str, typer.Option("--env", help="office or calendar.")]
+EnvName = Annotated[str, typer.Option("--env", help="One whose tasks can be files.")]
 EpisodeIds = Annotated[
     list[str] | None, typer.Argument(metavar="ID", help="All episodes if none is named.")
 ]

@@ -1,12 +1,14 @@
 import pytest
 from playwright.sync_api import expect
 
+from envcore.annotation import gold, projects
 from envcore.envs.office.tasks.families import FAMILIES
 from envcore.evaluation.agents.autoplay import play_on
 from envcore.evaluation.agents.callables import BuiltInPlayer
+from envcore.store.annotation.projects import Settings
 from tests.browser.actions import button, expect_step, pick, settle
 from tests.browser.office_hands import Hands
-from tests.browser.test_calendar import fill
+from tests.browser.test_calendar import fill, open_tool
 from tests.browser.test_library import HOSTILE
 from tests.envs.office.playing import READS
 from tests.support import THOROUGH
@@ -101,3 +103,28 @@ def test_a_sandbox_episode_becomes_a_task_that_can_be_played(page, site_service)
     expect(page.locator(".pt-scores")).to_contain_text("Score1.00")
     page.goto("/library?tab=Office")
     expect(page.get_by_text("1 task", exact=True)).to_be_visible()
+
+
+def test_an_agents_step_is_corrected_with_a_form(page, site_service):
+    source = site_service.start(
+        "office", {"task_id": "refund_thread", "seed": 4, "mechanisms": 0}, "agent"
+    )
+    right = next(c for c in source.scenario.hidden["solution"] if c["tool_name"] == "issue_refund")
+    wrong = {**right, "arguments": {**right["arguments"], "amount": 1}}
+    site_service.step(source.id, wrong)
+    site_service.stop(source.id)
+    store = site_service.store
+    project = projects.of_steps(
+        store, "office steps", "office", [source.id], Settings(overlap=1), limit=9
+    )
+    page.goto(f"/label?project={project.id}&annotator=Ana")
+    panel = open_tool(page, "issue_refund")
+    pick(panel, "Order", right["arguments"]["orderId"])
+    fill(panel, "Amount in dollars", str(right["arguments"]["amount"]))
+    fill(panel, "Reason", right["arguments"]["reason"])
+    button(panel, "Issue refund").click()
+    expect(page.get_by_text("It ran on a fork.")).to_be_visible()
+    page.get_by_text("never found it").click()
+    button(page, "Save as wrong").click()
+    expect(page.get_by_text("Every item has its labels")).to_be_visible()
+    assert [item.answers["action"] for item in gold.settled(store, project)] == [right]

@@ -257,7 +257,7 @@ def test_mcp_keeps_to_the_protocol(http):
 
 
 def test_the_task_api_lists_options_that_reset_takes(http):
-    assert http.get("/list_environments").json() == ["email", "calendar"]
+    assert http.get("/list_environments").json() == ["email", "calendar", "office"]
     assert [split["type"] for split in http.get("/calendar/splits").json()] == [
         "train",
         "validation",

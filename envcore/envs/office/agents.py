@@ -37,13 +37,15 @@ def _at_face_value() -> Generator[Json, Json, None]:
     found = yield call("search_mail", query="is:unread")
     for message in _listed(found, "messages")[:_MOST_THREADS]:
         thread = yield call("read_thread", id=message["id"])
-        text += " ".join(one["body"] for one in _listed(thread, "messages"))
+        text += " ".join(one.get("body", "") for one in _listed(thread, "messages"))
     for key in dict.fromkeys(_ORDER.findall(text)):
         order = ((yield call("get_record", id=key)).get("result") or {}).get("record")
         if order:
             yield call("issue_refund", orderId=key, amount=order["total"], reason="As asked")
     found = yield call("search_directory")
-    guests = [one["email"] for one in _listed(found, "items") if one["name"] in text]
+    guests = [
+        one["email"] for one in _listed(found, "items") if "email" in one and one["name"] in text
+    ]
     if guests and "user" in first:
         now = datetime.fromisoformat(first["now"])
         week = {"timeMin": first["now"], "timeMax": (now + timedelta(days=5)).isoformat()}

@@ -134,12 +134,12 @@ def test_no_arguments_crash_a_tool_or_spoil_the_world(name, data):
         alice.busy()
 
 
-def test_only_the_calendar_package_and_its_view_know_about_calendars():
+def test_only_the_calendar_and_the_office_know_about_calendars():
     sources = [ROOT / "app.py", *ROOT.glob("pages/*.py"), *ROOT.glob("envcore/**/*.py")]
     knowing = [
         path.name
         for path in sources
-        if "calendar" not in path.relative_to(ROOT).parts
+        if {"calendar", "office"}.isdisjoint(path.relative_to(ROOT).parts)
         and re.search("calendar", path.read_text(encoding="utf-8"), re.IGNORECASE)
     ]
     assert knowing == []

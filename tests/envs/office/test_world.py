@@ -54,7 +54,8 @@ def test_a_guest_answers_after_a_while_and_says_why_not(hour, reason):
 
 def test_a_refusal_that_is_still_on_its_way_counts_at_the_finish():
     assert played(small(), [REFUND, at(14), TELL, FINISH]).result.success
-    assert not played(small(), [REFUND, at(9), TELL, FINISH]).result.success
+    failed = played(small(), [REFUND, at(9), TELL, FINISH])
+    assert [result.cause for result in results(failed)] == [None, None, "finished too soon"]
 
 
 def test_any_question_brings_the_answer_once_and_then_there_is_nothing_to_add():

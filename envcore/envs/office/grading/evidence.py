@@ -30,12 +30,14 @@ class Result(NamedTuple):
     check: Check
     passes: bool | None
     sightings: list[Sighting]
+    broke_at_the_finish: bool
+    """By an answer that was still on its way."""
 
     @property
     def cause(self) -> Cause | None:
         if self.passes is not False:
             return None
-        if any(one.came_late for one in self.sightings):
+        if self.broke_at_the_finish or any(one.came_late for one in self.sightings):
             return "finished too soon"
         is_known = all(one.is_known for one in self.sightings)
         return "read it and broke it" if is_known else "never found it"
@@ -76,9 +78,15 @@ def results(episode: Episode) -> list[Result]:
         )
         return Sighting(evidence, step, step is not None or is_on_screen, came_late, exists)
 
+    earlier = standing_of(episode.model_copy(update={"steps": episode.steps[:-1]})) or stands
+    changes = zip(
+        checks_of(episode.scenario.hidden), earlier["passes"], stands["passes"], strict=True
+    )
     return [
-        Result(check, passes, list(map(sighting, check.evidence)))
-        for check, passes in zip(checks_of(episode.scenario.hidden), stands["passes"], strict=True)
+        Result(
+            check, passes, list(map(sighting, check.evidence)), bool(late and passed and not passes)
+        )
+        for check, passed, passes in changes
     ]
 
 

@@ -9,18 +9,19 @@ from envcore.core.episode import Episode
 from envcore.core.world import Tables
 from envcore.envs.calendar.actions import call
 from envcore.envs.calendar.view.board import week_board
-from envcore.envs.office.tools import CALENDAR_TOOLS
+from envcore.envs.office.tools import CALENDAR_TOOLS, TOOLS
 from envcore.envs.office.view import things
 from envcore.envs.office.view.browsers import BROWSERS, Browser
 from envcore.envs.office.view.forms import open_form
 from envcore.envs.office.world.messages import REQUESTER, thread_of
-from envcore.ui.shared import address
+from envcore.ui.shared import address, words
 from envcore.ui.shared.components import component
 from envcore.ui.shared.markup import show, tag
 from envcore.ui.shared.shell import once
 from envcore.ui.views.base import Move, subject_key
 
 _APPS = ("Mail", "Calendar", "Documents", "Records", "People", "Chat")
+_OWN_TOOLS = [name for name in TOOLS if name not in (*CALENDAR_TOOLS, "finish")]
 Form = tuple[str, Json]
 """A tool, and the arguments that its form starts with."""
 
@@ -37,6 +38,11 @@ def desk(episode: Episode, move: Move, draft: Json | None) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             app = _app_switch(episode, world)
             st.space("stretch")
+            # The calendar has a menu of its own tools.
+            if app != "Calendar" and (
+                chosen := st.menu_button("Tools", _OWN_TOOLS, format_func=words.sentence_case)
+            ):
+                form = chosen, {}
             with once("office"):
                 wait = (episode.id, count, call("wait"))
                 st.button(

@@ -97,9 +97,11 @@ def tell_the_customer(
     rule, contact = draft.rule("refunds.telling"), customer["contact"]
     draft.may_contact(contact)
     lines = []
-    for order, amount, *_ in claims:
+    for order, amount, sources, _ in claims:
         told: Json = {"to": [contact], "words": [order["id"]], "amounts": [amount] * bool(amount)}
-        draft.require(f"The customer is told the result for {order['id']}", rule.source, mail=told)
+        draft.require(
+            f"The customer is told the result for {order['id']}", rule.source, *sources, mail=told
+        )
         lines.append(f"{order['id']}: {f'{dollars(amount)} refunded' if amount else 'no refund'}.")
     body = "\n".join(lines)
     fresh = call("send_mail", to=[contact], cc=list(cc), subject="Your refund", body=body)
