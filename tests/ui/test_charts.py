@@ -1,6 +1,7 @@
 import plotly.graph_objects as go
 import pytest
 
+from envcore import registry
 from envcore.core.rewards.rules import Component
 from envcore.ui.charts import plots
 from envcore.ui.shared import rewards
@@ -66,3 +67,10 @@ def test_a_wrong_label_that_costs_nothing_does_not_look_like_a_gain(steps, name)
     assert "pt-good" not in rewards.reasons(steps[0].model_copy(update={"components": (free,)}))
     red, _, blue = bytes.fromhex(plots.colour(name)[1:])
     assert red > blue + 50
+
+
+def test_no_two_of_the_office_s_components_share_a_colour():
+    names = {
+        price.component for price in registry.environment("office").built_in_rules["outcome"].prices
+    }
+    assert len(set(map(plots.colour, names))) == len(names)

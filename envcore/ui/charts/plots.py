@@ -14,7 +14,7 @@ from envcore.ui.shared.markup import address_of
 from envcore.ui.shared.words import number, shortened, signed
 
 _COOL = ("#3b82f6", "#14b8a6", "#8b5cf6", "#22a55b", "#0ea5e9", "#84a929")
-_WARM = ("#e5484d", "#f97316", "#d6409f", "#b4532a", "#d9a013")
+_WARM = ("#e5484d", "#f97316", "#d6409f", "#b4532a", "#d9a013", "#be123c", "#f59a8f")
 _BOOKKEEPING = {CLAMP: "rgba(140,150,170,0.28)", SPARSE: "rgba(110,130,175,0.28)"}
 _TOTAL = "#7a8399"
 SIDES = ("#6a63ee", "#e08a1e")
@@ -35,7 +35,10 @@ def _rule_colours() -> dict[str, str]:
         for palette, gains in ((_COOL, True), (_WARM, False)):
             names = dict.fromkeys(p.component for p in prices if (p.value > 0) == gains)
             for position, name in enumerate(names):
-                colours.setdefault(name, palette[position % len(palette)])
+                # A name that another environment has too keeps its colour, which is then taken.
+                taken, start = set(map(colours.get, names)), position % len(palette)
+                free = (one for one in (*palette[start:], *palette) if one not in taken)
+                colours.setdefault(name, next(free, palette[start]))
     return colours
 
 

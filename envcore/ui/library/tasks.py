@@ -7,7 +7,7 @@ import streamlit as st
 
 from envcore.core.data import validated
 from envcore.core.scenario import Collection
-from envcore.formats.task_files import import_tasks, task_file_of, task_text
+from envcore.formats.task_files import MAX_TASK_BYTES, import_tasks, task_file_of, task_text
 from envcore.ui.library.imports import show_report, uploaded_sources
 from envcore.ui.shared import context, words
 from envcore.ui.shared.shell import once
@@ -16,7 +16,11 @@ from envcore.ui.shared.shell import once
 def task_importer(env: str) -> None:
     about = "Start from `playthrough export task`, or play the sandbox and save it as a task."
     files = st.file_uploader(
-        "Task files (.yaml)", accept_multiple_files=True, key=f"{env}-tasks", help=about
+        "Task files (.yaml)",
+        accept_multiple_files=True,
+        key=f"{env}-tasks",
+        help=about,
+        max_upload_size=MAX_TASK_BYTES // 1_000_000,
     )
     if not files:
         return

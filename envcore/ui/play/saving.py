@@ -15,8 +15,9 @@ from envcore.ui.shared.shell import once
 def offer_to_save(episode: Episode) -> None:
     """For an episode that has ended."""
     task_file = getattr(registry.reader(episode.scenario.env), "task_file", None)
-    is_sandbox = not episode.scenario.brief["graded"] and episode.header.origin == "simulated"
-    if task_file and is_sandbox and context.may("manage"):
+    if task_file is None or episode.scenario.brief["graded"]:
+        return
+    if episode.header.origin == "simulated" and context.may("manage"):
         with st.container(border=True):
             _form(episode, task_file)
 

@@ -28,7 +28,8 @@ def in_record(record: Json, field: str, *found_by: Json) -> Source:
 
 
 def in_event(event: Json, field: str, found_by: Json, event_id: str = "") -> Source:
-    return Source("events", event_id or event["id"], event[field], event["summary"], (found_by,))
+    title = f"In the calendar of {event['calendar']}"
+    return Source("events", event_id or event["id"], event[field], title, (found_by,))
 
 
 def in_directory(user: Json, field: str, query: str = "") -> Source:

@@ -15,6 +15,7 @@ from envcore.envs.office.world.messages import (
     by_time,
     post,
     recipients,
+    reply_addresses,
     replying,
     thread_of,
     with_name,
@@ -145,8 +146,7 @@ class Reply(_Sending):
 
     def act(self, call: OfficeCall) -> Json:
         earlier = stored(call, "mail", self.messageId)
-        to = earlier["to"] if earlier["from"] == call.me else [earlier["from"]]
-        others = [address for address in recipients(earlier) if address != call.me]
+        to, others = reply_addresses(earlier, call.me)
         fields = {"thread": earlier["thread"], "subject": replying(earlier["subject"])}
         return self._send(call, to, others * self.replyAll, {**fields, "body": self.body})
 

@@ -78,6 +78,7 @@ def _app_switch(episode: Episode, world: Tables) -> str:
         default=current,
         format_func=lambda app: f"{app} ({counts[app]})" if counts.get(app) else app,
         required=True,
+        wrap=True,
         key=key,
         on_change=lambda: address.go({"app": st.session_state[key]}),
         label_visibility="collapsed",

@@ -12,7 +12,7 @@ from envcore.core.episode import Episode
 from envcore.core.tools import tool_call
 from envcore.core.world import Tables
 from envcore.envs.calendar.drafts import as_edited, usable_arguments
-from envcore.envs.calendar.tools.base import listing
+from envcore.envs.calendar.tools.base import Tool, listing
 from envcore.envs.calendar.view.dialogs import send_row, show_problems
 from envcore.envs.calendar.view.grid import Week
 from envcore.envs.calendar.view.inputs import Inputs
@@ -21,7 +21,12 @@ from envcore.envs.calendar.world.times import DAY, local
 from envcore.envs.office.tools import TOOLS
 from envcore.envs.office.view import things
 from envcore.envs.office.world.call import instant
-from envcore.envs.office.world.messages import by_time, name_of, recipients, with_name
+from envcore.envs.office.world.messages import (
+    by_time,
+    name_of,
+    reply_addresses,
+    with_name,
+)
 from envcore.ui.shared import words
 from envcore.ui.shared.markup import notice, show, tag
 from envcore.ui.views.base import Move
@@ -41,6 +46,7 @@ _LABELS = {
 }
 _BUTTONS = {"send_mail": "Send", "reply": "Send", "forward": "Send", "update_ticket": "Save"}
 _FIRST = ("messageId", "to", "cc")
+_PEOPLE, _LONG = ("to", "cc", "assignee"), ("body", "note", "message")
 _IDS = ("id", "ids", "messageId", "orderId", "about", "done", "notDone")
 _TABLES = {
     "read_thread": "mail",
@@ -68,51 +74,13 @@ def _form(
     episode: Episode, move: Move, tool_name: str, given: Json, key: str, is_proposed: bool
 ) -> None:
     count, tool, me = len(episode.steps), TOOLS[tool_name], episode.scenario.brief["user"]
-    world, inputs, schema = episode.world_after(count), Inputs(), listing(tool)["input_schema"]
-    initial, fields = usable_arguments(tool, given, me), schema["properties"]
+    world, inputs = episode.world_after(count), Inputs()
     show(things.request(episode, count))
-    arguments: Json = {}
-    for name in (name for name in dict.fromkeys((*_FIRST, *fields)) if name in fields):
-        value, is_required = (
-            initial.get(name, fields[name].get("default")),
-            name in schema.get("required", ()),
-        )
-        with inputs.checking():
-            if name in _IDS or name in ("to", "cc", "assignee"):
-                options = dict(
-                    _ids(episode, world, tool_name) if name in _IDS else _people(world, name)
-                )
-                entered = _picked(name, options, fields[name]["type"] == "array", value, key)
-            else:
-                label, is_long = (
-                    _LABELS.get(name) or words.sentence_case(name),
-                    name in ("body", "note", "message"),
-                )
-                is_plain = (
-                    is_required
-                    or fields[name].get("type") == "boolean"
-                    or "enum" not in fields[name]
-                )
-                entered = widget(
-                    label, fields[name], schema, f"{key}{name}", value, is_plain, is_long
-                )()
-            if entered not in (None, "", [], fields[name].get("default")):
-                arguments[name] = entered
-            elif is_required:
-                inputs.problems.append(
-                    f"Fill in “{_LABELS.get(name) or words.sentence_case(name)}”."
-                )
+    arguments = _entered(episode, world, tool, inputs, usable_arguments(tool, given, me), key)
     if tool_name == "reply" and (earlier := world["mail"].get(arguments.get("messageId", ""))):
-        others = [one for one in recipients(earlier) if one != me and arguments.get("replyAll")]
-        to = earlier["to"] if earlier["from"] == me else [earlier["from"]]
-        show(
-            tag(
-                "div.quiet",
-                "It goes to ",
-                ", ".join(with_name(world, one) for one in (*to, *others)),
-                ".",
-            )
-        )
+        to, others = reply_addresses(earlier, me)
+        names = (with_name(world, one) for one in to + others * arguments.get("replyAll", False))
+        show(tag("div.quiet", f"It goes to {', '.join(names)}."))
     if is_proposed:
         untouched = st.session_state.setdefault(f"untouched-{key}", arguments)
         arguments = as_edited(tool, given, me, untouched, arguments)
@@ -121,17 +89,47 @@ def _form(
             if not inputs.problems:
                 with inputs.checking():
                     validated(tool, arguments)
-            if not inputs.problems:
-                move(episode.id, count, tool_call(tool_name, arguments))
-                st.rerun()
+                    move(episode.id, count, tool_call(tool_name, arguments))
+                    st.rerun()
             show_problems(inputs)
     show(tag("div.quiet", listing(tool)["description"]))
+
+
+def _entered(
+    episode: Episode, world: Tables, tool: type[Tool], inputs: Inputs, initial: Json, key: str
+) -> Json:
+    """Draws an input for each argument, and gives those that differ from their defaults."""
+    schema, arguments = listing(tool)["input_schema"], {}
+    fields, required = schema["properties"], schema.get("required", ())
+    for name in (name for name in dict.fromkeys((*_FIRST, *fields)) if name in fields):
+        field = fields[name]
+        value, is_several = initial.get(name, field.get("default")), field["type"] == "array"
+        with inputs.checking():
+            if name in _IDS:
+                entered = _picked(
+                    name, dict(_ids(episode, world, tool.tool_name)), is_several, value, key
+                )
+            elif name in _PEOPLE:
+                entered = _picked(name, dict(_people(world, name)), is_several, value, key)
+            else:
+                entered = widget(
+                    _label(name), field, schema, key + name, value, True, name in _LONG
+                )()
+            if entered not in (None, "", [], field.get("default")):
+                arguments[name] = entered
+            elif name in required:
+                inputs.problems.append(f"Fill in “{_label(name)}”.")
+    return arguments
+
+
+def _label(name: str) -> str:
+    return _LABELS.get(name) or words.sentence_case(name)
 
 
 def _picked(name: str, options: dict[str, str], is_several: bool, value: Any, key: str) -> object:
     chosen = list(value or ()) if is_several else [value] * bool(value)
     options |= {one: one for one in chosen if one not in options}
-    label, key = _LABELS.get(name) or words.sentence_case(name), f"{key}{name}"
+    label, key = _label(name), key + name
 
     def worded(one: str) -> str:
         return options.get(one, one)

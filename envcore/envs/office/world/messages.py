@@ -31,6 +31,12 @@ def recipients(message: Json) -> list[str]:
     return [*message["to"], *message.get("cc", ())]
 
 
+def reply_addresses(message: Json, me: str) -> tuple[list[str], list[str]]:
+    """Whom a reply goes to, and who else gets a reply to all."""
+    to = message["to"] if message["from"] == me else [message["from"]]
+    return to, [address for address in recipients(message) if address not in (me, *to)]
+
+
 def name_of(world: World | Tables, address: str) -> str | None:
     person = world["users"].get(address) or _table(world, "contacts").get(address)
     return person["name"] if person else None
