@@ -17,7 +17,7 @@ Model = TypeVar("Model", bound=BaseModel)
 MAX_NESTING = 32
 # Half an emoji cannot be encoded as UTF-8, and PostgreSQL cannot store NUL.
 _UNSTORABLE = re.compile("[\ud800-\udfff\x00]")
-_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 
 
 class Frozen(BaseModel):

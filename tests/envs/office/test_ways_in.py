@@ -22,7 +22,10 @@ def test_a_seed_keeps_giving_the_same_scenario():
     made = [
         scenario_of(family, 7, split=split) for family in FAMILIES for split in ("train", "test")
     ]
-    assert content_hash([scenario.model_dump(mode="json") for scenario in made])[:16] == "0372986f053c8268"
+    assert (
+        content_hash([scenario.model_dump(mode="json") for scenario in made])[:16]
+        == "0372986f053c8268"
+    )
 
 
 def test_a_run_lists_each_family_and_exports_as_training_data_and_a_page(playthrough, tmp_path):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import ClassVar, TypeVar
 
+from pydantic import ConfigDict
+
 from envcore.core.data import Frozen, Json, content_hash, quoted
 from envcore.core.tools import tool_listing
 from envcore.core.world import World
@@ -78,6 +80,9 @@ class Call:
 
 class Tool(Frozen):
     """A tool's arguments. The model gives its schema, its validation and its form."""
+
+    # Built on first use, so that a server does not start with fifty tools' validators.
+    model_config = ConfigDict(defer_build=True)
 
     tool_name: ClassVar[str]
     # The token needs one of these scopes, or `calendar`. None is needed where there are none.

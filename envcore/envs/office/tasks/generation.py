@@ -11,8 +11,10 @@ from envcore.envs.office.tasks.chance import Chance
 from envcore.envs.office.tasks.draft import Draft
 from envcore.envs.office.tasks.families import FAMILIES
 from envcore.envs.office.tasks.fortnight import CrowdedError, cell, through
+from envcore.envs.office.tasks.mailbox import UNREAD
 from envcore.envs.office.tasks.other_remarks import add_other_remarks
 from envcore.envs.office.tasks.planted import plant
+from envcore.envs.office.tools.mail import PAGE_SIZE
 
 SANDBOX = "sandbox"
 
@@ -59,6 +61,8 @@ def _completed(draft: Draft, request: str, faults: list[Json]) -> Generated:
     draft.time.fill()
     draft.handbook.write()
     draft.mailbox.fill()
+    if sum("unread" in message for message in draft.world["mail"].values()) > PAGE_SIZE:
+        draft.solution.read_on(UNREAD)
     brief = {
         "task": request,
         "user": draft.me,

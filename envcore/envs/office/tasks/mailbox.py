@@ -1,8 +1,8 @@
 """The mailbox at the start: a task's messages among many that do not matter."""
 
 from collections.abc import Sequence
-from datetime import date
-from functools import cache, lru_cache
+from datetime import date, timedelta
+from functools import cache
 from zoneinfo import ZoneInfo
 
 from envcore.core.data import Json
@@ -19,6 +19,7 @@ UNREAD = call("search_mail", query="is:unread")
 _SIZES = range(110, 150)
 _OLDEST, _UNREAD_AGE, _INBOX_AGE = 70, 3, 14
 _UNREAD_FILLERS = 3
+_CLOCK = [f"{hour:02}:{minute:02}" for hour in range(24) for minute in range(60)]
 _NUMBERS, _PAUSES = range(12, 96), range(3, 40)
 
 
@@ -127,7 +128,7 @@ class Mailbox:
         message: Json = {
             "id": key,
             "thread": earlier["thread"] if earlier else key,
-            "at": _time_format(self._company.day(-age), self._company.zone).format(*divmod(at, 60)),
+            "at": _CLOCK[at].join(_around_the_clock(self._company.monday, age, self._company.zone)),
             "from": sender,
             "to": list(to) or [me],
             "subject": replying(earlier["subject"]) if earlier else subject,
@@ -164,7 +165,8 @@ def _weekdays(newest: int, oldest: int) -> list[int]:
     return [age for age in range(newest, oldest + 1) if age % 7 not in (1, 2)]
 
 
-@lru_cache(maxsize=4096)
-def _time_format(day: date, zone: ZoneInfo) -> str:
-    """For any time in a working day, which is much quicker than converting each."""
-    return written(midnight(day, zone) + 12 * HOUR, zone).replace("T12:00", "T{:02}:{:02}")
+@cache
+def _around_the_clock(monday: date, age: int, zone: ZoneInfo) -> list[str]:
+    """What stands before and after the time of day, which is quicker than converting each time."""
+    noon = midnight(monday - timedelta(days=age), zone) + 12 * HOUR
+    return written(noon, zone).split("12:00", 1)

@@ -37,6 +37,12 @@ class Solution:
         known = (*self._reads, *self._answers, *self._change, *self._later_reads)
         self._reads += [one for n, one in enumerate(reads) if one not in (*known, *reads[:n])]
 
+    def read_on(self, search: Json) -> None:
+        """Its results have a second page."""
+        if search in self._reads:
+            more = call(search["tool_name"], **search["arguments"], page=2)
+            self._reads.insert(self._reads.index(search) + 1, more)
+
     def ask(self, question: Json, *answers: Source) -> None:
         self._questions += [question] * (question not in self._questions)
         self._answers += [read for answer in answers for read in answer.reads]
