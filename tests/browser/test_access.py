@@ -68,13 +68,13 @@ def routes(place):
     deck = {"project": place.project.id, "who": "Someone"}
     graded = {"email_id": built_in_mail().item("train", 0)["email_id"], "action": ANSWER}
     described = "metadata schema tasks manifest sample_action list_environments openapi.json"
-    described += " email/splits calendar/splits"
+    described += " email/splits calendar/splits office/splits instructions"
     listed = {"tasks": {}, "num_tasks": {}, "task": {"index": 0}, "task_range": {}}
     return [
         *(("GET", f"/{name}", None, ALL) for name in described.split()),
         *(
             ("POST", f"/{env}/{name}", {"split": "test", **more}, ALL)
-            for env in ("email", "calendar")
+            for env in ("email", "calendar", "office")
             for name, more in listed.items()
         ),
         ("GET", "/envs/calendar/baseline?agent=none", None, ALL),
@@ -89,6 +89,7 @@ def routes(place):
         ("GET", f"/state?episode_id={place.open}", None, {"admin", "viewer"}),
         ("GET", f"/episode_log?episode_id={place.ended}", None, {"admin", "viewer", "guest"}),
         ("GET", f"/episode_log?episode_id={place.private}", None, {"admin", "viewer"}),
+        ("GET", f"/instructions?episode_id={place.private}", None, {"admin", "viewer"}),
         ("GET", f"/envs/calendar/state?episode_id={place.label}", None, ADMIN),
         ("POST", f"/step?episode_id={place.open}", {"use_tool": "lookup_order"}, ADMIN),
         ("POST", f"/stop?episode_id={place.ended}", {}, ADMIN),

@@ -217,7 +217,7 @@ def test_an_uploaded_calendar_opens_in_the_sandbox_at_its_events(page, tmp_path)
         ics("SUMMARY:Old review\nDTSTART:20240305T150000Z\nDURATION:PT1H")
     )
     page.goto("/library?tab=Calendar")
-    page.get_by_role("tabpanel", name="Calendar").locator("input[type=file]").set_input_files(
+    page.get_by_role("region", name=".ics files").locator("input[type=file]").set_input_files(
         tmp_path / "work.ics"
     )
     expect(page.get_by_role("cell", name="Old review")).to_be_visible()

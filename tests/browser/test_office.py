@@ -30,16 +30,19 @@ def test_a_person_solves_each_family_with_no_json(page, site_service, family):
 
 
 def test_a_failure_shows_what_was_read_and_what_was_never_opened(page, site_service):
-    hands, scenario = sit_down(page, site_service, task_id="refund_thread", split="test")
-    check = next(
-        c for c in scenario.hidden["checks"] if c["name"].startswith("The customer is told")
+    hands, scenario = sit_down(
+        page, site_service, task_id="refund_thread", split="test", mechanisms=8
     )
-    (rule,) = check["evidence"]
+    check = next(
+        c for c in scenario.hidden["checks"] if c["name"].startswith("The account's owner")
+    )
+    rule, record = check["evidence"]
     hands.open("Documents", rule["id"], "refunds")
     expect(page.locator(".pt-office-pane")).to_contain_text(rule["quote"])
     expect(page.locator(".pt-reward")).to_contain_text("reward at the end")
     page.reload()
     expect(page.locator(".pt-office-pane")).to_contain_text(rule["quote"])
+    hands.open("Records", record["id"], record["id"])
     hands.ask(HOSTILE)
     hands.wait(30)
     expect(page.locator(".pt-office-said")).to_have_count(3)
