@@ -10,6 +10,7 @@ from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError,
 from envcore.core.rewards.rules import Finding
 from envcore.notebook import Frames, frames
 from envcore.runtime.python_api import Env, make
+from envcore.runtime.recorder import Recorder, record
 from envcore.runtime.reply import Reply
 
 __all__ = [
@@ -22,8 +23,10 @@ __all__ = [
     "InvalidInputError",
     "NotFoundError",
     "PlaythroughError",
+    "Recorder",
     "Reply",
     "check",
     "frames",
     "make",
+    "record",
 ]

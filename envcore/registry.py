@@ -13,6 +13,7 @@ from envcore.core.contract.files import FileFormat
 from envcore.core.contract.game import Game
 from envcore.core.contract.game_environment import GameEnvironment
 from envcore.core.contract.reading import RECORDED, LogReader
+from envcore.core.contract.recorded import Recorded
 from envcore.core.data import quoted
 from envcore.core.errors import NotFoundError, PluginError, described
 
@@ -65,9 +66,10 @@ def reader(name: str) -> LogReader:
     """For a stored episode, whose environment need not be installed."""
     if is_playable(name):
         return environment(name)
+    if name == RECORDED:
+        return Recorded()
     plain = LogReader()
-    if name != RECORDED:
-        plain.name, plain.title = name, f"{name} (not installed)"
+    plain.name, plain.title = name, f"{name} (not installed)"
     return plain
 
 

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from envcore.core.data import Json, quoted
+from envcore import registry
+from envcore.cli.output import say
+from envcore.core.data import Json, parse_json, plain, quoted
 from envcore.core.errors import InvalidInputError
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE", help="Files or folders.")]
@@ -17,20 +19,37 @@ Collection = Annotated[str | None, typer.Option(help="An imported collection.")]
 Rules = Annotated[str | None, typer.Option(help="Reward rules other than the task's.")]
 Extras = Annotated[
     list[str] | None,
-    typer.Option(metavar="NAME=VALUE", help="Any other reset option, such as sparse=true."),
+    typer.Option(
+        metavar="NAME=VALUE",
+        help="Any other reset option: text, a number, true, false, or a JSON list or object.",
+    ),
 ]
 
 _WORDS = {"true": True, "false": False}
 
 
-def reset_options(extras: list[str] | None, **named: object) -> Json:
+def reset_options(env: str, extras: list[str] | None, **named: object) -> Json:
+    declared = registry.environment(env).options.model_fields
     options = {name: value for name, value in named.items() if value is not None}
     for extra in extras or ():
         name, is_pair, value = extra.partition("=")
         if not is_pair:
             raise InvalidInputError(f"--option takes NAME=VALUE, not {extra!r}.")
-        options[name] = _WORDS.get(value.lower(), value)
+        options[name] = _typed(name, value, is_declared=name in declared)
     return options
+
+
+def _typed(name: str, text: str, *, is_declared: bool) -> object:
+    """A declared option makes its own numbers, so that player=007 stays a name."""
+    is_nested = text.lstrip().startswith(("[", "{"))
+    if text.lower() in _WORDS or (is_declared and not is_nested):
+        return _WORDS.get(text.lower(), text)
+    try:
+        return plain(parse_json(text))
+    except InvalidInputError:
+        if is_nested:
+            say(f"--option {name} is not valid JSON, so it is taken as text.", err=True)
+        return text
 
 
 def pairs(given: list[str] | None, what: str, form: str) -> dict[str, str]:

@@ -31,6 +31,7 @@ _PLANNING = (
     "collection",
     "rules",
     "option",
+    "max_steps",
 )
 
 
@@ -48,6 +49,9 @@ def evaluate(
     episodes: Annotated[int, typer.Option(help="How many scenarios.")] = 20,
     seed: Annotated[int, typer.Option(help="The first seed.")] = 0,
     repeats: Annotated[int, typer.Option(help="Tries at each scenario, for pass^k.")] = 1,
+    max_steps: Annotated[
+        int | None, typer.Option(min=1, help="Stop each episode after this many steps.")
+    ] = None,
     collection: Collection = None,
     rules: Rules = None,
     option: Extras = None,
@@ -90,8 +94,8 @@ def evaluate(
         batch = Batch(service, service.store.runs.full_id(resume))
         players = players_for(batch.plan)
     elif env and agent:
-        options = reset_options(option, split=split, collection=collection, rules=rules)
-        counts = {"episodes": episodes, "seed": seed, "repeats": repeats}
+        options = reset_options(env, option, split=split, collection=collection, rules=rules)
+        counts = {"episodes": episodes, "seed": seed, "repeats": repeats, "max_steps": max_steps}
         plan = {
             "env": env,
             "agent": full_name(agent),
@@ -107,6 +111,8 @@ def evaluate(
     say(f"Run {batch.run_id}. Episodes to play: {batch.size - batch.ended:,}.", err=True)
     for caution in batch.cautions():
         say(caution, err=True)
+    if concurrency > 1 and batch.has_one_state:
+        say("This server holds one episode at a time, so they are played in turn.", err=True)
     ended, results = batch.ended, sys.stdout
     with progress_bar("Playing") as progress, _halting_on_interrupt(batch) as interrupts:
 
@@ -133,7 +139,8 @@ def evaluate(
 def _refuse_planning_flags(context: typer.Context) -> None:
     for name in _PLANNING:
         if (source := context.get_parameter_source(name)) and source.name != "DEFAULT":
-            raise InvalidInputError(f"A resumed run keeps its plan, so --{name} cannot be given.")
+            flag = "--" + name.replace("_", "-")
+            raise InvalidInputError(f"A resumed run keeps its plan, so {flag} cannot be given.")
 
 
 @contextmanager
@@ -173,27 +180,35 @@ def _report(batch: "Batch", *, as_json: bool, to_stderr: bool) -> None:
         by_id = {task: vars(summary) for task, summary in tasks.items()}
         print_json({**about, **vars(overall), "refused": len(refused), "tasks": by_id})
         return
-    repeats = batch.plan.repeats
-    headings = [
-        "Scored",
-        "Mean score",
-        "95% interval",
-        "Success",
-        *[f"pass^{repeats}"] * (repeats > 1),
-    ]
-    rows = [*tasks.items(), *[("all", overall)] * (len(tasks) > 1)]
-    cells = ((task, *_cells(summary, repeats)[: len(headings)]) for task, summary in rows)
+    rows = {**tasks, **({"all": overall} if len(tasks) > 1 else {})}
+    columns = [_cells(summary, overall.measure, batch.plan.repeats) for summary in rows.values()]
+    headings = _cells(overall, overall.measure, batch.plan.repeats)
+    cells = ((task, *row.values()) for task, row in zip(rows, columns, strict=True))
     print_table(("Task", *headings), cells, err=to_stderr)
+    if overall.measure == "return":
+        say("Not every episode has a score, so the run goes by its return.", err=True)
+    elif overall.mean_return is not None:
+        reach = f" (95%: {_span(overall.return_interval)})" * bool(overall.return_interval)
+        say(f"Mean return: {overall.mean_return:.3f}{reach}.", err=to_stderr)
 
 
-def _cells(summary: "Summary", repeats: int) -> list[str]:
+def _cells(summary: "Summary", measure: str, repeats: int) -> dict[str, str]:
     from envcore.ui.shared.words import NOT_SCORED, success_rate
 
+    counted, count, mean, interval = "Scored", summary.scored, summary.mean_score, summary.interval
+    if measure == "return":
+        counted, count = "Episodes", summary.returned
+        mean, interval = summary.mean_return, summary.return_interval
     all_tries = summary.pass_k.get(repeats)
-    return [
-        f"{summary.scored:,}",
-        NOT_SCORED if summary.mean_score is None else f"{summary.mean_score:.3f}",
-        "{:.3f} to {:.3f}".format(*summary.interval) if summary.interval else "–",
-        success_rate(summary.success_rate),
-        "–" if all_tries is None else f"{all_tries:.0%}",
-    ]
+    return {
+        counted: f"{count:,}",
+        f"Mean {measure}": NOT_SCORED if mean is None else f"{mean:.3f}",
+        "95% interval": _span(interval),
+        "Success": success_rate(summary.success_rate),
+    } | (
+        {f"pass^{repeats}": "–" if all_tries is None else f"{all_tries:.0%}"} if repeats > 1 else {}
+    )
+
+
+def _span(interval: tuple[float, float] | None) -> str:
+    return "{:.3f} to {:.3f}".format(*interval) if interval else "–"

@@ -121,7 +121,9 @@ def task(
     from envcore.runtime.session import new_engine
 
     document = task_file_of(env)
-    options = reset_options(option, task_id=task, seed=seed, split=split, collection=collection)
+    options = reset_options(
+        env.strip().lower(), option, task_id=task, seed=seed, split=split, collection=collection
+    )
     scenario = new_engine(env.strip().lower(), options, LazyStore(), "python").episode.scenario
     name = scenario.brief.get("name") or f"{scenario.task_id}-{scenario.split}-{seed}"
     write_lines([task_text(document.of(scenario, name))], output)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -20,6 +21,8 @@ from envcore.core.errors import InvalidInputError
 from envcore.formats.inputs.report import Report
 from envcore.formats.inputs.sources import Progress
 from envcore.formats.table_files import TABLE_FORMATS, Table, TableFormat
+
+_SECONDS_BETWEEN_LINES = 5
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 OutputPath = Annotated[
@@ -109,4 +112,21 @@ def progress_bar(description: str) -> Iterator[Progress]:
     console = Console(stderr=True)
     with ProgressBar(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(description, total=1.0)
-        yield lambda share: bar.update(task, completed=share)
+        yield (
+            (lambda share: bar.update(task, completed=share))
+            if console.is_terminal
+            else _in_lines(description)
+        )
+
+
+def _in_lines(description: str) -> Progress:
+    """For a log file or a pipe: a line now and then, and none for quick work."""
+    due = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    def advance(share: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _SECONDS_BETWEEN_LINES
+            say(f"{description}: {share:.0%}", err=True)
+
+    return advance

@@ -96,7 +96,9 @@ def mcp(
         "collection": collection,
         "rules": rules,
     }
-    client = ClientSession(EpisodeService(Store()), env, CHANNEL, reset_options(option, **named))
+    client = ClientSession(
+        EpisodeService(Store()), env, CHANNEL, reset_options(env, option, **named)
+    )
     client.check_options()
     serve_stdio(client)
 

@@ -4,7 +4,10 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
+from base64 import b64encode
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields, is_dataclass
+from enum import Enum
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -34,8 +37,11 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def plain(value: Any, depth: int = 0) -> Any:
-    """A copy of `value` that can be stored, sent and shown as JSON."""
+def plain(value: Any, depth: int = 0, convert: Callable[[Any], Any] | None = None) -> Any:
+    """A copy of `value` that can be stored, sent and shown as JSON.
+
+    What is not JSON is refused, or else given to `convert`.
+    """
     if isinstance(value, str):
         return storable(value)
     if value is None or isinstance(value, int):
@@ -45,10 +51,31 @@ def plain(value: Any, depth: int = 0) -> Any:
     if depth >= MAX_NESTING:
         raise TooLargeError(f"The data is nested more than {MAX_NESTING} levels deep.")
     if isinstance(value, Mapping):
-        return {storable(str(key)): plain(item, depth + 1) for key, item in value.items()}
+        return {storable(str(key)): plain(item, depth + 1, convert) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(item, depth + 1) for item in value]
+        return [plain(item, depth + 1, convert) for item in value]
+    if convert:
+        return plain(convert(value), depth + 1, convert)
     raise InvalidInputError(f"{quoted(value)} is not a JSON value.")
+
+
+def nearest_json(value: Any) -> Any:
+    """For `plain`, on other people's data. NaN and infinity become missing values."""
+    if isinstance(value, float):
+        return None
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, BaseModel):
+        return value.model_dump()
+    if is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, bytes):
+        return b64encode(value).decode()
+    return value.value if isinstance(value, Enum) else str(value)
+
+
+def object_or_empty(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
 
 
 def parse_json(text: str | bytes) -> Any:

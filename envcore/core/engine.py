@@ -7,7 +7,6 @@ from envcore.core.contract.environment import Environment
 from envcore.core.data import Json
 from envcore.core.episode import Attribution, Episode, Header, Refusal, Status, Step
 from envcore.core.errors import ConflictError
-from envcore.core.rewards.pricing import PricedRules
 from envcore.core.rewards.rules import FINISHED, STEP_LIMIT, Finding, Rules, sparse_balance, total
 from envcore.core.scenario import Scenario
 from envcore.core.world import World
@@ -29,6 +28,8 @@ class Engine:
         self.env, self._logic = env, env.logic(scenario.task_id)
         self.world = World(scenario.world)
         self._connection: Connection | None = None
+        self.tags: tuple[str, ...] = ()
+        """Those that the episode is to be stored with."""
         self.episode = Episode(
             header=header or Header(),
             engine_version=env.version,
@@ -68,7 +69,7 @@ class Engine:
             outcome = player.step(self.episode.scenario, self.world, parsed, index)
             step = self._unpriced_step(parsed, outcome, by)
             if outcome.judged:
-                episode = _as_judged(self.episode, step, outcome.judged)
+                episode = _as_judged(self.env, self.episode, step, outcome.judged)
             else:
                 episode = with_step(self.env, self.episode, step)
             if record:
@@ -137,13 +138,14 @@ def require_open(episode: Episode) -> None:
         )
 
 
-def _as_judged(episode: Episode, step: Step, judged: Judged) -> Episode:
+def _as_judged(env: Environment, episode: Episode, step: Step, judged: Judged) -> Episode:
     done = episode.rules.ends(step.kinds)
     paid = {"components": judged.components, "reward": judged.reward, "done": done}
-    ending = {"status": "finished", "result": judged.result} if done else {}
-    return episode.model_copy(
-        update={"steps": (*episode.steps, step.model_copy(update=paid)), **ending}
-    )
+    step = step.model_copy(update={**paid, "metadata": judged.metadata})
+    longer = episode.model_copy(update={"steps": (*episode.steps, step)})
+    if not done:
+        return longer
+    return ended(env, longer.model_copy(update={"result": judged.result}), "finished")
 
 
 def with_step(env: Environment, episode: Episode, step: Step) -> Episode:
@@ -168,7 +170,5 @@ def ended(env: Environment, episode: Episode, status: Status, reason: str | None
     """An episode that broke off through no fault of its player's gets no score."""
     update: Json = {"status": status, "end_reason": reason}
     if status in ("finished", "stopped"):
-        scenario, logic = episode.scenario, env.logic(episode.scenario.task_id)
-        prices = PricedRules(episode.rules, scenario.task_id)
-        update["result"] = logic.score(logic.scoring_inputs(scenario), prices, episode.steps)
+        update["result"] = env.result_of(episode)
     return episode.model_copy(update=update)

@@ -4,11 +4,12 @@ import secrets
 import time
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field
 
 from envcore.core.data import Frozen, Json
+from envcore.core.rewards.given import number
 from envcore.core.rewards.rules import SPARSE, UNGRADED, Component, Finding, Rules, rounded, total
 from envcore.core.scenario import Name, Scenario
 from envcore.core.world import Changes, Tables, apply_changes
@@ -21,8 +22,14 @@ ANONYMOUS = "anonymous"
 TOKEN_COUNTS = ("prompt_tokens", "completion_tokens")
 LABELLING = "label"
 """The channel of an episode played as a label. No list shows it: annotators work blind."""
+STOPPED_AT_LIMIT = "It was stopped at the run's limit on steps."
 REJECTED = "The player rejected it."
 """The reason of a refusal by a person, where all others are the environment's."""
+
+_TRAINING_STEP = ("training_step", "global_step", "step")
+
+# Left out where there is none, so that such a log is written as it always was.
+Metadata = Annotated[Json | None, Field(exclude_if=lambda value: value is None)]
 
 
 def new_id() -> str:
@@ -104,6 +111,8 @@ class Step(Frozen):
     traffic: Traffic | None = None
     at: AwareDatetime = Field(default_factory=now)
     by: Attribution = Attribution()
+    metadata: Metadata = None
+    """What else a server or a log says about the step. Agents do not observe it."""
 
     @property
     def earned(self) -> float:
@@ -134,6 +143,18 @@ class Score(Frozen):
     score: float | None = None
     success: bool | None = None
 
+    @classmethod
+    def told_in(cls, metadata: Json) -> "Score":
+        """What another tool says with an episode's last step."""
+        score, success = (
+            number(metadata.get("score")),
+            metadata.get("success", metadata.get("is_success")),
+        )
+        return cls(
+            score=score if score is not None and 0 <= score <= 1 else None,
+            success=success if isinstance(success, bool) else None,
+        )
+
 
 class Header(Frozen):
     """The facts about an episode that running it again would not give."""
@@ -149,6 +170,14 @@ class Header(Frozen):
     """How many of the parent's steps a fork starts with."""
     origin: Origin = "simulated"
     started_at: AwareDatetime = Field(default_factory=now)
+    metadata: Metadata = None
+    """Its player's own, such as a trial or a training step."""
+
+    @property
+    def training_step(self) -> int | None:
+        given = ((self.metadata or {}).get(name) for name in _TRAINING_STEP)
+        steps = (number(step) for step in given)
+        return next((int(s) for s in steps if s is not None and s % 1 == 0 <= s < 2**53), None)
 
 
 class Episode(Frozen):
@@ -157,6 +186,8 @@ class Episode(Frozen):
     scenario: Scenario
     rules: Rules
     first_observation: Json
+    first_metadata: Metadata = None
+    """What a server said beside the first observation."""
     steps: tuple[Step, ...] = ()
     status: Status = "open"
     end_reason: str | None = None

@@ -5,7 +5,11 @@ import random
 from envcore.core.data import Json
 from envcore.core.rewards.given import number
 
+SAMPLE = "x-sample"
+"""In a schema that was made from an example: the only value that is known to be taken."""
+
 _MOST_LEVELS = 6
+_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array"}
 _WORDS = ("yes", "no", "hello", "next", "stop", "left", "right")
 
 
@@ -45,6 +49,14 @@ def fields(schema: Json, root: Json) -> dict[str, tuple[Json, bool]]:
     }
 
 
+def like(example: object) -> Json:
+    """A schema for values of the same shape."""
+    if isinstance(example, dict):
+        properties = {name: like(part) for name, part in example.items() if part is not None}
+        return {"type": "object", "properties": properties}
+    return {"type": _TYPES[type(example)]} if type(example) in _TYPES else {}
+
+
 def bounds(schema: Json) -> tuple[float | None, float | None]:
     low, high = number(schema.get("minimum")), number(schema.get("maximum"))
     if schema.get("type") == "integer":
@@ -57,6 +69,8 @@ def any_value(schema: Json, root: Json, chance: random.Random, level: int = 0) -
     """A random value that fits, as far as types, choices and bounds go."""
     if schema.get("enum"):
         return chance.choice(schema["enum"])
+    if SAMPLE in schema:
+        return schema[SAMPLE]
     low, high = bounds(schema)
     low = low if low is not None else 0 if high is None else high - 10
     high = max(low + 10 if high is None else high, low)

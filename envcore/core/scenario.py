@@ -1,11 +1,13 @@
 """What an episode starts from, and the options that choose it."""
 
+import json
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Protocol, get_args
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from envcore.core.data import Frozen, Json
+from envcore.core.data import Frozen, Json, storable
+from envcore.core.errors import InvalidInputError
 from envcore.core.labels.label_set import LabelSet
 from envcore.core.world import Tables
 
@@ -14,6 +16,9 @@ SPLITS: tuple[Split, ...] = get_args(Split)
 Feedback = Literal["step", "end"]
 # Seeds pass through JavaScript, whose integers are exact up to here.
 MAX_SEED = 2**53 - 1
+MAX_TAG_LENGTH = 40
+MAX_TAGS = 20
+MAX_METADATA_LENGTH = 4000
 
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 Name = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f\x7f]+$")]
@@ -29,6 +34,13 @@ def normalised(label: object) -> object:
 Normalised = BeforeValidator(normalised)
 
 
+def tag_name(typed: str) -> str:
+    tag = " ".join(storable(typed).lower().split())
+    if not 0 < len(tag) <= MAX_TAG_LENGTH:
+        raise InvalidInputError(f"A tag has 1 to {MAX_TAG_LENGTH} characters.")
+    return tag
+
+
 class Task(Frozen):
     task_id: int | str
     name: str
@@ -40,7 +52,31 @@ class Task(Frozen):
     """Further public facts, listed by `/tasks`."""
 
 
-class ResetOptions(Frozen):
+class Grouping(Frozen):
+    """The options that group and mark an episode, and change nothing in it."""
+
+    run_id: Name | None = None
+    tags: Annotated[
+        tuple[Annotated[str, AfterValidator(tag_name)], ...], Field(max_length=MAX_TAGS)
+    ] = ()
+    metadata: Json | None = None
+
+    @field_validator("tags", mode="before")
+    @classmethod
+    def _text_is_split_at_commas(cls, tags: Any) -> Any:
+        return (
+            [tag for tag in tags.split(",") if tag.strip()] if isinstance(tags, str) else tags or ()
+        )
+
+    @field_validator("metadata")
+    @classmethod
+    def _is_short(cls, metadata: Json | None) -> Json | None:
+        if metadata and len(json.dumps(metadata, ensure_ascii=False)) > MAX_METADATA_LENGTH:
+            raise ValueError(f"As JSON it has at most {MAX_METADATA_LENGTH:,} characters.")
+        return metadata or None
+
+
+class ResetOptions(Grouping):
     """The options of every environment; each may add its own."""
 
     task_id: int | str | None = None

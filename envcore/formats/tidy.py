@@ -13,7 +13,7 @@ Unit = Literal["episodes", "steps", "components"]
 
 _KEY = ("episode_id", *rows.ABOUT)
 _COLUMNS = {
-    "episodes": (*_KEY, *rows.OF_AN_EPISODE, "tokens", "failure_kinds", "tags", "note"),
+    "episodes": (*_KEY, *rows.OF_AN_EPISODE, "tokens", "failure_kinds", "tags", "note", "metadata"),
     "steps": (
         *(*_KEY, "step", "actor", "action", "reward", "done", "mistakes", "reasoning"),
         *(*TOKEN_COUNTS, "latency_ms", "at"),

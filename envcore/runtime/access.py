@@ -9,12 +9,13 @@ from envcore.store.accounts.users import Role
 from envcore.store.episodes.listings import Audience
 
 Right = Literal[
-    "play", "label", "browse", "inspect", "grade", "use_private", "use_model", "manage"
+    "play", "group", "label", "browse", "inspect", "grade", "use_private", "use_model", "manage"
 ]  # fmt: skip
 
 # What each right is for, in the words of a refusal, and who has it besides an admin.
 _RIGHTS: dict[Right, tuple[str, tuple[str, ...]]] = {
     "play": ("play", ("annotator", "guest")),
+    "group": ("give an episode a run or tags", ("annotator",)),
     "label": ("label", ("annotator",)),
     "browse": ("see other players' results", ("viewer", "guest")),
     "inspect": ("inspect other people's episodes", ("viewer",)),

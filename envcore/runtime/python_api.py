@@ -47,6 +47,8 @@ class Env:
     def reset(self, **options: Any) -> Reply:
         """Start an episode, with the options of `POST /reset`."""
         engine = new_engine(self.name, options, self._stored, "python")
+        if self._stored_in and (run_id := engine.episode.header.run_id):
+            self._stored.store.runs.require_joinable(run_id)
         if self._session and self._session.episode.header.origin != "simulated":
             # Nothing else would clear it off its server.
             self._session.stop("interrupted", "Its player reset.")

@@ -86,6 +86,11 @@ class EpisodeService:
         engine.episode = engine.episode.model_copy(
             update={"header": self._owned(engine.episode.header)}
         )
+        if engine.tags or (engine.episode.header.run_id and not run_id):
+            self.caller.require("group")
+        if (joined := engine.episode.header.run_id) and not run_id:
+            is_admin = self.caller.may("manage")
+            self.store.runs.require_joinable(joined, None if is_admin else self.caller.name)
         if engine.env.connection(engine.episode, self):
             self.caller.require("use_private")
         engine.begin(self)

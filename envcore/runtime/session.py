@@ -35,12 +35,15 @@ def new_engine(
         id=chosen.episode_id or new_id(),
         player=chosen.player or ANONYMOUS,
         channel=channel,
-        run_id=run_id,
+        run_id=run_id or chosen.run_id,
+        metadata=chosen.metadata,
     )
     scenario = env.scenario(task, seed, chosen, collection)
     if collection:
         scenario = scenario.model_copy(update={"gold_version": collection.gold_version})
-    return Engine(env, scenario, rules, header)
+    engine = Engine(env, scenario, rules, header)
+    engine.tags = chosen.tags
+    return engine
 
 
 class Session:
@@ -57,7 +60,7 @@ class Session:
         """For a new episode, which is stored first."""
         try:
             if stored_in:
-                stored_in.add(engine.episode, replace=replace)
+                stored_in.add(engine.episode, replace=replace, tags=engine.tags)
         except BaseException:
             engine.close(clears_away=True)
             raise

@@ -18,7 +18,7 @@ def as_told(episode: Episode) -> Episode:
     if not episode.defers_feedback:
         return episode
     neutral = registry.reader(episode.scenario.env).neutral_findings
-    unpaid = {"components": (), "reward": None, "digest": ""}
+    unpaid = {"components": (), "reward": None, "digest": "", "metadata": None}
     steps = tuple(
         step.model_copy(
             update={**unpaid, "findings": tuple(f for f in step.findings if f.kind in neutral)}

@@ -58,6 +58,8 @@ episodes = sa.Table(
     sa.Column("refused_at_end", _Json, nullable=False),
     sa.Column("score", sa.Double),
     sa.Column("success", sa.Boolean),
+    sa.Column("metadata", _Json),
+    sa.Column("first_metadata", _Json),
     # The rest repeats the documents and the steps, so that lists read this table alone.
     sa.Column("env", sa.Text, nullable=False),
     sa.Column("task_id", sa.Text, nullable=False),
@@ -94,6 +96,7 @@ steps = sa.Table(
     sa.Column("changes", _Json, nullable=False),
     sa.Column("snapshot", _Json),
     sa.Column("traffic", _Json),
+    sa.Column("metadata", _Json),
 )
 
 # These three follow from an ended episode's log. They are narrow, because Runs scans them.
@@ -118,6 +121,7 @@ results = sa.Table(
     sa.Column("is_ranked", sa.Boolean, nullable=False),
     sa.Column("scenario_key", sa.BigInteger, nullable=False),
     sa.Column("rules_key", sa.BigInteger, nullable=False),
+    sa.Column("training_step", sa.BigInteger),
 )
 
 tallies = sa.Table(

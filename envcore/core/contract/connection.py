@@ -20,6 +20,7 @@ class Judged:
     reward: float | None
     components: tuple[Component, ...]
     result: Score
+    metadata: Json | None = None
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from functools import cached_property
 from pathlib import Path
 from random import Random
 
-from envcore.core import json_schema
+from envcore.core import json_schema, legal_moves
 from envcore.core.contract.connection import Connection, Leftover, Outcome, Servers
 from envcore.core.contract.files import FileFormat
 from envcore.core.contract.labelling import ItemLabelling
 from envcore.core.contract.reading import LogReader
 from envcore.core.contract.task_file import OWN_TASKS, TaskFile, holds_tasks, task_for
-from envcore.core.data import Json, plain, quoted, validated
+from envcore.core.data import Json, object_or_empty, plain, quoted, validated
 from envcore.core.episode import Episode, Score
 from envcore.core.errors import ForbiddenError, InvalidInputError
 from envcore.core.rewards.pricing import PricedRules, PricedStep
@@ -138,9 +138,11 @@ class Environment(LogReader, ABC):
             raise InvalidInputError(f"An action is a JSON object, not {quoted(action)}.")
         return self.parse(scenario, plain(action))
 
-    def comparable(self, brief: Json, action: Json) -> Json:
-        """A parsed action without what makes no difference, so that equal ones are the same."""
-        return action
+    def result_of(self, episode: Episode) -> Score:
+        """Of an episode that is being finished or stopped."""
+        scenario, logic = episode.scenario, self.logic(episode.scenario.task_id)
+        prices = PricedRules(episode.rules, scenario.task_id)
+        return logic.score(logic.scoring_inputs(scenario), prices, episode.steps)
 
     def instructions(self, brief: Json) -> str:
         """What a model is told before the first observation."""
@@ -168,6 +170,10 @@ class Environment(LogReader, ABC):
     def connection(self, episode: Episode, servers: Servers) -> Connection | None:
         """For an episode that is played on a real server."""
         return None
+
+    def has_one_state(self, servers: Servers) -> bool:
+        """Whether its server can hold only one episode at a time."""
+        return False
 
     def leftovers(self, open_episodes: Sequence[Episode]) -> list[Leftover]:
         """What is on this environment's back end, if the operator has set one up."""
@@ -229,10 +235,16 @@ class Environment(LogReader, ABC):
     def random(self, brief: Json, seed: int) -> Agent:
         chance, tools = Random(seed), self.tools(brief)
 
+        moves: list[object] = []
+
         def guess(observation: Json) -> Json:
-            tool = chance.choice(tools)
+            if set(observation) != {"error"}:
+                moves[:] = legal_moves.listed_in(observation)
+            tool = chance.choice([tool for tool in tools if tool["name"] in moves] or tools)
             schema = {**tool["input_schema"], "type": "object"}
-            return tool_call(tool["name"], json_schema.any_value(schema, schema, chance))
+            arguments = object_or_empty(json_schema.any_value(schema, schema, chance))
+            legal = [] if tool["name"] in moves else legal_moves.as_fields(moves, schema)
+            return tool_call(tool["name"], arguments | (chance.choice(legal) if legal else {}))
 
         return guess
 

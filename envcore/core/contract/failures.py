@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from envcore.core.episode import Episode
+from envcore.core.episode import STOPPED_AT_LIMIT, Episode
 from envcore.core.rewards.rules import STEP_LIMIT
 
 Rule = Callable[[Episode], int | None]
@@ -43,13 +43,19 @@ def _refused_at_end(episode: Episode) -> int | None:
 
 
 def _gave_up(episode: Episode) -> int | None:
-    if episode.status == "stopped" and not episode.refused_at_end:
+    was_made_to = episode.refused_at_end or episode.end_reason == STOPPED_AT_LIMIT
+    if episode.status == "stopped" and not was_made_to:
         return len(episode.steps)
     return found("gave_up")(episode)
 
 
+def _ran_out(episode: Episode) -> int | None:
+    is_stopped = episode.end_reason == STOPPED_AT_LIMIT
+    return len(episode.steps) if is_stopped else found(STEP_LIMIT)(episode)
+
+
 COMMON_FAILURES = (
     FailureKind("gave up", "Stopped, or said it cannot be done, with work left.", _gave_up),
-    FailureKind("ran out of steps", "Reached the step limit.", found(STEP_LIMIT)),
+    FailureKind("ran out of steps", "Reached the step limit.", _ran_out),
     FailureKind("no usable action", "Its last attempts were all refused.", _refused_at_end),
 )

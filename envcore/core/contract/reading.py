@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from envcore.core import conversation
 from envcore.core.contract.failures import COMMON_FAILURES, FailureKind
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
@@ -49,6 +50,11 @@ class LogReader:
     neutral_findings: Sequence[str] = ()
     """Kinds that say what a step did and not how well, and so are never deferred."""
 
+    @property
+    def step_faults(self) -> list[str]:
+        """What an annotator may say went wrong in a step."""
+        return [kind.name for kind in self.failure_kinds]
+
     def withhold(self, episode: Episode) -> Episode:
         """An unfinished episode without what its player may not know yet."""
         scenario = episode.scenario.model_copy(update={"hidden": {}, "world": {}})
@@ -73,6 +79,19 @@ class LogReader:
         if action.get("type") == "call_tool":
             return str(action.get("tool_name")), action.get("arguments")
         return "step", action
+
+    def comparable(self, brief: Json, action: Json) -> Json:
+        """A logged action without what makes no difference, so that equal ones are the same."""
+        return action
+
+    def pairing_key(self, episode: Episode) -> object:
+        """What tries at one problem share. None stands for the whole scenario."""
+        scenario = episode.scenario
+        if episode.header.origin != "foreign":
+            return None
+        # Many benchmarks have a task 0. Where none is named, the opening tells them apart.
+        source = scenario.collection or conversation.opening_words(episode.first_observation)
+        return [RECORDED, source, str(scenario.task_id), scenario.seed]
 
     def progress(self, episode: Episode) -> Json:
         """What `/state` says beyond the facts common to all environments."""

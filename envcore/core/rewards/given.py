@@ -3,10 +3,12 @@
 import math
 from contextlib import suppress
 
+from envcore.core.data import Json
 from envcore.core.rewards.rules import Component, rounded, total
 
 # Sums of anything larger could overflow.
 _LARGEST = 1e100
+_COMPONENT_KEYS = ("components", "reward_components", "reward_breakdown", "rubric")
 
 
 def number(value: object) -> float | None:
@@ -35,3 +37,8 @@ def components_of(reward: float | None, given: object) -> tuple[Component, ...]:
     if rest := rounded(reward - total(parts)):
         parts.append(Component(name="other", value=rest, reason="The rest of the reward."))
     return tuple(parts)
+
+
+def components_in(told: Json) -> object:
+    """What another tool's metadata gives as the parts of a reward."""
+    return next((told[key] for key in _COMPONENT_KEYS if key in told), None)

@@ -1,10 +1,12 @@
 """`playthrough server`."""
 
+from typing import Annotated
+
 import typer
 
 from envcore.cli.groups import Groups
 from envcore.cli.output import JsonFlag, print_json, say
-from envcore.registry import REMOTE
+from envcore.envs.openenv.success import EXAMPLES
 
 app = typer.Typer(help="OpenEnv servers to play in the dashboard.", no_args_is_help=True)
 
@@ -14,15 +16,30 @@ def add_commands(groups: Groups) -> None:
 
 
 @app.command()
-def add(name: str, url: str) -> None:
-    """Add a server, or read its schema and tools again."""
-    from envcore.envs.openenv.discovery import discover, server_name
+def add(
+    name: str,
+    url: str,
+    success: Annotated[
+        str | None, typer.Option(metavar="RULE", help=f"What counts as success: {EXAMPLES}.")
+    ] = None,
+) -> None:
+    """Add a server, or read its schema and tools again. A token goes in PLAYTHROUGH_TOKEN_NAME."""
+    from envcore.envs.openenv.servers import add_server
     from envcore.store.store import Store
 
-    name = server_name(name)
-    Store().servers.put(name, about := discover(url))
-    played_by = f"its tools ({len(about['tools'])})" if about["tools"] else "its action schema"
-    say(f"Added {name}, with {played_by}. It is in Play, and its --env is {REMOTE}{name}.")
+    say(add_server(Store(), name, url, success))
+
+
+@app.command("test")
+def try_one(name: str) -> None:
+    """Reset it and take one random step. Nothing is stored."""
+    from envcore.envs.openenv.servers import try_server
+    from envcore.store.store import Store
+
+    is_well, said = try_server(Store(), name)
+    say(said)
+    if not is_well:
+        raise typer.Exit(1)
 
 
 @app.command("list")

@@ -1,19 +1,22 @@
-"""Asking an OpenEnv server what it is."""
+"""Asking a server what it is, and how it is played."""
 
-import json
 import re
 from contextlib import suppress
-from http.client import HTTPException
 from urllib.parse import urlsplit
-from urllib.request import Request, urlopen
 
-from envcore.core.data import Json, parse_json, plain
+from envcore.core import json_schema
+from envcore.core.data import Json, object_or_empty
 from envcore.core.errors import InvalidInputError, ServerError
+from envcore.envs.openenv import openapi
+from envcore.envs.openenv.http_client import HttpClient
+from envcore.envs.openenv.socket_session import has_a_socket
 
 _TIMEOUT_SECONDS = 20
-_MOST_BYTES = 4 * 1024 * 1024
 # The action types of servers that are played by calling tools.
 _CALLS_TOOLS = ("CallToolAction", "ListToolsAction", "Action")
+_STOCK_TITLE = "OpenEnv Environment HTTP API"
+# People paste the address of whichever route they last had open.
+_ROUTES = re.compile(r"/(docs|web|reset|step|health|schema|ws|openapi\.json)$")
 
 
 def server_name(typed: str) -> str:
@@ -22,20 +25,75 @@ def server_name(typed: str) -> str:
     return name
 
 
-def discover(typed_url: str) -> Json:
-    url = _base(typed_url)
-    schema = _ask(f"{url}/schema").get("action")
-    if not isinstance(schema, dict):
-        raise ServerError(f"{url}/schema has no action schema, so this is no OpenEnv server.")
-    metadata: Json = {}
-    tools = []
+def discover(typed_url: str, name: str = "The server") -> Json:
+    """It starts no episode, and so disturbs none."""
+    client = HttpClient(name, _base(typed_url), _TIMEOUT_SECONDS)
+    answer = client.ask("/schema")
+    if 300 <= answer.status < 400 and not client.ask("/health").is_ok:
+        raise ServerError(
+            f"{client.url} sends visitors on to {answer.body}. Give the final address."
+        )
+    if answer.status in (502, 503, 504):
+        raise ServerError(f"{name} answers with error {answer.status}. It may still be starting.")
+    given = object_or_empty(answer.body).get("action") if answer.is_ok else None
+    schema, document = object_or_empty(given), _got(client, "/openapi.json")
+    about: Json = {"url": client.url, "action_schema": schema, "tools": []}
+    if not (isinstance(given, dict) and has_a_socket(name, client.url)):
+        about |= _over_http(client, schema, document)
+    elif schema.get("title") in _CALLS_TOOLS:
+        listing = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+        about["tools"] = _tools(_got(client, "/mcp", listing))
+    told = _got(client, "/metadata") or _got(client, "/manifest")
+    told = told or object_or_empty(document.get("info"))
+    metadata = {key: value for key, value in told.items() if value not in (None, "")}
+    return about | {"description": str(metadata.pop("description", "")), "metadata": metadata}
+
+
+def _over_http(client: HttpClient, schema: Json, document: Json) -> Json:
+    is_stock = object_or_empty(document.get("info")).get("title") == _STOCK_TITLE
+    if is_stock and openapi.request_of(document, "/mcp"):
+        raise ServerError(
+            f"{client.name} keeps an episode only over a WebSocket, and {client.url}/ws cannot be "
+            "opened. A proxy may be blocking it."
+        )
+    reset, step = (openapi.request_of(document, path) for path in ("/reset", "/step"))
+    # A route that takes only POST says so to a GET.
+    if not (reset and step) and client.ask("/step").status not in (400, 405, 422, 501):
+        raise ServerError(
+            f"{client.url} does not answer as OpenEnv does: it has no /reset and /step."
+        )
+    declared, place = openapi.action_of(step) if step else ({}, None)
+    schemas = (lambda: schema, lambda: declared, lambda: _from_examples(client))
+    found = next((one for get in schemas if openapi.names_in(one := get())), {"type": "object"})
+    places = [place] if place else ["wrapped", "flat"] if schema else ["flat", "wrapped"]
+    return {"action_schema": found, "http": {"reset": reset, "step": step, "places": places}}
+
+
+def _from_examples(client: HttpClient) -> Json:
+    """Hackathon servers show a sample action, and often list each field's choices with the tasks."""
+    sample = _got(client, "/sample_action")
+    if len(sample) == 1 and sample.keys() <= {"action", "sample_action"}:
+        sample = object_or_empty(*sample.values()) or sample
+    listed = object_or_empty(_got(client, "/tasks").get("action_schema"))
+    if openapi.names_in(listed):
+        return listed
+    given = {name: value for name, value in sample.items() if value is not None}
+    properties = {
+        name: json_schema.like(value) | {"default": value, json_schema.SAMPLE: value}
+        for name, value in given.items()
+    }
+    for name, choices in listed.items():
+        if isinstance(choices, list) and choices and (name in given or not given):
+            properties[name] = {"enum": choices}
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def _got(client: HttpClient, path: str, body: Json | None = None) -> Json:
+    """Nothing, from a route that the server lacks or guards."""
     with suppress(ServerError):
-        metadata = _ask(f"{url}/metadata")
-    if schema.get("title") in _CALLS_TOOLS:
-        with suppress(ServerError):
-            tools = _tools(_ask(f"{url}/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}))
-    description = str(metadata.get("description") or "")
-    return {"url": url, "description": description, "action_schema": schema, "tools": tools}
+        answer = client.ask(path, body)
+        return object_or_empty(answer.body) if answer.is_ok else {}
+    return {}
 
 
 def _base(typed: str) -> str:
@@ -44,25 +102,10 @@ def _base(typed: str) -> str:
         # It is stored and shown, so it may hold no secret.
         is_plain = parts.username is None and not parts.query
         if is_plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}"
+            return f"{parts.scheme}://{parts.netloc}{_ROUTES.sub('', parts.path.rstrip('/'))}"
     raise InvalidInputError(
         "Give a URL such as http://127.0.0.1:8000, without credentials or query."
     )
-
-
-def _ask(url: str, body: Json | None = None) -> Json:
-    data = json.dumps(body).encode() if body else None
-    request = Request(url, data, {"Content-Type": "application/json"})
-    try:
-        with urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
-            reply = plain(parse_json(response.read(_MOST_BYTES)))
-    except (OSError, HTTPException) as error:
-        raise ServerError(f"{url} does not answer as OpenEnv does: {error}.") from None
-    except InvalidInputError:
-        reply = None
-    if not isinstance(reply, dict):
-        raise ServerError(f"{url} gives no JSON object, so this is no OpenEnv server.")
-    return reply
 
 
 def _tools(reply: Json) -> list[Json]:

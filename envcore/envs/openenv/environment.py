@@ -11,11 +11,12 @@ from envcore.core.contract.environment import Environment, TaskLogic
 from envcore.core.contract.failures import COMMON_FAILURES, FailureKind, found
 from envcore.core.contract.reading import StepLabel
 from envcore.core.data import Json, quoted
-from envcore.core.episode import Episode
+from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import InvalidInputError
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
 from envcore.core.world import World
+from envcore.envs.openenv.success import SuccessRule
 
 STEP_LIMIT = 1000
 _STEP_TOOL = "step"
@@ -88,6 +89,23 @@ class Remote(Environment, TaskLogic):
         from envcore.envs.openenv.session import RemoteSession
 
         return RemoteSession(self.title, servers)
+
+    def has_one_state(self, servers: Servers) -> bool:
+        return "http" in servers.server(self.title)
+
+    def result_of(self, episode: Episode) -> Score:
+        """The server's, unless the operator has said what counts as success."""
+        rule = episode.scenario.brief.get("success")
+        success = SuccessRule.typed(rule).judge(episode) if rule else None
+        return episode.result.model_copy(update={} if success is None else {"success": success})
+
+    def pairing_key(self, episode: Episode) -> object:
+        """Not what the server says of itself, which changes when it is added again."""
+        scenario = episode.scenario
+        return [self.name, str(scenario.task_id), scenario.seed, scenario.brief.get("reset")]
+
+    def step_info(self, scenario: Scenario, step: Step) -> Json:
+        return {"metadata": step.metadata} if step.metadata else {}
 
     def first_observation(self, scenario: Scenario, world: World) -> Json:
         return {}

@@ -6,7 +6,7 @@ from envcore import registry
 from envcore.core.contract.environment import Agent
 from envcore.core.data import storable
 from envcore.core.engine import Engine
-from envcore.core.episode import Episode
+from envcore.core.episode import STOPPED_AT_LIMIT, Episode
 from envcore.core.errors import ConflictError, PluginError
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Scenario
@@ -23,10 +23,13 @@ def play_on(
     episode_id: str,
     player: Player,
     should_pause: Callable[[], bool] = lambda: False,
+    max_steps: int | None = None,
 ) -> Episode:
     """Play to the end, or until a pause. If the agent or a plug-in fails, it is errored."""
     episode = service.episode(episode_id)
     while episode.is_open:
+        if max_steps and len(episode.steps) >= max_steps:
+            return service.stop(episode_id, "stopped", STOPPED_AT_LIMIT)
         if should_pause() and player.can_resume and not player.has_more_in_hand():
             break
         try:
@@ -49,11 +52,13 @@ def _why_it_stopped(turn: Turn) -> str | None:
     return ALL_REFUSED if turn.gave_up else None
 
 
-def play_in_memory(engine: Engine, player: Player) -> Episode:
+def play_in_memory(engine: Engine, player: Player, max_steps: int | None = None) -> Episode:
     """As `play_on` would, with no store."""
     while engine.episode.is_open:
         try:
-            if (turn := ask(player, engine.episode)).action is None:
+            if max_steps and len(engine.episode.steps) >= max_steps:
+                engine.stop("stopped", STOPPED_AT_LIMIT)
+            elif (turn := ask(player, engine.episode)).action is None:
                 engine.stop("stopped", _why_it_stopped(turn), turn.by.refused)
             else:
                 engine.step(turn.action, turn.by)

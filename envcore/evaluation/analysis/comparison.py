@@ -1,13 +1,17 @@
 """Two episodes step by step, and two runs scenario by scenario."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from math import inf
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
+from envcore.core.contract.reading import RECORDED
 from envcore.core.episode import Episode
 from envcore.core.rewards.rules import rounded
 from envcore.evaluation.analysis.intervals import difference_interval
+from envcore.store.episodes.returns import Measure
 from envcore.store.episodes.selection import Selection
 from envcore.store.store import Store
 
@@ -28,7 +32,7 @@ class Pair:
     task_id: str
     seed: int
     scores: tuple[float, float]
-    """Means, where a run tried the scenario more than once."""
+    """Or returns. They are means where a run tried the scenario more than once."""
     episode_ids: tuple[str, str]
 
     @property
@@ -38,12 +42,15 @@ class Pair:
 
 @dataclass(frozen=True)
 class Pairing:
-    """Differences are the second run's score less the first's."""
+    """Differences are the second run's measure less the first's."""
 
     pairs: list[Pair]
     unpaired: tuple[int, int]
     differing_rules: tuple[str, str] | None
     """Their names, where a scenario was scored by other rules in each run."""
+    measure: Measure
+    unlike: int
+    """How many pairs of recordings share a task's id, and yet seem to be of different tasks."""
 
     @property
     def means(self) -> list[float]:
@@ -51,7 +58,8 @@ class Pairing:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        return difference_interval([pair.difference for pair in self.pairs])
+        differences = [pair.difference for pair in self.pairs]
+        return difference_interval(differences, 1.0 if self.measure == "score" else inf)
 
     @property
     def won(self) -> list[Pair]:
@@ -62,30 +70,39 @@ class Pairing:
         return sorted((p for p in self.pairs if p.difference < 0), key=lambda p: p.difference)
 
 
+class _Try(NamedTuple):
+    value: float
+    row: Any
+
+
 def pair_runs(store: Store, first_id: str, second_id: str) -> Pairing:
-    first, second = (_by_scenario(store, run_id) for run_id in (first_id, second_id))
+    runs = [store.results.measured(Selection(run_id=run_id)) for run_id in (first_id, second_id)]
+    by_return = any(row.has_only_a_return for rows in runs for row in rows)
+    first, second = (_by_scenario(rows, by_return=by_return) for rows in runs)
     both = [(first[key], second[key]) for key in first if key in second]
-    differing = ((a.rules, b.rules) for (a, *_), (b, *_) in both if a.rules_key != b.rules_key)
+    rows = [(one[0].row, other[0].row) for one, other in both]
     return Pairing(
         [_pair(*sides) for sides in both],
         (len(first) - len(both), len(second) - len(both)),
-        next(differing, None),
+        next(((a.rules, b.rules) for a, b in rows if a.rules_key != b.rules_key), None),
+        "return" if by_return else "score",
+        sum(a.scenario_key != b.scenario_key for a, b in rows),
     )
 
 
-def _by_scenario(store: Store, run_id: str) -> dict[int, list[Any]]:
-    found: dict[int, list[Any]] = {}
-    for row in store.results.scored(Selection(run_id=run_id)):
-        found.setdefault(row.scenario_key, []).append(row)
+def _by_scenario(rows: Sequence[Any], *, by_return: bool) -> dict[object, list[_Try]]:
+    found: dict[object, list[_Try]] = {}
+    for row in rows:
+        key = (row.task_id, row.seed) if row.env == RECORDED else row.scenario_key
+        value = row.earned if by_return and row.earned is not None else row.score
+        found.setdefault(key, []).append(_Try(value, row))
     return found
 
 
-def _pair(first: list[Any], second: list[Any]) -> Pair:
-    """Of several tries, the episodes shown are those nearest to their run's mean."""
-
-    def typical(tries: list[Any]) -> tuple[float, str]:
-        mean = fmean(row.score for row in tries)
-        return mean, min(tries, key=lambda row: abs(row.score - mean)).id
-
-    (score, one), (other_score, other) = typical(first), typical(second)
-    return Pair(first[0].task_id, first[0].seed, (score, other_score), (one, other))
+def _pair(first: list[_Try], second: list[_Try]) -> Pair:
+    """Of several tries, the episodes shown are the better run's best and the other's worst."""
+    means = fmean(one.value for one in first), fmean(one.value for one in second)
+    sign = (means[0] > means[1]) - (means[0] < means[1])
+    one = max(first, key=lambda it: sign * it.value).row
+    other = min(second, key=lambda it: sign * it.value).row
+    return Pair(one.task_id, one.seed, means, (one.id, other.id))

@@ -1,4 +1,4 @@
-"""95% intervals for a mean score."""
+"""95% intervals for a mean score or return."""
 
 from collections.abc import Sequence
 from math import fsum, sqrt
@@ -24,7 +24,17 @@ def mean_interval(scores: Sequence[float]) -> tuple[float, float] | None:
     return max(min(centre - reach, mean), 0.0), min(max(centre + reach, mean), 1.0)
 
 
-def difference_interval(differences: Sequence[float]) -> tuple[float, float] | None:
+def return_interval(returns: Sequence[float]) -> tuple[float, float] | None:
+    """Returns have no bounds, so it is cut off only where they are all 0 or 1."""
+    if len(returns) < 2 or set(returns) <= {0, 1}:
+        return mean_interval(returns)
+    mean, reach = fmean(returns), _student_reach(returns)
+    return mean - reach, mean + reach
+
+
+def difference_interval(
+    differences: Sequence[float], largest: float = 1.0
+) -> tuple[float, float] | None:
     """Of paired scores. Where each is a win, a loss or a tie, it is Bonett and Price's."""
     count = len(differences)
     if count < 2:
@@ -34,7 +44,7 @@ def difference_interval(differences: Sequence[float]) -> tuple[float, float] | N
         centre, reach = won - lost, _Z * sqrt((won + lost - (won - lost) ** 2) / (count + 2))
     else:
         centre, reach = fmean(differences), _student_reach(differences)
-    return max(centre - reach, -1.0), min(centre + reach, 1.0)
+    return max(centre - reach, -largest), min(centre + reach, largest)
 
 
 def _student_reach(values: Sequence[float]) -> float:

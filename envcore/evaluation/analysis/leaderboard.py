@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from envcore.evaluation.analysis.intervals import mean_interval
+from envcore.evaluation.analysis.intervals import mean_interval, return_interval
 from envcore.store.episodes.results import Try
+from envcore.store.episodes.returns import Measure
 
 Ground = NDArray[np.int64]
 """The keys of scenarios with their rules, in order."""
@@ -22,7 +23,7 @@ _MOST_BOARDS = 6
 @dataclass(frozen=True)
 class Standing:
     player: str
-    mean_score: float
+    mean: float
     interval: tuple[float, float] | None
     success_rate: float | None
     """Over the scenarios on which a try says whether it succeeded."""
@@ -34,6 +35,7 @@ class Board:
     standings: list[Standing]
     unranked: dict[str, int]
     """The other players, and how many of the scenarios each has played."""
+    measure: Measure
 
 
 class _Record(NamedTuple):
@@ -41,6 +43,8 @@ class _Record(NamedTuple):
 
     ground: Ground
     scores: NDArray[np.float64]
+    """NaN where a try has none."""
+    returns: NDArray[np.float64]
     successes: NDArray[np.float64]
     """NaN where no try says whether it succeeded."""
 
@@ -70,12 +74,14 @@ def boards(tries: Iterable[Try]) -> list[Board]:
 def _record(tries: list[Try]) -> _Record:
     ground, places = np.unique([one[1] for one in tries], return_inverse=True)
 
-    def means(values: list[float | None]) -> NDArray[np.float64]:
+    def means(values: list[object]) -> NDArray[np.float64]:
         numbers = np.array(values, dtype=float)
         times = np.bincount(places, ~np.isnan(numbers))
         return np.bincount(places, np.nan_to_num(numbers)) / np.where(times, times, np.nan)
 
-    return _Record(ground, means([one[2] for one in tries]), means([one[3] for one in tries]))
+    scores = np.array([one[2] for one in tries], dtype=float)
+    returns, successes = (means([one[n] for one in tries]) for n in (4, 3))
+    return _Record(ground, np.bincount(places, scores) / np.bincount(places), returns, successes)
 
 
 def _candidates(records: dict[str, _Record]) -> Iterator[Ground]:
@@ -90,18 +96,26 @@ def _candidates(records: dict[str, _Record]) -> Iterator[Ground]:
 
 
 def _board(records: dict[str, _Record], players: set[str], ground: Ground) -> Board:
-    standings, unranked = [], {}
-    for player, record in records.items():
-        if player not in players:
-            unranked[player] = len(_common(record.ground, ground))
-            continue
-        places = np.searchsorted(record.ground, ground)
-        scores, successes = record.scores[places], record.successes[places]
-        won = None if np.isnan(successes).all() else float(np.nanmean(successes))
-        standings.append(
-            Standing(player, float(scores.mean()), mean_interval(scores.tolist()), won)
+    places = {
+        name: np.searchsorted(r.ground, ground) for name, r in records.items() if name in players
+    }
+    has_scores = not any(np.isnan(records[name].scores[at]).any() for name, at in places.items())
+    interval_of, standings = mean_interval if has_scores else return_interval, []
+    for player, at in places.items():
+        record = records[player]
+        values, successes = (
+            (record.scores if has_scores else record.returns)[at],
+            record.successes[at],
         )
-    return Board(len(ground), sorted(standings, key=lambda one: -one.mean_score), unranked)
+        won = None if np.isnan(successes).all() else float(np.nanmean(successes))
+        standings.append(Standing(player, float(values.mean()), interval_of(values.tolist()), won))
+    unranked = {
+        player: len(_common(record.ground, ground))
+        for player, record in records.items()
+        if player not in players
+    }
+    standings.sort(key=lambda one: -one.mean)
+    return Board(len(ground), standings, unranked, "score" if has_scores else "return")
 
 
 def _common(some: Ground, others: Ground) -> Ground:

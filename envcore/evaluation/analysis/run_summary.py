@@ -1,12 +1,16 @@
-"""A run's scores, overall and by task."""
+"""A run's scores and returns, overall and by task."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import comb
 from statistics import fmean
 
-from envcore.evaluation.analysis.intervals import mean_interval
+from envcore.evaluation.analysis.intervals import mean_interval, return_interval
+from envcore.store.episodes.returns import Measure
 from envcore.store.episodes.runs import RunEpisode
+
+# The most repeats that a plan may have. A trainer can try one scenario far more often.
+_MOST_K = 1000
 
 
 @dataclass(frozen=True)
@@ -23,16 +27,24 @@ class Summary:
     """Over the episodes that say whether they succeeded."""
     pass_k: dict[int, float]
     """The chance that k tries at a scenario all succeed."""
+    returned: int
+    """How many episodes have a return."""
+    mean_return: float | None
+    return_interval: tuple[float, float] | None
+    measure: Measure
+    """What ranks and pairs it."""
 
 
 def summarise(episodes: Sequence[RunEpisode]) -> Summary:
     scores = _by_scenario(episodes, lambda episode: episode.score)
     verdicts = _by_scenario(episodes, lambda episode: episode.success)
-    means = list(map(fmean, scores))
+    returns = _by_scenario(episodes, lambda episode: episode.earned)
+    means, mean_returns = list(map(fmean, scores)), list(map(fmean, returns))
     counts = [(len(same), same.count(True)) for same in verdicts]
+    most_tries = max((tried for tried, _ in counts), default=0)
     pass_k = {
         k: fmean(comb(won, k) / comb(tried, k) for tried, won in counts if tried >= k)
-        for k in range(1, max((tried for tried, _ in counts), default=0) + 1)
+        for k in range(1, min(most_tries, _MOST_K) + 1)
     }
     return Summary(
         episodes=sum(episode.status != "open" for episode in episodes),
@@ -42,6 +54,10 @@ def summarise(episodes: Sequence[RunEpisode]) -> Summary:
         interval=mean_interval(means),
         success_rate=pass_k.get(1),
         pass_k=pass_k,
+        returned=sum(map(len, returns)),
+        mean_return=fmean(mean_returns) if returns else None,
+        return_interval=return_interval(mean_returns),
+        measure="return" if any(episode.has_only_a_return for episode in episodes) else "score",
     )
 
 

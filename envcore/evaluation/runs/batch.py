@@ -10,7 +10,8 @@ from pydantic import Field
 from envcore import registry
 from envcore.core.data import Frozen, Json, content_hash, validated
 from envcore.core.episode import Episode, new_id
-from envcore.core.scenario import Name, Seed
+from envcore.core.errors import InvalidInputError
+from envcore.core.scenario import Grouping, Name, Seed
 from envcore.evaluation.agents.autoplay import play_on
 from envcore.evaluation.agents.catalogue import PlayerFactory
 from envcore.runtime.service import EpisodeService
@@ -31,6 +32,7 @@ class Plan(Frozen):
     episodes: int = Field(ge=1, le=1_000_000)
     repeats: int = Field(default=1, ge=1, le=1000)
     seed: Seed = 0
+    max_steps: int | None = Field(default=None, ge=1, exclude_if=lambda value: value is None)
     options: Json = Field(default_factory=dict)
     """Further reset options, such as the split."""
 
@@ -81,6 +83,10 @@ class Batch:
             task := find_collection_task(service.store, env, plan.collection)
         ):
             plan = plan.model_copy(update={"task_id": task.task_id})
+        if plan.options.get("run_id") is not None:
+            raise InvalidInputError(
+                "A planned run gets an id of its own. Mark it with tags instead."
+            )
         # Options that are wrong are reported before there is a run.
         for index in (0, plan.episodes - 1):
             new_engine(plan.env, plan.reset_options(index), service.store, CHANNEL)
@@ -95,6 +101,10 @@ class Batch:
     @property
     def ended(self) -> int:
         return sum(map(_is_scored, self._statuses.values()))
+
+    @property
+    def has_one_state(self) -> bool:
+        return registry.environment(self.plan.env).has_one_state(self.service.store)
 
     def cautions(self) -> list[str]:
         """What would make its scores surprising."""
@@ -118,7 +128,7 @@ class Batch:
         self, players: PlayerFactory, concurrency: int, on_end: Callable[[Episode], None]
     ) -> None:
         """Play what is still missing. Errored episodes carry on from their last step."""
-        slots = self._missing()
+        slots, concurrency = self._missing(), 1 if self.has_one_state else concurrency
 
         def work() -> None:
             try:
@@ -142,7 +152,8 @@ class Batch:
 
     def keep(self, episode: Episode, on_end: Callable[[Episode], None]) -> None:
         """Store one of `unplayed` that has been played."""
-        self.service.store.episodes.add(episode, replace=episode.id in self._statuses)
+        tags = validated(Grouping, {"tags": self.plan.options.get("tags")}).tags
+        self.service.store.episodes.add(episode, replace=episode.id in self._statuses, tags=tags)
         self._record(episode, on_end)
 
     def _missing(self) -> Iterator[_Slot]:
@@ -169,7 +180,9 @@ class Batch:
                 self.service.stop(slot.episode_id, "interrupted")
             options = {**self.plan.reset_options(slot.index), "episode_id": slot.episode_id}
             self.service.start(self.plan.env, options, CHANNEL, run_id=self.run_id, replace=begun)
-        return play_on(self.service, slot.episode_id, player, self._halted.is_set)
+        return play_on(
+            self.service, slot.episode_id, player, self._halted.is_set, self.plan.max_steps
+        )
 
     def _record(self, episode: Episode, on_end: Callable[[Episode], None]) -> None:
         with self._lock:

@@ -15,7 +15,7 @@ from envcore.core.episode import Episode
 from envcore.core.errors import InvalidInputError, PlaythroughError, ServerError, needs_extra
 from envcore.evaluation.agents.autoplay import play_in_memory
 from envcore.evaluation.agents.catalogue import PlayerFactory, is_model, players_of
-from envcore.evaluation.runs.batch import Batch
+from envcore.evaluation.runs.batch import Batch, Plan
 
 _TRIES_AFTER_A_LOST_WORKER = 5
 _IN_FLIGHT_A_CORE = 2
@@ -36,7 +36,7 @@ def play_on_ray(
             for episode, repeat in islice(unplayed, room - len(under_way)):
                 if env.connection(episode, batch.service.store):
                     raise InvalidInputError("Episodes on a real server are not played on Ray.")
-                under_way.append(play.remote(episode, repeat, agent, shared))
+                under_way.append(play.remote(episode, repeat, batch.plan, shared))
             if not under_way:
                 return
             (done,), under_way = ray.wait(under_way)
@@ -47,10 +47,10 @@ def play_on_ray(
                 raise ServerError(f"Ray could not play an episode: {cause or error}") from None
 
 
-def _play(episode: Episode, repeat: int, agent: str, players: PlayerFactory | None) -> Episode:
+def _play(episode: Episode, repeat: int, plan: Plan, players: PlayerFactory | None) -> Episode:
     env = registry.environment(episode.scenario.env)
     engine = Engine(env, episode.scenario, episode.rules, episode.header)
-    return play_in_memory(engine, (players or players_of(agent, None))(repeat))
+    return play_in_memory(engine, (players or players_of(plan.agent, None))(repeat), plan.max_steps)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from math import inf
 from pathlib import PurePosixPath
 from tempfile import SpooledTemporaryFile
 from typing import IO, cast
@@ -54,11 +55,7 @@ def read_unpacked(
     source: Source, stream: IO[bytes], reader: Reader
 ) -> Iterator[ReadItem | Problem]:
     """Gives `reader` each file of an archive as if from a folder, or else the file itself."""
-    # A dry run comes first, so that nothing is imported from an archive that is past a limit.
-    for _ in _Walk(source, verifies=False).files(_File("", source), stream):
-        pass
-    stream.seek(0)
-    for found in _Walk(source, verifies=True).files(_File("", source), stream):
+    for found in unpacked(source, stream):
         if isinstance(found, Problem):
             yield found
         elif found[0].where:
@@ -67,10 +64,44 @@ def read_unpacked(
             yield from reader(found[0].source, found[1])
 
 
+def unpacked(source: Source, stream: IO[bytes], *, of_logs: bool = False) -> Iterator[_Found]:
+    """With `of_logs`, a gzip that is cut off gives what it has, and an Inspect log stays whole."""
+    # A dry run comes first, so that nothing is imported from an archive that is past a limit.
+    for _ in _Walk(source, verifies=False, of_logs=of_logs).files(_File("", source), stream):
+        pass
+    stream.seek(0)
+    yield from _Walk(source, verifies=True, of_logs=of_logs).files(_File("", source), stream)
+
+
+def is_inspect_archive(source: Source, start: bytes) -> bool:
+    is_zip = start.startswith(_ZIP_STARTS)
+    return is_zip and (source.suffix == ".eval" or start[30:].startswith(b"_journal/"))
+
+
+class _GzipUpToTheCut(gzip.GzipFile):
+    is_cut_off = False
+
+    def read1(self, size: int = -1) -> bytes:
+        try:
+            return super().read1(size)
+        except EOFError:
+            self.is_cut_off = True
+            return b""
+
+    def read(self, size: int | None = -1) -> bytes:
+        """The standard one would lose what it had unpacked when it met the cut."""
+        left, chunks = inf if size is None or size < 0 else size, []
+        while left and (chunk := self.read1(int(min(left, MEGABYTE)))):
+            chunks.append(chunk)
+            left -= len(chunk)
+        return b"".join(chunks)
+
+
 class _Walk:
     """Through one named file, whose archives all count towards the same limits."""
 
-    def __init__(self, source: Source, *, verifies: bool) -> None:
+    def __init__(self, source: Source, *, verifies: bool, of_logs: bool) -> None:
+        self._of_logs = of_logs
         self._limit = UnpackLimit(source)
         self._verifies = verifies
         self._is_named = not source.in_folder
@@ -79,6 +110,9 @@ class _Walk:
         """Each stream stays open until the next is asked for."""
         start = stream.read(tarfile.BLOCKSIZE)
         stream.seek(0)
+        if self._of_logs and is_inspect_archive(file.source, start):
+            yield file, stream
+            return
         if start.startswith(b"\x1f\x8b"):
             unpack = self._in_gzip
         elif start[257:265] in _TAR_MARKS:
@@ -99,10 +133,13 @@ class _Walk:
     def _in_gzip(self, file: _File, packed: IO[bytes]) -> Iterator[_Found]:
         def opener() -> IO[bytes]:
             packed.seek(0)
-            return cast(IO[bytes], gzip.GzipFile(fileobj=packed, mode="rb"))
+            return cast(IO[bytes], unpacker(fileobj=packed, mode="rb"))
 
+        unpacker = _GzipUpToTheCut if self._of_logs else gzip.GzipFile
         with opener() as stream:
             size = self._limit.measure(stream)
+            if getattr(stream, "is_cut_off", False):
+                yield self._lost(file, "The archive breaks off, so its end is missing.")
         name = file.source.name[: -len(".gz")] if file.source.suffix == ".gz" else file.source.name
         source = Source(name, size, opener, file.source.in_folder)
         yield from self._opened(_File(file.where, source, file.depth + 1))

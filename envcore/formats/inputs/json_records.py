@@ -1,63 +1,134 @@
 """Objects from JSON Lines, or from one JSON document, whatever the file is called."""
 
-import json
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import IO, Any
 
 from envcore.core.contract.files import Problem
-from envcore.core.data import parse_json
+from envcore.core.data import Json, parse_json
 from envcore.core.errors import InvalidInputError, TooLargeError
+from envcore.formats.inputs.json_stream import JsonStream
 from envcore.formats.inputs.report import Record, garbled
-from envcore.formats.inputs.sources import MAX_DOCUMENT_BYTES, Source, is_garbled
+from envcore.formats.inputs.sources import MAX_DOCUMENT_BYTES, MEGABYTE, Source, is_garbled
 
-_COMMA = re.compile(r"\s*,\s*")
+_LONGEST_FIRST_LINE = 8 * MEGABYTE
 
 
-def read_json(source: Source, text: IO[str]) -> Iterator[Record | Problem]:
-    """Lines are streamed, and a broken one costs only itself."""
-    first_lines = [line for _, line in zip(range(2), filter(str.strip, text), strict=False)]
-    text.seek(0)
-    if not (len(first_lines) == 2 and _is_object(first_lines[0])):
+@dataclass(frozen=True)
+class Wrapper:
+    """An object whose records lie in a list. The rest of it is their header."""
+
+    path: tuple[str, ...]
+    """The names of the lists, one inside the other."""
+    beside: str | None = None
+    """A name that it must have too, where the list's is a common one."""
+
+    def fits(self, fields: Json) -> bool:
+        return isinstance(fields.get(self.path[0]), list) and self.beside in (None, *fields)
+
+
+def read_json(
+    source: Source, text: IO[str], wrappers: Sequence[Wrapper] = ()
+) -> Iterator[Record | Problem]:
+    """A broken line costs only itself, and a document that breaks off gives its whole items."""
+    if not _has_lines(source, text):
+        found_any = False
         try:
-            source.require_at_most(MAX_DOCUMENT_BYTES)
-            content = text.read()
-            document = parse_json(content) if first_lines else []
-        except TooLargeError:
-            if source.suffix == ".json":
-                raise
-            text.seek(0)
+            for found in _document(text, wrappers):
+                found_any = True
+                yield found
+            return
         except InvalidInputError as error:
-            if whole := [] if is_garbled(content) else _leading_items(content):
-                yield from _document_records(whole)
+            if found_any:
                 yield Problem("", "The list breaks off.", str(error), failure=True)
                 return
-            if source.suffix == ".json":
+            if source.suffix == ".json" or isinstance(error, TooLargeError):
                 raise
-            text.seek(0)
-        else:
-            yield from [garbled("")] if is_garbled(content) else _document_records(document)
-            return
-    for number, line in enumerate(text, start=1):
+    text.seek(0)
+    for number, line in enumerate(iter(lambda: text.readline(MAX_DOCUMENT_BYTES), ""), start=1):
+        if len(line) == MAX_DOCUMENT_BYTES:
+            limit = MAX_DOCUMENT_BYTES // MEGABYTE
+            raise TooLargeError(f"Line {number} is over the limit of {limit} MB.")
         if line.strip():
-            yield _line_record(f"line {number}", line)
+            yield from _unwrapped(_line_record(f"line {number}", line), wrappers)
 
 
-def _leading_items(content: str) -> list[Any]:
-    """The whole objects at the start of a list that is cut off."""
-    items, decoder = [], json.JSONDecoder()
-    gap = re.match(r"\s*\[\s*(?=\{)", content)
-    with suppress(ValueError):
-        while gap:
-            item, end = decoder.raw_decode(content, gap.end())
-            items.append(item)
-            gap = _COMMA.match(content, end)
-    return items
+def _has_lines(source: Source, text: IO[str]) -> bool:
+    text.seek(0)
+    lines = filter(str.strip, iter(lambda: text.readline(_LONGEST_FIRST_LINE), ""))
+    first, second = next(lines, ""), next(lines, "")
+    if len(first) == _LONGEST_FIRST_LINE:
+        return source.suffix in (".jsonl", ".ndjson")
+    with suppress(InvalidInputError):
+        return bool(second) and (isinstance(parse_json(first), dict) or source.suffix != ".json")
+    return False
 
 
-def _is_object(line: str) -> bool:
-    return isinstance(_line_record("", line), Record)
+def _document(text: IO[str], wrappers: Sequence[Wrapper]) -> Iterator[Record | Problem]:
+    """It may be several, one after the other, as a program prints them."""
+    header = _header(text, wrappers) if wrappers else {}
+    wrapper = next((wrapper for wrapper in wrappers if wrapper.fits(header)), None)
+    text.seek(0)
+    stream, number = JsonStream(text), 0
+    while start := stream.peek():
+        if wrapper:
+            places = _within(stream, wrapper.path)
+        else:
+            places = stream.items() if start == "[" else iter([None])
+        for _ in places:
+            number, value = number + 1, stream.value()
+            where = f"item {number}"
+            found = garbled(where) if stream.was_garbled else _record(where, value)
+            if wrapper and isinstance(found, Record):
+                yield replace(found, header=header)
+            else:
+                yield from _unwrapped(found, wrappers)
+        wrapper = None
+
+
+def _header(text: IO[str], wrappers: Sequence[Wrapper]) -> Json:
+    """With its long lists left empty. It takes a pass of its own, since it may follow them."""
+    text.seek(0)
+    stream, header, paths = JsonStream(text), {}, {w.path[0]: w.path for w in wrappers}
+    with suppress(InvalidInputError):
+        for name in stream.names():
+            if name in paths and stream.peek() == "[":
+                header[name] = list[Any]()
+                for _ in _items_within(stream, paths[name][1:]):
+                    stream.value()
+            else:
+                header[name] = stream.value()
+    return header
+
+
+def _within(stream: JsonStream, path: Sequence[str]) -> Iterator[None]:
+    for name in stream.names():
+        if name == path[0] and stream.peek() == "[":
+            yield from _items_within(stream, path[1:])
+        else:
+            stream.value()
+
+
+def _items_within(stream: JsonStream, path: Sequence[str]) -> Iterator[None]:
+    for _ in stream.items():
+        yield from _within(stream, path) if path and stream.peek() == "{" else [None]
+
+
+def _unwrapped(found: Record | Problem, wrappers: Sequence[Wrapper]) -> Iterator[Record | Problem]:
+    """The same as `_within`, for an object that has been read whole."""
+    fields = found.fields if isinstance(found, Record) else {}
+    if not (wrapper := next((wrapper for wrapper in wrappers if wrapper.fits(fields)), None)):
+        yield found
+        return
+    values: list[Any] = [fields]
+    for name in wrapper.path:
+        lists = (value.get(name) if isinstance(value, dict) else [value] for value in values)
+        values = [item for items in lists if isinstance(items, list) for item in items]
+    header = {**fields, wrapper.path[0]: []}
+    for number, value in enumerate(values, start=1):
+        inner = _record(f"{found.where}, item {number}", value)
+        yield replace(inner, header=header) if isinstance(inner, Record) else inner
 
 
 def _line_record(where: str, line: str) -> Record | Problem:
@@ -72,11 +143,6 @@ def _line_record(where: str, line: str) -> Record | Problem:
             "The line is not valid JSON.",
             str(error).replace("line 1 ", "").removeprefix("Not valid JSON: "),
         )
-
-
-def _document_records(document: Any) -> Iterator[Record | Problem]:
-    values = document if isinstance(document, list) else [document]
-    return (_record(f"item {number}", value) for number, value in enumerate(values, start=1))
 
 
 def _record(where: str, value: Any) -> Record | Problem:

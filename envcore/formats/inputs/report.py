@@ -16,6 +16,8 @@ class Record:
     where: str
     fields: Json
     warning: str | None = None
+    header: Json = field(default_factory=dict)
+    """What the file says of all its records."""
 
 
 def garbled(where: str) -> Problem:

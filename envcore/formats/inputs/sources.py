@@ -28,10 +28,13 @@ class Source:
     open: Callable[[], IO[bytes]]
     in_folder: bool = False
     """Nobody picked this file, so it is no error if it holds something else."""
+    folder: str | None = None
+    """The one that was picked."""
 
     @classmethod
     def of_bytes(cls, name: str, content: bytes) -> "Source":
-        return cls(name, len(content), partial(io.BytesIO, content), in_folder="/" in name)
+        folder = name.partition("/")[0] if "/" in name else None
+        return cls(name, len(content), partial(io.BytesIO, content), bool(folder), folder)
 
     @property
     def suffix(self) -> str:
@@ -48,12 +51,12 @@ def sources_at(paths: Iterable[Path]) -> list[Source]:
     for path in paths:
         if path.is_dir():
             sources += [
-                _on_disk(file, in_folder=True)
+                _on_disk(file, path)
                 for file in sorted(path.rglob("*"))
                 if file.is_file() and not is_hidden(file.relative_to(path))
             ]
         elif path.is_file():
-            sources.append(_on_disk(path, in_folder=False))
+            sources.append(_on_disk(path))
         else:
             raise InvalidInputError(f"There is no file or folder {path}.")
     return sources
@@ -62,7 +65,7 @@ def sources_at(paths: Iterable[Path]) -> list[Source]:
 def source_at(path: Path) -> Source:
     if not path.is_file():
         raise InvalidInputError(f"There is no file {path}.")
-    return _on_disk(path, in_folder=False)
+    return _on_disk(path)
 
 
 @contextmanager
@@ -95,5 +98,6 @@ def is_hidden(path: PurePath) -> bool:
     return any(part.startswith(".") and part != ".." for part in parts)
 
 
-def _on_disk(path: Path, *, in_folder: bool) -> Source:
-    return Source(str(path), path.stat().st_size, lambda: path.open("rb"), in_folder)
+def _on_disk(path: Path, folder: Path | None = None) -> Source:
+    picked = str(folder.absolute()) if folder else None
+    return Source(str(path), path.stat().st_size, lambda: path.open("rb"), bool(folder), picked)

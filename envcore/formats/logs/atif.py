@@ -4,24 +4,18 @@ import json
 from importlib.metadata import version
 
 from envcore import registry
+from envcore.core import conversation
 from envcore.core.contract.environment import Environment
 from envcore.core.contract.reading import LogReader
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step, tokens_in
 from envcore.core.errors import InvalidInputError
 from envcore.core.rewards.given import number
-from envcore.core.tools import function_tools, tool_call
-from envcore.formats.logs.recording import (
-    Recording,
-    Turn,
-    decoded,
-    message,
-    moment,
-    object_in,
-    objects_in,
-    text_of,
-    usage_of,
-)
+from envcore.core.tools import function_tools
+from envcore.formats.logs.common.content import Content
+from envcore.formats.logs.common.fields import decoded, object_in, objects_in, others_in
+from envcore.formats.logs.common.messages import Conversation
+from envcore.formats.logs.common.recording import Recording
 
 SCHEMA_VERSION = "ATIF-v1.8"
 
@@ -41,42 +35,51 @@ def read_atif(fields: Json) -> Recording:
         "ATIF",
         player=" · ".join(names),
         task=extra.get("task_id"),
+        tools=agent.get("tool_definitions"),
         score=number(extra.get("score")),
         success=extra["success"] if isinstance(extra.get("success"), bool) else None,
         facts={name: fields.get(name) for name in kept},
     )
     if not (steps := objects_in(fields, "steps")):
         raise InvalidInputError("An ATIF trajectory has one or more steps.")
+    talk = Conversation(recording)
     for step in steps:
         results = objects_in(object_in(step, "observation"), "results")
         if step.get("source") == "agent":
-            recording.turns += _turns(step, results)
+            _add_agents(talk, step, results)
             continue
-        said = (text_of(step.get("message")), *(text_of(r.get("content")) for r in results))
-        recording.hear(str(step.get("source")), "\n\n".join(filter(None, said)))
+        said = [step.get("message"), *(result.get("content") for result in results)]
+        parts = [part for one in said for part in (one if isinstance(one, list) else [one])]
+        talk.add({"role": step.get("source"), "content": parts})
+    if subagents := fields.get("subagent_trajectories"):
+        recording.facts["subagent_trajectories"] = subagents
+        recording.warn("Subagents' trajectories are kept as they came, and are not steps.")
     return recording
 
 
-def _turns(step: Json, results: list[Json]) -> list[Turn]:
-    text, calls = text_of(step.get("message")), objects_in(step, "tool_calls")
-    turns = [Turn(tool_call(str(c.get("function_name")), c.get("arguments"))) for c in calls]
-    turns = turns or [Turn(message(text))]
-    ids = [call.get("tool_call_id") for call in calls]
-    contents: dict[int, list[str]] = {}
+def _add_agents(talk: Conversation, step: Json, results: list[Json]) -> None:
+    calls = objects_in(step, "tool_calls")
+    said = {name: step.get(name) for name in ("reasoning_content", "timestamp")}
+    said |= {"role": "assistant", "content": step.get("message"), "usage": step.get("metrics")}
+    said["tool_calls"] = [
+        {
+            "id": c.get("tool_call_id"),
+            "name": c.get("function_name"),
+            "arguments": c.get("arguments"),
+        }
+        for c in calls
+    ]
+    turns, ids = talk.add(said), [call.get("tool_call_id") for call in calls]
+    contents: dict[int, Content] = {}
     for result in results:
         source = result.get("source_call_id")
-        position = ids.index(source) if source in ids else len(turns) - 1
-        contents.setdefault(position, []).append(text_of(result.get("content")))
-    for position, turn in enumerate(turns):
-        turn.at = moment(step.get("timestamp"))
-        if position in contents:
-            turn.observation["result"] = decoded("\n".join(contents[position]))
-    thoughts = (text_of(step.get("reasoning_content")), text if calls else "")
-    turns[0].reasoning = "\n\n".join(filter(None, thoughts))
-    turns[0].usage = usage_of(object_in(step, "metrics"))
+        position = min(ids.index(source) if source in ids else len(turns), len(turns) - 1)
+        contents.setdefault(position, Content()).add(result.get("content"))
+    for position, content in contents.items():
+        seen = {"result": decoded(content.text)} | others_in({"attachments": content.attachments})
+        turns[position].observation |= seen
     extra = object_in(step, "extra")
     turns[-1].reward, turns[-1].components = number(extra.get("reward")), extra.get("components")
-    return turns
 
 
 def atif_text(episode: Episode) -> str:
@@ -116,10 +119,18 @@ def _as_atif(episode: Episode) -> Json:
 
 def _agent_step(reader: LogReader, episode: Episode, step: Step) -> Json:
     is_foreign = episode.header.origin == "foreign"
-    result = {k: v for k, v in step.observation.items() if k != "messages" or not is_foreign}
+    result = {
+        k: v
+        for k, v in step.observation.items()
+        if k != "messages" or not (is_foreign and _heard(step.observation))
+    }
     content = {"content": _written(result["result"] if set(result) == {"result"} else result)}
-    written: Json = {"source": "agent", "timestamp": step.at.isoformat(), "message": ""}
-    if is_foreign and step.action.get("type") == "message":
+    written: Json = {
+        "source": "agent",
+        "timestamp": step.at.isoformat(),
+        "message": conversation.said_with(step),
+    }
+    if is_foreign and conversation.is_reply(step.action):
         written["message"] = step.action["text"]
     else:
         name, arguments = reader.as_tool_call(step.action)
@@ -130,7 +141,7 @@ def _agent_step(reader: LogReader, episode: Episode, step: Step) -> Json:
         written["tool_calls"] = [call]
     optional = {
         "observation": result and {"results": [content]},
-        "reasoning_content": step.by.reasoning,
+        "reasoning_content": conversation.thoughts_of(step),
         "metrics": tokens_in([step.by.usage, *(refusal.usage for refusal in step.by.refused)]),
         # A fork's first steps are its parent's, and belong in no training set twice.
         "is_copied_context": step.index < (episode.header.fork_step or 0),
@@ -143,7 +154,7 @@ def _agent_step(reader: LogReader, episode: Episode, step: Step) -> Json:
 def _heard(observation: Json) -> list[Json]:
     return [
         {"source": "user" if said["role"] == "user" else "system", "message": said["text"]}
-        for said in observation.get("messages", ())
+        for said in conversation.messages_in(observation)
     ]
 
 

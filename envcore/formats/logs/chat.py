@@ -1,31 +1,48 @@
-"""OpenAI chat messages in both spellings, and OpenEnv's results.jsonl, which holds them."""
+"""Chat messages as OpenAI and Anthropic write them, and OpenEnv's results, which hold them."""
 
 from envcore.core.data import Json
 from envcore.core.rewards.given import number
 from envcore.core.tools import tool_call
-from envcore.formats.logs.recording import (
-    Recording,
-    Turn,
+from envcore.formats.logs.common.fields import (
     decoded,
-    message,
+    error_in,
+    first_in,
     object_in,
     objects_in,
-    text_of,
+    others_in,
+    usage_of,
 )
+from envcore.formats.logs.common.messages import Conversation
+from envcore.formats.logs.common.recording import Recording, Turn
+
+_READ = ("messages", "system", "model", "task_id", "trial", "tools", "functions", "usage")
 
 
 def read_chat(fields: Json) -> Recording:
+    recording = chat_recording("chat messages", fields)
+    Conversation(recording).add_all(objects_in(fields, "messages"))
+    return recording
+
+
+def chat_recording(name: str, fields: Json) -> Recording:
+    """With all that a record says beside its messages."""
     success = fields.get("success")
+    results = {name: number(fields.get(name)) for name in ("reward", "score")}
     recording = Recording(
-        "OpenAI chat",
+        name,
         player=fields.get("model"),
         task=fields.get("task_id"),
-        score=number(fields.get("score")),
+        tools=decoded(first_in(fields, "tools", "functions")),
+        reward=results["reward"],
+        components=first_in(fields, "components", "reward_components", "reward_breakdown"),
+        score=results["score"],
         success=success if isinstance(success, bool) else None,
+        usage=usage_of(object_in(fields, "usage")),
+        metadata={"trial": fields.get("trial")},
+        facts=others_in(fields, (*_READ, *others_in(results))),
     )
-    _converse(recording, objects_in(fields, "messages"))
-    if recording.turns:
-        recording.turns[-1].reward = number(fields.get("reward"))
+    if system := fields.get("system"):
+        Conversation(recording).add({"role": "system", "content": system})
     return recording
 
 
@@ -40,7 +57,7 @@ def read_collected(fields: Json) -> Recording:
     )
     if not isinstance(task := fields.get("task"), str):
         recording.facts["task"] = task
-    _converse(recording, objects_in(fields, "messages"))
+    Conversation(recording).add_all(objects_in(fields, "messages"))
     calls = [turn for turn in recording.turns if "tool_name" in turn.action]
     for position, entry in enumerate(objects_in(fields, "tool_trace")):
         action, result = _call(entry.get("tool_name"), entry), object_in(entry, "result")
@@ -49,41 +66,13 @@ def read_collected(fields: Json) -> Recording:
             recording.turns.append(calls[-1])
         turn = calls[position]
         turn.observation.setdefault("result", result.get("data"))
-        turn.error = text_of(result.get("error"))
+        turn.error = error_in(result.get("error"))
         turn.reward = number(object_in(result, "metadata").get("reward"))
     last = (calls or recording.turns or [Turn({})])[-1]
     if last.reward is None:
         last.reward = number(fields.get("reward"))
-    recording.facts["reward"] = fields.get("reward")
+    recording.reward = number(fields.get("reward"))
     return recording
-
-
-def _converse(recording: Recording, messages: list[Json]) -> None:
-    """Each tool call is a step, and so is each reply without one."""
-    waiting: list[tuple[object, Turn]] = []
-    for said in messages:
-        role, text = str(said.get("role")), text_of(said.get("content"))
-        if role == "assistant":
-            waiting = [
-                (call.get("id"), Turn(_call(function.get("name"), function)))
-                for call in objects_in(said, "tool_calls") or _older_spelling(said)
-                for function in [object_in(call, "function")]
-            ]
-            turns = [turn for _, turn in waiting] or [Turn(message(text))]
-            thoughts = (text_of(said.get("reasoning_content")), text if waiting else "")
-            turns[0].reasoning = "\n\n".join(filter(None, thoughts))
-            recording.turns += turns
-        elif role in ("tool", "function") and waiting:
-            # Some writers give every call one id, and the older spelling has none.
-            ids = [call_id for call_id, _ in waiting]
-            position = ids.index(said["tool_call_id"]) if said.get("tool_call_id", ()) in ids else 0
-            waiting.pop(position)[1].observation["result"] = decoded(text)
-        else:
-            recording.hear(role, text)
-
-
-def _older_spelling(said: Json) -> list[Json]:
-    return [{"function": said["function_call"]}] if said.get("function_call") else []
 
 
 def _call(name: object, holder: Json) -> Json:

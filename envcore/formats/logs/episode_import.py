@@ -1,90 +1,102 @@
 """Importing episodes from any log that we can read. The content tells the format."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import IO
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import PurePath
 
 from envcore.core.contract.files import Problem
-from envcore.core.data import Json, content_hash
+from envcore.core.data import Json
 from envcore.core.episode import Episode
-from envcore.core.errors import InvalidInputError, NotFoundError
-from envcore.formats.inputs.json_records import read_json
-from envcore.formats.inputs.report import Record, Report
-from envcore.formats.inputs.sources import Source, as_text
-from envcore.formats.logs import atif, chat, episode_file, hackathon
-from envcore.formats.logs.episode_log import read_episode_log
-from envcore.formats.logs.recording import Recording
+from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
+from envcore.formats.inputs.report import Report
+from envcore.formats.inputs.sources import Progress, Source
+from envcore.formats.inputs.spool import Spool, new_spool
+from envcore.formats.logs import episode_file
+from envcore.formats.logs.importing.imported_run import Entry, ImportedRun
+from envcore.formats.logs.importing.reading import LogReading
 from envcore.store.store import Store
 
-_FOREIGN: list[tuple[Callable[[Json], bool], Callable[[Json], Recording]]] = [
-    (atif.is_atif, atif.read_atif),
-    (lambda fields: "tool_trace" in fields, chat.read_collected),
-    (lambda fields: "messages" in fields, chat.read_chat),
-    (lambda fields: "episode_history" in fields, read_episode_log),
-    (lambda fields: hackathon.LINES in fields, hackathon.read_lines),
-]
-_UNKNOWN = (
-    "It is not a Playthrough episode, ATIF, OpenAI chat messages, OpenEnv results, "
-    "an /episode_log reply or hackathon output."
-)
+_READING_SHARE = 0.3
+_DESCRIPTIONS = ("metadata.json", "results.json")
 
 
 @dataclass
 class EpisodeReport(Report):
     steps: int = 0
+    runs: list[str] = field(default_factory=list)
+    """Those that other tools' logs became."""
 
     def as_json(self) -> Json:
-        return {"episodes": self.added, "steps": self.steps, **super().as_json()}
+        return {"episodes": self.added, "steps": self.steps, "runs": self.runs, **super().as_json()}
 
 
 def import_episodes(
-    store: Store, sources: Iterable[Source], encoding: str | None = None
+    store: Store,
+    sources: Iterable[Source],
+    encoding: str | None = None,
+    progress: Progress | None = None,
 ) -> tuple[EpisodeReport, list[str]]:
     """The report, and the ids of the files' episodes that are now in the store."""
-    report, episode_ids = EpisodeReport(), []
-    for source in sources:
-        seen: Counter[str] = Counter()
-        try:
-            with source.open() as stream, as_text(stream, encoding) as text:
-                for record in _records(source, text):
-                    if isinstance(record, Problem):
-                        report.skip(source.name, replace(record, failure=True))
-                        continue
-                    try:
-                        episode_ids.append(_add(store, _episode(record.fields, seen), report))
-                    except (InvalidInputError, NotFoundError) as error:
-                        report.skip(source.name, Problem(record.where, str(error), failure=True))
-        except (InvalidInputError, OSError, UnicodeError) as error:
-            # A folder of logs may hold a README.
-            report.skip(source.name, Problem("", str(error), failure=not source.in_folder))
+    report, episode_ids, advance = EpisodeReport(), [], _by_the_percent(progress)
+    # What describes a run is read before that run's logs.
+    files = sorted(sources, key=lambda source: PurePath(source.name).name not in _DESCRIPTIONS)
+    size, done = sum(source.size for source in files) or 1, 0
+
+    def on_record(read: int) -> None:
+        advance(_READING_SHARE * (done + read) / size)
+
+    with new_spool() as spool:
+        reading = LogReading(spool, report, encoding)
+        for source in files:
+            reading.read(source, on_record)
+            done += source.size
+        count = len(reading.ours) + sum(len(run.entries) for run in reading.runs.values())
+        for position, (entry, add) in enumerate(_additions(store, reading, spool, report), start=1):
+            try:
+                episode_ids.append(add())
+            except (InvalidInputError, NotFoundError, ConflictError) as error:
+                report.skip(entry.file, Problem(entry.where, str(error), failure=True))
+            advance(_READING_SHARE + (1 - _READING_SHARE) * position / count)
+    if not (count or report.skipped) and files:
+        report.skip(files[0].name, Problem("", "It describes a run, and holds no episodes."))
     return report, episode_ids
 
 
-def _records(source: Source, text: IO[str]) -> Iterator[Record | Problem]:
-    first = next((line.strip() for line in text if line.strip()), None)
-    if first is None:
-        raise InvalidInputError("The file is empty.")
-    is_json = first.startswith("{") or (first[1:].lstrip()[:1] in "{]" and first.startswith("["))
-    text.seek(0)
-    if not is_json and any(map(hackathon.is_tagged, text)):
-        text.seek(0)
-        return hackathon.episodes_in(text)
-    if not is_json and source.suffix not in (".json", ".jsonl"):
-        raise InvalidInputError(_UNKNOWN)
-    text.seek(0)
-    return read_json(source, text)
+def _additions(
+    store: Store, reading: LogReading, spool: Spool, report: EpisodeReport
+) -> Iterator[tuple[Entry, Callable[[], str]]]:
+    def add_ours(entry: Entry) -> str:
+        return _add(store, episode_file.read_episode(spool.get(entry.place)), report)
+
+    def add_foreign(run: ImportedRun, entry: Entry, episode_id: str, run_id: str | None) -> str:
+        if run_id is None:
+            report.present += 1
+            return episode_id
+        recording = spool.get(entry.place)
+        _add(store, run.episode(recording, episode_id, run_id), report)
+        for warning in recording.warnings:
+            report.warn(entry.file, replace(warning, where=entry.where))
+        return episode_id
+
+    yield from ((entry, partial(add_ours, entry)) for entry in reading.ours)
+    for run in reading.runs.values():
+        last = ""
+        for entry, last, run_id in run.placed(store.runs):
+            yield entry, partial(add_foreign, run, entry, last, run_id)
+        if (run_id := store.runs.of_episodes([last]).get(last)) and run_id not in report.runs:
+            report.runs.append(run_id)
 
 
-def _episode(fields: Json, seen: Counter[str]) -> Episode:
-    if fields.get("format") == episode_file.FORMAT:
-        return episode_file.read_episode(fields)
-    read = next((read for recognises, read in _FOREIGN if recognises(fields)), None)
-    if read is None:
-        raise InvalidInputError(_UNKNOWN)
-    # Foreign ids are missing or not unique. The same log twice in one file is two episodes.
-    seen[digest := content_hash(fields)] += 1
-    return read(fields).episode(content_hash([digest, seen[digest]])[:32])
+def _by_the_percent(progress: Progress | None) -> Progress:
+    shown = 0.0
+
+    def advance(share: float) -> None:
+        nonlocal shown
+        if progress and (share >= shown + 0.01 or share >= 1):
+            progress(shown := min(share, 1.0))
+
+    return advance
 
 
 def _add(store: Store, episode: Episode, report: EpisodeReport) -> str:

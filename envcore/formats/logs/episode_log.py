@@ -2,7 +2,8 @@
 
 from envcore.core.data import Json
 from envcore.core.rewards.given import number
-from envcore.formats.logs.recording import Recording, Turn, object_in, objects_in
+from envcore.formats.logs.common.fields import object_in, objects_in
+from envcore.formats.logs.common.recording import Recording, Turn
 
 _SHOWN = ("email", "correct_action", "tool_result")
 _OF_AN_EMAIL = ("email_id", "sender", "subject", "email_text")

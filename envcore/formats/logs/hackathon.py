@@ -12,7 +12,8 @@ from envcore.core.rewards.given import number
 from envcore.core.tools import tool_call
 from envcore.formats.inputs.report import Record, garbled
 from envcore.formats.inputs.sources import is_garbled
-from envcore.formats.logs.recording import Recording, Turn, decoded
+from envcore.formats.logs.common.fields import decoded
+from envcore.formats.logs.common.recording import Recording, Turn
 
 LINES = "hackathon lines"
 
@@ -37,10 +38,13 @@ def hackathon_lines(episode: Episode) -> Iterator[str]:
             f"error={_one_line(error) if error else 'null'}"
         )
     rewards = ",".join(f"{step.reward or 0:z.2f}" for step in episode.steps)
-    yield (
-        f"[END] success={json.dumps(bool(episode.result.success))} steps={len(episode.steps)} "
-        f"score={episode.result.score or 0:.3f} rewards={rewards}"
-    )
+    score, success = episode.result.score, episode.result.success
+    if episode.status not in ("finished", "stopped"):
+        # The format's own way to say that an episode broke off.
+        score, success = 0.0, False
+    scored = "" if score is None else f" score={score:.3f}"
+    steps = len(episode.steps)
+    yield f"[END] success={json.dumps(success)} steps={steps}{scored} rewards={rewards}"
 
 
 def _one_line(text: object) -> str:
@@ -90,6 +94,7 @@ def read_lines(fields: Json) -> Recording:
         turns=[turn for line in lines[1:-1] if (turn := _turn(line))],
         score=number(end.get("score")),
         success={"true": True, "false": False}.get(end.get("success", "").lower()),
+        benchmark=start.get("env"),
         facts={"env": start.get("env")},
     )
 

@@ -1,5 +1,6 @@
 """What is worked out once, when an episode ends, so that Runs never reads a step."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -7,13 +8,15 @@ from itertools import chain
 from envcore import registry
 from envcore.core.contract.environment import Environment
 from envcore.core.contract.failures import failures_of
-from envcore.core.contract.reading import LogReader, StepLabel
-from envcore.core.data import Json
+from envcore.core.contract.reading import RECORDED, LogReader, StepLabel
+from envcore.core.data import Json, content_hash
 from envcore.core.episode import LABELLING, Episode
 from envcore.core.rewards.pricing import signature
 from envcore.core.rewards.rules import Finding
 from envcore.store.episodes.rules_documents import documented
 
+# An image or a file, in which any short word would be found.
+_ENCODED = re.compile(r"(data:[\w/+.-]+;base64,)?[A-Za-z0-9+/=]{400,}")
 STEP_BREAK = "\x1e"
 UNCHANGED = Finding(kind="world unchanged", reason="No rules price it; the what-if counts it.")
 
@@ -26,7 +29,7 @@ class Index:
 
     def rows(self, scenario_hash: str) -> tuple[list[Json], list[Json], list[Json]]:
         """Of results, extracts and tallies."""
-        result = {**self.result, "scenario_key": _short(scenario_hash)}
+        result = {"scenario_key": _short(scenario_hash), **self.result}
         return [result], [self.extract], self.tallies
 
 
@@ -37,6 +40,8 @@ def index_of(episode: Episode) -> Index | None:
     reader = registry.reader(episode.scenario.env)
     failures = failures_of(episode, reader.failure_kinds)
     result = {**_result(episode), "failures": "\n".join(failures)}
+    if key := reader.pairing_key(episode):
+        result["scenario_key"] = _short(content_hash(key))
     return Index(result, _extract(reader, episode), _tallies(reader, episode, failures))
 
 
@@ -47,7 +52,6 @@ def folded(text: str) -> str:
 def _result(episode: Episode) -> Json:
     header, scenario, result = episode.header, episode.scenario, episode.result
     outcome = {True: "success", False: "failure", None: "ungraded"}[result.success]
-    is_own_work = header.parent_id is None and header.channel != "import" and not episode.assisted
     return {
         **{name: getattr(scenario, name) for name in ("env", "split", "collection")},
         **{name: getattr(header, name) for name in ("player", "run_id", "started_at")},
@@ -59,10 +63,22 @@ def _result(episode: Episode) -> Json:
         "total_reward": episode.total_reward,
         "step_count": len(episode.steps),
         "tokens": episode.tokens,
-        "is_ranked": is_own_work
-        and header.origin in ("simulated", "remote")
-        and result.score is not None,
+        "training_step": header.training_step,
+        "is_ranked": _is_ranked(episode),
     }
+
+
+def _is_ranked(episode: Episode) -> bool:
+    """Recordings are ranked only among themselves. An imported episode of ours could be edited."""
+    header = episode.header
+    if header.parent_id or episode.assisted or episode.status not in ("finished", "stopped"):
+        return False
+    has_score, has_return = episode.result.score is not None, episode.total_reward is not None
+    if header.origin == "foreign":
+        return episode.scenario.env == RECORDED and (has_score or has_return)
+    if header.channel == "import" or header.origin == "live":
+        return False
+    return has_score or (header.origin == "remote" and (has_return or not episode.steps))
 
 
 def _extract(reader: LogReader, episode: Episode) -> Json:
@@ -105,7 +121,7 @@ def _text(reader: LogReader, episode: Episode) -> str:
 
 def _strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
-        yield value
+        yield from [] if _ENCODED.fullmatch(value) else [value]
     elif isinstance(value, dict | list | tuple):
         for part in value.values() if isinstance(value, dict) else value:
             yield from _strings(part)

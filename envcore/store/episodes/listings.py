@@ -32,6 +32,8 @@ class Summary:
     fork_step: int | None
     started_at: datetime
     origin: str
+    total_reward: float | None
+    metadata: Json | None
     opening: Json | None
     """The first observation of a foreign log, which has no seed to go by."""
 
@@ -112,7 +114,7 @@ class Listings:
 
         One that was played as a label is judged by the label, and need not have succeeded.
         """
-        wanted = [episodes.c.origin != "foreign", episodes.c.step_count > 0]
+        wanted = [episodes.c.step_count > 0]
         wanted += [episodes.c.assisted] * assisted
         wanted += [episodes.c.success | ~_LISTED] * successful
         wanted += [episodes.c.split != "test"] * (not include_test)

@@ -37,8 +37,8 @@ class Episodes:
         self._database = database
         self._writer = EpisodeWriter(database)
 
-    def add(self, episode: Episode, *, replace: bool = False) -> None:
-        self._writer.add(episode, replace=replace)
+    def add(self, episode: Episode, *, replace: bool = False, tags: Sequence[str] = ()) -> None:
+        self._writer.add(episode, replace=replace, tagged=tags)
 
     def advance(self, episode: Episode, known_steps: int) -> None:
         self._writer.advance(episode, known_steps)
@@ -110,6 +110,7 @@ class Episodes:
             "scenario": bodies.get(row.scenario_hash),
             "rules": bodies.get(row.rules_hash),
             "first_observation": row.first_observation,
+            "first_metadata": row.first_metadata,
             "steps": [_step_fields(step_row) for step_row in step_rows],
             "status": row.status,
             "end_reason": row.end_reason,

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import sqlalchemy as sa
 
 from envcore.core.data import quoted, storable
-from envcore.core.errors import InvalidInputError, NotFoundError, TooLargeError
+from envcore.core.errors import NotFoundError, TooLargeError
+from envcore.core.scenario import tag_name
 from envcore.store.database import Database
 from envcore.store.tables import notes, tags
 
-MAX_TAG_LENGTH = 40
 MAX_NOTE_LENGTH = 5000
 
 
@@ -40,20 +40,20 @@ class Notes:
             return list(connection.scalars(sa.select(tags.c.tag).distinct().order_by(tags.c.tag)))
 
     def tagged(self, typed: str) -> set[str]:
-        query = sa.select(tags.c.episode_id).filter_by(tag=_spelled(typed))
+        query = sa.select(tags.c.episode_id).filter_by(tag=tag_name(typed))
         with self._database.reading() as connection:
             if found := set(connection.scalars(query)):
                 return found
         raise NotFoundError(f"No episode has the tag {quoted(typed)}.")
 
     def tag(self, episode_ids: Iterable[str], typed: str) -> None:
-        tag = _spelled(typed)
+        tag = tag_name(typed)
         if rows := [{"episode_id": episode_id, "tag": tag} for episode_id in episode_ids]:
             with self._database.writing() as connection:
                 connection.execute(self._database.insert_if_new(tags), rows)
 
     def replace(self, episode_id: str, given: EpisodeNote) -> None:
-        spelled, note = set(map(_spelled, given.tags)), storable(given.note).strip()
+        spelled, note = set(map(tag_name, given.tags)), storable(given.note).strip()
         if len(note) > MAX_NOTE_LENGTH:
             raise TooLargeError(f"A note has at most {MAX_NOTE_LENGTH:,} characters.")
         with self._database.writing() as connection:
@@ -63,10 +63,3 @@ class Notes:
                 connection.execute(tags.insert(), {"episode_id": episode_id, "tag": tag})
             if note:
                 connection.execute(notes.insert(), {"episode_id": episode_id, "note": note})
-
-
-def _spelled(typed: str) -> str:
-    tag = " ".join(storable(typed).lower().split())
-    if not 0 < len(tag) <= MAX_TAG_LENGTH:
-        raise InvalidInputError(f"A tag has 1 to {MAX_TAG_LENGTH} characters.")
-    return tag

@@ -10,13 +10,18 @@ import sqlalchemy as sa
 
 from envcore.store.database import Database
 from envcore.store.episodes.indexing import STEP_BREAK, folded
+from envcore.store.episodes.returns import Measure, has_only_a_return, return_in
 from envcore.store.episodes.selection import Selection
 from envcore.store.tables import episodes, extracts, results, tallies
 
-Column = Literal["env", "task_id", "split", "collection", "player", "run_id", "rules", "outcome"]
+Column = Literal[
+    "env", "task_id", "split", "collection", "player", "run_id", "rules", "outcome", "training_step"
+]
 MAX_FOUND = 5000
 
 _PLAYED_OUT = results.c.outcome != "errored"
+_RETURN = return_in(results, _PLAYED_OUT)
+_ONLY_RETURN = has_only_a_return(results, _PLAYED_OUT)
 _WON = sa.case((results.c.outcome == "success", 1.0), (results.c.outcome == "failure", 0.0))
 
 
@@ -32,6 +37,13 @@ class Group:
     latest: datetime | None
     judged: int = 0
     """How many say whether they succeeded."""
+    returned: int = 0
+    mean_return: float | None = None
+    only_returned: int = 0
+
+    @property
+    def measure(self) -> Measure:
+        return "return" if self.only_returned else "score"
 
 
 @dataclass(frozen=True)
@@ -46,8 +58,8 @@ class Count:
     task_id: str | None = None
 
 
-Try = tuple[str, int, float, float | None]
-"""A player, a key for a scenario with its rules, the score, and 1, 0 or None for its success."""
+Try = tuple[str, int, float | None, float | None, float]
+"""A player, a key for a scenario with its rules, the score, 1 or 0 for success, and the return."""
 
 
 class Results:
@@ -63,6 +75,8 @@ class Results:
         query = sa.select(*keys, sa.func.count(results.c.episode), sa.func.count(results.c.score))
         query = query.add_columns(*(sa.cast(sa.func.avg(mean), sa.Double) for mean in means))
         query = query.add_columns(sa.func.max(results.c.started_at), sa.func.count(_WON))
+        query = query.add_columns(sa.func.count(_RETURN), sa.cast(sa.func.avg(_RETURN), sa.Double))
+        query = query.add_columns(sa.func.count(sa.case((_ONLY_RETURN, 1))))
         query = query.group_by(*keys).order_by(*keys)
         return [Group(row[: len(by)], *row[len(by) :]) for row in self._rows(query, selection)]
 
@@ -107,6 +121,15 @@ class Results:
         found = [Count(*row) for row in self._rows(query, selection)]
         return sorted(found, key=lambda count: (-count.episodes, count.name))
 
+    def components_by_training_step(self, selection: Selection) -> list[tuple[str, int, float]]:
+        """A component's name, a training step, and what it paid in all."""
+        keys = tallies.c.name, results.c.training_step
+        query = sa.select(*keys, sa.func.sum(tallies.c.total)).join_from(
+            results, tallies, tallies.c.episode == results.c.episode
+        )
+        query = query.where(tallies.c.kind == "component", keys[1].is_not(None), _PLAYED_OUT)
+        return cast(list[tuple[str, int, float]], self._rows(query.group_by(*keys), selection))
+
     def newest(self, selection: Selection, limit: int | None, skip: int = 0) -> dict[str, int]:
         """Ids, each with the first step that shows the selection's last mark."""
         step: sa.ColumnElement[int] = sa.literal(0)
@@ -138,8 +161,9 @@ class Results:
         """The episodes that may be ranked."""
         ground = results.c.scenario_key + results.c.rules_key
         won = sa.case((results.c.outcome == "success", 1), (results.c.outcome == "failure", 0))
-        query = sa.select(results.c.player, ground, results.c.score, won).where(results.c.is_ranked)
-        return cast(list[Try], self._rows(query, selection))
+        earned = sa.func.coalesce(_RETURN, results.c.score)
+        query = sa.select(results.c.player, ground, results.c.score, won, earned)
+        return cast(list[Try], self._rows(query.where(results.c.is_ranked), selection))
 
     def failures(self, selection: Selection) -> list[tuple[str, int]]:
         """How many episodes failed in each way, the commonest first."""
@@ -149,12 +173,13 @@ class Results:
             counts.update(dict.fromkeys(names.splitlines(), count))
         return sorted(counts.items(), key=lambda kind: (-kind[1], kind[0]))
 
-    def scored(self, selection: Selection) -> Sequence[sa.Row[*tuple[Any, ...]]]:
-        """Each with its `id` and `seed`, the oldest first."""
-        wanted = results.c["task_id", "scenario_key", "rules", "rules_key", "score"]
+    def measured(self, selection: Selection) -> Sequence[sa.Row[*tuple[Any, ...]]]:
+        """Those with a score or a return, the oldest first."""
+        wanted = results.c["env", "task_id", "scenario_key", "rules", "rules_key", "score"]
         query = sa.select(episodes.c.id, episodes.c.seed, *wanted).join_from(results, episodes)
-        query = query.where(results.c.score.is_not(None)).order_by(results.c.episode)
-        return self._rows(query, selection)
+        query = query.add_columns(_RETURN.label("earned"), _ONLY_RETURN.label("has_only_a_return"))
+        query = query.where(results.c.score.is_not(None) | _ONLY_RETURN)
+        return self._rows(query.order_by(results.c.episode), selection)
 
     def to_price(self, selection: Selection) -> Iterator[sa.Row[*tuple[Any, ...]]]:
         """Episodes that were played to an end, with all that pricing them again needs."""

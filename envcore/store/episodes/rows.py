@@ -23,6 +23,7 @@ _UNPAID: Json = {"reward": None, "findings": [], "components": []}
 
 def episode_rows(store: Store, episode_ids: Sequence[str]) -> Iterator[Json]:
     query = sa.select(*_KEY, *(episodes.c[name] for name in OF_AN_EPISODE), results.c.tokens)
+    query = query.add_columns(episodes.c.metadata)
     failed = sa.select(episodes.c.id, tallies.c.name).join_from(episodes, tallies)
     failed = failed.where(tallies.c.kind == "failure").order_by(tallies.c.step, tallies.c.name)
     for page in _pages(episode_ids):

@@ -8,7 +8,10 @@ import sqlalchemy as sa
 from envcore.store.tables import episodes, results, tags, tallies
 
 OUTCOMES = ("success", "failure", "ungraded", "errored")
-_COLUMNS = ("env", "task_id", "split", "collection", "player", "run_id", "rules", "outcome")
+_COLUMNS = (
+    *("env", "task_id", "split", "collection", "player", "run_id", "rules", "outcome"),
+    "training_step",
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Selection:
     last_number: int | None = None
     only_built_in: bool = False
     collection: str | None = None
+    training_step: int | None = None
 
     def up_to(self, number: int) -> "Selection":
         return replace(self, last_number=number)

@@ -1,5 +1,7 @@
 """Turning an episode, and each step that it takes, into rows."""
 
+from collections.abc import Sequence
+
 import sqlalchemy as sa
 from sqlalchemy.engine.interfaces import DBAPICursor
 
@@ -10,7 +12,7 @@ from envcore.store.database import Database
 from envcore.store.episodes.indexing import Index, index_of
 from envcore.store.episodes.rules_documents import documented
 from envcore.store.prepared import Prepared
-from envcore.store.tables import documents, episodes, extracts, results, steps, tallies
+from envcore.store.tables import documents, episodes, extracts, results, steps, tags, tallies
 
 _BY_ID = episodes.c.id == sa.bindparam("episode_id")
 _PROGRESS = (
@@ -36,9 +38,10 @@ class EpisodeWriter:
             advance.returning(episodes.c.number, episodes.c.scenario_hash), dialect, _PROGRESS
         )
         self._add_steps = Prepared(steps.insert(), dialect)
+        self._add_tags = Prepared(database.insert_if_new(tags), dialect)
         self._add_index = [Prepared(t.insert(), dialect) for t in (results, extracts, tallies)]
 
-    def add(self, episode: Episode, *, replace: bool = False) -> None:
+    def add(self, episode: Episode, *, replace: bool = False, tagged: Sequence[str] = ()) -> None:
         scenario, rules = episode.scenario, documented(episode.rules)
         # The large parts are JSON already, and copying them is a tenth of a reset.
         large = {"world": scenario.world, "hidden": scenario.hidden}
@@ -50,6 +53,7 @@ class EpisodeWriter:
             "scenario_hash": content_hash(body),
             "rules_hash": rules.hash,
             "first_observation": episode.first_observation,
+            "first_metadata": episode.first_metadata,
             "env": scenario.env,
             "task_id": str(scenario.task_id),
             "seed": scenario.seed,
@@ -70,6 +74,9 @@ class EpisodeWriter:
             if not (added := cursor.fetchall()):
                 raise ConflictError(f"episode_id {quoted(episode.id)} is taken. Choose another.")
             self._write(cursor, episode.steps, index, added[0][0], row["scenario_hash"])
+            self._add_tags.run_for_each(
+                cursor, ({"episode_id": episode.id, "tag": t} for t in tagged)
+            )
 
     def advance(self, episode: Episode, known_steps: int) -> None:
         """Store the episode's status and the steps after the first `known_steps`."""

@@ -3,10 +3,10 @@
 import streamlit as st
 from markupsafe import Markup
 
+from envcore.core.scenario import MAX_TAG_LENGTH
 from envcore.formats.logs.episode_file import export_episodes
 from envcore.formats.table_files import TableFormat
 from envcore.formats.tidy import Unit, tidy_table
-from envcore.store.episodes.notes import MAX_TAG_LENGTH
 from envcore.store.episodes.selection import Selection
 from envcore.ui.runs.filters import PAGE, search_text
 from envcore.ui.shared import address, context, words

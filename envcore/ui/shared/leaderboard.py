@@ -31,11 +31,11 @@ def leaderboard(selection: Selection, address_of: Callable[[str], str]) -> None:
         board = titled[st.selectbox("Common ground", titled, label_visibility="collapsed")]
     rows = (
         (
-            str(1 + sum(other.mean_score > standing.mean_score for other in board.standings)),
+            str(1 + sum(other.mean > standing.mean for other in board.standings)),
             tag("a.link", standing.player, href=address_of(standing.player))
             if inspects
             else standing.player,
-            words.score(standing.mean_score),
+            words.score(standing.mean),
             _span(standing),
             words.success_rate(standing.success_rate),
         )
@@ -51,10 +51,10 @@ def _title(board: Board) -> str:
 
 
 def _span(standing: Standing) -> Markup:
-    low, high = standing.interval or (standing.mean_score,) * 2
+    low, high = standing.interval or (standing.mean,) * 2
     marks = (
         tag("span.range", style=f"left:{low:.1%};right:{1 - high:.1%}"),
-        tag("span.point", style=f"left:{standing.mean_score:.1%}"),
+        tag("span.point", style=f"left:{standing.mean:.1%}"),
     )
     figures = f"{low:.2f}–{high:.2f}" if standing.interval else None
     return tag("div.interval", tag("div.track", marks), tag("span.quiet", figures))

@@ -11,7 +11,7 @@ from tests.support import ANSWER, take_steps
 
 
 def tries(player, scenarios, score, rules=0):
-    return [(player, scenario + 1000 * rules, score(scenario), 0) for scenario in scenarios]
+    return [(player, scenario + 1000 * rules, score(scenario), 0, 0) for scenario in scenarios]
 
 
 def ranked(board):

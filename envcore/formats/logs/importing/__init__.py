@@ -1,0 +1,1 @@
+"""The stages of `episode_import`: files to records, records to episodes, episodes to runs."""

@@ -1,0 +1,107 @@
+"""The records in one log file, whatever kind of file it is."""
+
+from collections.abc import Iterator, Sequence
+from typing import IO
+
+from envcore.core.contract.files import Problem
+from envcore.core.data import nearest_json, plain
+from envcore.core.errors import InvalidInputError
+from envcore.formats.inputs.archive_limits import UnpackLimit
+from envcore.formats.inputs.archives import is_inspect_archive
+from envcore.formats.inputs.json_records import read_json
+from envcore.formats.inputs.records import JSON
+from envcore.formats.inputs.report import Record
+from envcore.formats.inputs.sources import Source, as_text
+from envcore.formats.inputs.tables import read_delimited
+from envcore.formats.logs import hackathon, inspect_log, opentelemetry, tau2, verifiers
+from envcore.formats.logs.importing.known import UNKNOWN
+
+_WRAPPERS = (tau2.WRAPPER, inspect_log.WRAPPER, opentelemetry.WRAPPER, *verifiers.WRAPPERS)
+_COLUMNS = ("step", "prompt", "completion", "advantage", "reward", "messages", "conversations")
+_ROWS_AT_ONCE = 200
+
+
+def records_in(
+    source: Source, stream: IO[bytes], encoding: str | None
+) -> Iterator[Record | Problem]:
+    start = stream.read(64)
+    stream.seek(0)
+    if is_inspect_archive(source, start):
+        yield from inspect_log.archived_samples(source, stream)
+    elif start.startswith(b"PAR1"):
+        yield from _parquet_rows(source, stream)
+    else:
+        with as_text(stream, encoding) as text:
+            yield from _gathered(_in_text(source, text))
+
+
+def _in_text(source: Source, text: IO[str]) -> Iterator[Record | Problem]:
+    start = "".join(text.read(10_000).split())[:2]
+    if not start:
+        raise InvalidInputError("The file is empty.")
+    text.seek(0)
+    if start.startswith("{") or start in ("[{", "[]", "["):
+        return read_json(source, text, _WRAPPERS)
+    is_hackathons = any(map(hackathon.is_tagged, text))
+    text.seek(0)
+    if is_hackathons:
+        return hackathon.episodes_in(text)
+    if source.suffix in JSON:
+        return read_json(source, text, _WRAPPERS)
+    if source.suffix in (".csv", ".tsv"):
+        return map(
+            _with_our_names, read_delimited(text, lambda cell: cell.strip().lower() in _COLUMNS)
+        )
+    raise InvalidInputError(UNKNOWN)
+
+
+def _with_our_names(row: Record | Problem) -> Record | Problem:
+    if isinstance(row, Problem):
+        return row
+    names = (name.lower() if name.lower() in _COLUMNS else name for name in row.fields)
+    return Record(row.where, dict(zip(names, row.fields.values(), strict=True)), row.warning)
+
+
+def _gathered(records: Iterator[Record | Problem]) -> Iterator[Record | Problem]:
+    """A file may be one conversation's messages, or a table as Weights & Biases saves it."""
+    messages = []
+    for record in records:
+        fields = record.fields if isinstance(record, Record) else {}
+        if "role" in fields and fields.keys() & {"content", "tool_calls", "parts"}:
+            messages.append(fields)
+        elif isinstance(columns := fields.get("columns"), list) and isinstance(
+            fields.get("data"), list
+        ):
+            yield from _rows(columns, fields["data"])
+        else:
+            yield record
+    if messages:
+        yield Record("", {"messages": messages})
+
+
+def _rows(columns: Sequence[object], rows: Sequence[object]) -> Iterator[Record | Problem]:
+    for number, cells in enumerate(rows, start=1):
+        if isinstance(cells, list) and len(cells) == len(columns):
+            yield Record(f"row {number}", dict(zip(map(str, columns), cells, strict=True)))
+        else:
+            yield Problem(f"row {number}", "The row does not fit the table's columns.")
+
+
+def _parquet_rows(source: Source, stream: IO[bytes]) -> Iterator[Record]:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    try:
+        file, limit, number = parquet.ParquetFile(stream), UnpackLimit(source), 0
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        UnpackLimit(source).spend(sum(group.total_byte_size for group in groups))
+        for batch in file.iter_batches(_ROWS_AT_ONCE):
+            # A value that is repeated is stored once, and so is not in the declared size.
+            limit.spend(batch.nbytes)
+            for row in batch.to_pylist():
+                number += 1
+                yield Record(f"row {number}", plain(row, convert=nearest_json))
+    except (pa.ArrowException, OSError) as error:
+        raise InvalidInputError(
+            f"It is damaged or cut off, and no Parquet table: {error}"
+        ) from None
