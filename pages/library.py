@@ -1,15 +1,15 @@
-"""Library: bring collections and episodes in, and take them out."""
+"""Library: bring collections, episodes and servers in, and take data out."""
 
 import streamlit as st
 
 from envcore import registry
 from envcore.ui.library.collections import offer_of
+from envcore.ui.library.episode_files import episode_downloads, episode_upload
 from envcore.ui.library.tasks import task_importer
 from envcore.ui.play.starting import start
 from envcore.ui.review.publishing import gold_downloads
 from envcore.ui.shared import words
 from envcore.ui.shared.context import reported, service
-from envcore.ui.shared.episodes import episode_downloads, episode_upload
 from envcore.ui.shared.markup import show, tag
 from envcore.ui.shared.shell import once
 from envcore.ui.views import view_of
@@ -27,8 +27,8 @@ st.header("Library", anchor=False)
 environments = [
     env for env in registry.environments() if env.file_format or env.labelling or env.task_file
 ]
-*env_tabs, sets_tab, labels_tab, episodes_tab = st.tabs(
-    [*(env.title for env in environments), "Label sets", "Labels", "Episodes"],
+*env_tabs, sets_tab, labels_tab, episodes_tab, servers_tab = st.tabs(
+    [*(env.title for env in environments), "Label sets", "Labels", "Episodes", "Servers"],
     key="tab",
     bind="query-params",
     on_change="rerun",
@@ -91,3 +91,7 @@ with episodes_tab:
     if episodes_tab.open:
         with download:
             episode_downloads()
+
+if servers_tab.open:
+    with servers_tab:
+        view_of(registry.REMOTE).importer()

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from envcore.ui.library.episode_files import episode_upload
 from envcore.ui.replay import replaying
 from envcore.ui.shared.context import may, service
-from envcore.ui.shared.episodes import episode_table, episode_upload
+from envcore.ui.shared.episodes import episode_table
 from envcore.ui.shared.markup import show
 from envcore.ui.views import view_of
 

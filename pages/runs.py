@@ -24,6 +24,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
     tab = address.tabs(filters.PAGE, "tab", TABS | ({"new": "New run"} if may("manage") else {}))
     count = filters.summary(selection)
 
+with st.container(key="unseen-follower"):
+    if tab in ("overview", "episodes", "charts"):
+        progress.follow(selection)
+
 with st.container(key=f"tab-{tab}"):
     if selection.run_id and tab != "new":
         progress.chosen_run(selection.run_id)

@@ -111,6 +111,13 @@ def stock_server(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def board_server(tmp_path_factory):
+    command = (sys.executable, "-P", Path(__file__).with_name("board_server.py"))
+    with Server(tmp_path_factory.mktemp("board"), command, "/noughts/health") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
 def postgres():
     if not programs():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed.")

@@ -11,7 +11,7 @@ from envcore.core.data import Json, content_hash, quoted
 from envcore.core.episode import Episode, Step
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError, TooLargeError
 from envcore.core.labels.label_set import LabelSet
-from envcore.core.rerun import why_not_runnable
+from envcore.runtime.service import why_not_runnable
 from envcore.runtime.session import new_engine
 from envcore.store.annotation import label_log
 from envcore.store.annotation.projects import NewItem, Project, Settings
@@ -41,8 +41,11 @@ def choices(project: Project) -> dict[str, tuple[str, ...]]:
         return label_set_of(project).choices
     if project.kind == "scenarios":
         return {"outcome": (SOLVED, WRONG_SCENARIO)}
-    kinds = (kind.name for kind in registry.reader(project.env).failure_kinds)
-    return {"verdict": ("right", "wrong"), "failure": (*kinds, OTHER_FAILURE)}
+    return {"verdict": ("right", "wrong"), "failure": step_faults(project.env)}
+
+
+def step_faults(env: str) -> tuple[str, ...]:
+    return *registry.reader(env).step_faults, OTHER_FAILURE
 
 
 def noun(project: Project) -> str:
@@ -136,15 +139,15 @@ def of_steps(
     limit: int,
     only_mistakes: bool = False,
 ) -> Project:
-    """The first `limit` steps of those episodes that have ended and can be forked."""
+    """The first `limit` steps of those episodes that have steps to label."""
     _require_at_most(limit)
     episodes = (
         e
         for e in map(store.episodes.get, episode_ids)
-        if e.scenario.env == env and not e.is_open and not why_not_runnable(e)
+        if e.scenario.env == env and not why_not_labelled(e)
     )
     steps = (
-        NewItem(f"{e.id}/{step.index}", {"episode_id": e.id, "step": step.index}, e.id)
+        step_item(e, step.index)
         for e, step in _distinct_steps(episodes)
         if step.has_mistake or not only_mistakes
     )
@@ -153,11 +156,24 @@ def of_steps(
     return store.projects.add(_new_name(store, name), "steps", env, settings, items)
 
 
+def why_not_labelled(episode: Episode) -> str | None:
+    """Another tool's log can be, with corrections that are unchecked."""
+    if episode.is_open:
+        return "An episode's steps can be labelled once it has ended."
+    return None if episode.header.origin == "foreign" else why_not_runnable(episode)
+
+
+def step_item(episode: Episode, index: int) -> NewItem:
+    return NewItem(f"{episode.id}/{index}", {"episode_id": episode.id, "step": index}, episode.id)
+
+
 def _distinct_steps(episodes: Iterable[Episode]) -> Iterator[tuple[Episode, Step]]:
     """The same action after the same history is one step, however often it was played."""
     seen: set[str] = set()
     for episode in episodes:
-        history = content_hash(episode.scenario.model_dump(mode="json"))
+        history = content_hash(
+            [episode.scenario.model_dump(mode="json"), episode.first_observation]
+        )
         for step in episode.steps:
             history = content_hash([history, step.action, step.observation])
             if step.index >= (episode.header.fork_step or 0) and history not in seen:

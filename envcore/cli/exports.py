@@ -182,6 +182,8 @@ def _write_training(
     if first or (output and output.exists()):
         write_lines(chain(first, lines), output)
     say(f"Rows written: {export.written:,}.", err=True)
+    for caution, count in export.cautions.items():
+        say(f"{caution}: {count:,}.", err=True)
     if first and file_format == "dpo":
         say("A pair's step counts from 0, where the dashboard counts from 1.", err=True)
     if not (first or export.held_back_as_test):

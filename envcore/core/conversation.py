@@ -5,12 +5,21 @@ and a tool's answer under `result`.
 """
 
 from envcore.core.data import Json
-from envcore.core.episode import Step
+from envcore.core.episode import Episode, Step
+from envcore.core.tools import is_tool_call
 
 SAID = "said"
 """In a step's metadata: what the agent said along with a tool call. Its reasoning ends with it."""
 JOINED = "joined"
 """In a step's metadata: the call was made in one message with the step before."""
+
+
+def is_conversation(episode: Episode) -> bool:
+    """As against the log of a game, whose observations may hold anything."""
+    seen = (episode.first_observation, *(step.observation for step in episode.steps))
+    return all(one.keys() <= {"messages", "result", "attachments"} for one in seen) and all(
+        is_reply(step.action) or is_tool_call(step.action) for step in episode.steps
+    )
 
 
 def reply(text: str) -> Json:
@@ -26,6 +35,11 @@ def messages_in(observation: Json) -> list[Json]:
     """Each has a `role` and a `text`, and may have `attachments`."""
     said = observation.get("messages")
     return said if isinstance(said, list) and all(map(_is_message, said)) else []
+
+
+def beside_messages(observation: Json) -> Json:
+    is_heard = bool(messages_in(observation))
+    return {name: part for name, part in observation.items() if name != "messages" or not is_heard}
 
 
 def opening_words(observation: Json) -> str:

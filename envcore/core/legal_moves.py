@@ -20,17 +20,26 @@ _KINDS = {
 }
 
 
-def standing_observation(episode: Episode) -> int:
-    """After how many steps it came. An action that a server refused changed nothing."""
-    unrefused = (s.index + 1 for s in reversed(episode.steps) if set(s.observation) != {"error"})
+def standing_observation(episode: Episode, count: int | None = None) -> int:
+    """After how many of the first `count` steps it came.
+
+    An action that a server refused changed nothing.
+    """
+    unrefused = (
+        s.index + 1 for s in reversed(episode.steps[:count]) if set(s.observation) != {"error"}
+    )
     return next(unrefused, 0)
+
+
+def is_listing(name: str) -> bool:
+    return bool(_LIST.fullmatch(name.lower()))
 
 
 def listed_in(observation: Json) -> list[object]:
     inner = (part for part in observation.values() if isinstance(part, dict))
     for fields in (observation, *inner):
         for name, given in fields.items():
-            if isinstance(given, list) and _LIST.fullmatch(name.lower()):
+            if isinstance(given, list) and is_listing(name):
                 return given
             if isinstance(given, list) and name.lower() in _MASKS:
                 return [position for position, is_legal in enumerate(given) if is_legal]

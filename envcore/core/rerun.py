@@ -89,15 +89,20 @@ def fork(
     if count and parent.steps[count - 1].done:
         raise ConflictError("That step ended the episode. Fork from an earlier one.")
     engine = _rerun(env, parent, count, servers)
-    inherited = tuple(
-        step.model_copy(update={"by": step.by.model_copy(update={"actor": parent.actor(step)})})
-        for step in parent.steps[:count]
-    )
+    inherited = inherited_steps(parent, count)
     header = header.model_copy(
         update={"parent_id": parent.id, "fork_step": count, "origin": parent.header.origin}
     )
     engine.episode = engine.episode.model_copy(update={"header": header, "steps": inherited})
     return engine
+
+
+def inherited_steps(parent: Episode, count: int) -> tuple[Step, ...]:
+    """Each names who took it, since a fork has another player."""
+    return tuple(
+        step.model_copy(update={"by": step.by.model_copy(update={"actor": parent.actor(step)})})
+        for step in parent.steps[:count]
+    )
 
 
 def regrade(env: Environment, episode: Episode, collection: Collection | None) -> Episode:

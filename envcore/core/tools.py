@@ -4,9 +4,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from envcore.core.data import Json
+from envcore.core.data import Json, object_or_empty
 
 LIST_TOOLS = "list_tools"
+_SCHEMA_NAMES = ("parameters", "input_schema", "inputSchema", "params")
 
 
 def tool_call(tool_name: str, arguments: object) -> Json:
@@ -19,6 +20,23 @@ def tool_listing(name: str, description: str, arguments: type[BaseModel]) -> Jso
     schema.pop("description", None)
     compact = _compact(schema, schema.get("$defs", {}))
     return {"name": name, "description": " ".join(description.split()), "input_schema": compact}
+
+
+def is_tool_call(action: Json) -> bool:
+    return action.get("type") == "call_tool"
+
+
+def listings_in(logged: object) -> list[Json]:
+    """Tools as `list_tools` gives them, from the spellings of OpenAI, Anthropic and others."""
+    found = []
+    for given in map(object_or_empty, logged if isinstance(logged, list) else ()):
+        tool = object_or_empty(given.get("function")) or given
+        schemas = (object_or_empty(tool.get(name)) for name in _SCHEMA_NAMES)
+        if isinstance(name := tool.get("name"), str):
+            about = str(tool.get("description") or tool.get("doc") or "")
+            schema = next(filter(None, schemas), {"type": "object", "properties": {}})
+            found.append({"name": name, "description": about, "input_schema": schema})
+    return found
 
 
 def function_tools(listings: list[Json]) -> list[Json]:

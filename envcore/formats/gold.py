@@ -16,7 +16,7 @@ _COLUMNS = {
     "scenarios": ("env", "task_id", "seed", "split", "options", "outcome", "episode_id", "actions"),
     "steps": (
         *("env", "source_episode_id", "step", "split", "agent", "agent_action"),
-        *("verdict", "failure", "action", "episode_id"),
+        *("verdict", "failure", "action", "episode_id", "correction"),
     ),
 }
 _PROVENANCE = (
@@ -69,4 +69,5 @@ def _with_subjects(
             step = episode.steps[subject["step"]]
             facts |= {"source_episode_id": episode.id, "step": step.index}
             facts |= {"agent": episode.actor(step), "agent_action": step.action}
+            facts["correction"] = "checked" if "action" in item.answers else None
         yield item, facts

@@ -1,26 +1,33 @@
 """Episodes as training data, in the conversational shapes that TRL reads."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from envcore import registry
 from envcore.annotation.gold import gold_episode_ids
+from envcore.annotation.unchecked import UNCHECKED
 from envcore.core.contract.environment import Environment
+from envcore.core.contract.reading import RECORDED, LogReader
 from envcore.core.data import Json
 from envcore.core.episode import LABELLING, Episode, Step
 from envcore.core.tools import function_tools
+from envcore.formats.training_messages import acting, has_attachments, messages
 from envcore.runtime.visibility import visible
 from envcore.store.store import Store
 
 WHY_EMPTY = {
-    "sft": "There are no SFT conversations. Each comes from an episode that was played to an end "
-    "here, not from another tool's log.",
+    "sft": "There are no SFT conversations. Each comes from an episode that was played to an end.",
     "dpo": "There are no DPO pairs. One arises when a person corrects an agent: in Play, press "
-    "Suggest and then play something else, or in Label, mark a step as wrong and give the right "
-    "action, which counts once it is gold.",
+    "Suggest and then play something else, or in Replay or Label, mark a step as wrong and give "
+    "the right action, which counts once it is gold.",
 }
+_NO_PROMPT = "Left out, since the log lacks the prompt or the replies"
+_NO_TOOLS = "Rows that call tools which their log does not define"
+_ATTACHED = "Rows whose images or other attachments are only named"
+_UNCHECKED = "Pairs marked as unchecked, since the correction could not be run"
 
 
 @dataclass
@@ -32,44 +39,58 @@ class TrainingExport:
     only_successful: bool = False
     written: int = 0
     held_back_as_test: int = 0
+    cautions: Counter[str] = field(default_factory=Counter)
 
     def sft(self, episode_ids: Iterable[str]) -> Iterator[str]:
         """A conversation for each episode that was played to an end."""
         for env, episode in self._episodes(episode_ids, self._is_conversation):
-            # The last result is left off: there is no reply to it to learn.
-            messages = _messages(env, episode, len(episode.steps))[:-1]
-            yield self._line(env, episode, {"messages": messages, **dict(episode.result)})
+            said = messages(env, episode, len(episode.steps))
+            # What follows the last reply is left off: there is no answer to it to learn.
+            while said and not _is_an_answer(said[-1]):
+                said.pop()
+            if any(message["role"] != "assistant" for message in said):
+                yield self._line(env, episode, {"messages": said, **dict(episode.result)}, said)
+            else:
+                self.cautions[_NO_PROMPT] += 1
 
     def dpo(self, episode_ids: Iterable[str]) -> Iterator[str]:
         """A pair for each correction: what the person did, over what the agent proposed."""
         for env, episode in self._episodes(episode_ids, _corrections):
             for step, proposed in _corrections(env, episode):
+                if not (prompt := messages(env, episode, step.index)):
+                    self.cautions[_NO_PROMPT] += 1
+                    continue
+                chosen, rejected = acting(env, step.action), acting(env, proposed)
+                self.cautions.update([_UNCHECKED] * step.found(UNCHECKED))
                 pair = {
-                    "prompt": _messages(env, episode, step.index),
-                    "chosen": [_calling(env, step.action)],
-                    "rejected": [_calling(env, proposed)],
+                    "prompt": prompt,
+                    "chosen": [chosen],
+                    "rejected": [rejected],
                     "step": step.index,
                     "proposed_by": step.by.proposed_by,
                     "corrected_by": episode.actor(step),
+                    "correction": UNCHECKED if step.found(UNCHECKED) else "checked",
                 }
-                yield self._line(env, episode, pair)
+                yield self._line(env, episode, pair, [*prompt, chosen, rejected])
 
     def has_rows(self, kind: str) -> bool:
         """Whether the whole store gives any of "sft" or "dpo". It counts nothing as written."""
         episode_ids = self.store.listings.for_training(
             assisted=kind == "dpo", successful=self.only_successful, include_test=self.include_test
         )
-        trial = replace(self)
+        trial = replace(self, cautions=Counter())
         return any((trial.dpo if kind == "dpo" else trial.sft)(episode_ids))
 
     def _episodes(
-        self, episode_ids: Iterable[str], has_rows: Callable[[Environment, Episode], object]
-    ) -> Iterator[tuple[Environment, Episode]]:
-        """Not foreign logs. One that was played as a label counts once it is settled as gold."""
+        self, episode_ids: Iterable[str], has_rows: Callable[[LogReader, Episode], object]
+    ) -> Iterator[tuple[LogReader, Episode]]:
+        """One that was played as a label counts once it is settled as gold."""
         gold = gold_episode_ids(self.store)
         for episode_id in episode_ids:
             episode = visible(self.store.episodes.get(episode_id))
-            if not isinstance(env := registry.reader(episode.scenario.env), Environment):
+            env = registry.reader(episode.scenario.env)
+            if not (isinstance(env, Environment) or env.name == RECORDED):
+                self.cautions[f"Left out, since {env.name} is not installed"] += 1
                 continue
             if episode.header.channel == LABELLING and episode.id not in gold:
                 continue
@@ -81,20 +102,27 @@ class TrainingExport:
             else:
                 yield env, episode
 
-    def _is_conversation(self, env: Environment, episode: Episode) -> bool:
+    def _is_conversation(self, env: LogReader, episode: Episode) -> bool:
         """A gold correction vouches for its one step, and not for the episode around it."""
         was_played_out = bool(episode.steps) and episode.status in ("finished", "stopped")
         return was_played_out and (bool(episode.result.success) or not self.only_successful)
 
-    def _line(self, env: Environment, episode: Episode, row: Json) -> str:
+    def _line(self, env: LogReader, episode: Episode, row: Json, said: list[Json]) -> str:
         self.written += 1
         scenario = episode.scenario
         tools = function_tools(env.tools(scenario.brief))
+        if env.name == RECORDED:
+            lacks_tools = not tools and any("tool_calls" in message for message in said)
+            self.cautions.update([_NO_TOOLS] * lacks_tools + [_ATTACHED] * has_attachments(episode))
         source = {"episode_id": episode.id, "env": env.name, "task_id": str(scenario.task_id)}
         return json.dumps({**row, "tools": tools, **source, "split": scenario.split}) + "\n"
 
 
-def _corrections(env: Environment, episode: Episode) -> list[tuple[Step, Json]]:
+def _is_an_answer(message: Json) -> bool:
+    return message["role"] == "assistant" and bool(message["content"] or "tool_calls" in message)
+
+
+def _corrections(env: LogReader, episode: Episode) -> list[tuple[Step, Json]]:
     """Each with what was proposed. A fork's first steps are its parent's, and so are theirs."""
     comparable = partial(env.comparable, episode.scenario.brief)
     return [
@@ -102,22 +130,3 @@ def _corrections(env: Environment, episode: Episode) -> list[tuple[Step, Json]]:
         for step in episode.steps[episode.header.fork_step or 0 :]
         if (proposed := step.by.proposed_action) and comparable(proposed) != comparable(step.action)
     ]
-
-
-def _messages(env: Environment, episode: Episode, count: int) -> list[Json]:
-    """The conversation up to the result of step `count`."""
-    messages = [
-        {"role": "system", "content": env.instructions(episode.scenario.brief)},
-        {"role": "user", "content": json.dumps(episode.first_observation, ensure_ascii=False)},
-    ]
-    for step in episode.steps[:count]:
-        result = json.dumps(step.observation, ensure_ascii=False)
-        name = env.as_tool_call(step.action)[0]
-        messages += [_calling(env, step.action), {"role": "tool", "name": name, "content": result}]
-    return messages
-
-
-def _calling(env: Environment, action: Json) -> Json:
-    name, arguments = env.as_tool_call(action)
-    call = {"type": "function", "function": {"name": name, "arguments": arguments}}
-    return {"role": "assistant", "content": "", "tool_calls": [call]}

@@ -1,8 +1,7 @@
 """`envcore.record`: storing the episodes of a loop that runs in someone's own code."""
 
-import inspect
 import weakref
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,6 +12,7 @@ from envcore.core.errors import ConflictError, InvalidInputError
 from envcore.core.rewards.given import components_in, components_of, number
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import MAX_SEED, Grouping, Scenario
+from envcore.runtime.step_results import noted, parts_of
 
 if TYPE_CHECKING:
     from envcore.store.store import Store
@@ -35,9 +35,15 @@ class _Log:
         self.episode = later
 
     def leave(self, status: Status, reason: str | None) -> None:
-        if self.episode and self.episode.is_open:
+        """Most loops end with a reset that nobody plays, and that is no episode."""
+        if not (self.episode and self.episode.is_open):
+            return
+        if self.episode.steps or status == "errored":
             with suppress(ConflictError):
                 self.advance(status=status, end_reason=reason)
+        else:
+            self.store.episodes.delete([self.episode.id])
+            self.episode = None
 
 
 class Recorder:
@@ -62,7 +68,7 @@ class Recorder:
         validated(Grouping, _as_json(ours))
 
         def note(result: Any) -> None:
-            observation, *_, info = _parts(result)
+            observation, *_, info = parts_of(result)
             self.begin(
                 observation,
                 task_id=options.get("task_id"),
@@ -71,16 +77,16 @@ class Recorder:
                 **ours,
             )
 
-        return _then(self._wrapped().reset(*arguments, **options), note)
+        return noted(self._wrapped().reset(*arguments, **options), note)
 
     def step(self, action: Any, *arguments: Any, **options: Any) -> Any:
         """The environment's own."""
 
         def note(result: Any) -> None:
-            observation, reward, done, info = _parts(result)
+            observation, reward, done, info = parts_of(result)
             self.add(action, observation, reward, done=done, info=info)
 
-        return _then(self._wrapped().step(action, *arguments, **options), note)
+        return noted(self._wrapped().step(action, *arguments, **options), note)
 
     def begin(
         self,
@@ -91,7 +97,7 @@ class Recorder:
         info: Mapping[str, Any] | None = None,
         **grouping: Any,
     ) -> str:
-        """Start an episode, and return its id. One that is still open is stopped where it stands."""
+        """Start an episode, and return its id. One that is still open is stopped."""
         own = validated(Grouping, _as_json(grouping))
         if own.run_id:
             self._log.store.runs.require_joinable(own.run_id)
@@ -233,35 +239,6 @@ def record(
     )
     run_id = grouping.run_id or f"{name[:60]}-{new_id()[:6]}"
     return Recorder(env, name, player or run_id, run_id, grouping)
-
-
-def _then(result: Any, note: Callable[[Any], None]) -> Any:
-    """OpenEnv's clients are asynchronous."""
-
-    async def when_ready(pending: Awaitable[Any]) -> Any:
-        note(ready := await pending)
-        return ready
-
-    if inspect.isawaitable(result):
-        return when_ready(result)
-    note(result)
-    return result
-
-
-def _parts(result: Any) -> tuple[Any, Any, bool, Json]:
-    """The observation, reward, ending and info, from a tuple, a reply, or a bare observation."""
-    if isinstance(result, tuple) and len(result) in (2, 4, 5) and isinstance(result[-1], Mapping):
-        observation, *middle, info = result
-        return observation, middle[0] if middle else None, any(middle[1:]), dict(info)
-
-    def part(holder: Any, name: str) -> Any:
-        return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
-
-    observation = result if part(result, "observation") is None else part(result, "observation")
-    told = (part(observation, "metadata"), part(result, "metadata"), part(result, "info"))
-    info = {name: value for one in told for name, value in object_or_empty(one).items()}
-    is_done = any(part(result, name) for name in ("done", "terminated", "truncated"))
-    return observation, part(result, "reward"), is_done, info
 
 
 def _as_json(value: object) -> Any:

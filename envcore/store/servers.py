@@ -27,7 +27,8 @@ class Servers:
     def get(self, name: str) -> Json:
         if name not in (known := self.all()):
             raise NotFoundError(
-                f"There is no server {quoted(name)}. Add it with: playthrough server add NAME URL"
+                f"There is no server {quoted(name)}. Add it in the Library, or with: "
+                "playthrough server add NAME URL"
             )
         return known[name]
 

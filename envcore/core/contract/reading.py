@@ -10,6 +10,7 @@ from envcore.core.contract.failures import COMMON_FAILURES, FailureKind
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.core.scenario import Scenario
+from envcore.core.tools import is_tool_call, listings_in
 
 RECORDED = "recorded"
 """Stands for the environment of a log that was recorded elsewhere."""
@@ -76,9 +77,13 @@ class LogReader:
 
     def as_tool_call(self, action: Json) -> tuple[str, object]:
         """A logged action as a tool's name and arguments."""
-        if action.get("type") == "call_tool":
+        if is_tool_call(action):
             return str(action.get("tool_name")), action.get("arguments")
         return "step", action
+
+    def tools(self, brief: Json | None) -> list[Json]:
+        """Those that the log lists."""
+        return listings_in((brief or {}).get("tools"))
 
     def comparable(self, brief: Json, action: Json) -> Json:
         """A logged action without what makes no difference, so that equal ones are the same."""

@@ -63,14 +63,13 @@ def _over_http(client: HttpClient, schema: Json, document: Json) -> Json:
             f"{client.url} does not answer as OpenEnv does: it has no /reset and /step."
         )
     declared, place = openapi.action_of(step) if step else ({}, None)
-    schemas = (lambda: schema, lambda: declared, lambda: _from_examples(client))
-    found = next((one for get in schemas if openapi.names_in(one := get())), {"type": "object"})
+    found = next(filter(openapi.names_in, (schema, declared)), None) or _from_examples(client)
     places = [place] if place else ["wrapped", "flat"] if schema else ["flat", "wrapped"]
     return {"action_schema": found, "http": {"reset": reset, "step": step, "places": places}}
 
 
 def _from_examples(client: HttpClient) -> Json:
-    """Hackathon servers show a sample action, and often list each field's choices with the tasks."""
+    """Hackathon servers show a sample action, and often list each field's choices."""
     sample = _got(client, "/sample_action")
     if len(sample) == 1 and sample.keys() <= {"action", "sample_action"}:
         sample = object_or_empty(*sample.values()) or sample

@@ -103,7 +103,7 @@ class HttpClient:
     def _why_silent(self, error: Exception) -> str:
         cause = getattr(error, "reason", error)
         reasons = {
-            ConnectionRefusedError: "nothing listens there. Check the port, and that it has started",
+            ConnectionRefusedError: "nothing listens there. Check the port, and that it runs",
             socket.gaierror: "its host name is not known. Check the spelling",
             TimeoutError: f"it took over {self._timeout:g} seconds. It may still be starting",
             ssl.SSLCertVerificationError: "its certificate is not trusted here",

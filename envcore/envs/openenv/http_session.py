@@ -136,7 +136,7 @@ class HttpSession(Connection):
 
 
 def _as_a_reply(body: object) -> Json | None:
-    """An object with an `observation`, which a server may also send bare or in Gymnasium's tuple."""
+    """An object with an `observation`, which a server may also send bare or as a tuple."""
     if isinstance(body, list) and len(body) in _GYMNASIUM and isinstance(body[-1], dict):
         return dict(zip(_GYMNASIUM[len(body)], body, strict=True))
     if not isinstance(body, dict):
@@ -144,7 +144,7 @@ def _as_a_reply(body: object) -> Json | None:
     for name in ("observation", "obs", *["state"] * isinstance(body.get("state"), dict)):
         if name in body:
             inner = object_or_empty(body[name])
-            told = {key: inner[key] for key in ("reward", "done") if key in inner}
+            told: Json = {key: inner[key] for key in ("reward", "done") if key in inner}
             return told | {
                 ("observation" if key == name else key): part for key, part in body.items()
             }

@@ -18,7 +18,8 @@ def add_server(store: Store, typed_name: str, url: str, success: str | None = No
         SuccessRule.typed(rule)
     about = discover(url, name) | ({"success": rule} if rule else {})
     store.servers.put(name, about)
-    return f"Added {name}, played {how_played(about)}. It is in Play, and its --env is {registry.REMOTE}{name}."
+    env = registry.REMOTE + name
+    return f"Added {name}, played {how_played(about)}. It is in Play, and its --env is {env}."
 
 
 def how_played(about: Json) -> str:

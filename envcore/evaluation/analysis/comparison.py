@@ -8,8 +8,10 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from envcore.core.contract.reading import RECORDED
-from envcore.core.episode import Episode
+from envcore.core.data import content_hash
+from envcore.core.episode import Episode, Step
 from envcore.core.rewards.rules import rounded
+from envcore.core.tools import is_tool_call
 from envcore.evaluation.analysis.intervals import difference_interval
 from envcore.store.episodes.returns import Measure
 from envcore.store.episodes.selection import Selection
@@ -25,6 +27,13 @@ def first_divergence(first: Episode, second: Episode) -> int | None:
         ):
             return index
     return None
+
+
+def calls_only_in(episode: Episode, other: Episode) -> list[Step]:
+    """Its tool calls that the other never makes with the same arguments."""
+    theirs = {content_hash(step.action) for step in other.steps}
+    calls = (step for step in episode.steps if is_tool_call(step.action))
+    return [step for step in calls if content_hash(step.action) not in theirs]
 
 
 @dataclass(frozen=True)

@@ -89,10 +89,13 @@ class Projects:
     ) -> Project:
         with self._database.writing() as connection:
             project = self._add(connection, name, kind, env, None, settings)
-            rows = [{**vars(item), "project": project.number} for item in new]
-            connection.execute(project_items.insert(), rows)
-            connection.execute(placing_new_items(project.number))
+            self._add_items(connection, project, new)
         return project
+
+    def add_items(self, project: Project, new: Sequence[NewItem]) -> None:
+        """Those that it has already stay as they are."""
+        with self._database.writing() as connection:
+            self._add_items(connection, project, new)
 
     def all(self) -> list[Project]:
         """The newest first."""
@@ -125,6 +128,13 @@ class Projects:
                 )
                 for row in connection.execute(query).all()
             ]
+
+    def _add_items(
+        self, connection: sa.Connection, project: Project, new: Sequence[NewItem]
+    ) -> None:
+        rows = [{**vars(item), "project": project.number} for item in new]
+        connection.execute(self._database.insert_if_new(project_items), rows)
+        connection.execute(placing_new_items(project.number))
 
     def _add(
         self,

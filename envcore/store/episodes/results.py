@@ -43,7 +43,18 @@ class Group:
 
     @property
     def measure(self) -> Measure:
-        return "return" if self.only_returned else "score"
+        return measure_of([self])
+
+    def mean(self, measure: Measure) -> float | None:
+        return self.mean_score if measure == "score" else self.mean_return
+
+    def measured(self, measure: Measure) -> int:
+        return self.scored if measure == "score" else self.returned
+
+
+def measure_of(groups: Sequence[Group]) -> Measure:
+    """By which they can be set beside each other."""
+    return "return" if any(group.only_returned for group in groups) else "score"
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,12 @@ class Transport {
     this.autoplay.style.width = "8.6rem";
     this.mistake = keys.button("Next mistake", "M", () => this.goToMistake(), repeats);
     this.part("transport").append(this.back, this.autoplay, this.next, this.slider, this.counter, this.mistake);
+    this.part("world").onclick = (event) => {
+      const step = Number(event.target.closest("[data-step]")?.dataset.step);
+      if (!step || step === this.position) return;
+      this.clickedStep = step;
+      this.go(step);
+    };
     this.part("timeline").onclick = (event) => this.goToClickedStep(event);
   }
 
@@ -44,10 +50,25 @@ class Transport {
     const frame = this.frames[this.position];
     this.part("stage").style.opacity = frame ? "" : 0.5;
     if (!frame) return;
-    const wasOpen = this.part("raw")?.open;
-    setMarkup(this.part("world"), frame.world);
+    const folds = () => [...this.part("details").querySelectorAll("summary")];
+    const opened = folds().filter((fold) => fold.parentElement.open).map((fold) => fold.textContent);
+    setMarkup(this.part("world"), this.data.transcript ?? frame.world);
     setMarkup(this.part("details"), frame.details);
-    if (wasOpen) this.part("raw")?.setAttribute("open", "");
+    for (const fold of folds()) fold.parentElement.open ||= opened.includes(fold.textContent);
+    this.markSpeech();
+  }
+
+  // In a conversation, the step is marked and brought into view, unless it was just clicked.
+  markSpeech() {
+    const pane = this.part("transcript");
+    const marked = pane?.querySelector("[aria-current]");
+    const speech = pane?.querySelector(`[data-step="${Math.min(this.position, this.data.steps)}"]`);
+    if (!speech || speech === marked) return;
+    marked?.removeAttribute("aria-current");
+    speech.ariaCurrent = "step";
+    const room = Math.max(pane.clientHeight - speech.offsetHeight, 0);
+    if (this.clickedStep !== this.position) pane.scrollTop = speech.offsetTop - room * 0.6 - 8;
+    this.clickedStep = undefined;
   }
 
   get slots() {
@@ -67,6 +88,7 @@ class Transport {
   }
 
   goToClickedStep(event) {
+    if (!this.data.chart.figure) return;
     const { l, r, b } = this.data.chart.figure.layout.margin;
     const box = this.part("timeline").getBoundingClientRect();
     const share = (event.clientX - box.left - l) / (box.width - l - r);

@@ -48,6 +48,15 @@ def colour(component: str) -> str:
     return _rule_colours().get(component) or palette[zlib.crc32(component.encode()) % len(palette)]
 
 
+def distinct_colours(names: Sequence[str]) -> dict[str, str]:
+    """Each keeps its own colour, unless an earlier one has it."""
+    found: dict[str, str] = {}
+    for name in names:
+        free = (one for one in (colour(name), *_WARM[1:3], *_COOL) if one not in found.values())
+        found[name] = next(free, colour(name))
+    return found
+
+
 def waterfall(step: Step) -> Json:
     """Each bar starts where the one above ends; the last is the reward."""
     parts, reward = step.components, step.reward or 0.0

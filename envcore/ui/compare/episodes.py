@@ -5,14 +5,16 @@ from itertools import zip_longest
 
 import streamlit as st
 
+from envcore.core.conversation import is_conversation
 from envcore.core.episode import Episode, Step
 from envcore.evaluation.analysis.comparison import first_divergence
 from envcore.store.episodes.listings import Summary
 from envcore.store.episodes.selection import Selection
 from envcore.ui.charts import plots
+from envcore.ui.compare.conversations import two_conversations
 from envcore.ui.shared import address, context, words
 from envcore.ui.shared.components import linked_chart
-from envcore.ui.shared.episodes import heading
+from envcore.ui.shared.episodes import heading, label_link, result_in_words
 from envcore.ui.shared.leaderboard import leaderboard
 from envcore.ui.shared.markup import Content, address_of, chip, link, notice, show, tag
 from envcore.ui.views import view_of
@@ -53,6 +55,9 @@ def compare_episodes() -> None:
     for column, episode, colour in zip((left, right), pair, plots.SIDES, strict=True):
         with column:
             show(tag("div.side", heading(episode), style=f"border-color:{colour}"))
+    if all(one.header.origin == "foreign" and is_conversation(one) for one in pair):
+        two_conversations(*pair)
+        return
     divergence = first_divergence(*pair)
     is_alike = pair[0].first_observation == pair[1].first_observation
     with left:
@@ -72,8 +77,11 @@ def compare_episodes() -> None:
 
 def _title(row: Summary, is_alike: bool) -> str:
     kind = "fork, " * bool(row.parent_id) + "same scenario, " * is_alike
-    task = f"{words.task_title(row.env, row.task_id)}, seed {row.seed}"
-    return f"{row.player} · {task} · {kind}{words.scored(row.score)} ({row.id[:4]})"
+    place = (
+        f"seed {row.seed}" if row.opening is None else words.place_in_a_run(row.metadata, row.seed)
+    )
+    task = ", ".join(filter(None, (words.task_title(row.env, row.task_id, row.collection), place)))
+    return f"{row.player} · {task} · {kind}{result_in_words(row)} ({row.id[:4]})"
 
 
 def _verdict(pair: Sequence[Episode], divergence: int | None, *, is_alike: bool) -> None:
@@ -111,5 +119,10 @@ def _cell(episode: Episode, step: Step | None, *, in_full: bool) -> Content:
     reward = words.reward(step.scored_reward)
     paid = chip(f"✗ {reward}", "bad") if step.has_mistake else chip(reward)
     line = tag("span.clipped", view.in_a_line(episode, step))
-    details = view.feedback(episode, step) if in_full else None
+    details = None
+    if in_full:
+        details = (
+            view.feedback(episode, step),
+            label_link(episode, step.index + 1, "Label this step"),
+        )
     return tag("div.stack", tag("div.step-line", there, line, paid), details)

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from envcore import registry
+from envcore.core.contract.reading import RECORDED
 from envcore.evaluation.analysis.comparison import Pair, Pairing, pair_runs
+from envcore.evaluation.analysis.run_summary import Summary, summarise
+from envcore.ui.runs.figures import PASS_K, shown_tries
 from envcore.ui.runs.filters import run_title
 from envcore.ui.shared import address, context, words
 from envcore.ui.shared.markup import Tone, link, notice, show, table, tag
@@ -40,14 +43,14 @@ def compare_runs() -> None:
             )
     pairing = pair_runs(store, first, second)
     if not pairing.pairs:
-        notice(
-            "These runs have no scored scenario in common. Play both with the same task, split, "
-            "options and first seed.",
-            tone="warn",
-        )
+        advice = "Play both with the same task, split, options and first seed."
+        if runs.get(first) and runs[first].env == RECORDED:
+            advice = "Logs pair by their task ids, and need a score or a reward."
+        notice(f"These runs have no scored scenario in common. {advice}", tone="warn")
         return
-    _difference(pairing)
     env = runs[first].env
+    _difference(pairing, "task" if env == RECORDED else "scenario")
+    _reliability([summarise(store.runs.episodes(run_id)) for run_id in (first, second)])
     won, lost = st.columns(2, gap="large")
     with won:
         _pairs("B won", env, pairing.won)
@@ -55,13 +58,13 @@ def compare_runs() -> None:
         _pairs("B lost", env, pairing.lost)
 
 
-def _difference(pairing: Pairing) -> None:
+def _difference(pairing: Pairing, noun: str) -> None:
     (before, after), interval = pairing.means, pairing.interval
     figures = {
         "B minus A": words.signed(round(after - before, 3)),
         "95% interval": " to ".join(words.signed(round(end, 3)) for end in interval or ()) or "–",
-        "Mean score of A": words.score(before),
-        "Mean score of B": words.score(after),
+        f"Mean {pairing.measure} of A": words.score(before),
+        f"Mean {pairing.measure} of B": words.score(after),
     }
     tiles = (tag("div", tag("span.label", name), tag("b", text)) for name, text in figures.items())
     show(tag("div.scores", tiles))
@@ -74,15 +77,41 @@ def _difference(pairing: Pairing) -> None:
     elif interval and interval[1] < 0:
         verdict, tone = "B is worse.", "bad"
     else:
-        verdict, tone = "These scenarios do not tell them apart.", "neutral"
+        verdict, tone = f"These {noun}s do not tell them apart.", "neutral"
     tied = len(pairing.pairs) - len(pairing.won) - len(pairing.lost)
     notice(
         tag("b", verdict),
-        f" Paired on {words.counted(len(pairing.pairs), 'scenario')}, {tied:,} of them tied.",
+        f" Paired on {words.counted(len(pairing.pairs), noun)}, {tied:,} of them tied.",
+        f" {_wins(pairing)}." * (tied < len(pairing.pairs)),
+        " Not all have a score, so returns are compared." * (pairing.measure == "return"),
         " Left out: {:,} scored only in A, and {:,} only in B.".format(*pairing.unpaired)
         * any(pairing.unpaired),
         tone=tone,
     )
+    if pairing.unlike:
+        notice(
+            f"{pairing.unlike:,} of the pairs share a task id, but not a benchmark or an opening. "
+            "They may be of different tasks.",
+            tone="warn",
+        )
+
+
+def _wins(pairing: Pairing) -> str:
+    counts = {"B": len(pairing.won), "A": len(pairing.lost)}
+    leader, other = sorted(counts, key=counts.__getitem__, reverse=True)
+    losses = f"{counts[other]:,} {'loss' if counts[other] == 1 else 'losses'}"
+    return f"{leader} has {words.counted(counts[leader], 'win')} and {losses}"
+
+
+def _reliability(summaries: Sequence[Summary]) -> None:
+    """Only where a run has tried something more than once."""
+    if tries := shown_tries(max(len(summary.pass_k) for summary in summaries)):
+        headings = ("Run", *(f"pass^{k}" for k in tries))
+        rows = (
+            (side, *(words.score(summary.pass_k.get(k)) for k in tries))
+            for side, summary in zip("AB", summaries, strict=True)
+        )
+        show(table(headings, rows, headings[1:]), tag("div.quiet", PASS_K))
 
 
 def _pairs(title: str, env: str, pairs: Sequence[Pair]) -> None:
@@ -90,7 +119,8 @@ def _pairs(title: str, env: str, pairs: Sequence[Pair]) -> None:
     rows = (
         (
             link(
-                f"{registry.reader(env).task_name(pair.task_id)}, seed {pair.seed}",
+                registry.reader(env).task_name(pair.task_id)
+                + f", seed {pair.seed}" * bool(pair.seed or env != RECORDED),
                 "compare",
                 a=pair.episode_ids[0],
                 b=pair.episode_ids[1],
@@ -101,7 +131,7 @@ def _pairs(title: str, env: str, pairs: Sequence[Pair]) -> None:
         for pair in pairs[:_LISTED]
     )
     if pairs:
-        headings = ("Scenario", "A", "B", "Difference")
+        headings = ("Task" if env == RECORDED else "Scenario", "A", "B", "Difference")
         show(tag("div.scrolls", table(headings, rows, headings[1:]), tabindex="0"))
     if len(pairs) > _LISTED:
         st.caption(f"The {_LISTED} largest differences.")

@@ -9,6 +9,7 @@ from envcore.annotation.projects import choices, item_labelling, label_set_of, n
 from envcore.annotation.queue import Queue
 from envcore.annotation.settling import changes_since_decided, settled_so_far, unanimous
 from envcore.annotation.submissions import PICK, Role
+from envcore.annotation.unchecked import UNCHECKED
 from envcore.core.data import Json, content_hash
 from envcore.core.episode import Episode
 from envcore.core.labels.label_set import spoken
@@ -120,6 +121,7 @@ def _notes(label: Entry) -> list[Content]:
     flags = (
         (label.ambiguous, chip("flagged", "warn")),
         (label.given_by == "model", chip("a model")),
+        (label.answers.get("correction") == UNCHECKED, chip(UNCHECKED, "warn")),
         (label.suggestion, chip("saw a suggestion")),
         (label.note, tag("q", label.note)),
     )
@@ -150,7 +152,7 @@ def _to_pick_from(service: EpisodeService, project: Project, item: ProjectItem) 
         {"value": name, "label": name, "key": key}
         for name, key in zip(item.labels, _PICK_KEYS, strict=False)
     ]
-    said = (_as_said(project, episode, name, label) for name, label in item.labels.items())
+    said = (as_said(project, episode, name, label) for name, label in item.labels.items())
     return {
         "title": title,
         "markup": tag("div.stack", tag("div.subject", title), about),
@@ -160,7 +162,7 @@ def _to_pick_from(service: EpisodeService, project: Project, item: ProjectItem) 
     }
 
 
-def _as_said(project: Project, episode: Episode | None, name: str, label: Entry) -> Markup:
+def as_said(project: Project, episode: Episode | None, name: str, label: Entry) -> Markup:
     action = label.answers.get("action")
     instead = view_of(project.env).proposal(episode, action) if episode and action else None
     return tag(

@@ -7,11 +7,13 @@ from functools import partial
 
 import streamlit as st
 
-from envcore.annotation.corrections import Correction
-from envcore.annotation.projects import choices
+from envcore.annotation.corrections import Correction, StepJudgement
 from envcore.annotation.queue import Queue
 from envcore.annotation.submissions import MAX_NOTE_LENGTH
+from envcore.annotation.unchecked import UNCHECKED
 from envcore.core.data import Json
+from envcore.core.episode import Step
+from envcore.core.errors import PlaythroughError
 from envcore.evaluation.agents import suggestions
 from envcore.evaluation.agents.player import AgentError
 from envcore.runtime.visibility import visible
@@ -39,10 +41,6 @@ def label_step(queue: Queue, who: str) -> None:
     if (item := working.item_in_hand(queue, who)) is None:
         return
     work, view = Correction(context.shared_service(), queue, item, who), view_of(queue.project.env)
-    key = working.work_id(queue, who, item.key)
-    if getattr(st.session_state.get("correction"), "key", None) != key:
-        st.session_state["correction"] = _Draft(key)
-    draft: _Draft = st.session_state["correction"]
     with st.container(horizontal=True, vertical_alignment="center"):
         working.item_heading(queue, who)
         with once("toolbar"):
@@ -50,6 +48,14 @@ def label_step(queue: Queue, who: str) -> None:
             working.skip_button(queue, who, item)
             working.undo_button(queue, who)
             working.leave_button(queue, who)
+    judge(work, view, working.work_id(queue, who, item.key))
+
+
+def judge(work: StepJudgement, view: View, key: str) -> None:
+    """What has been said so far is kept under `key`."""
+    if getattr(st.session_state.get("correction"), "key", None) != key:
+        st.session_state["correction"] = _Draft(key)
+    draft: _Draft = st.session_state["correction"]
 
     def try_action(episode_id: str, expected: int, action: Json) -> None:
         with context.reported():
@@ -62,13 +68,15 @@ def label_step(queue: Queue, who: str) -> None:
         before = visible(work.before())
         # Under a new id, the controls take a trial as answered and are ready for another.
         header = before.header.model_copy(update={"id": f"{before.id}-{draft.tries}"})
-        view.play(before.model_copy(update={"header": header}), try_action, None)
+        view.correct(work.source, before.model_copy(update={"header": header}), try_action)
     with side:
         _the_step(work, view)
+        if isinstance(work, Correction) and work.queue.project.settings.suggest:
+            _suggestion(work, view)
         (_correction_form if draft.is_wrong else _verdict_form)(work, view, draft)
 
 
-def _the_step(work: Correction, view: View) -> None:
+def _the_step(work: StepJudgement, view: View) -> None:
     label = tag("span.label", f"Step {work.index + 1}: {work.source.actor(work.step)} did this")
     did = tag("div", view.proposal(work.source, work.step.action))
     led_to = view.outcome(work.source, work.step)
@@ -79,16 +87,19 @@ def _the_step(work: Correction, view: View) -> None:
         lines = (tag("li", view.in_a_line(work.source, step)) for step in earlier)
         summary = tag("summary", words.counted(len(earlier), "earlier step"))
         show(tag("details.raw", summary, tag("ol.judged", lines)))
-    if work.queue.project.settings.suggest:
-        try:
-            found = suggestions.for_step(work.service, work.queue.project, work.item, work.before())
-            suggested = view.proposal(work.source, found["action"])
-            notice(tag("div.label", f"{found['agent']} suggests"), suggested)
-        except AgentError as error:
-            notice(str(error), tone="warn")
 
 
-def _verdict_form(work: Correction, view: View, draft: _Draft) -> None:
+def _suggestion(work: Correction, view: View) -> None:
+    try:
+        found = suggestions.for_step(work.service, work.queue.project, work.item, work.before())
+    except (AgentError, PlaythroughError) as error:
+        notice(str(error), tone="warn")
+    else:
+        suggested = view.proposal(work.source, found["action"])
+        notice(tag("div.label", f"{found['agent']} suggests"), suggested)
+
+
+def _verdict_form(work: StepJudgement, view: View, draft: _Draft) -> None:
     def right() -> None:
         _save(draft, work.mark_right)
 
@@ -101,21 +112,21 @@ def _verdict_form(work: Correction, view: View, draft: _Draft) -> None:
     _note(draft)
 
 
-def _correction_form(work: Correction, view: View, draft: _Draft) -> None:
-    kinds = choices(work.queue.project)["failure"]
-    failure = st.pills("How did it fail?", kinds, key=f"failure-{draft.key}", wrap=True)
+def _correction_form(work: StepJudgement, view: View, draft: _Draft) -> None:
+    failure = st.pills(
+        "How did it fail?", work.failure_kinds, key=f"failure-{draft.key}", wrap=True
+    )
     objections = ["none given"]
     if draft.action is None:
-        notice("Now take the right action on the left. It is run on a fork.")
+        run = (
+            "It cannot be run, and stays unchecked."
+            if work.is_recording
+            else "It is run on a fork."
+        )
+        notice(f"Now take the right action on the left. {run}")
     else:
         step, objections = work.trial(draft.action)
-        verdict = "Not accepted. " if objections else "It ran on a fork. "
-        notice(
-            tag("div", tag("b", verdict), " ".join(objections)),
-            tag("div", view.proposal(work.source, step.action)),
-            tag("div.judged", view.outcome(work.source, step)),
-            tone="bad" if objections else "good",
-        )
+        _trial(work, view, step, objections)
 
     def save() -> None:
         chosen = st.session_state.get(f"failure-{draft.key}") or ""
@@ -131,6 +142,17 @@ def _correction_form(work: Correction, view: View, draft: _Draft) -> None:
         )
         st.button("Cancel", on_click=cancel, type="tertiary")
     _note(draft)
+
+
+def _trial(work: StepJudgement, view: View, step: Step, objections: list[str]) -> None:
+    not_run = [finding.reason for finding in step.findings if finding.kind == UNCHECKED]
+    verdict = "Not accepted. " if objections else "Unchecked. " if not_run else "It ran on a fork. "
+    proposal = view.proposal(work.source, step.action)
+    notice(
+        tag("div", tag("b", verdict), " ".join(objections or not_run)),
+        tag("div.judged", proposal, None if not_run else view.outcome(work.source, step)),
+        tone="bad" if objections else "warn" if not_run else "good",
+    )
 
 
 def _note(draft: _Draft) -> None:

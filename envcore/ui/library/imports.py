@@ -1,6 +1,7 @@
 """Uploads: naming the collection, the preview, and what the import came to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -91,17 +92,25 @@ def import_form(env: str, sources: Sequence[Source], prepare: Callable[[str], Pr
             show(tag("span.label", "Preview"), table(filled, cells))
 
 
-def _run(prepared: Prepared) -> None:
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
     bar = st.progress(0.0, "Importing…")
 
     def advance(share: float) -> None:
         bar.progress(share, f"Importing… {share:.0%}")
 
     try:
-        show_report(prepared.run(advance))
+        yield advance
+    finally:
+        bar.empty()
+
+
+def _run(prepared: Prepared) -> None:
+    try:
+        with progress_bar() as advance:
+            show_report(prepared.run(advance))
     except PlaythroughError as error:
         notice(tag("b", "Nothing was imported. "), str(error), tone="bad")
-    bar.empty()
 
 
 def show_report(report: Report) -> None:

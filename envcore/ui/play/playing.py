@@ -87,7 +87,11 @@ def _result(episode: Episode, view: View) -> None:
     elif episode.result.score is None:
         is_paid = any(step.scored_reward is not None for step in episode.steps)
         total = f" Its rewards add up to {words.number(episode.total_reward)}."
-        notice("This episode has no score, as nothing graded it.", total * is_paid)
+        if (success := episode.result.success) is None:
+            notice("This episode has no score, as nothing graded it.", total * is_paid)
+        else:
+            said = tag("b", "It is a success." if success else "It is not a success.")
+            notice(said, total * is_paid, tone="good" if success else "warn")
     else:
         show(rewards.scoreboard(context.service().episode(episode.id)))
     with once("ending"):

@@ -3,8 +3,7 @@
 import json
 
 from envcore.core.episode import Episode
-from envcore.ui.charts import plots
-from envcore.ui.replay.frames import PLAYER, frame, last_position, outline
+from envcore.ui.replay.frames import PLAYER, frames, last_position, outline, timeline
 from envcore.ui.shared import words
 from envcore.ui.shared.components import asset
 from envcore.ui.shared.episodes import heading
@@ -12,17 +11,15 @@ from envcore.ui.shared.markup import tag
 from envcore.ui.shared.shell import styles
 from envcore.ui.views import view_of
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 
 
 def offline_page(episode: Episode) -> str:
     view = view_of(episode.scenario.env)
     options, positions = view.first_options(episode), range(1, last_position(episode) + 1)
-    data = {
-        **outline(episode),
-        "chart": {"figure": plots.timeline(episode.steps)},
-        "frames": {number: frame(episode, number, view, options) for number in positions},
-    }
+    data = outline(episode, view) | {"chart": {"figure": timeline(episode)}}
+    has_transcript = bool(data["transcript"])
+    data["frames"] = frames(episode, positions, view, options, has_transcript=has_transcript)
     scripts = [asset(f"{name}.js") for name in ("keys", "transport")]
     # With no "<" left, users' text cannot end the script that holds it.
     embedded = json.dumps(data).replace("<", "\\u003c")

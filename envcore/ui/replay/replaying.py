@@ -8,14 +8,13 @@ from envcore.core.data import Json, content_hash
 from envcore.core.episode import Episode
 from envcore.core.rerun import Verdict
 from envcore.runtime.service import why_not_runnable
-from envcore.ui.charts import plots
 from envcore.ui.play.starting import take_over
 from envcore.ui.replay import keeping
-from envcore.ui.replay.frames import PLAYER, frames_near, outline
+from envcore.ui.replay.frames import PLAYER, frames, near, outline, timeline
 from envcore.ui.review.publishing import regrade_offer
 from envcore.ui.shared import address, context, words
 from envcore.ui.shared.components import chart, component
-from envcore.ui.shared.episodes import heading
+from envcore.ui.shared.episodes import heading, label_link
 from envcore.ui.shared.markup import Content, Tone, link, notice, show, tag
 from envcore.ui.views import View
 
@@ -67,16 +66,28 @@ def player(episode: Episode, view: View, options: Json) -> None:
     edition = content_hash([episode.id, len(episode.steps), episode.status, options])
     if st.session_state.get("outline", ("",))[0] != edition:
         about = "Reward components of each step, with the running total"
-        timeline = chart(plots.timeline(episode.steps), about)
-        st.session_state["outline"] = edition, {**outline(episode), "chart": timeline}
+        drawn = outline(episode, view) | {"chart": chart(timeline(episode), about)}
+        st.session_state["outline"] = edition, drawn
+    whole, forks = st.session_state["outline"][1], _forks(episode)
+
+    def footer(position: int) -> Content:
+        return tag("div", label_link(episode, position, "Label this step")), forks
+
     data = {
-        **st.session_state["outline"][1],
+        **whole,
         "edition": edition,
         "presents": is_presenting(),
         "obstacle": why_not_runnable(context.service().episode(episode.id))
         if context.may("play")
         else "A viewer cannot play.",
-        "frames": frames_near(episode, position, view, options, _forks(episode)),
+        "frames": frames(
+            episode,
+            near(episode, position),
+            view,
+            options,
+            has_transcript=bool(whole["transcript"]),
+            footer=footer,
+        ),
         # Each request gets data that differs, and so an update, even if its frames do not.
         "asked": asked,
     }

@@ -1,14 +1,15 @@
 """A lead's forms: a new project, and a project's settings."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import streamlit as st
 
 from envcore import registry
 from envcore.annotation import projects
 from envcore.annotation.queue import Queue
-from envcore.core.contract.environment import Environment
+from envcore.core.contract.reading import RECORDED, LogReader
+from envcore.core.contract.recorded import Recorded
 from envcore.core.data import Json, validated
 from envcore.core.errors import InvalidInputError, PlaythroughError, needs_extra
 from envcore.core.labels.label_set import MAX_GUIDELINES_LENGTH
@@ -22,6 +23,7 @@ from envcore.ui.shared.shell import once
 from envcore.ui.views import view_of
 from envcore.ui.views.items import item_view
 
+_Env = TypeVar("_Env", bound=LogReader)
 _ORDERS = {"imported": "As imported", "shuffled": "Shuffled", "least_sure": "Least sure first"}
 
 
@@ -163,10 +165,10 @@ def _mail() -> _Source | None:
 
 
 def _scenarios() -> _Source | None:
-    if not (names := [env.name for env in registry.environments() if not env.labelling]):
+    if not (envs := [env for env in registry.environments() if not env.labelling]):
         notice("No environment with scenarios to label is installed.")
         return None
-    env, name = _environment_and_name(names, "scenarios")
+    env, name = _environment_and_name(envs, "scenarios")
     tasks = {task.name: task.task_id for task in env.graded_tasks}
     picked = st.multiselect("Tasks", tasks, placeholder="All")
     count, first, split = st.columns(3)
@@ -189,7 +191,8 @@ def _scenarios() -> _Source | None:
 
 def _steps() -> _Source | None:
     store = context.service().store
-    env, name = _environment_and_name([env.name for env in context.environments()], "steps")
+    recorded = [Recorded()] if store.listings.values("player", RECORDED) else []
+    env, name = _environment_and_name([*context.environments(), *recorded], "steps")
     if not (players := store.listings.values("player", env.name)):
         notice("Nobody has played this environment yet.")
         return None
@@ -212,8 +215,8 @@ def _steps() -> _Source | None:
     )
 
 
-def _environment_and_name(names: list[str], noun: str) -> tuple[Environment, str]:
-    titles = {env.title: env for env in map(registry.environment, names)}
+def _environment_and_name(envs: Sequence[_Env], noun: str) -> tuple[_Env, str]:
+    titles = {env.title: env for env in envs}
     left, right = st.columns(2)
     env = titles[left.selectbox("Environment", titles)]
     return env, right.text_input("Project name", f"{env.title} {noun}", max_chars=100)

@@ -6,12 +6,13 @@ from functools import lru_cache
 import streamlit as st
 
 from envcore import registry
-from envcore.store.episodes.results import Count
+from envcore.store.episodes.results import Count, measure_of
 from envcore.store.episodes.selection import Selection
 from envcore.ui.charts.bar_charts import Bar, bar_chart
 from envcore.ui.charts.plots import colour
 from envcore.ui.runs.filters import episodes_address
 from envcore.ui.runs.label_confusions import label_confusions
+from envcore.ui.runs.training_steps import training_charts
 from envcore.ui.shared import context
 from envcore.ui.shared.components import linked_chart
 
@@ -26,22 +27,23 @@ def breakdowns(selection: Selection, count: int) -> None:
     levels = {level.name: level for level in _counts(selection, "difficulty")}
     rewarded = results.count_rewarded(selection)
     of_some = f" of the {rewarded:,} with rewards" * (rewarded < count)
+    measure = measure_of(tasks)
+    by_task = [
+        Bar(reader.task_name(task), mean, episodes_address(task=task), group.measured(measure))
+        for group in tasks
+        for task in group.key
+        if (mean := group.mean(measure)) is not None
+    ]
+    of_the_tasks = ""
+    if len(by_task) > 2 * _MOST_BARS:
+        of_the_tasks = f", the lowest {_MOST_BARS} of {len(by_task):,}"
+        by_task = sorted(by_task, key=lambda bar: bar.value)[:_MOST_BARS]
     charts = {
         f"Reward by component, for an average episode{of_some}": [
             Bar(c.name, c.total / rewarded, _having("component", c), c.episodes, colour(c.name))
             for c in sorted(_counts(selection, "component"), key=lambda c: -c.total)
         ],
-        "Mean score by task": [
-            Bar(
-                reader.task_name(task),
-                group.mean_score,
-                episodes_address(task=task),
-                group.scored,
-            )
-            for group in tasks
-            for task in group.key
-            if group.mean_score is not None
-        ],
+        f"Mean {measure} by task{of_the_tasks}": by_task,
         "Mean reward of a decision, by difficulty": [
             Bar(name, level.total / level.times, _having("difficulty", level), level.episodes)
             for name in _DIFFICULTIES
@@ -77,7 +79,8 @@ def breakdowns(selection: Selection, count: int) -> None:
             for noun in ("Steps", "Tokens")
         },
     }
-    st.caption("Click a bar or a cell for its episodes.")
+    st.caption("Click a bar, a cell or a point for its episodes.")
+    training_charts(selection)
     columns, heights = st.columns(2, gap="large"), [0, 0]
     for title, bars in charts.items():
         if bars:

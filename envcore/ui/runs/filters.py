@@ -1,5 +1,6 @@
 """The Runs page's filters, which live in the URL."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
@@ -8,7 +9,7 @@ from functools import lru_cache
 import streamlit as st
 
 from envcore import registry
-from envcore.core.contract.reading import Confusion
+from envcore.core.contract.reading import RECORDED, Confusion
 from envcore.core.data import storable
 from envcore.core.labels.label_set import spoken
 from envcore.store.episodes.results import MAX_FOUND, Group
@@ -20,7 +21,7 @@ from envcore.ui.shared.markup import show, tag
 PAGE = "runs"
 _ALL = (
     *("task", "split", "player", "run", "outcome", "failure", "tag", "from", "to"),
-    *("collection", "rules", "search", "having", "page"),
+    *("collection", "rules", "search", "having", "training_step", "page"),
 )
 _WIDTHS = {"split": 3, "tag": 3, "run": 7, "failure": 4.5, "collection": 4.5, "dates": 7.2}
 
@@ -33,16 +34,21 @@ def episodes_address(**changes: str | None) -> str:
 def run_title(run: Outline) -> str:
     task = None if run.task_id is None else registry.reader(run.env).task_name(run.task_id)
     data = None if run.split == "train" else run.split, run.collection
-    rules = run.rules and f"{run.rules} rules"
+    has_rules = run.rules and run.env != RECORDED and not run.env.startswith(registry.REMOTE)
+    rules = f"{run.rules} rules" if has_rules else None
+    task = None if task == "default" else task
     size = words.counted(run.size, "episode")
     facts = (
-        run.agent,
+        None if run.agent == run.id else run.agent,
         task,
         *data,
         rules,
         size if run.is_complete else f"{run.played:,} of {size}",
     )
-    return f"{', '.join(filter(None, facts))} ({run.id[:6]})"
+    described = ", ".join(filter(None, facts))
+    # A run that its player or its file named goes by that name.
+    is_named = not re.fullmatch("[0-9a-f]{12,}", run.id)
+    return f"{run.id}: {described}" if is_named else f"{described} ({run.id[:6]})"
 
 
 def chosen() -> Selection:
@@ -91,6 +97,7 @@ def chosen() -> Selection:
         since, before = _period()
     kind, _, having = st.query_params.get("having", "").partition(":")
     step_labels = [("failure", picked["failure"] or ""), (kind, having)]
+    step = st.query_params.get("training_step", "")
     selection = Selection(
         env,
         task_id=picked["task"],
@@ -103,6 +110,7 @@ def chosen() -> Selection:
         tag=picked["tag"],
         since=since,
         before=before,
+        training_step=int(step) if step.isdecimal() and len(step) < 16 else None,
         step_labels=tuple(mark for mark in step_labels if mark[1]),
     )
     if text:
@@ -124,6 +132,11 @@ def summary(selection: Selection) -> int:
     if having := st.query_params.get("having"):
         without = address.changed(PAGE, {"having": None, "page": None})
         facts.append(tag("a.link.chip.accent", f"{_in_words(having)} ✕", href=without))
+    if selection.training_step is not None:
+        without = address.changed(PAGE, {"training_step": None, "page": None})
+        facts.append(
+            tag("a.link.chip.accent", f"training step {selection.training_step:,} ✕", href=without)
+        )
     if any(name in st.query_params for name in _ALL):
         cleared = address.changed(PAGE, dict.fromkeys(_ALL))
         facts.append(tag("a.link", "Clear filters", href=cleared))
@@ -133,14 +146,16 @@ def summary(selection: Selection) -> int:
 
 def _results(group: Group) -> str:
     """Each figure with the number of episodes behind it, where that is not all of them."""
-    if not (group.scored or group.judged):
+    measure, measured = group.measure, group.measured(group.measure)
+    if not (measured or group.judged):
         return words.NOT_SCORED
     score, success = "no score", f"success {words.NOT_SCORED}"
-    if group.scored:
-        of = f"{group.scored:,} scored: " * (group.scored < group.episodes)
-        score = f"{of}mean score {words.score(group.mean_score)}"
+    if measured:
+        having = "scored" if measure == "score" else "with rewards"
+        of = f"{measured:,} {having}: " * (measured < group.episodes)
+        score = f"{of}mean {measure} {words.score(group.mean(measure))}"
     if group.judged:
-        of = f" of the {group.judged:,} with a verdict" * (group.judged != group.scored)
+        of = f" of the {group.judged:,} with a verdict" * (group.judged != measured)
         success = f"{words.success_rate(group.success_rate)}{of} successful"
     return f"{score}, {success}"
 

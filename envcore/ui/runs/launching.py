@@ -43,6 +43,9 @@ def _form(env: Environment) -> None:
         "seed": cells[3].number_input("First seed", 0, MAX_SEED - _MOST_EPISODES, 0),
         "repeats": cells[4].number_input("Tries at each", 1, 100, 1),
     }
+    most_steps = cells[8].number_input(
+        "Steps at most", 1, 1_000_000, None, placeholder="The task's"
+    )
     rules = list(env.rules_for(own or env.task(None), store.rules(env.name)))
     options = {
         "split": cells[5].selectbox("Split to play", SPLITS, None, placeholder="train"),
@@ -52,6 +55,7 @@ def _form(env: Environment) -> None:
     }
     if once("run").button("Start the run", type="primary", icon=":material/play_arrow:"):
         plan = {"env": env.name, "agent": agent, "task_id": tasks.get(task or ""), **counts}
+        plan["max_steps"] = most_steps
         with context.noticed():
             progress.begin(
                 Batch.create(

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from envcore import registry
+from envcore.store.episodes.results import measure_of
 from envcore.store.episodes.runs import Outline
 from envcore.store.episodes.selection import Selection
 from envcore.ui.runs.filters import PAGE, episodes_address, run_title
@@ -50,11 +51,12 @@ def _runs(selection: Selection) -> None:
     groups = [group for group in store.results.groups(selection, "run_id") if group.key[0]]
     if not groups:
         return
-    outlines = store.runs.outlines()
+    outlines, has_returns = store.runs.outlines(), measure_of(groups) == "return"
     rows = (
         (
             _run_cell(outlines[run]),
             words.score_or_why(group.mean_score),
+            *[words.score(group.mean_return)] * has_returns,
             words.success_rate(group.success_rate),
             tag("span.quiet.clipped", context.local_time(group.latest) if group.latest else None),
             link("Compare", "compare", of="runs", run_b=run),
@@ -63,7 +65,8 @@ def _runs(selection: Selection) -> None:
         for run in group.key
     )
     st.subheader("Runs", anchor=False)
-    show(table(("Run", "Score", "Success", "Last played", ""), rows, ("Score", "Success")))
+    figures = ("Score", *["Return"] * has_returns, "Success")
+    show(table(("Run", *figures, "Last played", ""), rows, figures))
 
 
 def _run_cell(run: Outline) -> Content:

@@ -5,15 +5,19 @@ from dataclasses import replace
 
 import streamlit as st
 
+from envcore.core.contract.reading import RECORDED
 from envcore.evaluation.agents.catalogue import needs_import
 from envcore.evaluation.runs.background import BackgroundRun
 from envcore.evaluation.runs.batch import Batch
 from envcore.store.episodes.runs import Outline
+from envcore.store.episodes.selection import Selection
+from envcore.ui.runs.figures import run_figures
 from envcore.ui.runs.filters import PAGE, run_title
 from envcore.ui.shared import context
 from envcore.ui.shared.markup import Content, link, show, tag
 
 _INCOMPLETE_SHOWN = 10
+_FOLLOW_SECONDS = 2
 # The server's, not the visitor's, so that a refresh finds them.
 _runs: dict[str, BackgroundRun] = {}
 
@@ -37,10 +41,33 @@ def all_runs(env: str) -> None:
 
 
 def chosen_run(run_id: str) -> None:
-    """Only while it is incomplete."""
     run = context.service().store.runs.outlines().get(run_id)
     if run and not run.is_complete:
         _cards([run])
+    run_figures(run_id)
+
+
+def follow(selection: Selection) -> None:
+    """Redraw the page as episodes arrive from other programs: recordings, and runs they name."""
+    store = context.service().store
+    run = store.runs.outlines().get(selection.run_id) if selection.run_id else None
+    is_followed = selection.env == RECORDED or (run and run.played is None)
+
+    def state() -> object:
+        """Elsewhere, only the first recording is news: it brings a tab."""
+        return (
+            store.results.edition()
+            if is_followed
+            else bool(store.results.newest(Selection(RECORDED), 1))
+        )
+
+    @st.fragment(run_every=_FOLLOW_SECONDS)
+    def look(drawn: object) -> None:
+        if state() != drawn:
+            st.rerun()
+
+    if (now := state()) is not True:
+        look(now)
 
 
 def _is_playing(run_id: str) -> bool:

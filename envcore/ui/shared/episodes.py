@@ -1,24 +1,19 @@
-"""Episodes as headings and lists, and their uploads and downloads."""
+"""Episodes as headings and lists."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 
-import streamlit as st
 from markupsafe import Markup
 
-from envcore.core.episode import Episode
-from envcore.formats.logs.episode_file import export_episodes
-from envcore.formats.logs.episode_import import import_episodes
-from envcore.formats.training import WHY_EMPTY, TrainingExport
+from envcore.annotation.projects import why_not_labelled
+from envcore.core.episode import LABELLING, Episode
 from envcore.store.episodes.listings import Summary
 from envcore.store.episodes.notes import EpisodeNote
-from envcore.ui.library.imports import show_report, uploaded_sources
 from envcore.ui.shared import words
-from envcore.ui.shared.context import local_time, service
-from envcore.ui.shared.markup import Content, Tone, chip, link, notice, show, table, tag
+from envcore.ui.shared.context import local_time, may
+from envcore.ui.shared.markup import Content, Tone, chip, link, table, tag
 from envcore.ui.views.readable import first_words
 
-_IMPORTS_LISTED = 20
+_THEIRS = ("foreign", "remote")
 
 
 def heading(episode: Episode) -> Markup:
@@ -29,7 +24,9 @@ def heading(episode: Episode) -> Markup:
         f" · gold version {scenario.gold_version}" if scenario.gold_version else None,
     ]
     if header.origin == "foreign":
-        facts = [f"{header.player} · from {scenario.brief.get('format', 'another tool')}"]
+        source = f"from {scenario.brief.get('format', 'another tool')}"
+        place = words.place_in_a_run(header.metadata, scenario.seed)
+        facts = [" · ".join(filter(None, (header.player, source, place)))]
     elif header.origin == "remote":
         facts = [f"{header.player} · OpenEnv server · seed {scenario.seed}"]
     if header.parent_id:
@@ -42,9 +39,24 @@ def heading(episode: Episode) -> Markup:
         tone: Tone = "good" if episode.result.success else "accent"
         marks.insert(0, chip(words.scored(episode.result.score), tone))
     elif not episode.is_open:
-        marks.insert(0, chip(words.NOT_SCORED))
-    title = tag("span.title", words.task_title(scenario.env, scenario.task_id))
+        marks[:0] = _result_without_a_score(episode)
+    title = tag("span.title", words.task_title(scenario.env, scenario.task_id, scenario.collection))
     return tag("div", tag("div.row", title, marks), tag("div.quiet.clipped", facts))
+
+
+def label_link(episode: Episode, position: int, text: str) -> Markup | None:
+    """Only where the visitor can label that step."""
+    is_open_to_it = episode.header.channel != LABELLING and not why_not_labelled(episode)
+    if is_open_to_it and position <= len(episode.steps) and may("manage"):
+        return link(text, "label", episode=episode.id, step=position)
+    return None
+
+
+def result_in_words(row: Summary) -> str:
+    """The return stands in where another's environment gives no score."""
+    if row.score is None and row.origin in _THEIRS and row.total_reward is not None:
+        return f"return {words.number(row.total_reward)}"
+    return words.scored(row.score)
 
 
 def episode_table(
@@ -56,18 +68,21 @@ def episode_table(
 
     def cells(row: Summary) -> tuple[Content, ...]:
         title, note = (
-            words.task_title(row.env, row.task_id),
+            words.task_title(row.env, row.task_id, row.collection),
             (notes or {}).get(row.id, EpisodeNote()),
         )
         at = {"step": steps[row.id] + 1} if steps else {}
         source = "built-in" if row.origin == "simulated" else row.origin
         data = f"{row.collection or source}, seed {row.seed}"
+        if row.opening is not None:
+            known = words.place_in_a_run(row.metadata, row.seed), first_words(row.opening)
+            data = " · ".join(filter(None, known)) or "–"
         return (
             link(f"{title}, step {at['step']}" if at else title, "replay", episode=row.id, **at),
             row.player,
-            tag("span.quiet", data if row.opening is None else first_words(row.opening) or "–"),
+            tag("span.quiet", data),
             f"{row.step_count:,}",
-            "–" if row.status == "open" else words.score_or_why(row.score),
+            "–" if row.status == "open" else result_in_words(row).removeprefix("score "),
             (
                 _marks(row.status, bool(row.parent_id), row.assisted),
                 [chip(text, "accent") for text in note.tags],
@@ -80,61 +95,13 @@ def episode_table(
     return table(headings, map(cells, summaries), numeric=("Steps", "Score"))
 
 
-def episode_upload() -> None:
-    """Import the uploaded episode files. A single episode opens at once."""
-    files = st.file_uploader("Episode logs", accept_multiple_files=True)
-    st.caption("Ours, ATIF, OpenAI chat, OpenEnv results, `/episode_log` or hackathon output.")
-    if not files:
-        return
-    with st.spinner("Importing episodes…"):
-        key = f"imported {[file.file_id for file in files]}"
-        if key not in st.session_state:
-            st.session_state[key] = import_episodes(service().store, uploaded_sources(files))
-    report, episode_ids = st.session_state[key]
-    if len(episode_ids) == 1 and not report.failed:
-        st.switch_page("pages/replay.py", query_params={"episode": episode_ids[0]})
-    show_report(report)
-    if episode_ids:
-        show(episode_table(service().store.listings.named(episode_ids[:_IMPORTS_LISTED])))
-
-
-def episode_downloads() -> None:
-    store = service().store
-
-    def offer(
-        label: str, name: str, write: Callable[[list[str]], Iterable[str]], is_empty: bool = False
-    ) -> None:
-        st.download_button(
-            label,
-            lambda: "".join(write(store.listings.ids())),
-            f"{name}.jsonl",
-            on_click="ignore",
-            icon=":material/download:",
-            disabled=is_empty,
-        )
-
-    st.subheader("Take them out", anchor=False)
-    st.caption("One self-contained line an episode. Unfinished ones go without their answers.")
-    offer("All episodes", "episodes", partial(export_episodes, store))
-    show(tag("div.quiet", link("Runs", "runs", tab="episodes"), " has CSV and Parquet tables."))
-    st.subheader("For training", anchor=False)
-    st.caption(
-        "In TRL's shapes: a conversation for each episode, or a pair for each correction. "
-        "A pair's `step` counts from 0, where these pages count from 1."
-    )
-    export = TrainingExport(
-        store,
-        only_successful=st.checkbox("Only successful episodes"),
-        include_test=st.checkbox("Include the test split"),
-    )
-    empty = [kind for kind in WHY_EMPTY if not export.has_rows(kind)]
-    with st.container(horizontal=True):
-        offer("SFT conversations", "sft", export.sft, "sft" in empty)
-        offer("DPO pairs", "dpo", export.dpo, "dpo" in empty)
-    widest = TrainingExport(store, include_test=True)
-    for kind in empty:
-        hidden = f"The boxes above leave out every episode that has {kind.upper()} rows."
-        notice(hidden if widest.has_rows(kind) else WHY_EMPTY[kind])
+def _result_without_a_score(episode: Episode) -> list[Markup]:
+    found, success = [], episode.result.success
+    if episode.header.origin in _THEIRS and episode.total_reward is not None:
+        found.append(chip(f"return {words.number(episode.total_reward)}", "accent"))
+    if success is not None:
+        found.append(chip("success", "good") if success else chip("failure", "bad"))
+    return found or [chip(words.NOT_SCORED)]
 
 
 def _marks(status: str, is_fork: bool, assisted: bool) -> list[Markup]:

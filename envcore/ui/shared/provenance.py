@@ -3,13 +3,17 @@
 import json
 from collections.abc import Sequence
 
+from envcore.annotation.unchecked import UNCHECKED
+from envcore.core import conversation
 from envcore.core.contract.reading import LogReader
 from envcore.core.episode import Attribution, Refusal, Step, Traffic
 from envcore.ui.shared import words
 from envcore.ui.shared.markup import Content, tag
+from envcore.ui.views.readable import folded
 
 # Anything quicker is a function call, not worth a mention.
 _NOTICEABLE_MS = 50
+_SHOWN_ELSEWHERE = (conversation.SAID, conversation.JOINED, "attachments", "refusal")
 
 
 def of_step(env: LogReader, step: Step) -> Content:
@@ -22,7 +26,22 @@ def of_step(env: LogReader, step: Step) -> Content:
         proposal = tag(
             "div.notice.warn", tag("b", "Corrected. "), f"{by.proposed_by} proposed: {proposed}"
         )
-    return proposal, thinking(by), refusals(by.refused, env), _traffic(step.traffic)
+    told = {
+        name: part for name, part in (step.metadata or {}).items() if name not in _SHOWN_ELSEWHERE
+    }
+    return (
+        proposal,
+        unchecked_notice(step),
+        thinking(by),
+        refusals(by.refused, env),
+        _traffic(step.traffic),
+        folded("The step's metadata", told),
+    )
+
+
+def unchecked_notice(step: Step) -> Content:
+    reasons = (finding.reason for finding in step.findings if finding.kind == UNCHECKED)
+    return [tag("div.notice.warn", tag("b", "Unchecked. "), reason) for reason in reasons]
 
 
 def _traffic(traffic: Traffic | None) -> Content:

@@ -3,7 +3,8 @@
 import re
 
 from envcore import registry
-from envcore.core.data import content_hash
+from envcore.core.contract.reading import RECORDED
+from envcore.core.data import Json, content_hash
 from envcore.core.labels.label_set import spoken
 
 NOT_SCORED = "not scored"
@@ -22,7 +23,7 @@ def figure(value: float | None) -> str:
 
 
 def score(value: float | None) -> str:
-    return "–" if value is None else f"{value:.2f}"
+    return "–" if value is None else f"{value:z.2f}".replace("-", "−")
 
 
 def score_or_why(value: float | None) -> str:
@@ -74,7 +75,21 @@ def episode_file_name(episode_id: str) -> str:
     return f"episode-{(episode_id if is_ours else content_hash(episode_id))[:12]}"
 
 
-def task_title(env_name: str, task_id: int | str) -> str:
+def task_title(env_name: str, task_id: int | str, collection: str | None = None) -> str:
+    """A recording goes by the name of its benchmark, which is its `collection`."""
     reader = registry.reader(env_name)
-    task = reader.task_name(task_id)
-    return reader.title if task == "default" else f"{reader.title}: {task}"
+    task, title = reader.task_name(task_id), (env_name == RECORDED and collection) or reader.title
+    return title if task == "default" else f"{title}: {task}"
+
+
+def place_in_a_run(metadata: Json | None, seed: int = 0) -> str:
+    """What tells a recording from others of its task."""
+    given = {"seed": seed or None, **(metadata or {})}
+    names = ("seed", "trial", "training_step")
+    return ", ".join(
+        f"{spoken(name)} {given[name]}" for name in names if given.get(name) is not None
+    )
+
+
+def interval(ends: tuple[float, float] | None) -> str:
+    return " to ".join(map(score, ends)) if ends else "–"

@@ -11,12 +11,13 @@ from envcore import registry
 from envcore.core.contract.environment import Environment
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
+from envcore.core.legal_moves import standing_observation
 from envcore.core.scenario import Task
 from envcore.store.collections import CollectionSummary
 from envcore.ui.library.imports import file_importer
 from envcore.ui.shared import context, words
 from envcore.ui.shared.markup import Content, show, table, tag
-from envcore.ui.views import readable
+from envcore.ui.views import boards, readable
 from envcore.ui.views.schema_form import action_form
 
 Move = Callable[[str, int, Json], None]
@@ -61,27 +62,43 @@ class View:
     def introduction(self, episode: Episode) -> Content:
         """Stands where the reward will be, before the first step."""
         about = tag("div.typed", self.description(episode))
-        return about, tag("p.quiet", "After each step, its reward is broken down here.")
+        return (
+            about,
+            self.about(episode),
+            tag("p.quiet", "After each step, its reward is broken down here."),
+        )
 
-    def observation(self, seen: Json) -> Content:
+    def observation(self, seen: Json, before: Json | None = None) -> Content:
+        """What has changed since `before` is marked."""
         drawing = self.env.drawing(seen)
         if drawing is None:
-            return readable.observation(seen)
-        return drawing if isinstance(drawing, Markup) else tag("div.drawing", drawing)
+            return readable.observation(seen, before)
+        if isinstance(drawing, Markup):
+            return drawing
+        return boards.drawing(drawing, self.env.drawing(before) if before else None)
+
+    def latest_observation(self, episode: Episode) -> Content:
+        count = standing_observation(episode)
+        earlier = standing_observation(episode, count - 1) if count else 0
+        content = self.observation(*map(episode.observation_after, (count, earlier)))
+        label = tag("span.label", "Observation")
+        return tag(
+            "div.notice.neutral.stack.observed", label, content or "It is empty.", tabindex="0"
+        )
 
     def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
         """Draw the world of an open episode, and the means to act, filled in with any `draft`."""
-        count, (seen, form) = len(episode.steps), st.columns([3, 2])
-        # An action that a server refused changed nothing, so what came before it still stands.
-        latest = next(
-            (s.index + 1 for s in reversed(episode.steps) if set(s.observation) != {"error"}), 0
-        )
+        seen, form = st.columns([3, 2])
         with seen:
-            content = self.observation(episode.observation_after(latest)) or "It is empty."
-            label = tag("span.label", "Observation")
-            show(tag("div.notice.neutral.stack.observed", label, content, tabindex="0"))
+            show(self.latest_observation(episode))
         with form:
-            action_form(self._playable, episode, partial(move, episode.id, count), draft)
+            action_form(
+                self._playable, episode, partial(move, episode.id, len(episode.steps)), draft
+            )
+
+    def correct(self, source: Episode, before: Episode, move: Move) -> None:
+        """The same, for the right action in place of the one that `source` took after `before`."""
+        self.play(before, move, None)
 
     def play_directly(self, episode: Episode, move: Move, draft: Json | None, address: str) -> None:
         """The same, where controls may post a move to `address` and paint the `board` it gives."""
@@ -101,6 +118,10 @@ class View:
     def frame(self, episode: Episode, position: int, options: Json) -> Content:
         """The world at step number `position`, which may be one past the last."""
         return readable.exchange(episode, position, self.observation)
+
+    def transcript(self, episode: Episode) -> Markup | None:
+        """The world at all positions at once, in place of frames. `data-step` marks each step."""
+        return None
 
     def in_a_line(self, episode: Episode, step: Step) -> Content:
         return words.shortened(self.env.describe(step.action), 200)
@@ -139,7 +160,11 @@ class View:
 
     def verdict(self, episode: Episode) -> Content:
         """Why an episode that has ended got its score, where the steps do not show it."""
-        return readable.facts(episode)
+        return None
+
+    def about(self, episode: Episode) -> Content:
+        """What is known of the whole episode, which Replay shows beside every step."""
+        return None
 
     def importer(self) -> None:
         """Draw the Library's form for bringing in a collection."""

@@ -6,90 +6,148 @@ from itertools import islice
 
 from markupsafe import Markup
 
-from envcore.core.data import Json
+from envcore.core import conversation, legal_moves
+from envcore.core.data import Json, object_or_empty
 from envcore.core.episode import Episode
+from envcore.core.tools import is_tool_call
 from envcore.ui.shared import words
 from envcore.ui.shared.markup import Content, tag
+from envcore.ui.views import boards
+from envcore.ui.views.pictures import picture
+
+Draw = Callable[[Json, Json | None], Content]
+"""Of an observation, and the one before it."""
 
 _MOST_ITEMS = 60
 _MOST_LEVELS = 5
 _LONGEST_TEXT = 20_000
+_LONGEST_INLINE = 24
 _FOLDED_FROM = 700
 
 
-def exchange(episode: Episode, position: int, draw: Callable[[Json], Content]) -> Markup:
+def exchange(episode: Episode, position: int, draw: Draw) -> Markup:
     """What the player had just been shown, what it did, and what came of that."""
-    before = episode.observation_after(min(position - 1, len(episode.steps)))
-    parts = [_part("Start", "neutral", draw(before))]
+    count = min(position - 1, len(episode.steps))
+    before = episode.observation_after(legal_moves.standing_observation(episode, count))
+    parts = [_part("Start", "neutral", draw(before, None))]
     if position > 1:
         # What someone has just said is needed to follow the reply. The rest was the last frame.
         opened = {"open": ""} if "messages" in before or position > len(episode.steps) else {}
-        earlier = tag("details", tag("summary.label", "Before"), draw(before), **opened)
+        earlier = tag("details", tag("summary.label", "Before"), draw(before, None), **opened)
         parts = [tag("div.notice.neutral", earlier) if before else None]
     for step in episode.steps[position - 1 : position]:
         parts.append(_part(episode.actor(step), "accent", action(step.action)))
         nothing = tag("span.quiet", "Not recorded.")
-        parts.append(_part("Result", "neutral", draw(step.observation) or nothing))
+        parts.append(_part("Result", "neutral", draw(step.observation, before) or nothing))
     return tag("div.stack.exchange", parts, tabindex="0")
 
 
 def action(taken: Json) -> Content:
-    if taken.get("type") == "call_tool":
+    if is_tool_call(taken):
         return tag("b", tag("code", str(taken.get("tool_name")))), value(taken.get("arguments"))
     return value(taken["text"] if taken.keys() - {"type"} == {"text"} else taken)
 
 
-def observation(seen: Json) -> Content:
-    said = seen.get("messages")
-    if not (isinstance(said, list) and all(_is_message(message) for message in said)):
-        said = []
-    rest = {name: part for name, part in seen.items() if name != "messages" or not said}
-    shown = [value(rest["result"] if rest.keys() == {"result"} else rest)] if rest else []
-    return shown + [_message(message["role"], message["text"]) for message in said]
+def observation(seen: Json, before: Json | None = None) -> Content:
+    rest, shown = conversation.beside_messages(seen), list[Content]()
+    if rest.keys() == {"result"}:
+        shown.append(value(rest["result"]))
+    elif rest:
+        shown.append(_fields(rest, before or {}, 0))
+    return shown + [_message(said) for said in conversation.messages_in(seen)]
 
 
 def first_words(opening: Json) -> str:
     """What the user first said, if the log is a conversation."""
-    said = opening.get("messages")
-    messages = filter(_is_message, said if isinstance(said, list) else ())
-    text = next((message["text"] for message in messages if message["role"] == "user"), "")
-    return words.shortened(" ".join(text.split()), 70)
+    return words.shortened(" ".join(conversation.opening_words(opening).split()), 70)
 
 
-def facts(episode: Episode) -> Content:
-    """What a foreign log says about the whole episode."""
-    known = episode.scenario.brief.get("facts") if episode.header.origin == "foreign" else None
-    return tag("div.quiet", value(known)) if known else None
+def folded(title: str, found: object) -> Content:
+    """Nothing, where there is nothing to show."""
+    return tag("details.fold", tag("summary", title), value(found)) if found else None
 
 
-def value(found: object, level: int = 0) -> Content:
+def attachments(holder: Json) -> Content:
+    """An image as an image, and content of an unknown kind as it came."""
+    given = holder.get("attachments")
+    return [
+        picture(part.get("image"))
+        or folded(words.sentence_case(str(part.get("type", "content"))), part)
+        for part in map(object_or_empty, given if isinstance(given, list) else ())
+    ]
+
+
+def value(found: object, before: object = None, level: int = 0) -> Content:
+    """Where it differs from `before`, that is marked."""
+    if drawn := picture(found):
+        return drawn
+    if rows := boards.rows_of(found):
+        return boards.grid(rows, boards.rows_of(before))
     if isinstance(found, str):
-        return tag("div.typed", words.shortened(found, _LONGEST_TEXT), dir="auto")
+        rest = f"And {len(found) - _LONGEST_TEXT:,} more characters, in the episode's file."
+        cut = tag("div.quiet", rest) if len(found) > _LONGEST_TEXT else None
+        return boards.text(found[:_LONGEST_TEXT], before), cut
     if not isinstance(found, dict | list) or not found or level == _MOST_LEVELS:
-        text = "none" if found in (None, [], {}) else json.dumps(found, ensure_ascii=False)
-        return tag("div", words.shortened(text, _LONGEST_TEXT))
-    more = tag("div.quiet", f"And {len(found) - _MOST_ITEMS:,} more.") * (len(found) > _MOST_ITEMS)
+        return tag("div", words.shortened(_written(found), _LONGEST_TEXT))
     if isinstance(found, dict):
-        pairs = (
-            (tag("dt", words.sentence_case(name) or name), tag("dd", value(part, level + 1)))
-            for name, part in islice(found.items(), _MOST_ITEMS)
-        )
-        return tag("dl.fields", pairs), Markup(more)
-    items = (tag("li", value(part, level + 1)) for part in found[:_MOST_ITEMS])
-    return tag("ul.items", items), Markup(more)
+        return _fields(found, object_or_empty(before), level)
+    return _items(found, before, level)
 
 
-def _is_message(message: object) -> bool:
-    return isinstance(message, dict) and all(
-        isinstance(message.get(k), str) for k in ("role", "text")
+def _fields(found: Json, before: Json, level: int) -> Content:
+    def field(name: str) -> Content:
+        now, was = found[name], before.get(name)
+        has_changed = name in before and now != was
+        if legal_moves.is_listing(name) and isinstance(now, list):
+            shown = _items(now, None, level + 1)
+        elif rows := boards.rows_of(now, name, found):
+            shown = boards.grid(rows, boards.rows_of(was, name, before))
+        else:
+            shown = picture(now, found.get(f"{name}_shape")) or value(now, was, level + 1)
+        if has_changed and _is_short(now) and _is_short(was):
+            shown = tag("div.row", shown, tag("span.quiet", f"was {_written(was)}"))
+        told = {"title": "It has changed since the last step."} if has_changed else {}
+        title = tag(f"dt.{'changed' * has_changed}", words.sentence_case(name) or name, **told)
+        return title, tag("dd", shown)
+
+    return tag("dl.fields", map(field, islice(found, _MOST_ITEMS))), _more(len(found))
+
+
+def _items(found: list[object], before: object, level: int) -> Content:
+    shown = found[:_MOST_ITEMS]
+    if all(map(_is_short, shown)):
+        return tag("div", ", ".join(map(_written, shown)) or "none"), _more(len(found))
+    earlier = before if isinstance(before, list) else found
+    items = (
+        tag(f"li.{'changed' * (one not in earlier)}", value(one, None, level + 1)) for one in shown
     )
+    return tag("ul.items", items), _more(len(found))
 
 
-def _message(role: str, text: str) -> Content:
-    if len(text) < _FOLDED_FROM or role == "user":
-        return tag("div", tag("b", role.capitalize()), value(text))
+def _more(count: int) -> Content:
+    return tag("div.quiet", f"And {count - _MOST_ITEMS:,} more.") if count > _MOST_ITEMS else None
+
+
+def _is_short(found: object) -> bool:
+    if isinstance(found, dict) or (isinstance(found, list) and len(found) > _LONGEST_INLINE):
+        return False
+    text = _written(found)
+    return len(text) <= _LONGEST_INLINE and text.isprintable()
+
+
+def _written(found: object) -> str:
+    if isinstance(found, str):
+        return found or "empty"
+    return "none" if found in (None, [], {}) else json.dumps(found, ensure_ascii=False)
+
+
+def _message(said: Json) -> Content:
+    role, text = tag("b", said["role"].capitalize()), said["text"]
+    content = value(text), attachments(said)
+    if len(text) < _FOLDED_FROM or said["role"] == "user":
+        return tag("div", role, content)
     opening = tag("span.quiet", words.shortened(" ".join(text.split()), 90))
-    return tag("details", tag("summary", tag("b", role.capitalize()), " ", opening), value(text))
+    return tag("details", tag("summary", role, " ", opening), content)
 
 
 def _part(label: str, tone: str, content: Content) -> Content:

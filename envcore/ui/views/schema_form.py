@@ -8,9 +8,9 @@ from typing import Any
 
 import streamlit as st
 
-from envcore.core import json_schema
+from envcore.core import json_schema, legal_moves
 from envcore.core.contract.environment import Environment
-from envcore.core.data import Json, parse_json
+from envcore.core.data import Json, object_or_empty, parse_json
 from envcore.core.episode import Episode
 from envcore.core.errors import InvalidInputError
 from envcore.core.tools import tool_call
@@ -30,6 +30,10 @@ def action_form(
 ) -> None:
     """For one of the environment's tools, filled in with any `draft`. An empty one clears it."""
     tools = {tool["name"]: tool for tool in env.tools(episode.scenario.brief)}
+    moves = legal_moves.listed_in(
+        episode.observation_after(legal_moves.standing_observation(episode))
+    )
+    tools = {name: tool for name, tool in tools.items() if name in moves} or tools
     name, key, picker = next(iter(tools)), f"{episode.id}/{len(episode.steps)}", f"{env.name} tool"
     if draft:
         called, arguments = env.as_tool_call(draft)
@@ -42,8 +46,9 @@ def action_form(
     show(tag("div.quiet.about-input", words.shortened(tools[name]["description"], 400)))
     held = st.session_state.get("form draft", ())
     filled_in, schema = held[2] if held[:2] == (key, name) else None, tools[name]["input_schema"]
+    legal = [] if name in moves else legal_moves.as_fields(moves, schema)
     with st.form("action", border=False):
-        read = _object_inputs(schema, schema, f"{key}/{name}/{filled_in is None}", filled_in)
+        read = _inputs(schema, legal, f"{key}/{name}/{filled_in is None}", filled_in)
 
         def submit() -> None:
             with context.reported():
@@ -52,7 +57,36 @@ def action_form(
         once("step").form_submit_button("Step", on_click=submit, type="primary", width=120)
 
 
-def _object_inputs(schema: Json, root: Json, key: str, draft: object, level: int = 0) -> Reader:
+def _inputs(schema: Json, legal: list[Json], key: str, draft: object) -> Reader:
+    """The fields that `legal` moves fill are one choice among those."""
+    if not legal:
+        return object_inputs(schema, schema, key, draft)
+    given, names = object_or_empty(draft), dict.fromkeys(name for move in legal for name in move)
+    st.selectbox(
+        _title(" and ".join(names)),
+        range(len(legal)),
+        next((n for n, move in enumerate(legal) if move.items() <= given.items()), None),
+        lambda n: ", ".join(map(str, legal[n].values())),
+        key=f"{key}/legal",
+        placeholder="Choose a legal move",
+    )
+    properties = object_or_empty(schema.get("properties"))
+    rest = schema | {"properties": {k: part for k, part in properties.items() if k not in names}}
+    read_the_rest = object_inputs(rest, rest, key, draft)
+
+    def read() -> Json:
+        if (chosen := st.session_state[f"{key}/legal"]) is None:
+            raise InvalidInputError("Choose a legal move.")
+        return {**legal[chosen], **read_the_rest()}
+
+    return read
+
+
+def _title(name: str) -> str:
+    return re.sub(r"[^\w ]|_", " ", words.sentence_case(name)).strip() or "Value"
+
+
+def object_inputs(schema: Json, root: Json, key: str, draft: object, level: int = 0) -> Reader:
     given = draft if isinstance(draft, dict) else {}
     readers = {
         name: (
@@ -80,13 +114,12 @@ def _object_inputs(schema: Json, root: Json, key: str, draft: object, level: int
 def _input(
     name: str, schema: Json, is_required: bool, root: Json, key: str, draft: object, level: int
 ) -> Reader:
-    title = re.sub(r"[^\w ]|_", " ", words.sentence_case(name)).strip() or "Value"
-    label, kind = title + " (optional)" * (not is_required), schema.get("type")
+    label, kind = _title(name) + " (optional)" * (not is_required), schema.get("type")
     value = schema.get("default") if draft is None else draft
     if kind == "object" and schema.get("properties") and level < _MOST_LEVELS:
         with st.container(border=True):
             show(tag("span.label", label))
-            return _object_inputs(schema, root, key, value, level + 1)
+            return object_inputs(schema, root, key, value, level + 1)
     read = widget(label, schema, root, key, value, is_required)
     if about := schema.get("description"):
         show(tag("div.quiet.about-input", words.shortened(str(about), 300)))

@@ -6,8 +6,11 @@ from envcore.core.data import Json, parse_json
 from envcore.core.episode import Episode
 from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import Task
+from envcore.envs.openenv.view.servers import manage_servers
 from envcore.ui.shared import words
+from envcore.ui.shared.markup import Content
 from envcore.ui.views.base import View
+from envcore.ui.views.readable import folded
 
 
 class RemoteView(View):
@@ -26,3 +29,12 @@ class RemoteView(View):
 
     def description(self, episode: Episode) -> str:
         return words.shortened(episode.scenario.brief["description"], 2000)
+
+    def about(self, episode: Episode) -> Content:
+        return (
+            folded("About the server", episode.scenario.brief.get("metadata")),
+            folded("The reset's metadata", episode.first_metadata),
+        )
+
+    def importer(self) -> None:
+        manage_servers()
