@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import button, decide, expect_step
+from tests.browser.actions import button, decide, expect_step, settle
 
 HOSTILE = (
     "$5-$10 **bold** ![x](/beacon.png) <img src=/beacon.png> :smile: www.example.com "
@@ -12,6 +12,8 @@ HOSTILE = (
 
 def upload(page, path):
     page.goto("/library")
+    expect(page.get_by_text("Your collections").first).to_be_visible()
+    settle(page)
     page.locator("input[type=file]").first.set_input_files(path)
 
 

@@ -14,6 +14,8 @@ from envcore.core.tools import is_tool_call, listings_in
 
 RECORDED = "recorded"
 """Stands for the environment of a log that was recorded elsewhere."""
+REAL_TASK = "real_task"
+"""In such a log's brief: the task that it played, where that is not the one that it names."""
 
 
 class StepLabel(NamedTuple):
@@ -96,7 +98,12 @@ class LogReader:
             return None
         # Many benchmarks have a task 0. Where none is named, the opening tells them apart.
         source = scenario.collection or conversation.opening_words(episode.first_observation)
-        return [RECORDED, source, str(scenario.task_id), scenario.seed]
+        return [
+            RECORDED,
+            source,
+            str(scenario.brief.get(REAL_TASK, scenario.task_id)),
+            scenario.seed,
+        ]
 
     def progress(self, episode: Episode) -> Json:
         """What `/state` says beyond the facts common to all environments."""

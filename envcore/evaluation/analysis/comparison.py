@@ -84,10 +84,11 @@ class _Try(NamedTuple):
     row: Any
 
 
-def pair_runs(store: Store, first_id: str, second_id: str) -> Pairing:
+def pair_runs(store: Store, first_id: str, second_id: str, *, by_content: bool = False) -> Pairing:
+    """Recordings pair by their task ids, unless `by_content`."""
     runs = [store.results.measured(Selection(run_id=run_id)) for run_id in (first_id, second_id)]
     by_return = any(row.has_only_a_return for rows in runs for row in rows)
-    first, second = (_by_scenario(rows, by_return=by_return) for rows in runs)
+    first, second = (_by_scenario(rows, by_return, by_content) for rows in runs)
     both = [(first[key], second[key]) for key in first if key in second]
     rows = [(one[0].row, other[0].row) for one, other in both]
     return Pairing(
@@ -99,10 +100,14 @@ def pair_runs(store: Store, first_id: str, second_id: str) -> Pairing:
     )
 
 
-def _by_scenario(rows: Sequence[Any], *, by_return: bool) -> dict[object, list[_Try]]:
+def _by_scenario(
+    rows: Sequence[Any], by_return: bool, by_content: bool
+) -> dict[object, list[_Try]]:
     found: dict[object, list[_Try]] = {}
     for row in rows:
-        key = (row.task_id, row.seed) if row.env == RECORDED else row.scenario_key
+        key = (
+            (row.task_id, row.seed) if row.env == RECORDED and not by_content else row.scenario_key
+        )
         value = row.earned if by_return and row.earned is not None else row.score
         found.setdefault(key, []).append(_Try(value, row))
     return found

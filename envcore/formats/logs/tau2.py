@@ -22,6 +22,7 @@ _NEARLY_ONE = 1 - 1e-6
 _READ = ("messages", "reward_info", "task_id", "trial", "start_time", "end_time", "timestamp")
 _OF_A_MESSAGE = ("role", "id", "content", "tool_calls", "usage", "timestamp", "error")
 _ENDINGS = ("user_stop", "agent_stop")
+_MISNAMED = "Its checks are those of another task than its id names. It keeps that id."
 
 
 def is_simulation(fields: Json) -> bool:
@@ -36,7 +37,7 @@ def is_description(fields: Json) -> bool:
 def read_simulation(fields: Json, header: Json) -> Recording:
     info, rewarded = object_in(header, "info"), object_in(fields, "reward_info")
     agent, environment = object_in(info, "agent_info"), object_in(info, "environment_info")
-    task = next((t for t in objects_in(header, "tasks") if t.get("id") == fields["task_id"]), {})
+    task = _task_of(fields, objects_in(header, "tasks"))
     reward, ending = number(rewarded.get("reward")), fields.get("termination_reason")
     recording = Recording(
         "tau2-bench",
@@ -60,6 +61,9 @@ def read_simulation(fields: Json, header: Json) -> Recording:
         at=moment(fields.get("start_time")),
         error=None if ending in (None, *_ENDINGS) else f"It ended with {written(ending)}.",
     )
+    if task.get("id", fields["task_id"]) != fields["task_id"]:
+        recording.real_task = task["id"]
+        recording.warn(_MISNAMED, f"task {fields['task_id']} has those of {task['id']}")
     if policy := environment.get("policy") or recording.facts.pop("policy", None):
         recording.hear("system", written(policy))
     _converse(recording, objects_in(fields, "messages"))
@@ -69,6 +73,24 @@ def read_simulation(fields: Json, header: Json) -> Recording:
         if (kind := check.pop("kind", None)) and check["passed"] is False and recording.turns:
             recording.turns[-1].findings.append({"kind": kind, "reason": check["name"]})
     return recording
+
+
+def _task_of(simulation: Json, tasks: list[Json]) -> Json:
+    """The one that it names, unless its checks are those of just one other, as happens."""
+    rewarded = object_in(simulation, "reward_info")
+    actions = [
+        object_in(c, "action").get("action_id") for c in objects_in(rewarded, "action_checks")
+    ]
+    claims = [check.get("nl_assertion") for check in objects_in(rewarded, "nl_assertions")]
+
+    def has_its_checks(task: Json) -> bool:
+        wanted = object_in(task, "evaluation_criteria")
+        expected = [action.get("action_id") for action in objects_in(wanted, "actions")]
+        return actions in ([], expected) and claims in ([], wanted.get("nl_assertions"))
+
+    named = next((task for task in tasks if task.get("id") == simulation["task_id"]), {})
+    others = [] if has_its_checks(named) else list(filter(has_its_checks, tasks))
+    return others[0] if len(others) == 1 else named
 
 
 def _converse(recording: Recording, messages: list[Json]) -> None:

@@ -10,13 +10,16 @@ from envcore.ui.shared.markup import Content, chip, link, notice, show, tag
 from envcore.ui.views.recorded import MOST_STEPS, checks
 from envcore.ui.views.transcript import call_in_a_line, transcript
 
-_CALLS_LISTED = 6
+_CALLS_LISTED = 4
 
 
 def two_conversations(first: Episode, second: Episode) -> None:
     keys = [registry.reader(one.scenario.env).pairing_key(one) for one in (first, second)]
     if keys[0] != keys[1]:
-        notice("They seem to be of different tasks.", tone="warn")
+        notice(
+            "They seem to be of different tasks. Those of one task lead the lists.",
+            tone="warn",
+        )
     sides = [(first, calls_only_in(first, second)), (second, calls_only_in(second, first))]
     show(
         tag(

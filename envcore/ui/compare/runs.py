@@ -20,7 +20,8 @@ def compare_runs() -> None:
     store = context.service().store
     runs = store.runs.outlines()
     titles = {
-        run.id: f"{registry.reader(run.env).title}: {run_title(run)}" for run in runs.values()
+        run.id: f"{registry.reader(run.env).title}: " * (run.env != RECORDED) + run_title(run)
+        for run in runs.values()
     }
     start = (", or ", link("start one", "runs", tab="new")) if context.may("manage") else None
     if not runs:
@@ -28,9 +29,9 @@ def compare_runs() -> None:
         return
     left, right = st.columns(2, gap="large")
     with left:
-        first = address.choice("Run A, the baseline", "run_a", titles)
+        first = address.choice("Run A, the baseline", "run_a", titles, drops=["by"])
     with right:
-        second = address.choice("Run B, the new one", "run_b", titles)
+        second = address.choice("Run B, the new one", "run_b", titles, drops=["by"])
     if not (first and second):
         notice("Choose two runs", start, ".")
         return
@@ -41,7 +42,11 @@ def compare_runs() -> None:
                 link("See why", "runs", env=run.env, run=run.id),
                 tone="warn",
             )
-    pairing = pair_runs(store, first, second)
+    by_content = st.query_params.get("by") == "content"
+    pairing = pair_runs(store, first, second, by_content=by_content)
+    if by_content:
+        back = tag("a.link", "Pair by task id", href=address.changed("compare", {"by": None}))
+        notice("These are paired by what their tasks are, whatever their ids. ", back)
     if not pairing.pairs:
         advice = "Play both with the same task, split, options and first seed."
         if runs.get(first) and runs[first].env == RECORDED:
@@ -90,8 +95,9 @@ def _difference(pairing: Pairing, noun: str) -> None:
     )
     if pairing.unlike:
         notice(
-            f"{pairing.unlike:,} of the pairs share a task id, but not a benchmark or an opening. "
-            "They may be of different tasks.",
+            f"{pairing.unlike:,} of the pairs share a task id, but by their benchmark, opening or "
+            "checks they are of different tasks. ",
+            tag("a.link", "Pair by content", href=address.changed("compare", {"by": "content"})),
             tone="warn",
         )
 

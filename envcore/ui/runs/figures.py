@@ -45,5 +45,5 @@ def _summary(run_id: str, fingerprint: object) -> Summary:
 def _figure(name: str, mean: float | None, interval: tuple[float, float] | None) -> Content:
     if mean is None:
         return None
-    spread = tag("span.quiet", f" 95% {words.interval(interval)}") if interval else None
+    spread = tag("span.quiet", f" (95%: {words.interval(interval)})") if interval else None
     return tag("span", f"{name} ", tag("b", words.score(mean)), spread)

@@ -33,7 +33,8 @@ def episodes_address(**changes: str | None) -> str:
 
 def run_title(run: Outline) -> str:
     task = None if run.task_id is None else registry.reader(run.env).task_name(run.task_id)
-    data = None if run.split == "train" else run.split, run.collection
+    collection = None if run.id.startswith(f"{run.collection}-") else run.collection
+    data = None if run.split == "train" else run.split, collection
     has_rules = run.rules and run.env != RECORDED and not run.env.startswith(registry.REMOTE)
     rules = f"{run.rules} rules" if has_rules else None
     task = None if task == "default" else task

@@ -51,12 +51,13 @@ def _runs(selection: Selection) -> None:
     groups = [group for group in store.results.groups(selection, "run_id") if group.key[0]]
     if not groups:
         return
-    outlines, has_returns = store.runs.outlines(), measure_of(groups) == "return"
+    outlines, measures = store.runs.outlines(), [measure_of(groups)]
+    if measures == ["return"] and any(group.scored for group in groups):
+        measures.insert(0, "score")
     rows = (
         (
             _run_cell(outlines[run]),
-            words.score_or_why(group.mean_score),
-            *[words.score(group.mean_return)] * has_returns,
+            *(words.score_or_why(group.mean(measure)) for measure in measures),
             words.success_rate(group.success_rate),
             tag("span.quiet.clipped", context.local_time(group.latest) if group.latest else None),
             link("Compare", "compare", of="runs", run_b=run),
@@ -65,7 +66,7 @@ def _runs(selection: Selection) -> None:
         for run in group.key
     )
     st.subheader("Runs", anchor=False)
-    figures = ("Score", *["Return"] * has_returns, "Success")
+    figures = (*(measure.capitalize() for measure in measures), "Success")
     show(table(("Run", *figures, "Last played", ""), rows, figures))
 
 

@@ -6,9 +6,11 @@ import streamlit as st
 from markupsafe import Markup
 
 from envcore.core import conversation
+from envcore.core.contract.reading import REAL_TASK
 from envcore.core.data import Json, object_or_empty
 from envcore.core.episode import Episode, Step
 from envcore.core.tools import is_tool_call
+from envcore.ui.shared import words
 from envcore.ui.shared.markup import Content, show, tag
 from envcore.ui.views import readable
 from envcore.ui.views.base import Move, View
@@ -66,20 +68,29 @@ class RecordedView(View):
 
 
 def checks(episode: Episode) -> Content:
-    """Those that failed, or that give no verdict, are open. Those that passed are folded."""
-    given = episode.scenario.brief.get("checks")
+    """Those that failed, or that give no verdict, are listed. Those that passed are folded."""
+    brief = episode.scenario.brief
+    given = brief.get("checks")
     found = list(map(object_or_empty, given if isinstance(given, list) else ()))
     passed = [_check(one) for one in found if one.get("passed") is True]
     others = [_check(one) for one in found if one.get("passed") is not True]
-    summary = tag("summary", f"Checks passed: {len(passed):,}")
+    misnamed = f"The log calls it task {episode.scenario.task_id}, but its checks are those of "
     return (
-        tag("div.stack.scrolls", others, tabindex="0") if others else None,
-        tag("details.fold", summary, tag("div.stack", passed)) if passed else None,
+        tag("div.toned.warn", f"{misnamed}task {brief[REAL_TASK]}.")
+        if REAL_TASK in brief
+        else None,
+        tag("div.verdicts", others, tabindex="0") if others else None,
+        tag("details.fold", tag("summary", f"Checks passed: {len(passed):,}"), passed)
+        if passed
+        else None,
     )
 
 
 def _check(check: Json) -> Markup:
     passed, why = check.get("passed"), check.get("explanation")
     mark, tone = ("", "neutral") if passed is None else ("✓ ", "good") if passed else ("✗ ", "bad")
-    explained = tag("div.quiet", readable.value(why)) if why else None
-    return tag(f"div.notice.{tone}", tag("b", mark, str(check.get("name"))), explained)
+    name = tag(f"b.toned.{tone}", mark, str(check.get("name")))
+    if not why:
+        return tag("div", name)
+    start = tag("span.quiet", words.shortened(" ".join(str(why).split()), 200))
+    return tag("details", tag("summary", name, " ", start), readable.value(why))

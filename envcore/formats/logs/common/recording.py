@@ -5,7 +5,7 @@ from datetime import datetime
 
 from envcore.core import conversation
 from envcore.core.contract.files import Problem
-from envcore.core.contract.reading import RECORDED
+from envcore.core.contract.reading import REAL_TASK, RECORDED
 from envcore.core.data import Json, content_hash, nearest_json, plain, validated
 from envcore.core.episode import Episode, now
 from envcore.core.rewards.given import components_of
@@ -37,6 +37,8 @@ class Recording:
     format: str
     player: object = None
     task: object = None
+    real_task: object = None
+    """Where its content shows that `task` is not the one that it played."""
     benchmark: object = None
     """The set that the task is from."""
     opening: Json = field(default_factory=dict)
@@ -89,6 +91,7 @@ class Recording:
         if steps and status == "finished":
             steps[-1]["done"] = True
         brief = {"format": self.format, "facts": others_in(self.facts)}
+        brief |= others_in({REAL_TASK: as_name(self.real_task)})
         fields = {
             "header": {
                 "id": episode_id,
