@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import envcore
 from envcore.core.episode import Attribution
 from envcore.core.tools import tool_call
-from envcore.formats.inputs.sources import Source, sources_at
+from envcore.formats.inputs.sources import sources_at
 from envcore.formats.logs.atif import atif_text
 from envcore.formats.logs.episode_file import export_episodes
 from envcore.formats.logs.episode_import import import_episodes
@@ -18,6 +18,7 @@ from envcore.formats.logs.hackathon import hackathon_lines
 from envcore.runtime.reply import episode_log
 from envcore.store.store import Store
 from envcore.ui.replay.offline import offline_page
+from tests.logs import load
 from tests.support import ANSWER, SAMPLES, needs_samples, take_steps
 
 LOGS = SAMPLES / "trajectories"
@@ -28,12 +29,6 @@ OUTPUT = """banner
 [STEP] step=2 action=go({"to": 1}) reward=1.00 done=true error=null
 [END]   steps=2 success=true rewards=-0.50,1.00
 """
-
-
-def load(store, content, name="log.jsonl"):
-    content = content if isinstance(content, bytes) else content.encode()
-    report, episode_ids = import_episodes(store, [Source.of_bytes(name, content)])
-    return report, list(map(store.episodes.get, episode_ids))
 
 
 def played(service, env="calendar", agent="heuristic"):

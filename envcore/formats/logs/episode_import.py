@@ -57,7 +57,7 @@ def import_episodes(
                 episode_ids.append(add())
             except (InvalidInputError, NotFoundError, ConflictError) as error:
                 report.skip(entry.file, Problem(entry.where, str(error), failure=True))
-            advance(_READING_SHARE + (1 - _READING_SHARE) * position / count)
+            advance(1 - (1 - _READING_SHARE) * (count - position) / count)
     if not (count or report.skipped) and files:
         report.skip(files[0].name, Problem("", "It describes a run, and holds no episodes."))
     return report, episode_ids
