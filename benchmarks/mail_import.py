@@ -1,16 +1,12 @@
 """Importing ten times the messages should take ten times as long, in the same memory."""
 
-import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from itertools import cycle, islice
 from pathlib import Path
 
+from benchmarks.command import timed
 from envcore.envs.email.builtin import built_in_mail
-from tests.servers import PLAYTHROUGH
 
 SIZES = (1, 5_000, 50_000)
 
@@ -30,15 +26,10 @@ def run_import(folder, count):
     """Seconds and peak megabytes of the whole command."""
     path = folder / f"{count}.mbox"
     write_mbox(path, count)
-    command = [*PLAYTHROUGH, "import", "mail", path, "--name", "bulk", "--json"]
-    env = os.environ | {"PLAYTHROUGH_DB": f"sqlite:///{folder}/{count}.db"}
-    started = time.perf_counter()
-    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE) as process:
-        added = json.load(process.stdout)["added"]
-        usage = os.wait4(process.pid, 0)[2]
-    if added != count:
+    report, *cost = timed(folder / f"{count}.db", "import", "mail", path, "--name", "bulk")
+    if (added := report["added"]) != count:
         sys.exit(f"Only {added} of {count} messages were imported.")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    return cost
 
 
 def main():

@@ -72,7 +72,7 @@ def test_a_cut_off_file_gives_its_whole_episodes(service, elsewhere):
     ("change", "cause"),
     [
         ({"version": 2}, "newer release"),
-        ({"format": "other"}, "not a Playthrough episode"),
+        ({"format": "other"}, "not a log of a kind that can be read"),
         ({"steps": "none"}, "steps"),
         ({"first_observation": {}, "steps": []}, "not that of"),
         ({"result": {"score": 1.0}}, "same id"),

@@ -98,13 +98,14 @@ def _fields(found: Json, before: Json, level: int) -> Content:
     def field(name: str) -> Content:
         now, was = found[name], before.get(name)
         has_changed = name in before and now != was
+        rows = boards.rows_of(now, name, found)
         if legal_moves.is_listing(name) and isinstance(now, list):
             shown = _items(now, None, level + 1)
-        elif rows := boards.rows_of(now, name, found):
+        elif rows:
             shown = boards.grid(rows, boards.rows_of(was, name, before))
         else:
             shown = picture(now, found.get(f"{name}_shape")) or value(now, was, level + 1)
-        if has_changed and _is_short(now) and _is_short(was):
+        if has_changed and not rows and _is_short(now) and _is_short(was):
             shown = tag("div.row", shown, tag("span.quiet", f"was {_written(was)}"))
         told = {"title": "It has changed since the last step."} if has_changed else {}
         title = tag(f"dt.{'changed' * has_changed}", words.sentence_case(name) or name, **told)
