@@ -7,9 +7,9 @@ from openenv.core import GenericEnvClient
 import envcore
 from envcore import ConflictError, InvalidInputError
 from envcore.evaluation.analysis.comparison import pair_runs
+from envcore.store.store import Store
 from tests.board_server import best_cell
 from tests.logs import parts
-from tests.support import ANSWER
 
 
 def stored(store, run_id):
@@ -109,18 +109,26 @@ def test_what_cannot_be_wrapped_is_refused(store):
         envcore.record(gymnasium.make_vec("CartPole-v1", 2))
 
 
-def test_reset_options_group_episodes_from_python_and_over_http(store, http):
-    def options(step):
-        return {"seed": 1, "run_id": "tuning", "tags": ["a"], "metadata": {"training_step": step}}
+def grouped(training_step):
+    metadata = {"training_step": training_step}
+    return {"seed": 1, "run_id": "tuning", "tags": ["tuned"], "metadata": metadata}
 
-    env = envcore.make("email")
-    ungrouped = env.reset(seed=1)
-    assert env.reset(**options(1)).observation == ungrouped.observation
-    env.step(ANSWER)
-    http.post("/reset", json=options(2)).raise_for_status()
-    assert [episode.header.metadata for episode in stored(store, "tuning")] == [
-        {"training_step": 1},
-        {"training_step": 2},
-    ]
-    assert len(store.notes.tagged("a")) == 2
+
+def check_grouped(store):
+    episodes = stored(store, "tuning")
+    assert [episode.header.metadata["training_step"] for episode in episodes] == [1, 2]
+    assert store.notes.tagged("tuned") == {episode.id for episode in episodes}
+
+
+def test_reset_options_group_episodes_in_python_and_leave_the_task_as_it_is(store):
+    env = envcore.make("email", store=True)
+    for training_step in (1, 2):
+        assert env.reset(**grouped(training_step)).observation == env.reset(seed=1).observation
+    check_grouped(store)
+
+
+def test_reset_options_group_episodes_over_http(api_server, http):
+    for training_step in (1, 2):
+        http.post("/reset", json=grouped(training_step)).raise_for_status()
     assert http.post("/reset", json={"metadata": "text"}).status_code == 422
+    check_grouped(Store(api_server.db))

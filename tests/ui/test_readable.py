@@ -23,8 +23,8 @@ def test_a_grid_is_a_grid_and_marks_the_cells_that_changed():
     before, after = {"board": [["X", " "], [" ", " "]]}, {"board": [["X", " "], [" ", "O"]]}
     assert 'class="pt-cells"' in drawn(before)
     assert "changed" not in drawn(before) + drawn(before, before)
-    assert drawn(after, before).count('<td class="pt-changed"') == 1
-    assert "was " not in drawn(after, before)
+    assert drawn(after, before).count('class="pt-changed">O<') == 1
+    assert "was [" not in drawn(after, before)
 
 
 def test_a_board_drawn_in_text_keeps_its_columns_and_prose_does_not():

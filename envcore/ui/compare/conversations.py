@@ -17,7 +17,7 @@ def two_conversations(first: Episode, second: Episode) -> None:
     keys = [registry.reader(one.scenario.env).pairing_key(one) for one in (first, second)]
     if keys[0] != keys[1]:
         notice(
-            "They seem to be of different tasks. Those of one task lead the lists.",
+            "They seem to be of different tasks. The lists above offer the same task first.",
             tone="warn",
         )
     sides = [(first, calls_only_in(first, second)), (second, calls_only_in(second, first))]
