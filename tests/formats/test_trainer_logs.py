@@ -7,6 +7,7 @@ import pytest
 
 from envcore.core.conversation import reply
 from envcore.formats.inputs.sources import sources_at
+from envcore.formats.logs.common.recording import NO_NUMBER
 from envcore.formats.logs.episode_import import import_episodes
 from tests.logs import assistant, heard, lines, load, only, parts, reasons, user
 
@@ -87,10 +88,18 @@ def test_a_trace_gives_its_weighted_rewards(store):
         ("c.parquet", COMPLETIONS.to_parquet()),
         ("c.csv", COMPLETIONS.to_csv()),
         ("c.csv", "Run 3\n\n" + COMPLETIONS.rename(columns=str.title).to_csv(sep=";", index=False)),
+        ("c.csv", COMPLETIONS.to_csv(sep=";", decimal=",", index=False)),
         ("c.jsonl", COMPLETIONS.to_json(orient="records", lines=True)),
         ("c.table.json", COMPLETIONS.to_json(orient="split", index=False)),
     ],
-    ids=["parquet", "csv", "csv from a spreadsheet", "json lines", "Weights & Biases"],
+    ids=[
+        "parquet",
+        "csv",
+        "csv from a spreadsheet",
+        "decimal commas",
+        "json lines",
+        "Weights & Biases",
+    ],
 )
 def test_trls_table_reads_the_same_however_it_is_saved(store, name, content):
     report, episodes = load(store, content, name)
@@ -113,3 +122,20 @@ def test_a_folder_of_training_steps_is_one_run_that_grows(store, tmp_path):
         report, episodes = import_folder(store, folder)
     assert (report.added, report.present) == (1, 2)
     assert len({episode.header.run_id for episode in episodes}) == 1
+
+
+@pytest.mark.parametrize("column", ["reward", "accuracy"])
+def test_a_cell_that_cannot_be_read_as_it_stands_is_pointed_out(store, column):
+    rows = [f"step;prompt;completion;{column}", "1;a;1,5;#DIV/0!", "1;a;b;1,250", ";;;points"]
+    report, (unread, ambiguous) = load(store, "\n".join(rows), "c.csv")
+    assert (unread.steps[0].action, unread.steps[0].reward) == (reply("1,5"), None)
+    assert (unread.scenario.brief["facts"][column], ambiguous.steps[0].reward) == ("#DIV/0!", 1.25)
+    assert reasons(report.warnings) == {
+        NO_NUMBER: 1,
+        "In a number such as 1,250, the comma is read as a decimal point.": 1,
+    }
+    assert reasons(report.skipped) == {"The row has neither a prompt nor a completion.": 1}
+
+
+def test_an_id_that_pandas_wrote_with_a_point_is_the_same_id(store):
+    assert only(store, ROLLOUTS[2] | {"example_id": 1.0}).scenario.task_id == "1"

@@ -3,14 +3,17 @@
 import re
 
 from envcore.core.data import Json
+from envcore.core.errors import InvalidInputError
 from envcore.core.rewards.given import number
 from envcore.formats.logs.common import rollouts
 from envcore.formats.logs.common.fields import others_in
-from envcore.formats.logs.common.recording import Recording
+from envcore.formats.logs.common.recording import NO_NUMBER, Recording
 
 FILE_NAME = re.compile(r"completions_\d+")
 
 _READ = ("step", "prompt", "completion", "reward")
+# A spreadsheet's first column may be pandas's unnamed index.
+_NO_REWARDS = (*_READ, "advantage", "answer", "solution", "column 1")
 
 
 def is_completion(fields: Json) -> bool:
@@ -19,8 +22,9 @@ def is_completion(fields: Json) -> bool:
 
 
 def read_completion(fields: Json, header: Json) -> Recording:
-    # A spreadsheet's first column may be pandas's unnamed index.
-    figures = rollouts.figures_in(fields, (*_READ, "advantage", "answer", "solution", "column 1"))
+    if not (fields["prompt"] or fields["completion"]):
+        raise InvalidInputError("The row has neither a prompt nor a completion.")
+    figures = rollouts.figures_in(fields, _NO_REWARDS)
     step = number(fields.get("step"))
     recording = Recording(
         "TRL",
@@ -38,5 +42,9 @@ def read_completion(fields: Json, header: Json) -> Recording:
         if len(figures) > 1:
             reason = "TRL logs no total and no weights, so the reward is the sum of these columns."
             recording.warn(reason, ", ".join(figures))
+    if "reward" not in fields:
+        for name, cell in others_in(fields, (*_NO_REWARDS, *figures)).items():
+            if isinstance(cell, str):
+                recording.warn(NO_NUMBER, name)
     rollouts.converse(recording, fields)
     return recording

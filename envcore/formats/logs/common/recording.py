@@ -11,6 +11,8 @@ from envcore.core.episode import Episode, now
 from envcore.core.rewards.given import components_of
 from envcore.formats.logs.common.fields import others_in
 
+NO_NUMBER = "A value that is no number is kept, and counts in no reward."
+
 _NAME_LENGTH = 200
 _QUOTED_LENGTH = 40
 # A log's own nesting lies a few levels down in an episode.
@@ -161,5 +163,7 @@ def step_fields(index: int, turn: Turn, began: datetime) -> Json:
 
 
 def as_name(value: object) -> str | None:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     words = str(value).split() if isinstance(value, str | int) else []
     return "".join(filter(str.isprintable, " ".join(words)))[:_NAME_LENGTH] or None

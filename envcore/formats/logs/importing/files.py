@@ -1,5 +1,6 @@
 """The records in one log file, whatever kind of file it is."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import IO
 
@@ -19,6 +20,10 @@ from envcore.formats.logs.importing.known import UNKNOWN
 _WRAPPERS = (tau2.WRAPPER, inspect_log.WRAPPER, opentelemetry.WRAPPER, *verifiers.WRAPPERS)
 _COLUMNS = ("step", "prompt", "completion", "advantage", "reward", "messages", "conversations")
 _ROWS_AT_ONCE = 200
+_TEXT_COLUMNS = ("prompt", "completion", "answer", "solution")
+_DECIMAL_COMMA = re.compile(r"\s*-?\d+,\d+\s*")
+_MAY_BE_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
+_READ_AS_DECIMAL = "In a number such as 1,250, the comma is read as a decimal point."
 
 
 def records_in(
@@ -49,17 +54,22 @@ def _in_text(source: Source, text: IO[str]) -> Iterator[Record | Problem]:
     if source.suffix in JSON:
         return read_json(source, text, _WRAPPERS)
     if source.suffix in (".csv", ".tsv"):
-        return map(
-            _with_our_names, read_delimited(text, lambda cell: cell.strip().lower() in _COLUMNS)
-        )
+        return map(_as_logged, read_delimited(text, lambda cell: cell.strip().lower() in _COLUMNS))
     raise InvalidInputError(UNKNOWN)
 
 
-def _with_our_names(row: Record | Problem) -> Record | Problem:
+def _as_logged(row: Record | Problem) -> Record | Problem:
+    """A spreadsheet may have changed the names' case, and the numbers' decimal points."""
     if isinstance(row, Problem):
         return row
-    names = (name.lower() if name.lower() in _COLUMNS else name for name in row.fields)
-    return Record(row.where, dict(zip(names, row.fields.values(), strict=True)), row.warning)
+    fields = {(k.lower() if k.lower() in _COLUMNS else k): cell for k, cell in row.fields.items()}
+    warning = row.warning
+    for name, cell in fields.items():
+        if name not in _TEXT_COLUMNS and _DECIMAL_COMMA.fullmatch(str(cell)):
+            fields[name] = cell.replace(",", ".")
+            if _MAY_BE_THOUSANDS.fullmatch(cell):
+                warning = warning or _READ_AS_DECIMAL
+    return Record(row.where, fields, warning)
 
 
 def _gathered(records: Iterator[Record | Problem]) -> Iterator[Record | Problem]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from envcore.core.data import Json
 from envcore.core.errors import InvalidInputError
 from envcore.formats.logs import atif, chat, hackathon, inspect_log, sharegpt, tau2, trl, verifiers
-from envcore.formats.logs.common.recording import Recording
+from envcore.formats.logs.common.recording import NO_NUMBER, Recording
 from envcore.formats.logs.episode_log import read_episode_log
 
 FORMATS = (
@@ -36,8 +36,16 @@ _READERS: list[tuple[Callable[[Json], bool], _Reader]] = [
 def recording_of(fields: Json, header: Json) -> Recording:
     for recognises, read in _READERS:
         if recognises(fields):
-            return read(fields, header)
+            return _with_unread_results(read(fields, header), fields)
     raise InvalidInputError(UNKNOWN)
+
+
+def _with_unread_results(recording: Recording, fields: Json) -> Recording:
+    for name in ("reward", "score"):
+        if recording.result is None and (given := fields.get(name)) not in (None, ""):
+            recording.facts[name] = given
+            recording.warn(NO_NUMBER, name)
+    return recording
 
 
 def describes_a_run(fields: Json) -> bool:
