@@ -20,25 +20,31 @@ def site(tmp_path_factory):
         yield server
 
 
-def open_library(page, site, tab):
-    page.goto(f"{site.url}/library")
+@pytest.fixture(scope="module")
+def warm_pages():
+    """Each is bound to this site's address."""
+    yield (pages := [])
+    for page in pages:
+        page.close()
+
+
+def open_library(page, tab):
+    page.goto("/library")
     page.get_by_role("tab", name=tab).click()
     settle(page)
 
 
-def import_logs(page, site, paths):
-    open_library(page, site, "Episodes")
+def import_logs(page, paths):
+    open_library(page, "Episodes")
     uploader = page.get_by_test_id("stFileUploader").filter(has_text="Episode logs")
     uploader.locator("input").set_input_files(paths)
 
 
 @needs_samples
-def test_import_compare_open_a_lost_task_label_its_step_and_export_the_pair(
-    page, site, site_service
-):
+def test_import_compare_open_a_lost_task_label_its_step_and_export_the_pair(page, site_service):
     paths = [SAMPLES / "logs" / f"tau2_airline_{side}.json" for side in "ab"]
     for report in ("100 added", "0 added, 100 already there"):
-        import_logs(page, site, paths)
+        import_logs(page, paths)
         expect(page.get_by_text(report)).to_be_visible(timeout=60_000)
     page.get_by_role("link", name="Compare these two runs").click()
     expect(page.locator(".pt-scores")).to_contain_text("Mean score of A0.72Mean score of B0.56")
@@ -73,8 +79,8 @@ def test_import_compare_open_a_lost_task_label_its_step_and_export_the_pair(
     assert site_service.episode(failed.id) == failed
 
 
-def test_add_test_play_and_remove_a_server(page, site, site_service, board_server):
-    open_library(page, site, "Servers")
+def test_add_test_play_and_remove_a_server(page, site_service, board_server):
+    open_library(page, "Servers")
     page.get_by_label("Name", exact=True).fill("Noughts")
     page.get_by_label("What counts as success").fill("winner = X")
     page.get_by_label("Address").fill(f"{board_server.url}/page")
@@ -99,12 +105,12 @@ def test_add_test_play_and_remove_a_server(page, site, site_service, board_serve
     expect(page.get_by_role("option")).to_have_count(7)
     episode_id = in_url(page, "episode")
 
-    open_library(page, site, "Servers")
+    open_library(page, "Servers")
     button(card, "Remove").click()
     button(page, "Remove the server").click()
     expect(card).to_have_count(0)
     assert not site_service.store.servers.all()
-    page.goto(f"{site.url}/replay?episode={episode_id}")
+    page.goto(f"/replay?episode={episode_id}")
     expect(page.locator(".pt-cells").first).to_be_visible()
 
 
@@ -116,10 +122,12 @@ def test_a_recording_appears_live_and_is_charted_by_training_step(page, site, mo
     monkeypatch.setenv("PLAYTHROUGH_DB", site.db)
     log = envcore.record(name="racer", run_id="lap-times")
     train(2)
-    page.goto(f"{site.url}/runs?env=recorded&run=lap-times")
+    page.goto("/runs?env=recorded&run=lap-times")
     expect(page.get_by_text("mean return 1.00, success not scored")).to_be_visible()
-    train(6)
-    expect(page.get_by_text("mean return 3.00, success")).to_be_visible()
+    for training_step, mean in ((4, 2), (6, 3), (8, 4)):
+        train(training_step)
+        expect(page.get_by_text(f"mean return {mean}.00, success")).to_be_visible()
+    assert in_url(page, "run") == "lap-times"
     page.get_by_role("link", name="Charts").click()
     expect(page.get_by_text("Mean return, by training step")).to_be_visible()
     expect(page.get_by_text("Reward by component, by training step")).to_be_visible()

@@ -182,6 +182,6 @@ def test_a_foreign_log_opens_readably_and_shows_no_reward_as_zero(page, tmp_path
     page.goto("/library?tab=Episodes")
     page.locator("input[type=file]").last.set_input_files(tmp_path / "chat.jsonl")
     expect(page.locator(".pt-title", has_text="Recorded elsewhere")).to_be_visible()
-    expect(page.locator(".pt-exchange")).to_contain_text(f"book_flightSeat class{HOSTILE}")
+    expect(page.locator(".pt-exchange")).to_contain_text(f"book_flight seat_class={HOSTILE}")
     expect(page.locator(".pt-reward")).to_contain_text("no reward recorded")
     expect(button(page, "Take over")).to_be_disabled()

@@ -43,14 +43,20 @@ def choice(
     options = {"": "Any", **options} if is_filter and current else dict(options)
     if current:
         options.setdefault(current, current)
-    key = f"{name}={current}"
+    # The browser sends back the option's words, and a run's words change as it is played.
+    key = f"{name}={current} {options.get(current or '')}"
+
+    def choose() -> None:
+        if (chosen := st.session_state[key]) is None or chosen in options:
+            go({name: chosen, **dict.fromkeys(drops)})
+
     st.selectbox(
         label,
         options,
         list(options).index(current) if current else None,
         format_func=options.__getitem__,
         key=key,
-        on_change=lambda: go({name: st.session_state[key], **dict.fromkeys(drops)}),
+        on_change=choose,
         placeholder=label if is_filter else None,
         label_visibility="collapsed" if is_filter else "visible",
     )
