@@ -16,3 +16,11 @@ def timed(database, *arguments, stderr=None):
         printed = json.load(process.stdout)
         usage = os.wait4(process.pid, 0)[2]
     return printed, time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def print_growth(results):
+    """Of the seconds and megabytes for the least input, a small one and a large one."""
+    (start_up, _), (small, small_mb), (large, large_mb) = results
+    net = (large - start_up) / (small - start_up)
+    print(f"Time {large / small:.1f}x, or {net:.1f}x without start-up.")
+    print(f"Memory {large_mb / small_mb:.2f}x.")

@@ -7,7 +7,7 @@ import tempfile
 from itertools import count
 from pathlib import Path
 
-from benchmarks.command import timed
+from benchmarks.command import print_growth, timed
 from tests.logs import simulation, tau2_results
 
 MEGABYTES = (0, 20, 200)
@@ -65,10 +65,7 @@ def main():
 
         (folder / "bomb.jsonl.gz").write_bytes(gzip.compress(b" " * 10**6) * BOMB_MEGABYTES)
         measure("unpacks to 2 GB", folder / "bomb.db", folder / "bomb.jsonl.gz", 0)
-    (start_up, _), (small, small_mb), (large, large_mb) = results
-    net = (large - start_up) / (small - start_up)
-    print(f"Time {large / small:.1f}x, or {net:.1f}x without start-up.")
-    print(f"Memory {large_mb / small_mb:.2f}x.")
+    print_growth(results)
 
 
 if __name__ == "__main__":

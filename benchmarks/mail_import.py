@@ -5,7 +5,7 @@ import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.command import timed
+from benchmarks.command import print_growth, timed
 from envcore.envs.email.builtin import built_in_mail
 
 SIZES = (1, 5_000, 50_000)
@@ -37,10 +37,7 @@ def main():
         results = [run_import(Path(folder), count) for count in SIZES]
     for count, (seconds, megabytes) in zip(SIZES, results, strict=True):
         print(f"{count:6,} messages  {seconds:5.2f} s  {megabytes:4.0f} MB")
-    (start_up, _), (small, small_mb), (large, large_mb) = results
-    net = (large - start_up) / (small - start_up)
-    print(f"Time {large / small:.1f}x, or {net:.1f}x without start-up.")
-    print(f"Memory {large_mb / small_mb:.2f}x.")
+    print_growth(results)
 
 
 if __name__ == "__main__":

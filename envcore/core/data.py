@@ -78,6 +78,15 @@ def object_or_empty(value: object) -> Json:
     return value if isinstance(value, dict) else {}
 
 
+def objects_or_empty(value: object) -> list[Json]:
+    """Of a list, in which an item that is no object becomes an empty one."""
+    return list(map(object_or_empty, value)) if isinstance(value, list) else []
+
+
+def text_or_json(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 def parse_json(text: str | bytes) -> Any:
     try:
         return json.loads(text)

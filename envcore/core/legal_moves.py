@@ -20,13 +20,18 @@ _KINDS = {
 }
 
 
+def is_refusal(observation: Json) -> bool:
+    """Whether it says only that the action was turned down."""
+    return set(observation) == {"error"}
+
+
 def standing_observation(episode: Episode, count: int | None = None) -> int:
     """After how many of the first `count` steps it came.
 
     An action that a server refused changed nothing.
     """
     unrefused = (
-        s.index + 1 for s in reversed(episode.steps[:count]) if set(s.observation) != {"error"}
+        s.index + 1 for s in reversed(episode.steps[:count]) if not is_refusal(s.observation)
     )
     return next(unrefused, 0)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from envcore.core.data import Json, object_or_empty
+from envcore.core.data import Json, object_or_empty, objects_or_empty
 
 LIST_TOOLS = "list_tools"
 _SCHEMA_NAMES = ("parameters", "input_schema", "inputSchema", "params")
@@ -29,7 +29,7 @@ def is_tool_call(action: Json) -> bool:
 def listings_in(logged: object) -> list[Json]:
     """Tools as `list_tools` gives them, from the spellings of OpenAI, Anthropic and others."""
     found = []
-    for given in map(object_or_empty, logged if isinstance(logged, list) else ()):
+    for given in objects_or_empty(logged):
         tool = object_or_empty(given.get("function")) or given
         schemas = (object_or_empty(tool.get(name)) for name in _SCHEMA_NAMES)
         if isinstance(name := tool.get("name"), str):

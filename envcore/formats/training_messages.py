@@ -1,11 +1,9 @@
 """An episode as the chat messages that a model is trained on."""
 
-import json
-
 from envcore.core import conversation
 from envcore.core.contract.environment import Environment
 from envcore.core.contract.reading import LogReader
-from envcore.core.data import Json
+from envcore.core.data import Json, text_or_json
 from envcore.core.episode import Episode, Step
 
 _ROLES = ("system", "user", "assistant", "tool")
@@ -17,7 +15,7 @@ def messages(reader: LogReader, episode: Episode, count: int) -> list[Json]:
         return _recorded(reader, episode, count)
     found = [
         {"role": "system", "content": reader.instructions(episode.scenario.brief)},
-        {"role": "user", "content": _written(episode.first_observation)},
+        {"role": "user", "content": text_or_json(episode.first_observation)},
     ]
     for step in episode.steps[:count]:
         found += [acting(reader, step.action), _result(reader, step, step.observation)]
@@ -60,7 +58,7 @@ def _heard(reader: LogReader, step: Step | None, observation: Json) -> list[Json
     if rest and step and not conversation.is_reply(step.action):
         found.append(_result(reader, step, given))
     elif rest:
-        found.append({"role": "user", "content": _written(given)})
+        found.append({"role": "user", "content": text_or_json(given)})
     return found + [
         {"role": said["role"] if said["role"] in _ROLES else "user", "content": said["text"]}
         for said in conversation.messages_in(observation)
@@ -69,8 +67,8 @@ def _heard(reader: LogReader, step: Step | None, observation: Json) -> list[Json
 
 
 def _result(reader: LogReader, step: Step, given: object) -> Json:
-    return {"role": "tool", "name": reader.as_tool_call(step.action)[0], "content": _written(given)}
-
-
-def _written(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return {
+        "role": "tool",
+        "name": reader.as_tool_call(step.action)[0],
+        "content": text_or_json(given),
+    }

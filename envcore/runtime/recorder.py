@@ -9,7 +9,7 @@ from envcore.core.contract.reading import RECORDED
 from envcore.core.data import Json, nearest_json, object_or_empty, plain, validated
 from envcore.core.episode import Attribution, Episode, Header, Score, Status, Step, new_id
 from envcore.core.errors import ConflictError, InvalidInputError
-from envcore.core.rewards.given import components_in, components_of, number
+from envcore.core.rewards.given import components_in, components_of, number, reward_number
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import MAX_SEED, Grouping, Scenario
 from envcore.runtime.step_results import noted, parts_of
@@ -143,7 +143,7 @@ class Recorder:
     ) -> None:
         """Store a step. At the last, `info` may give a `score` from 0 to 1, and `success`."""
         told, given, parts = object_or_empty(_as_json(info)), _as_json(reward), _as_json(components)
-        paid = float(given) if isinstance(given, bool) else number(given)
+        paid = reward_number(given)
         if paid is None and given is not None:
             raise InvalidInputError(f"A reward is a number, not {type(reward).__name__}.")
         if reward is None and parts:

@@ -238,7 +238,7 @@ class Environment(LogReader, ABC):
         moves: list[object] = []
 
         def guess(observation: Json) -> Json:
-            if set(observation) != {"error"}:
+            if not legal_moves.is_refusal(observation):
                 moves[:] = legal_moves.listed_in(observation)
             tool = chance.choice([tool for tool in tools if tool["name"] in moves] or tools)
             schema = {**tool["input_schema"], "type": "object"}

@@ -18,6 +18,11 @@ def number(value: object) -> float | None:
     return None
 
 
+def reward_number(value: object) -> float | None:
+    """As a reward, true and false count as 1 and 0."""
+    return float(value) if isinstance(value, bool) else number(value)
+
+
 def components_of(reward: float | None, given: object) -> tuple[Component, ...]:
     """From a list of `{name, value, reason}` or a map of numbers, made to sum to the reward."""
     if reward is None:

@@ -1,7 +1,7 @@
 """How a plain HTTP server wants its requests, by its /openapi.json."""
 
 from envcore.core import json_schema
-from envcore.core.data import Json, object_or_empty
+from envcore.core.data import Json, object_or_empty, objects_or_empty
 
 SESSION_FIELDS = (
     "session_id",
@@ -23,13 +23,11 @@ def request_of(document: Json, path: str) -> Json | None:
     content = object_or_empty(object_or_empty(operation.get("requestBody")).get("content"))
     body = object_or_empty(content.get("application/json")).get("schema")
     request = {"body": standalone(json_schema.resolved(body, root), definitions)}
-    parameters = operation.get("parameters")
+    parameters = objects_or_empty(operation.get("parameters"))
     for place in ("query", "header"):
         given = [
             parameter
-            for parameter in map(
-                object_or_empty, parameters if isinstance(parameters, list) else ()
-            )
+            for parameter in parameters
             if parameter.get("in") == place and isinstance(parameter.get("name"), str)
         ]
         properties = {p["name"]: json_schema.resolved(p.get("schema"), root) for p in given}

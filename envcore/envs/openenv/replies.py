@@ -3,7 +3,7 @@
 from envcore.core.contract.connection import Judged, Outcome
 from envcore.core.data import Json, object_or_empty
 from envcore.core.episode import Episode, Score, Traffic
-from envcore.core.rewards.given import components_in, components_of, number
+from envcore.core.rewards.given import components_in, components_of, reward_number
 from envcore.core.rewards.rules import Finding
 
 _ENDINGS = ("done", "terminated", "truncated")
@@ -71,5 +71,5 @@ def _judged(reply: Json) -> Judged:
     if isinstance(given, dict):
         parts = components_in(given) or given.get("breakdown") or parts
         given = next((given[key] for key in _TOTALS if key in given), None)
-    reward = float(given) if isinstance(given, bool) else number(given)
+    reward = reward_number(given)
     return Judged(reward, components_of(reward, parts), Score.told_in(told), told or None)

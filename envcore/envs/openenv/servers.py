@@ -3,6 +3,7 @@
 from envcore import registry
 from envcore.core import json_schema
 from envcore.core.data import Json
+from envcore.core.legal_moves import is_refusal
 from envcore.envs.openenv.discovery import discover, server_name
 from envcore.envs.openenv.success import SuccessRule
 from envcore.evaluation.agents.callables import built_in_agent
@@ -38,7 +39,7 @@ def try_server(store: Store, name: str) -> tuple[bool, str]:
         step = engine.step(built_in_agent("random", engine.episode.scenario)(engine.observation))
     finally:
         engine.close(clears_away=True)
-    if set(step.observation) == {"error"}:
+    if is_refusal(step.observation):
         return False, f"It resets, but refused a random action: {step.findings[0].reason}"
     rule = engine.episode.scenario.brief.get("success")
     paid = "no reward" if step.reward is None else f"a reward of {step.reward:g}"

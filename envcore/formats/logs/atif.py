@@ -7,7 +7,7 @@ from envcore import registry
 from envcore.core import conversation
 from envcore.core.contract.environment import Environment
 from envcore.core.contract.reading import LogReader
-from envcore.core.data import Json
+from envcore.core.data import Json, text_or_json
 from envcore.core.episode import Episode, Step, tokens_in
 from envcore.core.errors import InvalidInputError
 from envcore.core.rewards.given import number
@@ -94,7 +94,7 @@ def _as_atif(episode: Episode) -> Json:
     agent: Json = {"name": player, "version": f"playthrough {version('playthrough')}"}
     steps = _heard(episode.first_observation) if episode.header.origin == "foreign" else []
     if not steps:
-        steps = [{"source": "user", "message": _written(episode.first_observation)}]
+        steps = [{"source": "user", "message": text_or_json(episode.first_observation)}]
     if isinstance(reader, Environment):
         agent["tool_definitions"] = function_tools(reader.tools(scenario.brief))
         steps.insert(0, {"source": "system", "message": reader.instructions(scenario.brief)})
@@ -124,7 +124,7 @@ def _agent_step(reader: LogReader, episode: Episode, step: Step) -> Json:
         for k, v in step.observation.items()
         if k != "messages" or not (is_foreign and _heard(step.observation))
     }
-    content = {"content": _written(result["result"] if set(result) == {"result"} else result)}
+    content = {"content": text_or_json(result["result"] if set(result) == {"result"} else result)}
     written: Json = {
         "source": "agent",
         "timestamp": step.at.isoformat(),
@@ -156,7 +156,3 @@ def _heard(observation: Json) -> list[Json]:
         {"source": "user" if said["role"] == "user" else "system", "message": said["text"]}
         for said in conversation.messages_in(observation)
     ]
-
-
-def _written(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -9,7 +9,7 @@ from typing import IO, Any
 from envcore.core.contract.files import Problem
 from envcore.core.data import Json, object_or_empty, parse_json
 from envcore.core.errors import InvalidInputError
-from envcore.core.rewards.given import number
+from envcore.core.rewards.given import number, reward_number
 from envcore.formats.inputs.archive_limits import (
     DamagedError,
     UnpackLimit,
@@ -184,7 +184,7 @@ def _parts(scorer: str, value: object) -> dict[str, float]:
 def _as_number(value: object) -> float | None:
     if isinstance(value, str):
         return _VALUES.get(value, _WORDS.get(value.lower(), number(value)))
-    return float(value) if isinstance(value, bool) else number(value)
+    return reward_number(value)
 
 
 def _attached(value: Any, attachments: Json) -> Any:

@@ -65,6 +65,10 @@ def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
+def in_one_line(text: str, length: int) -> str:
+    return shortened(" ".join(text.split()), length)
+
+
 def file_name(name: str) -> str:
     return re.sub(r"[^\w-]", "_", name)
 

@@ -7,7 +7,7 @@ from itertools import islice
 from markupsafe import Markup
 
 from envcore.core import conversation, legal_moves
-from envcore.core.data import Json, object_or_empty
+from envcore.core.data import Json, object_or_empty, objects_or_empty
 from envcore.core.episode import Episode
 from envcore.core.tools import is_tool_call
 from envcore.ui.shared import words
@@ -59,7 +59,7 @@ def observation(seen: Json, before: Json | None = None) -> Content:
 
 def first_words(opening: Json) -> str:
     """What the user first said, if the log is a conversation."""
-    return words.shortened(" ".join(conversation.opening_words(opening).split()), 70)
+    return words.in_one_line(conversation.opening_words(opening), 70)
 
 
 def folded(title: str, found: object) -> Content:
@@ -69,11 +69,10 @@ def folded(title: str, found: object) -> Content:
 
 def attachments(holder: Json) -> Content:
     """An image as an image, and content of an unknown kind as it came."""
-    given = holder.get("attachments")
     return [
         picture(part.get("image"))
         or folded(words.sentence_case(str(part.get("type", "content"))), part)
-        for part in map(object_or_empty, given if isinstance(given, list) else ())
+        for part in objects_or_empty(holder.get("attachments"))
     ]
 
 
@@ -147,7 +146,7 @@ def _message(said: Json) -> Content:
     content = value(text), attachments(said)
     if len(text) < _FOLDED_FROM or said["role"] == "user":
         return tag("div", role, content)
-    opening = tag("span.quiet", words.shortened(" ".join(text.split()), 90))
+    opening = tag("span.quiet", words.in_one_line(text, 90))
     return tag("details", tag("summary", role, " ", opening), content)
 
 

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from envcore.core import conversation
 from envcore.core.contract.reading import REAL_TASK
-from envcore.core.data import Json, object_or_empty
+from envcore.core.data import Json, objects_or_empty
 from envcore.core.episode import Episode, Step
 from envcore.core.tools import is_tool_call
 from envcore.ui.shared import words
@@ -70,8 +70,7 @@ class RecordedView(View):
 def checks(episode: Episode) -> Content:
     """Those that failed, or that give no verdict, are listed. Those that passed are folded."""
     brief = episode.scenario.brief
-    given = brief.get("checks")
-    found = list(map(object_or_empty, given if isinstance(given, list) else ()))
+    found = objects_or_empty(brief.get("checks"))
     passed = [_check(one) for one in found if one.get("passed") is True]
     others = [_check(one) for one in found if one.get("passed") is not True]
     misnamed = f"The log calls it task {episode.scenario.task_id}, but its checks are those of "
@@ -92,5 +91,5 @@ def _check(check: Json) -> Markup:
     name = tag(f"b.toned.{tone}", mark, str(check.get("name")))
     if not why:
         return tag("div", name)
-    start = tag("span.quiet", words.shortened(" ".join(str(why).split()), 200))
+    start = tag("span.quiet", words.in_one_line(str(why), 200))
     return tag("details", tag("summary", name, " ", start), readable.value(why))

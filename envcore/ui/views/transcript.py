@@ -1,12 +1,11 @@
 """A recorded conversation as a conversation, with tool calls and their results folded."""
 
-import json
 from collections.abc import Callable, Sequence
 
 from markupsafe import Markup
 
 from envcore.core import conversation
-from envcore.core.data import Json
+from envcore.core.data import Json, text_or_json
 from envcore.core.episode import Episode, Step
 from envcore.ui.shared import words
 from envcore.ui.shared.markup import Content, chip, tag
@@ -32,8 +31,8 @@ def transcript(episode: Episode, steps: Sequence[Step], beside: Beside | None = 
 def call_in_a_line(action: Json) -> Markup:
     arguments = action.get("arguments")
     if isinstance(arguments, dict):
-        arguments = ", ".join(f"{name}={_written(part)}" for name, part in arguments.items())
-    brief = words.shortened(" ".join(str(arguments).split()), _SUMMARY_LENGTH)
+        arguments = ", ".join(f"{name}={text_or_json(part)}" for name, part in arguments.items())
+    brief = words.in_one_line(str(arguments), _SUMMARY_LENGTH)
     return tag("span", tag("code", str(action.get("tool_name"))), " ", tag("span.quiet", brief))
 
 
@@ -74,7 +73,7 @@ def _message(said: Json) -> Markup:
         return tag(
             f"div.speech.{'by-user' if said['role'] == 'user' else 'by-agent'}", role, content
         )
-    opening = words.shortened(" ".join(said["text"][:1000].split()), _SUMMARY_LENGTH)
+    opening = words.in_one_line(said["text"][:1000], _SUMMARY_LENGTH)
     return tag("details.fold.by-others", tag("summary.clipped", role, " ", opening), content)
 
 
@@ -82,7 +81,3 @@ def _left_out(count: int, which: str) -> Content:
     return (
         tag("div.quiet", f"{words.counted(count, f'{which} step')} not shown.") if count else None
     )
-
-
-def _written(found: object) -> str:
-    return found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
