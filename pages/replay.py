@@ -3,7 +3,7 @@
 import streamlit as st
 
 from envcore.ui.library.episode_files import episode_upload
-from envcore.ui.replay import replaying
+from envcore.ui.replay import model_calls, replaying
 from envcore.ui.shared.context import may, service
 from envcore.ui.shared.episodes import episode_table
 from envcore.ui.shared.markup import show
@@ -25,6 +25,9 @@ if not episode_id:
     st.stop()
 
 episode = service().view(episode_id)
+if model_calls.PARAMETER in st.query_params:
+    model_calls.request_view(episode, replaying.position_in_url())
+    st.stop()
 view = view_of(episode.scenario.env)
 options = replaying.toolbar(episode, view)
 replaying.player(episode, view, options)

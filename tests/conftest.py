@@ -22,6 +22,7 @@ for name in (
     "API_KEY",
     "HF_TOKEN",
     "MODEL_NAME",
+    "PLAYTHROUGH_MODELS",
     "PLAYTHROUGH_CALDAV",
 ):
     os.environ.pop(name, None)

@@ -1,1 +1,1 @@
-"""Adapters for training libraries. `gymnasium.GymEnv` and `trl.environment_factory` are public."""
+"""Adapters for training libraries. What `gymnasium` and `trl` list in `__all__` is public."""

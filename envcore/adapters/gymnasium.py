@@ -1,7 +1,6 @@
 """Any environment as a Gymnasium one. It needs the `gymnasium` extra."""
 
 import json
-import string
 from typing import Any
 
 from envcore.core.data import Json, parse_json
@@ -12,13 +11,14 @@ from envcore.runtime.reply import Reply
 
 try:
     import gymnasium
-    from gymnasium.spaces import Text
+
+    from envcore.adapters.json_text_space import JsonText
 except ModuleNotFoundError:
     raise ModuleNotFoundError(needs_extra("GymEnv", "gymnasium"), name="gymnasium") from None
 
 __all__ = ["GymEnv"]
 
-_LONGEST_ACTION, _LONGEST_OBSERVATION = 2**16, 2**26
+_LONGEST_ACTION, _LONGEST_OBSERVATION = 2**16, 2**22
 
 
 class GymEnv(gymnasium.Env[str, str]):
@@ -28,9 +28,15 @@ class GymEnv(gymnasium.Env[str, str]):
     Three in a row truncate the episode, as does the step limit.
     """
 
-    def __init__(self, name: str, *, store: bool = False, **options: Any) -> None:
-        self.action_space = Text(_LONGEST_ACTION, charset=string.printable)
-        self.observation_space = Text(_LONGEST_OBSERVATION, charset=string.printable)
+    def __init__(
+        self, name: str, *, store: bool = False, render_mode: None = None, **options: Any
+    ) -> None:
+        if render_mode is not None:
+            raise InvalidInputError(
+                "render_mode can only be None. With store=True, watch in Replay."
+            )
+        self.action_space = JsonText(_LONGEST_ACTION)
+        self.observation_space = JsonText(_LONGEST_OBSERVATION)
         self._env, self._options = make(name, store=store), options
         self._observation: Json = {}
         self._refusals = 0

@@ -1,7 +1,7 @@
 """Arguments that several commands take."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -9,6 +9,7 @@ from envcore import registry
 from envcore.cli.output import say
 from envcore.core.data import Json, parse_json, plain, quoted
 from envcore.core.errors import InvalidInputError
+from envcore.core.prompting import MAX_PROMPT_LENGTH
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE", help="Files or folders.")]
 CollectionName = Annotated[str, typer.Option("--name", help="The collection to make or add to.")]
@@ -23,6 +24,26 @@ Extras = Annotated[
         metavar="NAME=VALUE",
         help="Any other reset option: text, a number, true, false, or a JSON list or object.",
     ),
+]
+PromptStyle = Annotated[
+    Literal["tools", "text"] | None,
+    typer.Option(
+        case_sensitive=False,
+        help="tools: actions are tool calls. text: they are JSON in the reply.",
+    ),
+]
+Compact = Annotated[
+    bool, typer.Option("--compact", help="A short prompt, for small and fine-tuned models.")
+]
+SystemPrompt = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="Another system prompt. {instructions} in it stands for the task's."
+    ),
+]
+ModelOptions = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=VALUE", help="A field for each request, such as max_tokens=500."),
 ]
 
 _WORDS = {"true": True, "false": False}
@@ -39,6 +60,23 @@ def reset_options(env: str, extras: list[str] | None, **named: object) -> Json:
     return options
 
 
+def model_options(given: list[str] | None) -> Json:
+    typed = pairs(given, "--model-option", "NAME=VALUE")
+    return {name: _typed(name, text, is_declared=False) for name, text in typed.items()}
+
+
+def prompt_in(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    try:
+        prompt = path.read_text(encoding="utf-8-sig").strip()
+    except UnicodeDecodeError:
+        raise InvalidInputError(f"{path} is not UTF-8 text. Save it as that.") from None
+    if not 0 < len(prompt) <= MAX_PROMPT_LENGTH:
+        raise InvalidInputError(f"{path} should hold 1 to {MAX_PROMPT_LENGTH:,} characters.")
+    return prompt
+
+
 def _typed(name: str, text: str, *, is_declared: bool) -> object:
     """A declared option makes its own numbers, so that player=007 stays a name."""
     is_nested = text.lstrip().startswith(("[", "{"))
@@ -48,7 +86,7 @@ def _typed(name: str, text: str, *, is_declared: bool) -> object:
         return plain(parse_json(text))
     except InvalidInputError:
         if is_nested:
-            say(f"--option {name} is not valid JSON, so it is taken as text.", err=True)
+            say(f"The option {name} is not valid JSON, so it is taken as text.", err=True)
         return text
 
 

@@ -3,24 +3,40 @@
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from envcore.cli.arguments import Collection, Extras, Rules, Split, Task, reset_options
+from envcore.cli.arguments import (
+    Collection,
+    Compact,
+    Extras,
+    ModelOptions,
+    PromptStyle,
+    Rules,
+    Split,
+    SystemPrompt,
+    Task,
+    model_options,
+    prompt_in,
+    reset_options,
+)
 from envcore.cli.output import JsonFlag, print_json, print_table, progress_bar, say
 from envcore.core.data import Json, validated
 from envcore.core.episode import Episode
 from envcore.core.errors import InvalidInputError
+from envcore.runtime.player_names import model_in
 
 if TYPE_CHECKING:
     from envcore.evaluation.analysis.run_summary import Summary
     from envcore.evaluation.runs.batch import Batch
 
 _INTERRUPTED = 130
+_PROMPTING = ("style", "compact", "system_prompt", "api")
 _PLANNING = (
+    *_PROMPTING,
     "env",
     "agent",
     "task",
@@ -41,7 +57,8 @@ def evaluate(
     agent: Annotated[
         str | None,
         typer.Option(
-            help="oracle, random, heuristic, noop, learned, llm:MODEL or package.module:callable."
+            help="oracle, random, heuristic, noop, learned, llm:MODEL, llm@ENDPOINT:MODEL or "
+            "package.module:callable."
         ),
     ] = None,
     task: Task = None,
@@ -55,6 +72,14 @@ def evaluate(
     collection: Collection = None,
     rules: Rules = None,
     option: Extras = None,
+    style: PromptStyle = None,
+    compact: Compact = False,
+    system_prompt: SystemPrompt = None,
+    model_option: ModelOptions = None,
+    api: Annotated[
+        Literal["auto", "chat", "responses"] | None,
+        typer.Option(help="auto: chat completions, unless the endpoint asks for Responses."),
+    ] = None,
     concurrency: Annotated[int, typer.Option(min=1, max=256, help="Episodes at once.")] = 1,
     rate: Annotated[float | None, typer.Option(min=0.01, help="Model requests a minute.")] = None,
     ray: Annotated[
@@ -66,7 +91,8 @@ def evaluate(
 ) -> None:
     """Play and store a batch of episodes, spread over all graded tasks unless one is named."""
     from envcore.core.throttle import Throttle
-    from envcore.evaluation.agents.catalogue import PlayerFactory, full_name, players_of
+    from envcore.evaluation.agents.catalogue import full_name, is_model
+    from envcore.evaluation.agents.llm.settings import settings_for
     from envcore.evaluation.runs.batch import Batch, Plan
     from envcore.evaluation.runs.cluster import play_on_ray
     from envcore.formats.logs.hackathon import hackathon_lines
@@ -79,31 +105,25 @@ def evaluate(
         raise InvalidInputError("On Ray the cluster sets the pace: no --rate or --concurrency.")
     service, throttle = EpisodeService(Store()), Throttle(rate) if rate else None
 
-    def players_for(plan: Plan) -> PlayerFactory:
-        return players_of(
-            plan.agent,
-            service.store,
-            plan.collection,
-            env=plan.env,
-            may_import=True,
-            throttle=throttle,
-        )
-
+    request_options = model_options(model_option)
     if resume:
-        _refuse_planning_flags(context)
+        _refuse_flags(context, _PLANNING, "A resumed run keeps its plan, so {} cannot be given.")
         batch = Batch(service, service.store.runs.full_id(resume))
-        players = players_for(batch.plan)
+        _require_a_model(context, batch.plan.agent)
+        players = batch.players(request_options, may_import=True, throttle=throttle)
     elif env and agent:
+        _require_a_model(context, agent)
         options = reset_options(env, option, split=split, collection=collection, rules=rules)
-        counts = {"episodes": episodes, "seed": seed, "repeats": repeats, "max_steps": max_steps}
-        plan = {
-            "env": env,
-            "agent": full_name(agent),
-            "task_id": task,
-            "options": options,
-            **counts,
-        }
-        players = players_for(checked := validated(Plan, plan))
+        plan: Json = {"env": env, "agent": full_name(agent), "task_id": task, "options": options}
+        plan |= {"episodes": episodes, "seed": seed, "repeats": repeats, "max_steps": max_steps}
+        if is_model(agent):
+            asked = {"style": style, "compact": compact or None, "api": api}
+            own_prompt = prompt_in(system_prompt)
+            plan["model"] = settings_for(
+                agent, own_prompt=own_prompt, options=request_options, **asked
+            )
+        checked = validated(Plan, plan)
+        players = checked.players(service.store, may_import=True, throttle=throttle)
         batch = Batch.create(service, checked)
     else:
         raise InvalidInputError("Give --env and --agent, or --resume with a run's id.")
@@ -136,11 +156,15 @@ def evaluate(
         raise typer.Exit(_INTERRUPTED if interrupts else 1)
 
 
-def _refuse_planning_flags(context: typer.Context) -> None:
-    for name in _PLANNING:
+def _require_a_model(context: typer.Context, agent: str) -> None:
+    if not model_in(agent):
+        _refuse_flags(context, (*_PROMPTING, "model_option"), "{} goes with --agent llm:MODEL.")
+
+
+def _refuse_flags(context: typer.Context, names: Sequence[str], message: str) -> None:
+    for name in names:
         if (source := context.get_parameter_source(name)) and source.name != "DEFAULT":
-            flag = "--" + name.replace("_", "-")
-            raise InvalidInputError(f"A resumed run keeps its plan, so {flag} cannot be given.")
+            raise InvalidInputError(message.format("--" + name.replace("_", "-")))
 
 
 @contextmanager
@@ -165,6 +189,7 @@ def _halting_on_interrupt(batch: "Batch") -> Iterator[list[int]]:
 def _report(batch: "Batch", *, as_json: bool, to_stderr: bool) -> None:
     from envcore.evaluation.agents.autoplay import ALL_REFUSED
     from envcore.evaluation.analysis.run_summary import by_task, summarise
+    from envcore.evaluation.analysis.spending import spending_of
 
     played = batch.episodes()
     overall, tasks = summarise(played), by_task(played)
@@ -173,10 +198,13 @@ def _report(batch: "Batch", *, as_json: bool, to_stderr: bool) -> None:
     if refused := [episode.id for episode in played if episode.end_reason == ALL_REFUSED]:
         reason = batch.service.episode(refused[0]).refused_at_end[-1].reason
         say(f"{len(refused):,} ended with no usable action. The first: {reason}", err=True)
+    spending = spending_of(batch.service.store, batch.run_id, batch.plan.agent)
     if as_json:
         plan = batch.plan
         about: Json = {"run_id": batch.run_id, "env": plan.env, "agent": plan.agent}
         about |= {"planned": batch.size, "complete": batch.ended == batch.size}
+        about |= {"model": plan.model.model_dump()} if plan.model else {}
+        about |= {"tokens": spending.tokens, "cost": spending.dollars} if spending else {}
         by_id = {task: vars(summary) for task, summary in tasks.items()}
         print_json({**about, **vars(overall), "refused": len(refused), "tasks": by_id})
         return
@@ -185,6 +213,8 @@ def _report(batch: "Batch", *, as_json: bool, to_stderr: bool) -> None:
     headings = _cells(overall, overall.measure, batch.plan.repeats)
     cells = ((task, *row.values()) for task, row in zip(rows, columns, strict=True))
     print_table(("Task", *headings), cells, err=to_stderr)
+    if spending:
+        say(f"Spent: {spending.in_words()}.", err=to_stderr)
     if overall.measure == "return":
         say("Not every episode has a score, so the run goes by its return.", err=True)
     elif overall.mean_return is not None:

@@ -7,13 +7,25 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from envcore.cli.arguments import Collection, Extras, Split, Task, reset_options
+from envcore.cli.arguments import (
+    Collection,
+    Compact,
+    Extras,
+    PromptStyle,
+    Split,
+    SystemPrompt,
+    Task,
+    prompt_in,
+    reset_options,
+)
 from envcore.cli.groups import WithPlugins
 from envcore.cli.output import OutputPath, say, write_files, write_lines, write_table
 from envcore.core.errors import InvalidInputError
+from envcore.core.prompting import Prompting
 from envcore.formats.table_files import TableFormat
 
 if TYPE_CHECKING:
+    from envcore.formats.training import TrainingExport
     from envcore.store.store import Store
 
 app = typer.Typer(help="Take data out.", no_args_is_help=True, cls=WithPlugins)
@@ -74,15 +86,24 @@ def episodes(
     successful: Annotated[
         bool, typer.Option("--successful", help="Only these, in sft and dpo.")
     ] = False,
+    style: PromptStyle = None,
+    compact: Compact = False,
+    system_prompt: SystemPrompt = None,
+    per_step: Annotated[
+        bool, typer.Option("--per-step", help="In sft, a row for each step. --compact implies it.")
+    ] = False,
 ) -> None:
     """Write episodes. Unfinished ones go without their answers."""
     from envcore.formats.logs.episode_file import export_episodes
     from envcore.formats.tidy import tidy_table
+    from envcore.formats.training import TrainingExport
     from envcore.store.store import Store
 
     file_format = file_format or _BY_SUFFIX.get(output.suffix.lower() if output else "")
-    if successful and file_format not in ("sft", "dpo"):
-        raise InvalidInputError("--successful goes with --format sft or dpo.")
+    prompt_flags = {"--style": style, "--compact": compact, "--system-prompt": system_prompt}
+    for flag, given in {"--successful": successful, "--per-step": per_step, **prompt_flags}.items():
+        if given and file_format not in ("sft", "dpo"):
+            raise InvalidInputError(f"{flag} goes with --format sft or dpo.")
     if table and file_format not in ("csv", "parquet"):
         raise InvalidInputError("--table goes with --format csv or parquet.")
     if ids and run:
@@ -102,7 +123,15 @@ def episodes(
         case "atif" | "html":
             _write_each(store, episode_ids, file_format, output)
         case _:
-            _write_training(store, episode_ids, file_format, output, include_test, successful)
+            own_prompt = prompt_in(system_prompt)
+            prompting = Prompting(style=style or "tools", compact=compact, own_prompt=own_prompt)
+            export = TrainingExport(store, include_test, successful, prompting, per_step)
+            _write_training(export, episode_ids, file_format, output)
+            flags = [
+                f if given is True else f"{f} {given}" for f, given in prompt_flags.items() if given
+            ]
+            if flags and export.written:
+                say(f"A model meets the same prompt in eval with: {' '.join(flags)}", err=True)
 
 
 @app.command()
@@ -166,28 +195,22 @@ def _write_each(store: "Store", episode_ids: list[str], kind: str, output: Path 
 
 
 def _write_training(
-    store: "Store",
-    episode_ids: list[str],
-    file_format: str,
-    output: Path | None,
-    include_test: bool,
-    successful: bool,
+    export: "TrainingExport", episode_ids: list[str], file_format: str, output: Path | None
 ) -> None:
-    from envcore.formats.training import WHY_EMPTY, TrainingExport
+    from envcore.formats.training import WHY_EMPTY
 
-    export = TrainingExport(store, include_test, successful)
     lines = (export.sft if file_format == "sft" else export.dpo)(episode_ids)
     first = list(islice(lines, 1))
     # An earlier export is emptied, or its rows would be taken for this one's.
     if first or (output and output.exists()):
         write_lines(chain(first, lines), output)
     say(f"Rows written: {export.written:,}.", err=True)
-    for caution, count in export.cautions.items():
-        say(f"{caution}: {count:,}.", err=True)
+    for line in export.report():
+        say(line, err=True)
     if first and file_format == "dpo":
         say("A pair's step counts from 0, where the dashboard counts from 1.", err=True)
     if not (first or export.held_back_as_test):
         only = " --successful leaves out episodes that did not succeed."
-        say(WHY_EMPTY[file_format] + only * successful, err=True)
+        say(WHY_EMPTY[file_format] + only * export.only_successful, err=True)
     if count := export.held_back_as_test:
         say(f"Episodes of the test split left out: {count:,}. --include-test adds them.", err=True)

@@ -11,6 +11,7 @@ from envcore.cli.clean import clean
 from envcore.cli.evaluate import evaluate
 from envcore.cli.groups import WithPlugins
 from envcore.cli.labels import agreement, publish, settle
+from envcore.cli.models import models
 from envcore.cli.output import say
 from envcore.cli.verify import verify
 from envcore.core.errors import PlaythroughError
@@ -22,6 +23,7 @@ app.callback(invoke_without_command=True)(serve.dashboard)
 app.command()(serve.api)
 app.command()(serve.mcp)
 app.command("eval")(evaluate)
+app.command()(models)
 app.command()(verify)
 app.command()(plugins.new)
 app.command()(plugins.check)

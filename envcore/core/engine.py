@@ -72,6 +72,9 @@ class Engine:
                 episode = _as_judged(self.env, self.episode, step, outcome.judged)
             else:
                 episode = with_step(self.env, self.episode, step)
+            if episode.refused_at_end:
+                # Those of an errored episode that is played on now stand with their step.
+                episode = episode.model_copy(update={"refused_at_end": ()})
             if record:
                 record(episode)
         except DisconnectedError as error:

@@ -2,13 +2,14 @@
 
 import secrets
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field
 
 from envcore.core.data import Frozen, Json
+from envcore.core.model_calls import ModelCall
 from envcore.core.rewards.given import number
 from envcore.core.rewards.rules import SPARSE, UNGRADED, Component, Finding, Rules, rounded, total
 from envcore.core.scenario import Name, Scenario
@@ -20,6 +21,8 @@ Origin = Literal["simulated", "live", "remote", "foreign"]
 
 ANONYMOUS = "anonymous"
 TOKEN_COUNTS = ("prompt_tokens", "completion_tokens")
+CACHED_TOKENS = "cached_tokens"
+"""Of the prompt's tokens, those that the endpoint had kept from an earlier request."""
 LABELLING = "label"
 """The channel of an episode played as a label. No list shows it: annotators work blind."""
 STOPPED_AT_LIMIT = "It was stopped at the run's limit on steps."
@@ -30,6 +33,7 @@ _TRAINING_STEP = ("training_step", "global_step", "step")
 
 # Left out where there is none, so that such a log is written as it always was.
 Metadata = Annotated[Json | None, Field(exclude_if=lambda value: value is None)]
+ModelCalls = Annotated[tuple[ModelCall, ...], Field(exclude_if=lambda value: not value)]
 
 
 def new_id() -> str:
@@ -40,11 +44,11 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-def tokens_in(usages: Iterable[Json | None]) -> dict[str, int]:
-    """The sum of each of `TOKEN_COUNTS` that any of them gives."""
+def tokens_in(usages: Iterable[Json | None], names: Sequence[str] = TOKEN_COUNTS) -> dict[str, int]:
+    """The sum of each of those counts that any of them gives."""
     sums: dict[str, int] = {}
     for usage in filter(None, usages):
-        for name in TOKEN_COUNTS:
+        for name in names:
             if type(count := usage.get(name)) is int and 0 <= count < 2**40:
                 sums[name] = sums.get(name, 0) + count
     return sums
@@ -58,10 +62,17 @@ class Refusal(Frozen):
     reasoning: str | None = None
     latency_ms: float | None = None
     usage: Json | None = None
+    calls: ModelCalls = ()
+    is_error: bool = Field(default=False, exclude_if=lambda value: not value)
+    """The endpoint, a setting or the environment failed. The agent is neither told nor blamed."""
 
     @property
     def is_rejection(self) -> bool:
         return self.reason == REJECTED
+
+    @property
+    def is_malformed(self) -> bool:
+        return not (self.is_error or self.is_rejection)
 
 
 class Attribution(Frozen):
@@ -76,6 +87,7 @@ class Attribution(Frozen):
     refused: tuple[Refusal, ...] = ()
     latency_ms: float | None = None
     usage: Json | None = None
+    calls: ModelCalls = ()
 
     def has_rejected(self, action: Json | None) -> bool:
         return any(one.is_rejection and one.attempt == action for one in self.refused)
@@ -233,8 +245,18 @@ class Episode(Frozen):
 
     @property
     def token_counts(self) -> dict[str, int]:
-        refusals = [*self.refused_at_end, *(r for step in self.steps for r in step.by.refused)]
-        return tokens_in([*(step.by.usage for step in self.steps), *(r.usage for r in refusals)])
+        return tokens_in(attempt.usage for attempt in self.attempts())
+
+    def attempts(self) -> Iterator[Refusal | Attribution]:
+        """At every step, in the order in which they were made."""
+        for index in range(len(self.steps) + 1):
+            yield from self.attempts_at(index)
+
+    def attempts_at(self, index: int) -> tuple[Refusal | Attribution, ...]:
+        """The last is the one that was played, if that step was taken."""
+        if index >= len(self.steps):
+            return self.refused_at_end
+        return (*self.steps[index].by.refused, self.steps[index].by)
 
     @property
     def last_active_at(self) -> datetime:

@@ -13,7 +13,9 @@ from envcore.core.contract.environment import Environment
 from envcore.core.contract.reading import RECORDED, LogReader
 from envcore.core.data import Json
 from envcore.core.episode import LABELLING, Episode, Step
-from envcore.core.tools import function_tools
+from envcore.core.prompting import Prompting
+from envcore.core.tools import is_tool_call
+from envcore.formats.training_lengths import RowLengths
 from envcore.formats.training_messages import acting, has_attachments, messages
 from envcore.runtime.visibility import visible
 from envcore.store.store import Store
@@ -26,6 +28,11 @@ WHY_EMPTY = {
 }
 _NO_PROMPT = "Left out, since the log lacks the prompt or the replies"
 _NO_TOOLS = "Rows that call tools which their log does not define"
+_OWN_PROMPT = "Rows from other tools' logs, which keep the system prompt that they had"
+_TOOLS_IGNORED = (
+    "The chat templates of SmolLM2, Llama 3, Phi, Gemma 3 and some of Mistral's drop or refuse "
+    "tool calls. For those, export in the text style."
+)
 _ATTACHED = "Rows whose images or other attachments are only named"
 _UNCHECKED = "Pairs marked as unchecked, since the correction could not be run"
 
@@ -37,30 +44,42 @@ class TrainingExport:
     store: Store
     include_test: bool = False
     only_successful: bool = False
+    prompting: Prompting = field(default_factory=Prompting)
+    per_step: bool = False
     written: int = 0
     held_back_as_test: int = 0
     cautions: Counter[str] = field(default_factory=Counter)
+    lengths: RowLengths = field(default_factory=RowLengths)
 
     def sft(self, episode_ids: Iterable[str]) -> Iterator[str]:
-        """A conversation for each episode that was played to an end."""
+        """For each episode that was played to an end, a conversation or a row for each reply."""
         for env, episode in self._episodes(episode_ids, self._is_conversation):
-            said = messages(env, episode, len(episode.steps))
+            said = messages(env, episode, len(episode.steps), self.prompting)
+            # A compact prompt forgets earlier steps, so no one conversation holds them all.
+            is_in_steps = self.per_step or self.prompting.compact
+            if is_in_steps and isinstance(env, Environment):
+                yield from self._steps(env, episode)
+                continue
             # What follows the last reply is left off: there is no answer to it to learn.
             while said and not _is_an_answer(said[-1]):
                 said.pop()
-            if any(message["role"] != "assistant" for message in said):
-                yield self._line(env, episode, {"messages": said, **dict(episode.result)}, said)
-            else:
+            if all(message["role"] == "assistant" for message in said):
                 self.cautions[_NO_PROMPT] += 1
+            elif is_in_steps:
+                yield from self._replies(env, episode, said)
+            else:
+                yield self._line(env, episode, {"messages": said, **dict(episode.result)}, said)
 
     def dpo(self, episode_ids: Iterable[str]) -> Iterator[str]:
         """A pair for each correction: what the person did, over what the agent proposed."""
         for env, episode in self._episodes(episode_ids, _corrections):
             for step, proposed in _corrections(env, episode):
-                if not (prompt := messages(env, episode, step.index)):
+                if not (prompt := messages(env, episode, step.index, self.prompting)):
                     self.cautions[_NO_PROMPT] += 1
                     continue
-                chosen, rejected = acting(env, step.action), acting(env, proposed)
+                chosen, rejected = (
+                    acting(env, action, self.prompting.style) for action in (step.action, proposed)
+                )
                 self.cautions.update([_UNCHECKED] * step.found(UNCHECKED))
                 pair = {
                     "prompt": prompt,
@@ -71,15 +90,40 @@ class TrainingExport:
                     "corrected_by": episode.actor(step),
                     "correction": UNCHECKED if step.found(UNCHECKED) else "checked",
                 }
-                yield self._line(env, episode, pair, [*prompt, chosen, rejected])
+                yield self._line(env, episode, pair, [*prompt, max(chosen, rejected, key=_size)])
 
     def has_rows(self, kind: str) -> bool:
         """Whether the whole store gives any of "sft" or "dpo". It counts nothing as written."""
         episode_ids = self.store.listings.for_training(
             assisted=kind == "dpo", successful=self.only_successful, include_test=self.include_test
         )
-        trial = replace(self, cautions=Counter())
+        trial = replace(self, cautions=Counter(), lengths=RowLengths())
         return any((trial.dpo if kind == "dpo" else trial.sft)(episode_ids))
+
+    def report(self) -> list[str]:
+        """On the rows that have been written."""
+        lines = [f"{caution}: {count:,}." for caution, count in self.cautions.items()]
+        lines += self.lengths.in_words()
+        if self.written and self.prompting.style == "tools":
+            lines.append(_TOOLS_IGNORED)
+        return lines
+
+    def _steps(self, env: Environment, episode: Episode) -> Iterator[str]:
+        for step in episode.steps:
+            prompt = messages(env, episode, step.index, self.prompting)
+            reply = acting(env, step.action, self.prompting.style)
+            yield self._completion(env, episode, [*prompt, reply], step.index)
+
+    def _replies(self, env: LogReader, episode: Episode, said: list[Json]) -> Iterator[str]:
+        """In another tool's log one reply can hold several steps, so replies are counted."""
+        ends = [count for count, message in enumerate(said, 1) if _is_an_answer(message)]
+        for index, count in enumerate(ends):
+            if count > 1:
+                yield self._completion(env, episode, said[:count], index)
+
+    def _completion(self, env: LogReader, episode: Episode, said: list[Json], step: int) -> str:
+        row = {"prompt": said[:-1], "completion": said[-1:], "step": step, **dict(episode.result)}
+        return self._line(env, episode, row, said)
 
     def _episodes(
         self, episode_ids: Iterable[str], has_rows: Callable[[LogReader, Episode], object]
@@ -110,12 +154,20 @@ class TrainingExport:
     def _line(self, env: LogReader, episode: Episode, row: Json, said: list[Json]) -> str:
         self.written += 1
         scenario = episode.scenario
-        tools = function_tools(env.tools(scenario.brief))
+        tools = self.prompting.tools(env, scenario.brief)
+        self.lengths.add(said, tools, is_whole="messages" in row)
         if env.name == RECORDED:
-            lacks_tools = not tools and any("tool_calls" in message for message in said)
+            has_calls = any(is_tool_call(step.action) for step in episode.steps)
+            lacks_tools = has_calls and not env.tools(scenario.brief)
+            self.cautions.update([_OWN_PROMPT] * bool(self.prompting.own_prompt))
             self.cautions.update([_NO_TOOLS] * lacks_tools + [_ATTACHED] * has_attachments(episode))
         source = {"episode_id": episode.id, "env": env.name, "task_id": str(scenario.task_id)}
-        return json.dumps({**row, "tools": tools, **source, "split": scenario.split}) + "\n"
+        offered = {"tools": tools} if self.prompting.style == "tools" else {}
+        return json.dumps({**row, **offered, **source, "split": scenario.split}) + "\n"
+
+
+def _size(message: Json) -> int:
+    return len(json.dumps(message))
 
 
 def _is_an_answer(message: Json) -> bool:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from envcore import registry
 from envcore.core.data import Json
+from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Collection
@@ -80,6 +81,11 @@ class Env:
 def make(name: str, *, store: bool = False) -> Env:
     """The environment `name`, in memory. With `store`, it also records to PLAYTHROUGH_DB."""
     return Env(name, store=store)
+
+
+def episode_in(env: Env) -> Episode:
+    """For adapters. It holds the answers, so `Env` does not offer it."""
+    return env._playing().episode
 
 
 def _detached(reply: Reply) -> Reply:

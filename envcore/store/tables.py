@@ -97,6 +97,7 @@ steps = sa.Table(
     sa.Column("snapshot", _Json),
     sa.Column("traffic", _Json),
     sa.Column("metadata", _Json),
+    sa.Column("calls", _Json),
 )
 
 # These three follow from an ended episode's log. They are narrow, because Runs scans them.
@@ -186,6 +187,7 @@ sessions = sa.Table(
     sa.Column("episode_id", sa.Text),
     sa.Column("opened_at", UtcTime, nullable=False),
     sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("used_at", UtcTime),
 )
 
 collections = sa.Table(

@@ -39,6 +39,7 @@ def test_a_store_of_an_earlier_schema_is_migrated_with_its_episodes(service, sto
             "ALTER TABLE steps DROP COLUMN proposed_by",
             "ALTER TABLE steps DROP COLUMN traffic",
             "ALTER TABLE steps DROP COLUMN metadata",
+            "ALTER TABLE steps DROP COLUMN calls",
             "ALTER TABLE episodes DROP COLUMN metadata",
             "ALTER TABLE episodes DROP COLUMN first_metadata",
             "UPDATE alembic_version SET version_num = '0001'",

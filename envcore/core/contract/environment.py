@@ -17,7 +17,7 @@ from envcore.core.contract.labelling import ItemLabelling
 from envcore.core.contract.reading import LogReader
 from envcore.core.contract.task_file import OWN_TASKS, TaskFile, holds_tasks, task_for
 from envcore.core.data import Json, object_or_empty, plain, quoted, validated
-from envcore.core.episode import Episode, Score
+from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import ForbiddenError, InvalidInputError
 from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.rewards.rules import Rules, rules_in
@@ -147,6 +147,18 @@ class Environment(LogReader, ABC):
     def instructions(self, brief: Json) -> str:
         """What a model is told before the first observation."""
         return self.description
+
+    def compact_instructions(self, brief: Json) -> str:
+        """Without what a fine-tuned model can learn from examples."""
+        return self.instructions(brief)
+
+    def compact_observation(self, brief: Json, observation: Json) -> Json:
+        """Without what has no bearing on the right action."""
+        return observation
+
+    def steps_to_recall(self, brief: Json, steps: Sequence[Step]) -> int:
+        """How many of the latest steps a player needs to see, beside the observation."""
+        return len(steps)
 
     def schemas(self, brief: Json) -> Json:
         """JSON schemas under `action`, `observation` and `reset_observation`.

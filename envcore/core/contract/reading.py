@@ -10,7 +10,7 @@ from envcore.core.contract.failures import COMMON_FAILURES, FailureKind
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.core.scenario import Scenario
-from envcore.core.tools import is_tool_call, listings_in
+from envcore.core.tools import is_tool_call, listings_in, tool_call
 
 RECORDED = "recorded"
 """Stands for the environment of a log that was recorded elsewhere."""
@@ -82,6 +82,10 @@ class LogReader:
         if is_tool_call(action):
             return str(action.get("tool_name")), action.get("arguments")
         return "step", action
+
+    def as_action(self, tool_name: str, arguments: Json) -> Json:
+        """The shape in which a call is logged, whatever the arguments' values are."""
+        return tool_call(tool_name, arguments)
 
     def tools(self, brief: Json | None) -> list[Json]:
         """Those that the log lists."""

@@ -1,6 +1,7 @@
 """The email-triage environment. What differs between its tasks is in `tasks`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 
 from envcore.core.contract.environment import Agent, Environment, TaskLogic, Trial
 from envcore.core.contract.reading import StepLabel
@@ -11,6 +12,7 @@ from envcore.core.labels.label_set import LabelSet
 from envcore.core.paths import DATA
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Collection, Scenario, Task, normalised
+from envcore.core.tools import tool_call
 from envcore.envs.email import actions, log, tool_calls
 from envcore.envs.email.agents import players
 from envcore.envs.email.builtin import built_in_mail
@@ -133,6 +135,24 @@ class EmailTriage(Environment):
 
     def tools(self, brief: Json | None) -> list[Json]:
         return tool_calls.listings(brief or {"required_fields": list(LABELS), "is_shift": True})
+
+    def compact_instructions(self, brief: Json) -> str:
+        return tool_calls.task_in_words(brief)
+
+    def compact_observation(self, brief: Json, observation: Json) -> Json:
+        if "is_shift" in brief:
+            return observation
+        needed = ("current_email", "tool_result")
+        return {name: observation[name] for name in needed if observation.get(name)}
+
+    def steps_to_recall(self, brief: Json, steps: Sequence[Step]) -> int:
+        """Outside a shift, only the look-ups for the current email matter."""
+        if "is_shift" in brief:
+            return len(steps)
+        return sum(takewhile(bool, (not actions.labels_in(s.action) for s in reversed(steps))))
+
+    def as_action(self, tool_name: str, arguments: Json) -> Json:
+        return tool_calls.from_call(tool_call(tool_name, arguments))
 
     def as_tool_call(self, action: Json) -> tuple[str, object]:
         return tool_calls.to_call(action)

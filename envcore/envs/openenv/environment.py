@@ -133,6 +133,9 @@ class Remote(Environment, TaskLogic):
     def instructions(self, brief: Json) -> str:
         return f"{brief['description']}\n\nAct by calling a tool, until the episode ends.".strip()
 
+    def as_action(self, tool_name: str, arguments: Json) -> Json:
+        return arguments if tool_name == _STEP_TOOL else super().as_action(tool_name, arguments)
+
     def tools(self, brief: Json | None) -> list[Json]:
         if not brief or brief["tools"]:
             return list(brief["tools"]) if brief else []

@@ -8,7 +8,7 @@ from envcore.core.episode import REJECTED, Attribution, Refusal
 from envcore.core.errors import ConflictError, PlaythroughError
 from envcore.evaluation.agents.autoplay import take_turn
 from envcore.evaluation.agents.catalogue import players_of
-from envcore.evaluation.agents.player import Player, Turn, ask
+from envcore.evaluation.agents.player import AgentError, Player, Turn, ask
 from envcore.runtime.service import EpisodeService
 
 Job = Literal["suggest", "step", "run"]
@@ -90,7 +90,7 @@ class Assistant:
         """No agent may then take that action at this step. The step's log keeps the proposal."""
         with self._lock:
             if turn := self.proposal(expected):
-                self._proposal, self._refused = None, (*turn.by.refused, _rejection(turn))
+                self._proposal, self._refused = None, turn.not_played(REJECTED)
 
     def has_a_part_in(self, step_count: int) -> bool:
         said = self.proposal(step_count) or self.refused(step_count) or self.problem(step_count)
@@ -114,6 +114,8 @@ class Assistant:
                 pass
         except PlaythroughError as error:
             self.error = str(error)
+            if isinstance(error, AgentError) and error.attempts:
+                self._refused = error.attempts
         finally:
             self.job = None
 
@@ -134,7 +136,8 @@ class Assistant:
                 return False
             if turn.by.has_rejected(turn.action):
                 # The log has it already, so it is kept again only for what it cost.
-                self._refused += (_rejection(turn),) * bool(turn.by.usage)
+                if turn.by.usage or turn.by.calls:
+                    self._refused = turn.not_played(REJECTED)
                 self.error = _REPEATED
                 return False
             if job == "suggest" or self.is_pausing:
@@ -142,11 +145,6 @@ class Assistant:
                 return False
             take_turn(self._service, episode.id, turn, count)
             return True
-
-
-def _rejection(turn: Turn) -> Refusal:
-    spent = turn.by.model_dump(include={"reasoning", "usage", "latency_ms"})
-    return Refusal(attempt=turn.action, reason=REJECTED, **spent)
 
 
 def _proposed(turn: Turn) -> Json:

@@ -6,7 +6,7 @@ from envcore import registry
 from envcore.core.contract.environment import Agent
 from envcore.core.data import storable
 from envcore.core.engine import Engine
-from envcore.core.episode import STOPPED_AT_LIMIT, Episode
+from envcore.core.episode import STOPPED_AT_LIMIT, Episode, Refusal
 from envcore.core.errors import ConflictError, PluginError
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Scenario
@@ -32,10 +32,12 @@ def play_on(
             return service.stop(episode_id, "stopped", STOPPED_AT_LIMIT)
         if should_pause() and player.can_resume and not player.has_more_in_hand():
             break
+        turn = None
         try:
-            episode = take_turn(service, episode_id, ask(player, episode), len(episode.steps))
+            turn = ask(player, episode)
+            episode = take_turn(service, episode_id, turn, len(episode.steps))
         except (AgentError, PluginError) as error:
-            return service.stop(episode_id, "errored", storable(str(error)))
+            return service.stop(episode_id, "errored", *_why_it_errored(error, turn))
         except ConflictError:
             if (episode := service.episode(episode_id)).status != "interrupted":
                 raise
@@ -52,9 +54,18 @@ def _why_it_stopped(turn: Turn) -> str | None:
     return ALL_REFUSED if turn.gave_up else None
 
 
+def _why_it_errored(error: Exception, turn: Turn | None) -> tuple[str, tuple[Refusal, ...]]:
+    """With the attempts at the step, so that no reply that was paid for is lost."""
+    reason = storable(str(error))
+    if turn and turn.by.calls:
+        return reason, turn.not_played(reason, is_error=True)
+    return reason, error.attempts if isinstance(error, AgentError) else ()
+
+
 def play_in_memory(engine: Engine, player: Player, max_steps: int | None = None) -> Episode:
     """As `play_on` would, with no store."""
     while engine.episode.is_open:
+        turn = None
         try:
             if max_steps and len(engine.episode.steps) >= max_steps:
                 engine.stop("stopped", STOPPED_AT_LIMIT)
@@ -63,7 +74,7 @@ def play_in_memory(engine: Engine, player: Player, max_steps: int | None = None)
             else:
                 engine.step(turn.action, turn.by)
         except (AgentError, PluginError) as error:
-            engine.stop("errored", storable(str(error)))
+            engine.stop("errored", *_why_it_errored(error, turn))
     return engine.episode
 
 

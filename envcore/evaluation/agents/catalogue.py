@@ -15,9 +15,12 @@ from envcore.evaluation.agents.callables import (
     UsersPlayer,
     load_callable,
 )
-from envcore.evaluation.agents.llm.endpoint import Endpoint, model_named
+from envcore.evaluation.agents.llm.configuration import model_named
+from envcore.evaluation.agents.llm.model import Model
 from envcore.evaluation.agents.llm.player import ModelPlayer
+from envcore.evaluation.agents.llm.settings import ModelSettings
 from envcore.evaluation.agents.player import Player
+from envcore.runtime.player_names import model_in
 from envcore.store.store import Store
 
 PlayerFactory = Callable[[int], Player]
@@ -50,7 +53,7 @@ def has_learned(env: str, store: Store, collection: str | None) -> bool:
 
 def full_name(agent: str) -> str:
     """`llm` alone is the configured model."""
-    return f"llm:{model_named(agent)}" if is_model(agent) else agent
+    return str(model_named(agent)) if is_model(agent) else agent
 
 
 def players_of(
@@ -61,13 +64,14 @@ def players_of(
     env: str = registry.DEFAULT,
     may_import: bool = False,
     throttle: Throttle | None = None,
+    settings: ModelSettings | None = None,
 ) -> PlayerFactory:
     """Only the command line may import: a name from a page or a request must never run code."""
     if agent in BUILT_IN_AGENTS:
         return lambda repeat: BuiltInPlayer(agent, repeat)
     if is_model(agent):
-        endpoint = Endpoint(model_named(agent), throttle)
-        return lambda repeat: ModelPlayer(endpoint)
+        model = Model(agent, settings, throttle)
+        return lambda repeat: ModelPlayer(model)
     if store and (agent == LEARNED or (may_import and agent.startswith(f"{LEARNED}:"))):
         path = agent.partition(":")[2]
         policy = learner_of(env).act_by(store, collection, Path(path) if path else None)
@@ -87,4 +91,4 @@ def needs_import(agent: str) -> bool:
 
 
 def is_model(agent: str) -> bool:
-    return agent.partition(":")[0] == "llm"
+    return model_in(agent) is not None

@@ -9,13 +9,22 @@ from envcore import registry
 from envcore.core.data import Json, plain
 from envcore.core.episode import Attribution, Episode, Refusal
 from envcore.core.errors import InvalidInputError, PlaythroughError
+from envcore.core.model_calls import ModelCall
 
 MAX_REFUSALS = 3
 _KEPT_OF_AN_ATTEMPT = 4000
+_SPENT = ("reasoning", "usage", "latency_ms", "calls")
 
 
 class AgentError(PlaythroughError):
     """The agent could not answer, through no fault of its play: an outage, or a crash."""
+
+    def __init__(self, message: str, spent: "Proposal | None" = None) -> None:
+        super().__init__(message)
+        self.spent = spent
+        """What was asked and paid for in vain."""
+        self.attempts: tuple[Refusal, ...] = ()
+        """All of those at the step, once `ask` has passed the error on."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,7 @@ class Proposal:
     reasoning: str | None = None
     usage: Json | None = None
     latency_ms: float | None = None
+    calls: tuple[ModelCall, ...] = ()
 
 
 class Player(ABC):
@@ -54,12 +64,26 @@ class Turn:
     by: Attribution
     gave_up: bool = False
 
+    def not_played(self, reason: str, *, is_error: bool = False) -> tuple[Refusal, ...]:
+        """Its attempts, with its action as the last of them."""
+        spent = {name: getattr(self.by, name) for name in _SPENT}
+        last = Refusal(attempt=self.action, reason=reason, is_error=is_error, **spent)
+        return (*self.by.refused, last)
+
 
 def ask(player: Player, episode: Episode, refused: Sequence[Refusal] = ()) -> Turn:
-    """Ask until there is a valid action, telling the player why each other one was refused."""
-    env, refused = registry.environment(episode.scenario.env), list(refused)
-    for _ in range(MAX_REFUSALS):
-        proposal = _timed(player, episode, refused)
+    """Ask until there is a valid action, telling the player why each other one was refused.
+
+    An errored episode that is played on has only the tries that it had left.
+    """
+    env, refused = registry.environment(episode.scenario.env), [*episode.refused_at_end, *refused]
+    for _ in range(MAX_REFUSALS - sum(one.is_malformed for one in episode.refused_at_end)):
+        try:
+            proposal = _timed(player, episode, refused)
+        except AgentError as error:
+            failed = [_refusal(error.spent, str(error), is_error=True)] if error.spent else []
+            error.attempts = (*refused, *failed)
+            raise
         try:
             if proposal.problem:
                 raise InvalidInputError(proposal.problem)
@@ -68,14 +92,8 @@ def ask(player: Player, episode: Episode, refused: Sequence[Refusal] = ()) -> Tu
         except InvalidInputError as error:
             refused.append(_refusal(proposal, str(error)))
             continue
-        by = Attribution(
-            actor=player.name,
-            reasoning=proposal.reasoning,
-            usage=proposal.usage,
-            latency_ms=proposal.latency_ms,
-            refused=tuple(refused),
-        )
-        return Turn(action, by)
+        spent = {name: getattr(proposal, name) for name in _SPENT}
+        return Turn(action, Attribution(actor=player.name, refused=tuple(refused), **spent))
     return Turn(None, Attribution(actor=player.name, refused=tuple(refused)), gave_up=True)
 
 
@@ -87,15 +105,10 @@ def _timed(player: Player, episode: Episode, refused: Sequence[Refusal]) -> Prop
     return replace(proposal, latency_ms=round((time.perf_counter() - started) * 1000, 1))
 
 
-def _refusal(proposal: Proposal, reason: str) -> Refusal:
+def _refusal(proposal: Proposal, reason: str, *, is_error: bool = False) -> Refusal:
     try:
         attempt = plain(proposal.action)
     except InvalidInputError:
         attempt = plain(repr(proposal.action)[:_KEPT_OF_AN_ATTEMPT])
-    return Refusal(
-        attempt=attempt,
-        reason=plain(reason),
-        reasoning=proposal.reasoning,
-        usage=proposal.usage,
-        latency_ms=proposal.latency_ms,
-    )
+    spent = {name: getattr(proposal, name) for name in _SPENT}
+    return Refusal(attempt=attempt, reason=plain(reason), is_error=is_error, **spent)

@@ -3,7 +3,7 @@
 import threading
 
 from envcore.core.errors import PlaythroughError
-from envcore.evaluation.agents.catalogue import players_of
+from envcore.evaluation.agents.catalogue import is_model
 from envcore.evaluation.runs.batch import Batch
 
 _MODEL_CONCURRENCY = 4
@@ -13,9 +13,7 @@ class BackgroundRun:
     def __init__(self, batch: Batch) -> None:
         self.batch, self.is_cancelled = batch, False
         self.error: str | None = None
-        self._players = players_of(
-            batch.plan.agent, batch.service.store, batch.plan.collection, env=batch.plan.env
-        )
+        self._players = batch.players()
         self._thread = threading.Thread(target=self._play, daemon=True)
         self._thread.start()
 
@@ -28,7 +26,7 @@ class BackgroundRun:
         self.batch.halt()
 
     def _play(self) -> None:
-        concurrency = _MODEL_CONCURRENCY if self.batch.plan.agent.startswith("llm:") else 1
+        concurrency = _MODEL_CONCURRENCY if is_model(self.batch.plan.agent) else 1
         try:
             self.batch.play(self._players, concurrency, lambda episode: None)
         except PlaythroughError as error:

@@ -13,7 +13,7 @@ from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError, InvalidInputError, PluginError
 from envcore.evaluation.agents.autoplay import dry_run, play_on
 from envcore.evaluation.agents.callables import BuiltInPlayer
-from envcore.evaluation.agents.catalogue import full_name, players_of
+from envcore.evaluation.agents.catalogue import full_name
 from envcore.evaluation.agents.player import AgentError
 from envcore.evaluation.runs.batch import CHANNEL, Batch, Plan
 from envcore.runtime.service import EpisodeService
@@ -78,16 +78,15 @@ def _built_in_baseline(env_name: str, agent: str) -> Json:
 
 def _model_baseline(service: EpisodeService, env_name: str, agent: str) -> Json:
     """One stored run for each start of the server. Asking again only fills in what errored."""
-    players = players_of(agent, service.store)
     if (env_name, agent) not in _model_runs:
         count = len(registry.environment(env_name).graded_tasks) * MODEL_SEEDS_A_TASK
         plan = Plan(env=env_name, agent=agent, episodes=count, options={"split": "test"})
         _model_runs[env_name, agent] = Batch.create(service, plan).run_id
     batch = Batch(service, _model_runs[env_name, agent])
-    batch.play(players, concurrency=4, on_end=lambda episode: None)
+    batch.play(batch.players(), concurrency=4, on_end=lambda episode: None)
     played = batch.episodes()
     if errors := [episode.end_reason for episode in played if episode.status == "errored"]:
-        raise AgentError(errors[0])
+        raise AgentError(str(errors[0]))
     scores = ((episode.task_id, episode.score) for episode in played)
     return {**_summary(agent, scores, MODEL_SEEDS_A_TASK), "run_id": batch.run_id}
 

@@ -12,12 +12,15 @@ from envcore.core.data import Frozen, Json, content_hash, validated
 from envcore.core.episode import Episode, new_id
 from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import Grouping, Name, Seed
+from envcore.core.throttle import Throttle
 from envcore.evaluation.agents.autoplay import play_on
-from envcore.evaluation.agents.catalogue import PlayerFactory
+from envcore.evaluation.agents.catalogue import PlayerFactory, is_model, players_of
+from envcore.evaluation.agents.llm.settings import ModelSettings, on_resuming, settings_for
 from envcore.runtime.service import EpisodeService
 from envcore.runtime.session import new_engine
 from envcore.runtime.stored_data import find_collection_task
 from envcore.store.episodes.runs import RunEpisode
+from envcore.store.store import Store
 
 CHANNEL = "agent"
 # An endpoint that has failed this many episodes running is taken to be down.
@@ -35,6 +38,7 @@ class Plan(Frozen):
     max_steps: int | None = Field(default=None, ge=1, exclude_if=lambda value: value is None)
     options: Json = Field(default_factory=dict)
     """Further reset options, such as the split."""
+    model: ModelSettings | None = Field(default=None, exclude_if=lambda value: value is None)
 
     @property
     def collection(self) -> str | None:
@@ -51,6 +55,19 @@ class Plan(Frozen):
         return (
             f"The {rules} rules will score every task, though these tasks were made for different "
             f"rules ({', '.join(own)}). Name one task to keep to those that they suit."
+        )
+
+    def players(
+        self, store: Store | None, *, may_import: bool = False, throttle: Throttle | None = None
+    ) -> PlayerFactory:
+        return players_of(
+            self.agent,
+            store,
+            self.collection,
+            env=self.env,
+            may_import=may_import,
+            throttle=throttle,
+            settings=self.model,
         )
 
     def reset_options(self, index: int) -> Json:
@@ -90,9 +107,28 @@ class Batch:
         # Options that are wrong are reported before there is a run.
         for index in (0, plan.episodes - 1):
             new_engine(plan.env, plan.reset_options(index), service.store, CHANNEL)
+        if is_model(plan.agent) and plan.model is None:
+            plan = plan.model_copy(update={"model": settings_for(plan.agent)})
         run_id = new_id()[:12]
         service.store.runs.add(run_id, plan.model_dump(mode="json"))
         return cls(service, run_id)
+
+    def players(
+        self,
+        model_options: Json | None = None,
+        *,
+        may_import: bool = False,
+        throttle: Throttle | None = None,
+    ) -> PlayerFactory:
+        """If a model's request options have changed since the run began, its plan records that."""
+        plan, store = self.plan, self.service.store
+        if is_model(plan.agent):
+            recorded = plan.model or settings_for(plan.agent)
+            settings = on_resuming(plan.agent, recorded, model_options or {})
+            if settings != plan.model:
+                self.plan = plan = plan.model_copy(update={"model": settings})
+                store.runs.change_plan(self.run_id, plan.model_dump(mode="json"))
+        return plan.players(store, may_import=may_import, throttle=throttle)
 
     @property
     def size(self) -> int:
@@ -109,6 +145,8 @@ class Batch:
     def cautions(self) -> list[str]:
         """What would make its scores surprising."""
         plan, found = self.plan, list(filter(None, [self.plan.caution]))
+        if plan.model and plan.model.changes:
+            found.append(f"Changed since the run began: {'; '.join(plan.model.changes)}.")
         mail = plan.collection and self.service.store.collections.find(plan.env, plan.collection)
         if mail and mail.withholds:
             found.append(

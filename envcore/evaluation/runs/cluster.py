@@ -14,7 +14,7 @@ from envcore.core.engine import Engine
 from envcore.core.episode import Episode
 from envcore.core.errors import InvalidInputError, PlaythroughError, ServerError, needs_extra
 from envcore.evaluation.agents.autoplay import play_in_memory
-from envcore.evaluation.agents.catalogue import PlayerFactory, is_model, players_of
+from envcore.evaluation.agents.catalogue import PlayerFactory, is_model
 from envcore.evaluation.runs.batch import Batch, Plan
 
 _TRIES_AFTER_A_LOST_WORKER = 5
@@ -50,7 +50,7 @@ def play_on_ray(
 def _play(episode: Episode, repeat: int, plan: Plan, players: PlayerFactory | None) -> Episode:
     env = registry.environment(episode.scenario.env)
     engine = Engine(env, episode.scenario, episode.rules, episode.header)
-    return play_in_memory(engine, (players or players_of(plan.agent, None))(repeat), plan.max_steps)
+    return play_in_memory(engine, (players or plan.players(None))(repeat), plan.max_steps)
 
 
 @contextmanager

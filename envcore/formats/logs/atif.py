@@ -16,6 +16,7 @@ from envcore.formats.logs.common.content import Content
 from envcore.formats.logs.common.fields import decoded, object_in, objects_in, others_in
 from envcore.formats.logs.common.messages import Conversation
 from envcore.formats.logs.common.recording import Recording
+from envcore.runtime.player_names import model_in
 
 SCHEMA_VERSION = "ATIF-v1.8"
 
@@ -98,8 +99,8 @@ def _as_atif(episode: Episode) -> Json:
     if isinstance(reader, Environment):
         agent["tool_definitions"] = function_tools(reader.tools(scenario.brief))
         steps.insert(0, {"source": "system", "message": reader.instructions(scenario.brief)})
-    if player.startswith("llm:"):
-        agent["model_name"] = player.removeprefix("llm:")
+    if (named := model_in(player)) and named.model:
+        agent["model_name"] = named.model
     for step in episode.steps:
         steps.append(_agent_step(reader, episode, step))
         steps += _heard(step.observation) if episode.header.origin == "foreign" else []

@@ -14,6 +14,7 @@ from envcore.formats.inputs.report import Record, garbled
 from envcore.formats.inputs.sources import is_garbled
 from envcore.formats.logs.common.fields import decoded
 from envcore.formats.logs.common.recording import Recording, Turn
+from envcore.runtime.player_names import model_in
 
 LINES = "hackathon lines"
 
@@ -27,7 +28,8 @@ _CALL = re.compile(r"(\w+)\((\{.*\})\)")
 
 def hackathon_lines(episode: Episode) -> Iterator[str]:
     scenario = episode.scenario
-    model = _one_line(episode.header.player.removeprefix("llm:"))
+    named = model_in(episode.header.player)
+    model = _one_line((named and named.model) or episode.header.player)
     yield f"[START] task={scenario.task_id} env={scenario.env} model={model}"
     for step in episode.steps:
         error = step.observation.get("error")

@@ -10,13 +10,15 @@ from envcore.core.contract.environment import Environment
 from envcore.core.contract.failures import failures_of
 from envcore.core.contract.reading import RECORDED, LogReader, StepLabel
 from envcore.core.data import Json, content_hash
-from envcore.core.episode import LABELLING, Episode
+from envcore.core.episode import CACHED_TOKENS, LABELLING, TOKEN_COUNTS, Episode, tokens_in
 from envcore.core.rewards.pricing import signature
 from envcore.core.rewards.rules import Finding
 from envcore.store.episodes.rules_documents import documented
 
 # An image or a file, in which any short word would be found.
 _ENCODED = re.compile(r"(data:[\w/+.-]+;base64,)?[A-Za-z0-9+/=]{400,}")
+TOKENS = "tokens"
+"""The kind of the tallies that count an episode's tokens."""
 STEP_BREAK = "\x1e"
 UNCHANGED = Finding(kind="world unchanged", reason="No rules price it; the what-if counts it.")
 
@@ -128,6 +130,8 @@ def _strings(value: object) -> Iterator[str]:
 
 
 def _tallies(reader: LogReader, episode: Episode, failures: dict[str, int]) -> list[Json]:
+    usages = (attempt.usage for attempt in episode.attempts())
+    tokens = tokens_in(usages, (*TOKEN_COUNTS, CACHED_TOKENS))
     step_labels = chain(
         (StepLabel("failure", name, step) for name, step in failures.items()),
         (
@@ -138,9 +142,11 @@ def _tallies(reader: LogReader, episode: Episode, failures: dict[str, int]) -> l
         (
             StepLabel("error", "refused attempt", step.index)
             for step in episode.steps
-            if not all(refusal.is_rejection for refusal in step.by.refused)
+            if any(refusal.is_malformed for refusal in step.by.refused)
         ),
-        [StepLabel("error", "refused attempt", len(episode.steps))] * bool(episode.refused_at_end),
+        [StepLabel("error", "refused attempt", len(episode.steps))]
+        * any(refusal.is_malformed for refusal in episode.refused_at_end),
+        (StepLabel(TOKENS, name, value=count) for name, count in tokens.items()),
         reader.step_labels(episode),
     )
     rows: dict[tuple[str, str], Json] = {}

@@ -125,4 +125,5 @@ class Episodes:
 
 def _step_fields(row: sa.RowMapping) -> Json:
     fields = {name: row[name] for name in Step.model_fields if name != "by"}
-    return {**fields, "by": {name: row[name] for name in Attribution.model_fields}}
+    by = {name: row[name] for name in Attribution.model_fields if row[name] is not None}
+    return {**fields, "by": by}

@@ -114,6 +114,12 @@ class Results:
         query = query.where((results.c.score.is_not(None) & has_rewards) | is_paid)
         return int(self._rows(query, selection)[0][0])
 
+    def count_without_tokens(self, selection: Selection) -> int:
+        query = sa.select(sa.func.count(results.c.episode))
+        return int(
+            self._rows(query.where(_PLAYED_OUT, results.c.tokens.is_(None)), selection)[0][0]
+        )
+
     def combinations(self, *columns: Column) -> list[tuple[Any, ...]]:
         query = sa.select(*(results.c[name] for name in columns)).distinct()
         return [tuple(row) for row in self._rows(query, Selection())]

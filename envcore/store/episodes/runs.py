@@ -90,6 +90,10 @@ class Runs:
         with self._database.writing() as connection:
             connection.execute(runs.insert(), {"id": run_id, "plan": plan, "started_at": now()})
 
+    def change_plan(self, run_id: str, plan: Json) -> None:
+        with self._database.writing() as connection:
+            connection.execute(runs.update().filter_by(id=run_id).values(plan=plan))
+
     def plan(self, run_id: str) -> Json:
         with self._database.reading() as connection:
             plan: Json | None = connection.scalar(sa.select(runs.c.plan).filter_by(id=run_id))
@@ -153,9 +157,12 @@ class Runs:
     def episode_ids(self, run_id: str) -> list[str]:
         return [episode.id for episode in self.episodes(self.full_id(run_id))]
 
-    def episodes(self, run_id: str, *statuses: Status) -> list[RunEpisode]:
+    def episodes(
+        self, run_id: str, *statuses: Status, limit: int | None = None
+    ) -> list[RunEpisode]:
         """With `statuses`, only those that have one of them."""
         query = _RUN_EPISODES.where(episodes.c.status.in_(statuses)) if statuses else _RUN_EPISODES
         with self._database.reading() as connection:
-            rows = connection.execute(query.filter_by(run_id=run_id).order_by(episodes.c.number))
+            query = query.filter_by(run_id=run_id).order_by(episodes.c.number).limit(limit)
+            rows = connection.execute(query)
             return [RunEpisode(*row) for row in rows]

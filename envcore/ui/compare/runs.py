@@ -7,10 +7,13 @@ import streamlit as st
 from envcore import registry
 from envcore.core.contract.reading import RECORDED
 from envcore.evaluation.analysis.comparison import Pair, Pairing, pair_runs
+from envcore.evaluation.analysis.run_settings import settings_of
 from envcore.evaluation.analysis.run_summary import Summary, summarise
+from envcore.evaluation.analysis.spending import spending_of
+from envcore.store.episodes.runs import Outline
 from envcore.ui.runs.figures import PASS_K, shown_tries
 from envcore.ui.runs.filters import run_title
-from envcore.ui.shared import address, context, words
+from envcore.ui.shared import address, context, run_settings, words
 from envcore.ui.shared.markup import Tone, link, notice, show, table, tag
 
 _LISTED = 100
@@ -52,9 +55,11 @@ def compare_runs() -> None:
         if runs.get(first) and runs[first].env == RECORDED:
             advice = "Logs pair by their task ids, and need a score or a reward."
         notice(f"These runs have no scored scenario in common. {advice}", tone="warn")
+        _settings(runs.get(first), runs.get(second))
         return
     env = runs[first].env
     _difference(pairing, "task" if env == RECORDED else "scenario")
+    _settings(runs[first], runs[second])
     _reliability([summarise(store.runs.episodes(run_id)) for run_id in (first, second)])
     won, lost = st.columns(2, gap="large")
     with won:
@@ -99,6 +104,21 @@ def _difference(pairing: Pairing, noun: str) -> None:
             "checks they are of different tasks. ",
             tag("a.link", "Pair by content", href=address.changed("compare", {"by": "content"})),
             tone="warn",
+        )
+
+
+def _settings(first: Outline | None, second: Outline | None) -> None:
+    if first and second:
+        store = context.service().store
+        spending = [spending_of(store, run.id, run.agent) for run in (first, second)]
+        spent = (
+            f"{side} spent {one.in_words()}. "
+            for side, one in zip("AB", spending, strict=True)
+            if one
+        )
+        show(
+            run_settings.of_two(settings_of(store, first), settings_of(store, second)),
+            tag("div.quiet", spent),
         )
 
 

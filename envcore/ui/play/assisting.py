@@ -10,10 +10,9 @@ from envcore.core.episode import Episode
 from envcore.core.scenario import Scenario
 from envcore.evaluation.agents.assistant import Assistant, Job
 from envcore.evaluation.agents.catalogue import LEARNED, has_learned, is_model
-from envcore.evaluation.agents.llm.endpoint import configured_model, is_configured
 from envcore.runtime.access import Caller
 from envcore.ui.play.move_route import this_tab
-from envcore.ui.shared import context, provenance
+from envcore.ui.shared import context, models, provenance
 from envcore.ui.shared.markup import notice, show, tag
 from envcore.ui.shared.shell import once
 from envcore.ui.views import View
@@ -57,13 +56,11 @@ def suggest_button(episode: Episode, agent: str, *, is_granted: bool = False) ->
 
 def offered_agents(env: str, collection: str | None = None) -> list[str]:
     """The oracle is not on offer: it would show the answers."""
-    model = configured_model()
     has_policy = context.may("use_private") and has_learned(
         env, context.service().store, collection
     )
-    models = [f"llm:{model}"] if model and _has_model() else []
     own = ["heuristic"] * (not env or "heuristic" in registry.environment(env).agents)
-    return [*own, *[LEARNED] * has_policy, "random", *models]
+    return [*own, *[LEARNED] * has_policy, "random", *models.offered()]
 
 
 def panel(episode: Episode, view: View) -> None:
@@ -104,10 +101,6 @@ def take_draft() -> Json | None:
     return draft
 
 
-def _has_model() -> bool:
-    return is_configured() and context.may("use_model")
-
-
 def _agent_picker(helper: Assistant, scenario: Scenario) -> str:
     names = list(
         dict.fromkeys(
@@ -120,12 +113,11 @@ def _agent_picker(helper: Assistant, scenario: Scenario) -> str:
         names.index(helper.agent_name) if helper.agent_name else 0,
         key="agent",
         label_visibility="collapsed",
-        accept_new_options=_has_model(),
+        accept_new_options=models.are_offered(),
         placeholder="llm:MODEL",
         width=150,
     )
-    chosen = chosen or names[0]
-    return chosen if chosen in names or chosen.startswith("llm:") else f"llm:{chosen}"
+    return models.agent_named(chosen or names[0], names)
 
 
 def _begin(episode_id: str, job: Job, agent: str, is_granted: bool = False) -> None:

@@ -63,6 +63,7 @@ def frames(
     *,
     has_transcript: bool,
     footer: Callable[[int], Content] = lambda position: None,
+    request_link: Callable[[int], Content] = lambda position: None,
 ) -> dict[int, Json]:
     about = tag(
         "div.stack", view.about(episode), readable.folded("Metadata", episode.header.metadata)
@@ -70,20 +71,26 @@ def frames(
     return {
         position: {
             "world": None if has_transcript else tag("div", view.frame(episode, position, options)),
-            "details": tag("div.stack", _details(episode, position, view, about), footer(position)),
+            "details": tag(
+                "div.stack",
+                _details(episode, position, view, about, request_link(position)),
+                footer(position),
+            ),
         }
         for position in positions
     }
 
 
-def _details(episode: Episode, position: int, view: View, about: Content) -> Content:
+def _details(
+    episode: Episode, position: int, view: View, about: Content, request: Content
+) -> Content:
     if position > len(episode.steps):
         if episode.is_open:
             return tag("div.notice.neutral", "Nobody has taken this step yet.")
-        ending = tag(
-            "div.notice.neutral", "The episode ended before this step. ", episode.end_reason
-        )
-        refusals = provenance.refusals(episode.refused_at_end)
+        is_told_below = episode.end_reason in [one.reason for one in episode.refused_at_end]
+        why = None if is_told_below else episode.end_reason
+        ending = tag("div.notice.neutral", "The episode ended before this step. ", why)
+        refusals = request, provenance.refusals(episode.refused_at_end)
         return ending, _failures(episode, position, view), refusals, view.verdict(episode), about
     step = episode.steps[position - 1]
     # The log's index counts from 0, and would contradict the number above it.
@@ -96,6 +103,7 @@ def _details(episode: Episode, position: int, view: View, about: Content) -> Con
         _failures(episode, position, view),
         view.feedback(episode, step),
         rewards.reasons(step),
+        request,
         provenance.of_step(view.env, step),
         view.verdict(episode) if step.done else None,
         about,

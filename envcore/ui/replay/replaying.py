@@ -1,6 +1,7 @@
 """The parts of the Replay page."""
 
 import re
+from functools import partial
 
 import streamlit as st
 
@@ -11,6 +12,7 @@ from envcore.runtime.service import why_not_runnable
 from envcore.ui.play.starting import take_over
 from envcore.ui.replay import keeping
 from envcore.ui.replay.frames import PLAYER, frames, near, outline, timeline
+from envcore.ui.replay.model_calls import request_link
 from envcore.ui.review.publishing import regrade_offer
 from envcore.ui.shared import address, context, words
 from envcore.ui.shared.components import chart, component
@@ -58,10 +60,14 @@ def is_presenting() -> bool:
     return "present" in st.query_params
 
 
+def position_in_url() -> int:
+    in_url = re.fullmatch(r"[0-9]{1,9}", st.query_params.get("step", ""))
+    return int(in_url[0]) if in_url else 1
+
+
 def player(episode: Episode, view: View, options: Json) -> None:
     asked = st.session_state.get("player-view", {}).get("frames_near")
-    in_url = re.fullmatch(r"[0-9]{1,9}", st.query_params.get("step", ""))
-    position = asked or (int(in_url[0]) if in_url else 1)
+    position = asked or position_in_url()
     # Frames of another edition are out of date.
     edition = content_hash([episode.id, len(episode.steps), episode.status, options])
     if st.session_state.get("outline", ("",))[0] != edition:
@@ -87,6 +93,7 @@ def player(episode: Episode, view: View, options: Json) -> None:
             options,
             has_transcript=bool(whole["transcript"]),
             footer=footer,
+            request_link=partial(request_link, episode),
         ),
         # Each request gets data that differs, and so an update, even if its frames do not.
         "asked": asked,

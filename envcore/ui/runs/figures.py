@@ -2,8 +2,11 @@
 
 from functools import lru_cache
 
+from envcore.evaluation.analysis.run_settings import settings_of
 from envcore.evaluation.analysis.run_summary import Summary, summarise
-from envcore.ui.shared import context, words
+from envcore.evaluation.analysis.spending import spending_of
+from envcore.store.episodes.runs import Outline
+from envcore.ui.shared import context, run_settings, words
 from envcore.ui.shared.markup import Content, link, show, tag
 
 PASS_K = "pass^k is the chance that k tries at a task all succeed."
@@ -16,8 +19,8 @@ def shown_tries(most: int) -> list[int]:
     return sorted({most, *(k for k in _TRIES if k < most)}) if most > 1 else []
 
 
-def run_figures(run_id: str) -> None:
-    store = context.service().store
+def run_figures(run: Outline) -> None:
+    store, run_id = context.service().store, run.id
     summary = _summary(run_id, store.results.fingerprint())
     facts = [
         _figure("Mean score", summary.mean_score, summary.interval),
@@ -27,6 +30,8 @@ def run_figures(run_id: str) -> None:
             for k in shown_tries(len(summary.pass_k))
         ],
     ]
+    if spending := spending_of(store, run_id, run.agent):
+        facts.append(tag("span", "Spent ", tag("b", spending.in_words())))
     if playing := store.runs.episodes(run_id, "open"):
         links = (
             (" ", link(str(number), "replay", episode=episode.id))
@@ -35,6 +40,8 @@ def run_figures(run_id: str) -> None:
         facts.append(tag("span", f"{len(playing):,} in play. Watch:", links))
     if any(facts):
         show(tag("div.row.run-figures", tag("span.label", "The whole run"), facts))
+    if run.played is not None:
+        show(run_settings.of_one(settings_of(store, run)))
 
 
 @lru_cache(maxsize=16)

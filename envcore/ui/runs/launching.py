@@ -4,14 +4,16 @@ import streamlit as st
 
 from envcore import registry
 from envcore.core.contract.environment import Environment
-from envcore.core.data import validated
+from envcore.core.data import Json, validated
 from envcore.core.scenario import MAX_SEED, SPLITS
+from envcore.evaluation.agents.catalogue import full_name, is_model
 from envcore.evaluation.runs.batch import Batch, Plan
 from envcore.runtime.stored_data import find_collection_task
 from envcore.ui.play import assisting
 from envcore.ui.runs import progress
-from envcore.ui.shared import context
-from envcore.ui.shared.markup import notice
+from envcore.ui.runs.model_form import model_form, show_connection
+from envcore.ui.shared import context, models
+from envcore.ui.shared.markup import notice, show, tag
 from envcore.ui.shared.shell import once
 from envcore.ui.views import view_of
 
@@ -30,13 +32,18 @@ def new_run(env_name: str) -> None:
 
 
 def _form(env: Environment) -> None:
-    store, cells = context.service().store, [cell for _ in range(3) for cell in st.columns(3)]
+    store = context.service().store
+    cells = [*st.columns([2, 1]), *st.columns(3), *st.columns(4)]
     collections = [summary.name for summary in store.collections.summaries(env.name)]
     collection = cells[6].selectbox("Collection", collections, None, placeholder="Built-in")
     own = find_collection_task(store, env, collection)
     agents = list(dict.fromkeys([*assisting.offered_agents(env.name, collection), *env.agents]))
     tasks = {task.name: task.task_id for task in ([own] if own else env.graded_tasks)}
-    agent = cells[0].selectbox("Agent", agents)
+    about = "Choose one, or type a model's name." if models.are_offered() else None
+    chosen = cells[0].selectbox(
+        "Agent", agents, key="run-agent", accept_new_options=bool(about), help=about
+    )
+    agent = models.agent_named(chosen or agents[0], agents)
     task = cells[1].selectbox("Task to play", tasks, None, placeholder=own.name if own else "All")
     counts = {
         "episodes": cells[2].number_input("Scenarios", 1, _MOST_EPISODES, 100),
@@ -53,12 +60,21 @@ def _form(env: Environment) -> None:
         "rules": cells[7].selectbox("Rules", rules, None, placeholder="The task's"),
         **view_of(env.name).reset_options(env.task(None)),
     }
-    if once("run").button("Start the run", type="primary", icon=":material/play_arrow:"):
-        plan = {"env": env.name, "agent": agent, "task_id": tasks.get(task or ""), **counts}
-        plan["max_steps"] = most_steps
+    settings = model_form(agent) if is_model(agent) else None
+    with once("run"):
+        starts = st.button("Start the run", type="primary", icon=":material/play_arrow:")
+        tests = settings and st.button("Test the connection")
+    if settings and tests:
+        show_connection(agent, settings)
+    if starts:
         with context.noticed():
-            progress.begin(
-                Batch.create(
-                    context.service(), validated(Plan, {**plan, "options": options})
-                ).run_id
-            )
+            plan: Json = {
+                "env": env.name,
+                "agent": full_name(agent),
+                "task_id": tasks.get(task or ""),
+            }
+            plan |= {**counts, "max_steps": most_steps, "options": options}
+            checked = validated(Plan, {**plan, "model": settings() if settings else None})
+            progress.begin(Batch.create(context.service(), checked).run_id)
+    for problem in models.problems():
+        show(tag("div.quiet", problem))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from envcore import registry
+from envcore.evaluation.analysis.spending import price_of, spending_of
 from envcore.store.episodes.results import measure_of
 from envcore.store.episodes.runs import Outline
 from envcore.store.episodes.selection import Selection
@@ -54,20 +55,29 @@ def _runs(selection: Selection) -> None:
     outlines, measures = store.runs.outlines(), [measure_of(groups)]
     if measures == ["return"] and any(group.scored for group in groups):
         measures.insert(0, "score")
+    groups = sorted(groups, key=lambda group: str(group.latest), reverse=True)[:_RUNS_SHOWN]
+    costs = {run: _cost(outlines[run]) for group in groups for run in group.key}
+    has_costs = any(costs.values())
     rows = (
         (
             _run_cell(outlines[run]),
             *(words.score_or_why(group.mean(measure)) for measure in measures),
             words.success_rate(group.success_rate),
+            *[costs[run] or "–"] * has_costs,
             tag("span.quiet.clipped", context.local_time(group.latest) if group.latest else None),
             link("Compare", "compare", of="runs", run_b=run),
         )
-        for group in sorted(groups, key=lambda group: str(group.latest), reverse=True)[:_RUNS_SHOWN]
+        for group in groups
         for run in group.key
     )
     st.subheader("Runs", anchor=False)
-    figures = (*(measure.capitalize() for measure in measures), "Success")
+    figures = (*(measure.capitalize() for measure in measures), "Success", *["Cost"] * has_costs)
     show(table(("Run", *figures, "Last played", ""), rows, figures))
+
+
+def _cost(run: Outline) -> str | None:
+    spending = price_of(run.agent) and spending_of(context.service().store, run.id, run.agent)
+    return spending.cost_in_words() if spending else None
 
 
 def _run_cell(run: Outline) -> Content:

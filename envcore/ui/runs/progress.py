@@ -41,10 +41,10 @@ def all_runs(env: str) -> None:
 
 
 def chosen_run(run_id: str) -> None:
-    run = context.service().store.runs.outlines().get(run_id)
-    if run and not run.is_complete:
-        _cards([run])
-    run_figures(run_id)
+    if run := context.service().store.runs.outlines().get(run_id):
+        if not run.is_complete:
+            _cards([run])
+        run_figures(run)
 
 
 def follow(selection: Selection) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from envcore.annotation.unchecked import UNCHECKED
 from envcore.core import conversation
 from envcore.core.contract.reading import LogReader
+from envcore.core.data import Json
 from envcore.core.episode import Attribution, Refusal, Step, Traffic
 from envcore.ui.shared import words
 from envcore.ui.shared.markup import Content, tag
@@ -53,17 +54,22 @@ def _traffic(traffic: Traffic | None) -> Content:
 
 
 def thinking(by: Attribution | Refusal) -> Content:
-    spent = [
-        f"{by.usage[name]:,} tokens {direction}"
-        for name, direction in (("prompt_tokens", "in"), ("completion_tokens", "out"))
-        if by.usage and isinstance(by.usage.get(name), int)
-    ]
-    if by.latency_ms is not None and (spent or by.latency_ms >= _NOTICEABLE_MS):
-        spent.append(f"{by.latency_ms / 1000:.1f} s")
+    facts = spent(by.usage, by.latency_ms)
     return (
         tag("div.reasoning", by.reasoning, dir="auto") if by.reasoning else None,
-        tag("div.quiet", " · ".join(spent)) if spent else None,
+        tag("div.quiet", " · ".join(facts)) if facts else None,
     )
+
+
+def spent(usage: Json | None, latency_ms: float | None) -> list[str]:
+    facts = [
+        f"{usage[name]:,} tokens {direction}"
+        for name, direction in (("prompt_tokens", "in"), ("completion_tokens", "out"))
+        if usage and isinstance(usage.get(name), int)
+    ]
+    if latency_ms is not None and (facts or latency_ms >= _NOTICEABLE_MS):
+        facts.append(f"{latency_ms / 1000:.1f} s" if latency_ms >= 100 else f"{latency_ms:.0f} ms")
+    return facts
 
 
 def refusals(refused: Sequence[Refusal], env: LogReader | None = None) -> Content:
@@ -78,6 +84,9 @@ def _rejected(env: LogReader, refusal: Refusal) -> Content:
 
 
 def _refused(refusal: Refusal) -> Content:
+    if refusal.is_error:
+        said = tag("b", "No answer, and not counted against it. "), refusal.reason
+        return tag("div.notice.neutral", said, _attempt(refusal), thinking(refusal))
     said = tag("b", "Refused. "), refusal.reason
     return tag("div.notice.warn", said, _attempt(refusal), thinking(refusal))
 
