@@ -3,7 +3,6 @@ FROM python:3.11-slim
 
 WORKDIR /source
 COPY pyproject.toml README.md app.py ./
-COPY .streamlit .streamlit
 COPY data data
 COPY envcore envcore
 COPY pages pages

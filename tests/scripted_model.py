@@ -29,8 +29,13 @@ def says(content=None, *calls, **extra):
     return 200, {"choices": [{"index": 0, "message": message}], "usage": usage}
 
 
-def fails(status, message="Something went wrong."):
-    return status, {"error": {"message": message}}
+def fails(status, message="Something went wrong.", **fields):
+    return status, {"error": {"message": message, **fields}}
+
+
+def ends_with(reason, reply):
+    status, body = reply
+    return status, body | {"choices": [body["choices"][0] | {"finish_reason": reason}]}
 
 
 TRIAGES = says("It reads like a fault report.", ("triage_email", ANSWER))
@@ -42,6 +47,8 @@ class ScriptedModel(ServerInAThread):
     def __init__(self):
         super().__init__(_Handler)
         self.script, self.usually, self.requests, self.times = [], TRIAGES, [], []
+        self.bodies = []
+        self.models = 200, {"object": "list", "data": [{"id": "scripted"}, {"id": "org/other:7b"}]}
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.settings = {
             "OPENAI_BASE_URL": self.url,
@@ -55,10 +62,17 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         model = self.server
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        model.requests.append({**request, "authorization": self.headers["Authorization"]})
+        model.bodies.append(request)
+        request = {**request, "authorization": self.headers["Authorization"], "path": self.path}
+        model.requests.append(request)
         model.times.append(time.monotonic())
         reply = model.script.pop(0) if model.script else model.usually
-        status, body = reply(request) if callable(reply) else reply
+        self.answer(*(reply(request) if callable(reply) else reply))
+
+    def do_GET(self):
+        self.answer(*self.server.models)
+
+    def answer(self, status, body):
         content = (body if isinstance(body, str) else json.dumps(body)).encode()
         # The client may have timed out and gone.
         with suppress(OSError):

@@ -1,10 +1,13 @@
 """Actions as tool calls, the form in which every environment can be played."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from envcore.core.data import Json, object_or_empty, objects_or_empty
+
+Effect = Literal["reads", "adds", "changes", "unknown"]
+"""What a tool does to the world. `changes` can overwrite, delete, send or pay something."""
 
 LIST_TOOLS = "list_tools"
 _SCHEMA_NAMES = ("parameters", "input_schema", "inputSchema", "params")

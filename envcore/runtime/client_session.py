@@ -87,7 +87,10 @@ class StoredClientSession(ClientSession):
     def __init__(self, service: EpisodeService, env: str, channel: str, session_id: str) -> None:
         session = service.store.sessions.find(session_id)
         if session is None or (session.env, session.owner) != (env, service.caller.name):
-            raise NotFoundError(f"There is no session {quoted(session_id)}. Open a new one.")
+            raise NotFoundError(
+                f"There is no session {quoted(session_id)}: one expires after a day without use. "
+                "Open a new one."
+            )
         super().__init__(service, env, channel, session.options)
         self.session_id = session_id
 

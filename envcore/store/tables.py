@@ -187,7 +187,7 @@ sessions = sa.Table(
     sa.Column("episode_id", sa.Text),
     sa.Column("opened_at", UtcTime, nullable=False),
     sa.Column("owner", sa.Text, nullable=False),
-    sa.Column("used_at", UtcTime),
+    sa.Column("used_at", UtcTime, index=True),
 )
 
 collections = sa.Table(

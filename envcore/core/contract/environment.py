@@ -22,7 +22,7 @@ from envcore.core.errors import ForbiddenError, InvalidInputError
 from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.rewards.rules import Rules, rules_in
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Split, Task
-from envcore.core.tools import LIST_TOOLS, tool_call
+from envcore.core.tools import LIST_TOOLS, Effect, tool_call
 from envcore.core.world import World
 
 # How many seeds of each task a split is said to have, in task lists and baselines.
@@ -131,6 +131,10 @@ class Environment(LogReader, ABC):
     @abstractmethod
     def tools(self, brief: Json | None) -> list[Json]:
         """The actions as tools, for one scenario or for any. `parse` takes a call of each."""
+
+    def effect_of(self, tool_name: str) -> Effect:
+        """An MCP client may ask its user before it calls a tool that changes something."""
+        return "adds"
 
     def checked(self, scenario: Scenario, action: object) -> Json:
         """Anything that a player sent, as a parsed action."""

@@ -12,6 +12,7 @@ from envcore.core.errors import InvalidInputError
 from envcore.core.paths import DATA
 from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task, normalised
+from envcore.core.tools import Effect
 from envcore.core.world import World
 from envcore.envs.calendar import actions, calling, findings
 from envcore.envs.calendar.agents import players
@@ -26,7 +27,7 @@ from envcore.envs.calendar.tasks.families import FAMILIES, generate
 from envcore.envs.calendar.tasks.sandbox import sandbox
 from envcore.envs.calendar.tasks.setup import SANDBOX, CalendarOptions, guidelines
 from envcore.envs.calendar.tools import TOOLS
-from envcore.envs.calendar.tools.base import Call, listing
+from envcore.envs.calendar.tools.base import Call, effect_of, listing
 from envcore.envs.calendar.withholding import as_seen
 
 _BRIEFING = (
@@ -99,6 +100,9 @@ class Scheduling(Environment, TaskLogic):
 
     def instructions(self, brief: Json) -> str:
         return guidelines()
+
+    def effect_of(self, tool_name: str) -> Effect:
+        return effect_of(tool_name)
 
     def tools(self, brief: Json | None) -> list[Json]:
         return [listing(TOOLS[name]) for name in (brief["tools"] if brief else TOOLS)]

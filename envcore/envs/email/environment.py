@@ -12,7 +12,7 @@ from envcore.core.labels.label_set import LabelSet
 from envcore.core.paths import DATA
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Collection, Scenario, Task, normalised
-from envcore.core.tools import tool_call
+from envcore.core.tools import Effect, tool_call
 from envcore.envs.email import actions, log, tool_calls
 from envcore.envs.email.agents import players
 from envcore.envs.email.builtin import built_in_mail
@@ -150,6 +150,9 @@ class EmailTriage(Environment):
         if "is_shift" in brief:
             return len(steps)
         return sum(takewhile(bool, (not actions.labels_in(s.action) for s in reversed(steps))))
+
+    def effect_of(self, tool_name: str) -> Effect:
+        return "reads" if tool_name in TOOLS else "adds"
 
     def as_action(self, tool_name: str, arguments: Json) -> Json:
         return tool_calls.from_call(tool_call(tool_name, arguments))

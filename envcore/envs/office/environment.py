@@ -15,11 +15,12 @@ from envcore.core.episode import Episode, Score
 from envcore.core.paths import DATA
 from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
+from envcore.core.tools import Effect
 from envcore.core.world import World
 from envcore.envs.calendar import actions
 from envcore.envs.calendar.agents.players import finishing_at_once
 from envcore.envs.calendar.findings import error_labels, score_of
-from envcore.envs.calendar.tools.base import listing
+from envcore.envs.calendar.tools.base import effect_of, listing
 from envcore.envs.calendar.withholding import as_seen
 from envcore.envs.office import agents, stepping
 from envcore.envs.office.failure_kinds import FAILURE_KINDS
@@ -126,6 +127,9 @@ class Office(Environment, TaskLogic):
 
     def instructions(self, brief: Json) -> str:
         return guidelines()
+
+    def effect_of(self, tool_name: str) -> Effect:
+        return effect_of(tool_name)
 
     def tools(self, brief: Json | None) -> list[Json]:
         return list(map(listing, TOOLS.values()))

@@ -15,6 +15,7 @@ from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import InvalidInputError
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
+from envcore.core.tools import Effect
 from envcore.core.world import World
 from envcore.envs.openenv.success import SuccessRule
 
@@ -132,6 +133,9 @@ class Remote(Environment, TaskLogic):
 
     def instructions(self, brief: Json) -> str:
         return f"{brief['description']}\n\nAct by calling a tool, until the episode ends.".strip()
+
+    def effect_of(self, tool_name: str) -> Effect:
+        return "unknown"
 
     def as_action(self, tool_name: str, arguments: Json) -> Json:
         return arguments if tool_name == _STEP_TOOL else super().as_action(tool_name, arguments)

@@ -6,18 +6,22 @@ from envcore.core.data import Json, plain, quoted
 from envcore.core.errors import InvalidInputError, NotFoundError, PlaythroughError
 from envcore.runtime.client_session import ClientSession, StoredClientSession
 from envcore.runtime.service import EpisodeService
-from envcore.server.mcp import tools
+from envcore.server.mcp import revisions, tools
 from envcore.server.wire import RELEASE
 
 CHANNEL = "mcp"
 PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD = -32700, -32600, -32601
-INVALID_PARAMS, INTERNAL_ERROR = -32602, -32603
-
-_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+INVALID_PARAMS, INTERNAL_ERROR = revisions.INVALID_PARAMS, -32603
+DISCOVER = "server/discover"
 
 
 def failure(code: int, message: str, request_id: object = None) -> Json:
-    return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": message}}
+    return refusal({"code": code, "message": message}, request_id)
+
+
+def refusal(error: Json, request_id: object) -> Json:
+    is_an_id = isinstance(request_id, str | int)
+    return {"jsonrpc": "2.0", "id": plain(request_id) if is_an_id else None, "error": error}
 
 
 def answer(
@@ -32,11 +36,15 @@ def answer(
     if not isinstance(request_id, str | int | None):
         return failure(INVALID_REQUEST, "id should be a string or an integer.")
     request_id = plain(request_id)
+    if wrong := revisions.error_in(message):
+        return refusal(wrong, request_id)
+    is_stateless = revisions.is_stateless(message)
     try:
         params = plain(message.get("params") or {})
         if not isinstance(params, dict):
             raise InvalidInputError("params should be an object.")
-        result = _result(service, env, message["method"], params, own_client)
+        serve = _stateless_result if is_stateless else _result
+        result = serve(service, env, message["method"], params, own_client)
     except PlaythroughError as error:
         is_callers = isinstance(error, InvalidInputError | NotFoundError)
         return failure(INVALID_PARAMS if is_callers else INTERNAL_ERROR, str(error), request_id)
@@ -45,6 +53,27 @@ def answer(
             NO_SUCH_METHOD, f"There is no method {quoted(message['method'])}.", request_id
         )
     return {"jsonrpc": "2.0", "id": request_id, "result": result}
+
+
+def _stateless_result(
+    service: EpisodeService,
+    env: str,
+    method: str,
+    params: Json,
+    own_client: Callable[[], ClientSession],
+) -> Json | None:
+    # The tools depend on the caller's collection, so nothing may be kept.
+    uncached = {"cacheScope": "private", "ttlMs": 0}
+    if method == DISCOVER:
+        own_client().check_options()
+        result = {"supportedVersions": [revisions.STATELESS], **_offer(), **uncached}
+    elif method == "tools/list":
+        result = {"tools": tools.list_tools(own_client(), with_episode_id=True), **uncached}
+    elif method == "tools/call":
+        result = tools.call_tool(own_client(), *_call_in(params), with_episode_id=True)
+    else:
+        return None
+    return {**result, "resultType": "complete", "_meta": {revisions.SERVER_INFO: _server(env)}}
 
 
 def _result(
@@ -63,23 +92,31 @@ def _result(
     match method:
         case "initialize":
             asked = params.get("protocolVersion")
-            return {
-                "protocolVersion": asked if asked in _VERSIONS else _VERSIONS[-1],
-                "capabilities": {"tools": {}},
-                "serverInfo": {"name": f"playthrough-{env}", "version": RELEASE},
-                "instructions": tools.INSTRUCTIONS,
-            }
+            version = asked if asked in revisions.WITH_HANDSHAKE else revisions.WITH_HANDSHAKE[-1]
+            return {"protocolVersion": version, "serverInfo": _server(env), **_offer()}
         case "ping":
             return {}
         case "tools/list":
             return {"tools": tools.list_tools(client())}
         case "tools/call":
-            if not isinstance(name := params.get("name"), str):
-                raise InvalidInputError("params.name should be a tool's name.")
-            return tools.call_tool(client(), name, params.get("arguments") or {})
+            return tools.call_tool(client(), *_call_in(params))
         case "openenv/session/create":
             return {"session_id": StoredClientSession.open(service, env, CHANNEL, {}).session_id}
         case "openenv/session/close":
             named_client().close()
             return {"session_id": params["session_id"], "closed": True}
     return None
+
+
+def _call_in(params: Json) -> tuple[str, object]:
+    if not isinstance(name := params.get("name"), str):
+        raise InvalidInputError("params.name should be a tool's name.")
+    return name, params.get("arguments") or {}
+
+
+def _server(env: str) -> Json:
+    return {"name": f"playthrough-{env}", "version": RELEASE}
+
+
+def _offer() -> Json:
+    return {"capabilities": {"tools": {}}, "instructions": tools.INSTRUCTIONS}

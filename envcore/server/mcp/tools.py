@@ -5,7 +5,7 @@ from pydantic_core import to_json
 from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError, InvalidInputError, PlaythroughError
-from envcore.core.tools import tool_call, tool_listing
+from envcore.core.tools import Effect, tool_call, tool_listing
 from envcore.runtime.client_session import ClientSession
 from envcore.runtime.reply import latest_reply
 
@@ -13,8 +13,11 @@ BRIEFING = "get_briefing"
 START = "start_episode"
 INSTRUCTIONS = f"Call {BRIEFING} first. When an episode is done, {START} begins another."
 
+_EPISODE_ID = "episode_id"
+_WHICH_EPISODE = {"type": "string", "description": "As the briefing gave it."}
 
-def list_tools(client: ClientSession) -> list[Json]:
+
+def list_tools(client: ClientSession, *, with_episode_id: bool = False) -> list[Json]:
     """All of them whatever the task, since clients keep the list from one episode to the next.
 
     Only a collection's own labels change them.
@@ -31,18 +34,44 @@ def list_tools(client: ClientSession) -> list[Json]:
         "input_schema": {"type": "object", "properties": {}},
     }
     return [
-        {
-            "name": tool["name"],
-            "description": tool["description"],
-            "inputSchema": tool["input_schema"],
-        }
-        for tool in (briefing, *env.tools(brief), start)
+        _listed(briefing, "reads", with_episode_id),
+        *(_listed(tool, env.effect_of(tool["name"]), with_episode_id) for tool in env.tools(brief)),
+        _listed(start, "adds", False),
     ]
 
 
-def call_tool(client: ClientSession, name: str, arguments: object) -> Json:
+def _listed(tool: Json, effect: Effect, with_episode_id: bool) -> Json:
+    """With no session, a client says in each call which episode it means."""
+    schema = tool["input_schema"]
+    if with_episode_id:
+        schema = schema | {
+            "properties": {_EPISODE_ID: _WHICH_EPISODE, **schema.get("properties", {})}
+        }
+    return {
+        "name": tool["name"],
+        "description": tool["description"],
+        "inputSchema": schema,
+        "annotations": {
+            "readOnlyHint": effect == "reads",
+            "destructiveHint": effect in ("changes", "unknown"),
+            "openWorldHint": effect == "unknown",
+        },
+    }
+
+
+def call_tool(
+    client: ClientSession, name: str, arguments: object, *, with_episode_id: bool = False
+) -> Json:
     """What a model can correct comes back as a result with `isError`, not as a protocol error."""
     try:
+        if (
+            with_episode_id
+            and isinstance(arguments, dict)
+            and _names_an_episode(client, name, arguments)
+        ):
+            arguments = dict(arguments)
+            client = ClientSession(client.service, client.env.name, client.channel)
+            client.resume(str(arguments.pop(_EPISODE_ID)))
         data = _called(client, name, arguments)
     except PlaythroughError as error:
         advice = f" Call {START}." if isinstance(error, ConflictError) and name != START else ""
@@ -54,6 +83,14 @@ def call_tool(client: ClientSession, name: str, arguments: object) -> Json:
         # Where OpenEnv's client looks.
         "data": data,
     }
+
+
+def _names_an_episode(client: ClientSession, name: str, arguments: Json) -> bool:
+    """A tool's own argument of that name is left to it."""
+    if name == START or _EPISODE_ID not in arguments:
+        return False
+    own = (tool["input_schema"] for tool in client.env.tools(None) if tool["name"] == name)
+    return not any(_EPISODE_ID in schema.get("properties", ()) for schema in own)
 
 
 def _called(client: ClientSession, name: str, arguments: object) -> Json:

@@ -1,6 +1,7 @@
 """Protocol sessions: which episode each is playing. Stored, so that they outlive the server."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 import sqlalchemy as sa
 
@@ -9,9 +10,12 @@ from envcore.core.episode import now
 from envcore.store.database import Database
 from envcore.store.tables import sessions
 
-_BY_ID = sa.select(
-    sessions.c.env, sessions.c.owner, sessions.c.options, sessions.c.episode_id
-).where(sessions.c.id == sa.bindparam("session_id"))
+IDLE_LIMIT = timedelta(days=1)
+# Noting every use would add a write to every call.
+_NOTED_EVERY = timedelta(minutes=10)
+_BY_ID = sa.select(*sessions.c["env", "owner", "options", "episode_id", "used_at"]).where(
+    sessions.c.id == sa.bindparam("session_id")
+)
 
 
 @dataclass(frozen=True)
@@ -28,15 +32,25 @@ class Sessions:
         self._database = database
 
     def open(self, session_id: str, env: str, owner: str, options: Json) -> None:
-        """Opening one that exists changes nothing."""
-        row = {"id": session_id, "env": env, "owner": owner, "options": options, "opened_at": now()}
+        """Opening one that exists changes nothing. A new one clears the expired ones away."""
+        if self.find(session_id):
+            return
+        row = {"id": session_id, "env": env, "owner": owner, "options": options}
         with self._database.writing() as connection:
-            connection.execute(self._database.insert_if_new(sessions), row)
+            connection.execute(sessions.delete().where(sessions.c.used_at <= now() - IDLE_LIMIT))
+            insert = self._database.insert_if_new(sessions)
+            connection.execute(insert, {**row, "opened_at": now(), "used_at": now()})
 
     def find(self, session_id: str) -> StoredSession | None:
+        """Finding a session counts as using it. One that has been idle too long is not found."""
         with self._database.reading() as connection:
             row = connection.execute(_BY_ID, {"session_id": session_id}).first()
-        return StoredSession(*row) if row else None
+        if row is None or now() - row.used_at >= IDLE_LIMIT:
+            return None
+        if now() - row.used_at >= _NOTED_EVERY:
+            with self._database.writing() as connection:
+                connection.execute(sessions.update().filter_by(id=session_id).values(used_at=now()))
+        return StoredSession(*row[:-1])
 
     def attach(self, session_id: str, episode_id: str, *, if_none: bool = False) -> None:
         update = sessions.update().filter_by(id=session_id).values(episode_id=episode_id)

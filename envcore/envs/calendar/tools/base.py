@@ -9,7 +9,7 @@ from typing import ClassVar, TypeVar
 from pydantic import ConfigDict
 
 from envcore.core.data import Frozen, Json, content_hash, quoted
-from envcore.core.tools import tool_listing
+from envcore.core.tools import Effect, tool_listing
 from envcore.core.world import World
 from envcore.envs.calendar.failures import denied, invalid, not_found
 from envcore.envs.calendar.world import records
@@ -135,3 +135,11 @@ def patched(record: Json, changes: Json) -> Json:
 @cache
 def listing(tool: type[Tool]) -> Json:
     return tool_listing(tool.tool_name, tool.__doc__ or "", tool)
+
+
+def effect_of(tool_name: str) -> Effect:
+    """By the verb that its name begins with. Any other verb is taken to change something."""
+    verb = tool_name.partition("_")[0]
+    if verb in ("get", "list", "query", "read", "search"):
+        return "reads"
+    return "adds" if verb in ("add", "ask", "create", "finish", "refresh", "wait") else "changes"
