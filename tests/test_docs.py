@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from envcore.evaluation.agents.llm.configuration import models_file
 from envcore.formats.task_files import read_task
 from tests.support import ROOT
 
 AGENTS = ROOT / "docs" / "agents.md"
+MODELS = ROOT / "docs" / "models.md"
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("data/*/README.md")]
 
 
@@ -33,7 +35,7 @@ def test_python_examples_run(code, api_server):
 
 
 @pytest.mark.skipif(not shutil.which("sh"), reason="The examples are for a POSIX shell.")
-@pytest.mark.parametrize("commands", examples("sh", [AGENTS]))
+@pytest.mark.parametrize("commands", examples("sh", [AGENTS, MODELS]))
 def test_the_agents_pages_commands_store_episodes(commands, model, store, tmp_path):
     (own_agent,) = (
         e.values[0] for e in examples("python", [AGENTS]) if "def triage" in e.values[0]
@@ -69,3 +71,11 @@ def test_links_lead_to_files(page):
 @pytest.mark.parametrize("text", examples("yaml", [ROOT / "docs" / "task-files.md"]))
 def test_the_example_task_is_sound(text):
     assert read_task(text, "").name == "a broken lamp"
+
+
+@pytest.mark.parametrize("text", examples("yaml", [MODELS]))
+def test_the_example_models_file_is_read(text, tmp_path, monkeypatch):
+    (tmp_path / "models.yaml").write_text(text)
+    monkeypatch.setenv("PLAYTHROUGH_MODELS", str(tmp_path / "models.yaml"))
+    prices = [models_file().price_of(f"llm@{name}:my-model") for name in models_file().endpoints]
+    assert [price.output for price in prices] == [2, 0]

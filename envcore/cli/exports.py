@@ -199,7 +199,7 @@ def _write_training(
 ) -> None:
     from envcore.formats.training import WHY_EMPTY
 
-    lines = (export.sft if file_format == "sft" else export.dpo)(episode_ids)
+    lines = export.rows(file_format, episode_ids)
     first = list(islice(lines, 1))
     # An earlier export is emptied, or its rows would be taken for this one's.
     if first or (output and output.exists()):

@@ -97,8 +97,16 @@ class TrainingExport:
         episode_ids = self.store.listings.for_training(
             assisted=kind == "dpo", successful=self.only_successful, include_test=self.include_test
         )
-        trial = replace(self, cautions=Counter(), lengths=RowLengths())
-        return any((trial.dpo if kind == "dpo" else trial.sft)(episode_ids))
+        return any(self.afresh().rows(kind, episode_ids))
+
+    def rows(self, kind: str, episode_ids: Iterable[str]) -> Iterator[str]:
+        return (self.dpo if kind == "dpo" else self.sft)(episode_ids)
+
+    def afresh(self) -> "TrainingExport":
+        """The same choices, with nothing counted yet."""
+        return replace(
+            self, written=0, held_back_as_test=0, cautions=Counter(), lengths=RowLengths()
+        )
 
     def report(self) -> list[str]:
         """On the rows that have been written."""

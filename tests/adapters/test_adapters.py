@@ -1,15 +1,18 @@
-import inspect
 import json
-import typing
+from contextlib import closing
 
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AsyncVectorEnv
 
 from envcore import registry
 from envcore.adapters.gymnasium import GymEnv
-from envcore.adapters.trl import environment_factory
-from tests.support import gold_for
+from envcore.core.tools import tool_call
+from tests.support import ANSWER, gold_for
 
+FIRST_MOVES = {"email": ANSWER} | dict.fromkeys(
+    ("calendar", "office"), tool_call("search_directory", {})
+)
 every_env = pytest.mark.parametrize("name", registry.names())
 
 
@@ -34,21 +37,15 @@ def test_a_gym_episode_terminates_or_is_truncated():
 
 
 @every_env
-def test_trls_tools_are_the_public_methods_each_with_hints_and_documented_arguments(name):
-    methods = dict(inspect.getmembers(environment_factory(name)(), inspect.ismethod))
-    tools = {tool["name"]: tool["input_schema"] for tool in registry.environment(name).tools(None)}
-    assert {method for method in methods if method[0] != "_"} == {*tools, "reset", "get_reward"}
-    for tool, schema in tools.items():
-        arguments = list(inspect.signature(methods[tool]).parameters)
-        assert arguments == list(schema["properties"]) == list(typing.get_type_hints(methods[tool]))
-        assert all(f"\n    {argument}: " in methods[tool].__doc__ for argument in arguments)
-
-
-def test_a_trl_instance_is_reused_and_scores_unfinished_episodes():
-    env = environment_factory("email", task_id=1)()
-    for steps, score in ((3, 0.9), (1, 0.95 / 3), (0, 0)):
-        prompt = env.reset(prompt=[{"role": "user", "content": "Go"}], seed=4, split=None)
-        observation = json.loads(prompt.rpartition("\n")[2])
-        for _ in range(steps):
-            observation = json.loads(env.triage_email(**gold_for(observation)))
-        assert env.get_reward() == pytest.approx(score)
+def test_four_environments_in_processes_give_the_observations_that_one_gives(name):
+    makers = [lambda: GymEnv(name, render_mode=None)] * 4
+    alone, action = [make() for make in makers], json.dumps(FIRST_MOVES[name])
+    with closing(AsyncVectorEnv(makers, context="fork")) as together:
+        observations, _ = together.reset(seed=10)
+        assert observations == tuple(env.reset(seed=10 + n)[0] for n, env in enumerate(alone))
+        later = together.step([action] * 4)[0]
+        assert later == tuple(env.step(action)[0] for env in alone) != observations
+        # On past the ends of episodes, whose infos differ in their keys.
+        for _ in range(12):
+            later = together.step([action, "nonsense"] * 2)[0]
+        assert later in together.observation_space

@@ -49,7 +49,9 @@ def pick(within, label, option, exact=False):
     box = within.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$") if exact else label)
     box.click()
     box.fill(option)
-    page.get_by_role("option", name=re.compile(f"^{re.escape(option)}")).first.click()
+    page.get_by_role(
+        "option", name=re.compile("^" + re.escape(option).replace("/", r"\/"))
+    ).first.click()
     if page.get_by_role("listbox").count():
         within.locator(".pt-notice").first.click()
     settle(page)

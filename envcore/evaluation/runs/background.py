@@ -2,6 +2,7 @@
 
 import threading
 
+from envcore.core.data import Json
 from envcore.core.errors import PlaythroughError
 from envcore.evaluation.agents.catalogue import is_model
 from envcore.evaluation.runs.batch import Batch
@@ -10,10 +11,10 @@ _MODEL_CONCURRENCY = 4
 
 
 class BackgroundRun:
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: Batch, model_options: Json | None = None) -> None:
         self.batch, self.is_cancelled = batch, False
         self.error: str | None = None
-        self._players = batch.players()
+        self._players = batch.players(model_options)
         self._thread = threading.Thread(target=self._play, daemon=True)
         self._thread.start()
 

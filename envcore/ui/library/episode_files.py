@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from envcore.core.contract.reading import RECORDED
+from envcore.core.prompting import Prompting
 from envcore.formats.logs.episode_file import export_episodes
 from envcore.formats.logs.episode_import import import_episodes
 from envcore.formats.logs.importing.known import FORMATS
@@ -15,6 +16,7 @@ from envcore.ui.shared import words
 from envcore.ui.shared.context import service
 from envcore.ui.shared.episodes import episode_table
 from envcore.ui.shared.markup import link, notice, show, tag
+from envcore.ui.shared.models import STYLES
 
 _IMPORTS_LISTED = 20
 
@@ -83,16 +85,34 @@ def episode_downloads() -> None:
         "A pair's `step` counts from 0, where these pages count from 1. A correction "
         "that could not be run is marked as unchecked."
     )
-    export = TrainingExport(
-        store,
-        only_successful=st.checkbox("Only successful episodes"),
-        include_test=st.checkbox("Include the test split"),
-    )
+    about = "The chat templates of many small models ignore tool calls."
+    style = st.radio("Actions are written as", list(STYLES), horizontal=True, help=about)
+    with st.container(horizontal=True):
+        export = TrainingExport(
+            store,
+            only_successful=st.checkbox("Only successful episodes"),
+            include_test=st.checkbox("Include the test split"),
+            per_step=st.checkbox("A row for each step"),
+            prompting=Prompting(style=STYLES[style], compact=st.checkbox("Compact prompt")),
+        )
     empty = [kind for kind in WHY_EMPTY if not export.has_rows(kind)]
     with st.container(horizontal=True):
         offer("SFT conversations", "sft", export.sft, "sft" in empty)
         offer("DPO pairs", "dpo", export.dpo, "dpo" in empty)
+        measures = st.button("Measure the rows", disabled=len(empty) == len(WHY_EMPTY))
+    if measures:
+        _row_lengths(export, [kind for kind in WHY_EMPTY if kind not in empty])
     widest = TrainingExport(store, include_test=True)
     for kind in empty:
         hidden = f"The boxes above leave out every episode that has {kind.upper()} rows."
         notice(hidden if widest.has_rows(kind) else WHY_EMPTY[kind])
+
+
+def _row_lengths(export: TrainingExport, kinds: list[str]) -> None:
+    for kind in kinds:
+        trial = export.afresh()
+        with st.spinner("Measuring…"):
+            count = sum(1 for _ in trial.rows(kind, export.store.listings.ids()))
+        notice(
+            tag("b", f"{kind.upper()}, {words.counted(count, 'row')}. "), " ".join(trial.report())
+        )

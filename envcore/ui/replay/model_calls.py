@@ -117,7 +117,7 @@ def _sent(call: ModelCall, request: Json | None, name: str) -> None:
     cards = [_message(one, is_open=n >= len(messages) - 2) for n, one in enumerate(messages)]
     offered = _fold(words.counted(len(tools), "tool"), "", _pretty(tools)) if tools else None
     about = tag("div.quiet", " · ".join((f"POST {call.url}", *fields)))
-    show(tag("div.stack.request", about, cards[:1], offered, cards[1:]))
+    show(tag("div.stack.model-request", about, cards[:1], offered, cards[1:]))
 
 
 def _message(message: Json, *, is_open: bool) -> Content:
@@ -144,7 +144,7 @@ def _received(request: _Request) -> Content:
     text = call.reply or ""
     with suppress(ValueError):
         text = _pretty(parse_json(text))
-    return tag("div.stack.reply", facts, why, _literal(text) if text else None)
+    return tag("div.stack.model-reply", facts, why, _literal(text) if text else None)
 
 
 def _pretty(value: object) -> str:

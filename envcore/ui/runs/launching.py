@@ -34,6 +34,7 @@ def new_run(env_name: str) -> None:
 def _form(env: Environment) -> None:
     store = context.service().store
     cells = [*st.columns([2, 1]), *st.columns(3), *st.columns(4)]
+    models.await_listings()
     collections = [summary.name for summary in store.collections.summaries(env.name)]
     collection = cells[6].selectbox("Collection", collections, None, placeholder="Built-in")
     own = find_collection_task(store, env, collection)

@@ -11,8 +11,8 @@ from envcore.evaluation.agents.llm.discovery import try_connection
 from envcore.evaluation.agents.llm.settings import ModelSettings, settings_for
 from envcore.ui.shared import context
 from envcore.ui.shared.markup import notice
+from envcore.ui.shared.models import STYLES
 
-_STYLES = {"Tool calls": "tools", "JSON in the reply": "text"}
 _USUAL = "As set up"
 
 
@@ -20,7 +20,7 @@ def model_form(agent: str) -> Callable[[], ModelSettings]:
     """What it returns reads the form, and raises where something in it is wrong."""
     cells = st.columns(3)
     about = "A model without tool calling can write its actions as JSON."
-    style = cells[0].selectbox("It acts by", _STYLES, None, placeholder=_USUAL, help=about)
+    style = cells[0].selectbox("It acts by", STYLES, None, placeholder=_USUAL, help=about)
     options = {
         "temperature": cells[1].number_input(
             "Temperature", 0.0, 2.0, None, 0.1, placeholder=_USUAL
@@ -39,7 +39,7 @@ def model_form(agent: str) -> Callable[[], ModelSettings]:
     def settings() -> ModelSettings:
         return settings_for(
             agent,
-            style=_STYLES.get(style or ""),
+            style=STYLES.get(style or ""),
             compact=compact or None,
             own_prompt=prompt.strip() or None,
             options=_options_in(others) | {k: v for k, v in options.items() if v is not None},

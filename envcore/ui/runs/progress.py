@@ -6,7 +6,9 @@ from dataclasses import replace
 import streamlit as st
 
 from envcore.core.contract.reading import RECORDED
+from envcore.core.data import Json
 from envcore.evaluation.agents.catalogue import needs_import
+from envcore.evaluation.agents.llm.model import WAS_CUT_OFF
 from envcore.evaluation.runs.background import BackgroundRun
 from envcore.evaluation.runs.batch import Batch
 from envcore.store.episodes.runs import Outline
@@ -22,10 +24,10 @@ _FOLLOW_SECONDS = 2
 _runs: dict[str, BackgroundRun] = {}
 
 
-def begin(run_id: str) -> None:
+def begin(run_id: str, model_options: Json | None = None) -> None:
     context.service().caller.require("manage")
     if not _is_playing(run_id):
-        _runs[run_id] = BackgroundRun(Batch(context.service(), run_id))
+        _runs[run_id] = BackgroundRun(Batch(context.service(), run_id), model_options)
 
 
 def all_runs(env: str) -> None:
@@ -91,6 +93,7 @@ def _card(run: Outline) -> None:
     here, is_playing = _runs.get(run.id), _is_playing(run.id)
     played = here.batch.ended if here and is_playing else run.played or 0
     state = "playing" if is_playing else "finished" if run.is_complete else "incomplete"
+    reasons = _why(run) if state == "incomplete" else []
     with st.container(
         border=True, horizontal=True, vertical_alignment="center", key=f"progress-{run.id}"
     ):
@@ -100,7 +103,7 @@ def _card(run: Outline) -> None:
                 link(run_title(replace(run, played=None)), PAGE, env=run.env, run=run.id),
                 tag("div.meter", tag("div", style=f"width:{played / run.size:.1%}")),
                 tag("div", f"{played:,} of {run.size:,}, {state}."),
-                (tag("div.quiet", line) for line in (_why(run) if state == "incomplete" else ())),
+                (tag("div.quiet", line) for line in reasons),
                 (tag("div.quiet", caution) for caution in (here.batch.cautions() if here else ())),
             )
         )
@@ -109,6 +112,8 @@ def _card(run: Outline) -> None:
         if here and is_playing:
             st.button("Cancel", on_click=here.cancel, key=f"cancel-{run.id}")
         elif state == "incomplete" and not needs_import(run.agent):
+            if any(WAS_CUT_OFF in str(line) for line in reasons):
+                st.number_input("Tokens a reply", 1, 10**6, None, key=f"limit-{run.id}", width=150)
             st.button("Resume", on_click=_resume, args=(run.id,), key=f"resume-{run.id}")
 
 
@@ -132,7 +137,8 @@ def _why(run: Outline) -> list[Content]:
 
 
 def _resume(run_id: str) -> None:
+    limit = st.session_state.get(f"limit-{run_id}")
     with context.reported():
-        begin(run_id)
+        begin(run_id, {"max_tokens": limit} if limit else None)
     # An error is shown above the page, which is outside this fragment.
     st.rerun()

@@ -2,14 +2,19 @@
 
 from contextlib import suppress
 
+import streamlit as st
+
 from envcore.core.errors import InvalidInputError
+from envcore.core.prompting import Style
 from envcore.evaluation.agents.catalogue import is_model
 from envcore.evaluation.agents.llm.configuration import endpoint_names
 from envcore.evaluation.agents.llm.discovery import RecentListings
 from envcore.runtime.player_names import ModelName
 from envcore.ui.shared import context
 
-_WAIT_SECONDS = 1.5
+STYLES: dict[str, Style] = {"Tool calls": "tools", "JSON in the reply": "text"}
+
+_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 2, 15
 _listings = RecentListings()
 
 
@@ -21,6 +26,13 @@ def are_offered() -> bool:
 
 def offered() -> list[str]:
     return _listings.agents(_WAIT_SECONDS) if are_offered() else []
+
+
+def await_listings() -> None:
+    """For a page that is about choosing one. Others go on without a list that is slow to come."""
+    if are_offered():
+        with st.spinner("Listing the models…"):
+            _listings.get(_LONGEST_WAIT_SECONDS)
 
 
 def problems() -> list[str]:

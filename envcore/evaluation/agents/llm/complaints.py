@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from envcore.core.data import Json, object_or_empty, parse_json, text_or_json
 from envcore.evaluation.agents.llm.replies import REASONING, Reply
-from envcore.evaluation.agents.llm.requests import REPLY_LIMITS, Demand
+from envcore.evaluation.agents.llm.requests import Demand
+from envcore.evaluation.agents.llm.settings import REPLY_LIMITS
 
 _BAD_REQUEST = (400, 404, 413, 422)
 _CONTEXT_FULL = re.compile(r"context[ _-]?(length|window|size|limit)|max_model_len|maximum context")

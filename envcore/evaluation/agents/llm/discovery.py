@@ -49,20 +49,18 @@ class RecentListings:
 
     def __init__(self) -> None:
         self._listings: dict[str, Listing] = {}
-        self._asked_at: dict[str, float] = {}
+        self._asked: dict[str, tuple[float, threading.Thread]] = {}
 
     def get(self, wait_seconds: float) -> list[Listing]:
-        """It waits only for an endpoint's first listing, and only once."""
+        """It waits only for an endpoint's first listing, until that long after it was asked for."""
         names, now = endpoint_names(), time.monotonic()
-        first = []
         for name in names:
-            if name not in self._asked_at or now - self._asked_at[name] > _FRESH_SECONDS:
+            if name not in self._asked or now - self._asked[name][0] > _FRESH_SECONDS:
                 thread = threading.Thread(target=self._fetch, args=(name,), daemon=True)
-                first += [thread] * (name not in self._asked_at)
-                self._asked_at[name] = now
                 thread.start()
-        for thread in first:
-            thread.join(max(now + wait_seconds - time.monotonic(), 0))
+                self._asked[name] = now, thread
+        for asked_at, thread in (self._asked[n] for n in names if n not in self._listings):
+            thread.join(max(asked_at + wait_seconds - time.monotonic(), 0))
         slow = "The endpoint has not answered yet."
         return [self._listings.get(name) or Listing(name, problem=slow) for name in names]
 

@@ -21,9 +21,16 @@ from envcore.evaluation.agents.llm.conversation import Message
 from envcore.evaluation.agents.llm.endpoint import EndpointClient, Response
 from envcore.evaluation.agents.llm.proposals import first_object
 from envcore.evaluation.agents.llm.replies import CUT_OFF, FILTERED, Reply, read_reply, without_echo
-from envcore.evaluation.agents.llm.requests import REPLY_LIMITS, Demand, request_for
-from envcore.evaluation.agents.llm.settings import ModelSettings, settings_for, without_secrets
+from envcore.evaluation.agents.llm.requests import Demand, request_for
+from envcore.evaluation.agents.llm.settings import (
+    REPLY_LIMITS,
+    ModelSettings,
+    settings_for,
+    without_secrets,
+)
 from envcore.evaluation.agents.player import AgentError, Proposal
+
+WAS_CUT_OFF = "The reply was cut off"
 
 _FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 0.5, 60.0
 _KEPT_OF_A_FAILURE = 20_000
@@ -185,8 +192,10 @@ class Model:
         name, limit = self._limit()
         where = f"{name}, which is {limit}" if limit else "the endpoint's own limit"
         return (
-            f"The reply was cut off at {where}. Raise {name}, with --model-option or in {OPTIONS}."
-            + " If that does not help, raise the server's context length." * (not limit)
+            f"{WAS_CUT_OFF} at {where}. Raise {name} and resume: in Runs, with --model-option, "
+            f"or in {OPTIONS}."
+            + " If that does not help, raise the server's context length."
+            * (not limit)
         )
 
 

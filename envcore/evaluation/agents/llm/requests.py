@@ -6,9 +6,9 @@ from enum import Enum, auto
 from envcore.core.data import Json, object_or_empty
 from envcore.evaluation.agents.llm.conversation import Message
 from envcore.evaluation.agents.llm.replies import REASONING
+from envcore.evaluation.agents.llm.settings import REPLY_LIMITS
 
 CHAT, RESPONSES = "chat/completions", "responses"
-REPLY_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 # What Google documents for a call that its model did not make.
 _NO_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 

@@ -8,6 +8,8 @@ from envcore.core.data import Json, parse_json, validated
 from envcore.core.prompting import Prompting
 from envcore.evaluation.agents.llm.configuration import Api, Endpoint, endpoint_named, model_named
 
+REPLY_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+
 _REMOVED = "[key]"
 
 
@@ -23,7 +25,10 @@ class ModelSettings(Prompting):
 
     @property
     def request_options(self) -> Json:
-        merged = self.endpoint_options | self.options
+        # The limit on a reply has several names, and the last one that is given counts.
+        given = self.endpoint_options | self.options
+        limits = [name for name in (*self.endpoint_options, *self.options) if name in REPLY_LIMITS]
+        merged = {n: v for n, v in given.items() if n not in limits or n == limits[-1]}
         return {name: value for name, value in merged.items() if value is not None}
 
     def as_sent(self, endpoint: Endpoint) -> Json:
