@@ -8,6 +8,7 @@ from envcore.runtime.access import Right
 from envcore.server.application import ApiRoutes, create_api
 from envcore.server.gate import Gate
 from envcore.server.guard import SameSiteGuard
+from envcore.ui.challenge.entering import entry_route
 from envcore.ui.label.deck_route import deck_route
 from envcore.ui.play.move_route import move_route
 from envcore.ui.shared import context, shell
@@ -20,6 +21,7 @@ PAGES: dict[str, tuple[str, str, Right | None]] = {
     "replay": ("Replay", "history", None),
     "runs": ("Runs", "monitoring", "inspect"),
     "compare": ("Compare", "compare_arrows", None),
+    "challenge": ("Challenge", "qr_code_2", "manage"),
     "label": ("Label", "label", "label"),
     "review": ("Review", "rule", "manage"),
     "library": ("Library", "inventory_2", "manage"),
@@ -53,6 +55,12 @@ is_exposed = st.get_option("server.address") not in ("127.0.0.1", "localhost", "
 # With a callable, even a deep link on a cold server goes through `main`.
 app = st.App(
     main,
-    routes=[ApiRoutes(create_api(service)), PLOTLY_ROUTE, deck_route(service), move_route(service)],
+    routes=[
+        ApiRoutes(create_api(service)),
+        PLOTLY_ROUTE,
+        deck_route(service),
+        move_route(service),
+        entry_route(service),
+    ],
     middleware=[Middleware(SameSiteGuard), Middleware(Gate, service, is_exposed)],
 )

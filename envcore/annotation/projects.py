@@ -146,10 +146,17 @@ def of_steps(
         for e in map(store.episodes.get, episode_ids)
         if e.scenario.env == env and not why_not_labelled(e)
     )
+    mistakes: dict[str, list[int]] = {}
+
+    def is_mistake(episode: Episode, index: int) -> bool:
+        if episode.id not in mistakes:
+            mistakes[episode.id] = registry.reader(env).mistakes(episode)
+        return index in mistakes[episode.id]
+
     steps = (
         step_item(e, step.index)
         for e, step in _distinct_steps(episodes)
-        if step.has_mistake or not only_mistakes
+        if not only_mistakes or is_mistake(e, step.index)
     )
     if not (items := list(islice(steps, limit))):
         raise InvalidInputError("Those episodes have no such steps.")

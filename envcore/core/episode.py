@@ -25,6 +25,8 @@ CACHED_TOKENS = "cached_tokens"
 """Of the prompt's tokens, those that the endpoint had kept from an earlier request."""
 LABELLING = "label"
 """The channel of an episode played as a label. No list shows it: annotators work blind."""
+CHALLENGE = "challenge-"
+"""How a challenge's run id begins. Its episodes are never public: they would give it away."""
 STOPPED_AT_LIMIT = "It was stopped at the run's limit on steps."
 REJECTED = "The player rejected it."
 """The reason of a refusal by a person, where all others are the environment's."""
@@ -38,6 +40,10 @@ ModelCalls = Annotated[tuple[ModelCall, ...], Field(exclude_if=lambda value: not
 
 def new_id() -> str:
     return secrets.token_hex(16)
+
+
+def is_challenge(run_id: str | None) -> bool:
+    return (run_id or "").startswith(CHALLENGE)
 
 
 def now() -> datetime:

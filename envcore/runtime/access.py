@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from envcore.core.episode import ANONYMOUS, LABELLING, Episode
+from envcore.core.episode import ANONYMOUS, LABELLING, Episode, is_challenge
 from envcore.core.errors import ForbiddenError, TooFastError
 from envcore.store.accounts.users import Role
 from envcore.store.episodes.listings import Audience
@@ -24,7 +24,7 @@ _RIGHTS: dict[Right, tuple[str, tuple[str, ...]]] = {
     "use_model": ("use the operator's model", ()),
     "manage": ("import, review, tag, delete or start runs", ()),
 }
-_GUEST_MARK, _GUEST_NAME_LENGTH = " (guest)", 60
+GUEST_MARK, _GUEST_NAME_LENGTH = " (guest)", 60
 
 GUEST = "guest:"
 """How every guest's name begins."""
@@ -58,8 +58,8 @@ class Caller:
     def plays_as(self, asked: str) -> str:
         """Only an admin has a free choice, so that nobody's scores are mixed with another's."""
         if self.role == "guest":
-            is_marked = asked == "guest" or asked.endswith(_GUEST_MARK)
-            return asked if is_marked else asked[:_GUEST_NAME_LENGTH] + _GUEST_MARK
+            is_marked = asked == "guest" or asked.endswith(GUEST_MARK)
+            return asked if is_marked else asked[:_GUEST_NAME_LENGTH] + GUEST_MARK
         is_named = self.is_signed_in and (self.role != "admin" or asked == ANONYMOUS)
         return self.name if is_named else asked
 
@@ -85,6 +85,7 @@ class Caller:
             not episode.is_open
             and (header.origin, episode.scenario.collection) == ("simulated", None)
             and header.channel != "import"
+            and not is_challenge(header.run_id)
         )
         is_shown = self.may("inspect") or (self.may("browse") and is_public)
         if not self.owns(episode) and not (is_shown and header.channel != LABELLING):

@@ -26,14 +26,19 @@ _STATUSES = (
 )
 
 
-async def json_value(request: Request) -> object:
-    """The body, whatever its Content-Type says. An empty one is None."""
+async def body_of(request: Request) -> bytes:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
         if len(body) > MAX_BODY_BYTES:
             raise errors.TooLargeError(f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
-    return parse_json(bytes(body)) if body.strip() else None
+    return bytes(body)
+
+
+async def json_value(request: Request) -> object:
+    """The body, whatever its Content-Type says. An empty one is None."""
+    body = await body_of(request)
+    return parse_json(body) if body.strip() else None
 
 
 async def json_body(request: Request) -> Json:

@@ -113,8 +113,15 @@ class StoredCollection:
 
     def __iter__(self) -> Iterator[Json]:
         """In import order, a page at a time."""
+        return self._pages(sa.true())
+
+    def with_gold(self, split: Split) -> Iterator[Json]:
+        has_any = items.c.gold.is_not(None) | gold.c.answers.is_not(None)
+        return self._pages((items.c.split == split) & has_any)
+
+    def _pages(self, condition: sa.ColumnElement[bool]) -> Iterator[Json]:
         last = 0
-        while page := self._read(items.c.number > last, _PAGE_SIZE):
+        while page := self._read(condition & (items.c.number > last), _PAGE_SIZE):
             last = page[-1][0]
             yield from (item for _, item in page)
 

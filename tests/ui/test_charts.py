@@ -4,6 +4,7 @@ import pytest
 from envcore import registry
 from envcore.core.rewards.rules import Component
 from envcore.ui.charts import plots
+from envcore.ui.charts.colours import colour, colours_in, distinct_colours
 from envcore.ui.shared import rewards
 from tests.support import take_steps, without_gold
 
@@ -15,7 +16,7 @@ def steps(service):
 
 def test_each_waterfall_bar_starts_where_the_last_ended(steps):
     for step in steps:
-        (bars,) = go.Figure(plots.waterfall(step)).data
+        (bars,) = go.Figure(plots.waterfall(step, colours_in(steps))).data
         ends = [base + value for base, value in zip(bars.base, bars.x, strict=True)]
         assert list(bars.base[1:-1]) == pytest.approx(ends[:-2])
         assert ends[-2:] == pytest.approx([step.reward] * 2)
@@ -64,8 +65,10 @@ def test_a_long_log_keeps_its_gaps_and_its_total(steps):
 @pytest.mark.parametrize("name", ["wrong intent", "wrong queue", "wrong SLA tier"])
 def test_a_wrong_label_that_costs_nothing_does_not_look_like_a_gain(steps, name):
     free = Component(name=name, value=0, reason="Answered one; gold is another.")
-    assert "pt-good" not in rewards.reasons(steps[0].model_copy(update={"components": (free,)}))
-    red, _, blue = bytes.fromhex(plots.colour(name)[1:])
+    assert "pt-good" not in rewards.reasons(
+        steps[0].model_copy(update={"components": (free,)}), {name: colour(name)}
+    )
+    red, _, blue = bytes.fromhex(colour(name)[1:])
     assert red > blue + 50
 
 
@@ -74,3 +77,15 @@ def test_no_two_of_the_office_s_components_share_a_colour():
         price.component for price in registry.environment("office").built_in_rules["outcome"].prices
     }
     assert len(set(map(plots.colour, names))) == len(names)
+
+
+@pytest.mark.parametrize("env", registry.environments(), ids=lambda env: env.name)
+def test_an_environments_components_each_have_a_colour_of_their_own(env):
+    names = {price.component for rules in env.built_in_rules.values() for price in rules.prices}
+    assert len(set(map(colour, names))) == len(names)
+
+
+def test_any_number_of_other_components_get_distinct_colours():
+    names = [f"{kind} {number}" for number in range(40) for kind in ("field", "wrong field")]
+    assert len(set(distinct_colours(names).values())) == 80
+    assert distinct_colours(names[:9]).items() <= distinct_colours(names).items()

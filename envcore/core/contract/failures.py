@@ -17,6 +17,17 @@ class FailureKind:
     first_step: Rule
 
 
+@dataclass(frozen=True)
+class FailedCheck:
+    """Something that an ended episode left wrong, and the step that caused it."""
+
+    name: str
+    step: int | None
+    """Its index. None for what was never attempted."""
+    detail: str = ""
+    """What was wanted, and what was done."""
+
+
 def found(*kinds: str, variants: Collection[str] = ()) -> Rule:
     def first_step(episode: Episode) -> int | None:
         steps = (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from envcore.core import conversation
-from envcore.core.contract.failures import COMMON_FAILURES, FailureKind
+from envcore.core.contract.failures import COMMON_FAILURES, FailedCheck, FailureKind
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.core.scenario import Scenario
@@ -52,6 +52,23 @@ class LogReader:
     failure_kinds: Sequence[FailureKind] = COMMON_FAILURES
     neutral_findings: Sequence[str] = ()
     """Kinds that say what a step did and not how well, and so are never deferred."""
+    verdict_findings: Sequence[str] = ()
+    """Kinds with which the last step reports on the whole episode."""
+
+    def failed_checks(self, episode: Episode) -> Sequence[FailedCheck]:
+        """Where the world is judged at the end. None while the episode is open."""
+        return ()
+
+    def mistakes(self, episode: Episode) -> list[int]:
+        """The indexes of the steps that are to blame. One that only reports a failure is not."""
+        causes = [check.step for check in self.failed_checks(episode)]
+        excused = self.verdict_findings if causes and None not in causes else ()
+        return [
+            step.index
+            for step in episode.steps
+            if step.index in causes
+            or any(found.mistake and found.kind not in excused for found in step.findings)
+        ]
 
     @property
     def step_faults(self) -> list[str]:

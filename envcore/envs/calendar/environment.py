@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from envcore.core.contract import environment
 from envcore.core.contract.connection import Connection, Leftover, Outcome, Servers
 from envcore.core.contract.environment import Agent, Environment, TaskLogic, Trial
+from envcore.core.contract.failures import FailedCheck
 from envcore.core.contract.reading import StepLabel
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Score, Step
@@ -23,6 +24,7 @@ from envcore.envs.calendar.failure_kinds import FAILURE_KINDS
 from envcore.envs.calendar.failures import ToolError
 from envcore.envs.calendar.ics import IcsFormat
 from envcore.envs.calendar.task_files.task import CalendarTask
+from envcore.envs.calendar.tasks import blame
 from envcore.envs.calendar.tasks.families import FAMILIES, generate
 from envcore.envs.calendar.tasks.sandbox import sandbox
 from envcore.envs.calendar.tasks.setup import SANDBOX, CalendarOptions, guidelines
@@ -63,6 +65,7 @@ class Scheduling(Environment, TaskLogic):
     default_task = "book_meeting"
     open_task = SANDBOX
     options = CalendarOptions
+    verdict_findings = (findings.WRONG_ZONE, "claimed_falsely")
     failure_kinds = FAILURE_KINDS
     grader_request = GraderRequest
     rules_folder = DATA / "rules" / name
@@ -159,7 +162,14 @@ class Scheduling(Environment, TaskLogic):
         return findings.score_of(steps) if inputs["graded"] else Score()
 
     def withhold(self, episode: Episode) -> Episode:
-        return as_seen(episode)
+        seen = as_seen(episode)
+        if episode.is_open or not (tried := blame.attempted_goals(episode)):
+            return seen
+        scenario = seen.scenario.model_copy(update={"hidden": {"events": tried}})
+        return seen.model_copy(update={"scenario": scenario})
+
+    def failed_checks(self, episode: Episode) -> Sequence[FailedCheck]:
+        return blame.failed_checks(episode)
 
     def describe(self, action: Json) -> str:
         return actions.describe(action, ("summary", "query", "outcome"))

@@ -3,15 +3,18 @@
 from envcore.core.contract.failures import COMMON_FAILURES, FailureKind, Rule, found
 from envcore.core.episode import Episode
 from envcore.envs.calendar.findings import WRONG_ZONE
+from envcore.envs.calendar.tasks.blame import failed_checks
+from envcore.envs.calendar.tasks.wrong_times import WrongTime
 
 _READS = ("get_", "list_", "query_", "search_")
 
 
 def _wrong_zone(episode: Episode) -> int | None:
-    """It is found at the finish, and was done by the last step that changed an event."""
+    """It is found at the finish, and was done by the step that set the time."""
     if found(WRONG_ZONE)(episode) is None:
         return None
-    return max(step.index for step in episode.steps if "events" in step.changes)
+    causes = (check.step for check in failed_checks(episode) if isinstance(check, WrongTime))
+    return next(causes, max(step.index for step in episode.steps if "events" in step.changes))
 
 
 def lasting(kind: str) -> Rule:

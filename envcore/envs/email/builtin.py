@@ -34,6 +34,9 @@ class BuiltInMail:
     def sizes(self) -> dict[Split, int]:
         return {split: len(emails) for split, emails in self.by_split.items()}
 
+    def with_gold(self, split: Split) -> Iterator[Json]:
+        return (email for email in self if email["split"] == split)
+
     def item(self, split: Split, position: int) -> Json:
         return self.by_split[split][position]
 

@@ -91,6 +91,8 @@ class Observation(Frozen):
 class EmailOptions(ResetOptions):
     email_id: Name | None = None
     """The email that the inbox starts with."""
+    graded_only: bool = False
+    """Draw only emails that have gold for the task."""
 
 
 class GraderRequest(Frozen):

@@ -9,6 +9,7 @@ from pydantic import Field
 from envcore.core.contract import environment
 from envcore.core.contract.connection import Outcome
 from envcore.core.contract.environment import Agent, Environment, TaskLogic
+from envcore.core.contract.failures import FailedCheck
 from envcore.core.contract.reading import StepLabel
 from envcore.core.data import Json, plain
 from envcore.core.episode import Episode, Score
@@ -24,6 +25,7 @@ from envcore.envs.calendar.tools.base import effect_of, listing
 from envcore.envs.calendar.withholding import as_seen
 from envcore.envs.office import agents, stepping
 from envcore.envs.office.failure_kinds import FAILURE_KINDS
+from envcore.envs.office.grading import blame
 from envcore.envs.office.grading.evidence import results, standing_of
 from envcore.envs.office.task_files.task import OfficeTask
 from envcore.envs.office.tasks.families import FAMILIES
@@ -86,6 +88,7 @@ class Office(Environment, TaskLogic):
     default_task = open_task = "clear_day"
     options = OfficeOptions
     grader_request = GraderRequest
+    verdict_findings = ("unmet", "claimed_falsely")
     failure_kinds = FAILURE_KINDS
     rules_folder = DATA / "rules" / name
     unpriced_findings = ("fault", "gave_up", "succeeded", "unmet")
@@ -165,6 +168,9 @@ class Office(Environment, TaskLogic):
             update={"hidden": {part: hidden[part] for part in told}}
         )
         return seen.model_copy(update={"scenario": scenario})
+
+    def failed_checks(self, episode: Episode) -> Sequence[FailedCheck]:
+        return blame.failed_checks(episode)
 
     def describe(self, action: Json) -> str:
         return actions.describe(action, _SUBJECTS)

@@ -3,26 +3,18 @@
 from envcore.core.contract.failures import COMMON_FAILURES, FailureKind, Rule, found
 from envcore.core.episode import Episode
 from envcore.envs.calendar.failure_kinds import lasting
+from envcore.envs.office.grading.blame import failure_of
 from envcore.envs.office.grading.evidence import Cause, results
 
 
 def _caused_by(cause: Cause) -> Rule:
     def first_step(episode: Episode) -> int | None:
-        failed = [n for n, result in enumerate(results(episode)) if result.cause == cause]
-        return min((_failing_since(episode, number) for number in failed), default=None)
+        failed = [(n, one.check) for n, one in enumerate(results(episode)) if one.cause == cause]
+        steps = (failure_of(episode, number, check).step for number, check in failed)
+        # What was never done shows at the last step.
+        return min((len(episode.steps) - 1 if s is None else s for s in steps), default=None)
 
     return first_step
-
-
-def _failing_since(episode: Episode, number: int) -> int:
-    """The step that broke a check or got it wrong, or else the last, for what was never done."""
-    since, was = None, False
-    for step in episode.steps:
-        if stands := step.changes.get("standing", {}).get("task"):
-            passes = stands["passes"][number]
-            since = step.index if passes is False and was is not False else since
-            was = passes
-    return len(episode.steps) - 1 if since is None else since
 
 
 def _of(cause: Cause, description: str) -> FailureKind:

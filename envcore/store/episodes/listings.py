@@ -8,7 +8,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from envcore.core.data import Json, quoted
-from envcore.core.episode import LABELLING
+from envcore.core.episode import CHALLENGE, LABELLING
 from envcore.core.errors import NotFoundError
 from envcore.store.database import Database
 from envcore.store.tables import episodes
@@ -32,6 +32,7 @@ class Summary:
     fork_step: int | None
     started_at: datetime
     origin: str
+    channel: str
     total_reward: float | None
     metadata: Json | None
     opening: Json | None
@@ -53,6 +54,7 @@ class Audience:
             episodes.c.origin == "simulated",
             episodes.c.collection.is_(None),
             episodes.c.channel != "import",
+            ~sa.func.coalesce(episodes.c.run_id, "").startswith(CHALLENGE),
         )
         return _LISTED & (
             (episodes.c.owner == self.owner) | (is_public if self.public else sa.false())
@@ -89,6 +91,12 @@ class Listings:
             rows = connection.execute(_SUMMARIES.where(episodes.c.id.in_(episode_ids)))
             found = {row.id: Summary(*row) for row in rows}
         return [found[episode_id] for episode_id in episode_ids if episode_id in found]
+
+    def of_run(self, run_id: str) -> list[Summary]:
+        """The oldest first."""
+        query = _SUMMARIES.where(episodes.c.run_id == run_id).order_by(episodes.c.number)
+        with self._database.reading() as connection:
+            return [Summary(*row) for row in connection.execute(query)]
 
     def seeds_played(self, player: str, env: str, task_id: int | str) -> set[int]:
         query = sa.select(episodes.c.seed).filter_by(player=player, env=env, task_id=str(task_id))

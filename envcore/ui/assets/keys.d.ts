@@ -6,6 +6,8 @@ declare function element<Tag extends keyof HTMLElementTagNameMap>(
   ...children: (Node | string)[]
 ): HTMLElementTagNameMap[Tag];
 
+declare function setMarkup(node: HTMLElement, markup: string): void;
+
 declare class Keys {
   presses: Map<string, { press: () => void; repeats: boolean }>;
   intercept?: (event: KeyboardEvent) => boolean;

@@ -7,10 +7,17 @@ function isBehind(data, shown) {
   return data.episode === shown?.episode && data.step < shown.step;
 }
 
+function tellConnection(state) {
+  window.dispatchEvent(new CustomEvent("playthrough-connection", { detail: state }));
+}
+
 // Gives the board after the move. Without one, only a rerun can say what happened.
+// Null means that the server was not reached.
 async function postMove(address, move) {
+  const response = await fetch(address, { method: "POST", body: JSON.stringify(move) }).catch(() => null);
+  tellConnection(response ? "back" : "lost");
+  if (!response) return null;
   try {
-    const response = await fetch(address, { method: "POST", body: JSON.stringify(move) });
     const { board, reward } = await response.json();
     if (reward) window.dispatchEvent(new CustomEvent(REWARD_EVENT, { detail: reward }));
     return board;

@@ -55,6 +55,21 @@ if (!window.playthroughListening) {
 
   const leavePresenting = (event) => event.key === "Escape" && document.querySelector("a.pt-presenting")?.click();
 
+  // A select box keeps the focus after a choice, and would take the keys that play.
+  const releaseSelectBox = (event) => {
+    const hasChosen = event.type === "click" ? event.target.closest('[role="option"]') : ["Enter", "Escape"].includes(event.key);
+    if (!hasChosen || document.querySelector(".stDialog")) return;
+    const box = document.querySelector(':is(.st-key-agent, .st-key-zone-switch) [aria-expanded="true"]');
+    if (box) setTimeout(() => box.blur(), 50);
+  };
+
+  // Streamlit's shortcuts listen on the document, and do not know every kind of input.
+  const keepKeysInDialog = (event) => {
+    if (event.key?.length === 1 && document.querySelector(".stDialog")) event.stopPropagation();
+  };
+
+  for (const choosing of ["click", "keydown"]) document.addEventListener(choosing, releaseSelectBox, true);
+  document.documentElement.addEventListener("keydown", keepKeysInDialog);
   for (const leaving of ["blur", "pagehide"]) window.addEventListener(leaving, shareTheme);
   document.addEventListener("keydown", leavePresenting);
   document.addEventListener("click", ignoreSecondClick, true);

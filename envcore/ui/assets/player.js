@@ -64,8 +64,10 @@ export default function (component) {
   const player = players.get(root);
   player.update(component);
   const stopListening = player.keys.listen();
+  const stopFitting = component.data.presents && keepFitted(player.part("stage"));
   window.addEventListener("popstate", player.followUrl);
   return () => {
+    if (stopFitting) stopFitting();
     stopListening();
     window.removeEventListener("popstate", player.followUrl);
   };

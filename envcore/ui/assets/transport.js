@@ -38,7 +38,7 @@ class Transport {
     const { last } = this.data;
     const position = (this.position = Math.min(Math.max(wanted, 1), last));
     this.slider.value = position;
-    this.counter.textContent = `step ${position} of ${last}`;
+    this.counter.textContent = position === this.data.result ? "result" : `step ${position} of ${this.data.result ? last - 1 : last}`;
     this.back.disabled = position === 1;
     this.next.disabled = position === last;
     if (position === last) this.pause();
@@ -56,6 +56,7 @@ class Transport {
     setMarkup(this.part("details"), frame.details);
     for (const fold of folds()) fold.parentElement.open ||= opened.includes(fold.textContent);
     this.markSpeech();
+    if (this.data.presents) fitStage(this.part("stage"));
   }
 
   // In a conversation, the step is marked and brought into view, unless it was just clicked.

@@ -1,21 +1,15 @@
-"""Reward charts. A component keeps its colour everywhere, and a loss is hatched."""
+"""Reward charts. A loss is hatched."""
 
-import zlib
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import accumulate
 
-from envcore import registry
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
-from envcore.core.rewards.rules import CLAMP, SPARSE
+from envcore.ui.charts.colours import colours_in
 from envcore.ui.shared.markup import address_of
 from envcore.ui.shared.words import number, shortened, signed
 
-_COOL = ("#3b82f6", "#14b8a6", "#8b5cf6", "#22a55b", "#0ea5e9", "#84a929")
-_WARM = ("#e5484d", "#f97316", "#d6409f", "#b4532a", "#d9a013", "#be123c", "#f59a8f")
-_BOOKKEEPING = {CLAMP: "rgba(140,150,170,0.28)", SPARSE: "rgba(110,130,175,0.28)"}
 _TOTAL = "#7a8399"
 SIDES = ("#6a63ee", "#e08a1e")
 """For two things that are compared."""
@@ -26,38 +20,7 @@ _ROW_HEIGHT = 23
 FIXED_AXIS = {"automargin": False, "fixedrange": True}
 
 
-@cache
-def _rule_colours() -> dict[str, str]:
-    """Rewards take cool colours and penalties warm ones, in the order that the rules list them."""
-    colours = dict(_BOOKKEEPING)
-    for env in registry.environments():
-        prices = [price for rules in env.built_in_rules.values() for price in rules.prices]
-        for palette, gains in ((_COOL, True), (_WARM, False)):
-            names = dict.fromkeys(p.component for p in prices if (p.value > 0) == gains)
-            for position, name in enumerate(names):
-                # A name that another environment has too keeps its colour, which is then taken.
-                taken, start = set(map(colours.get, names)), position % len(palette)
-                free = (one for one in (*palette[start:], *palette) if one not in taken)
-                colours.setdefault(name, next(free, palette[start]))
-    return colours
-
-
-def colour(component: str) -> str:
-    """A collection's own labels give components that no file of rules lists."""
-    palette = _WARM if component.startswith("wrong ") else _COOL
-    return _rule_colours().get(component) or palette[zlib.crc32(component.encode()) % len(palette)]
-
-
-def distinct_colours(names: Sequence[str]) -> dict[str, str]:
-    """Each keeps its own colour, unless an earlier one has it."""
-    found: dict[str, str] = {}
-    for name in names:
-        free = (one for one in (colour(name), *_WARM[1:3], *_COOL) if one not in found.values())
-        found[name] = next(free, colour(name))
-    return found
-
-
-def waterfall(step: Step) -> Json:
+def waterfall(step: Step, colours: Mapping[str, str]) -> Json:
     """Each bar starts where the one above ends; the last is the reward."""
     parts, reward = step.components, step.reward or 0.0
     values = [part.value for part in parts]
@@ -68,7 +31,7 @@ def waterfall(step: Step) -> Json:
         "y": list(range(len(parts) + 1)),
         "x": [*values, reward],
         "base": [0.0, *ends[:-1], 0.0],
-        "marker": hatched([*(colour(part.name) for part in parts), _TOTAL], [*values, reward]),
+        "marker": hatched([*(colours[part.name] for part in parts), _TOTAL], [*values, reward]),
         "text": [*map(signed, values), number(reward)],
         "textposition": "outside",
         "cliponaxis": False,
@@ -107,7 +70,7 @@ def timeline(steps: Sequence[Step]) -> Json | None:
     """Components stacked for each step, and the running total. In a long log a bar sums several."""
     if not any(step.components for step in steps):
         return None
-    span = -(-len(steps) // _MOST_BARS)
+    span, colours = -(-len(steps) // _MOST_BARS), colours_in(steps)
     paid: dict[str, dict[float, float]] = {}
     for step in steps:
         middle = step.index // span * span + (span + 1) / 2
@@ -120,7 +83,7 @@ def timeline(steps: Sequence[Step]) -> Json | None:
             "name": literal(name),
             "x": list(by_step),
             "y": list(by_step.values()),
-            "marker": hatched(colour(name), list(by_step.values())),
+            "marker": hatched(colours[name], list(by_step.values())),
             "width": 0.55 * span,
             "hovertemplate": f"{'step' if span == 1 else 'around step'} %{{x:.0f}}: %{{y:+.3f}}",
         }

@@ -85,6 +85,8 @@ def _title(row: Summary, is_alike: bool) -> str:
 
 
 def _verdict(pair: Sequence[Episode], divergence: int | None, *, is_alike: bool) -> None:
+    if is_alike and pair[0].rules == pair[1].rules:
+        _winner(pair)
     if not is_alike:
         notice("They start from different scenarios, so only the step numbers match.", tone="warn")
     elif divergence is None:
@@ -96,6 +98,20 @@ def _verdict(pair: Sequence[Episode], divergence: int | None, *, is_alike: bool)
         notice("Their rewards come from different rules.", tone="warn")
 
 
+def _winner(pair: Sequence[Episode]) -> None:
+    first, second = (episode.result.score for episode in pair)
+    if first is None or second is None:
+        return
+    best = pair[second > first]
+    players = [episode.header.player for episode in pair]
+    name = best.header.player if players[0] != players[1] else "AB"[second > first]
+    # Two places may not be enough to show why.
+    shown = words.score if words.score(first) != words.score(second) else words.figure
+    said = f"{name} wins, {shown(max(first, second))} to {shown(min(first, second))}."
+    said = f"It is a draw, at {words.score(first)}." if first == second else said
+    show(tag("div.title.winner", said, role="status"))
+
+
 def _rows(pair: Sequence[Episode], divergence: int | None) -> Iterator[Content]:
     aligned = list(zip_longest(*(episode.steps for episode in pair)))
     start = max((divergence or 0) - _STEPS_SHOWN // 10, 0) * (len(aligned) > _STEPS_SHOWN)
@@ -104,20 +120,24 @@ def _rows(pair: Sequence[Episode], divergence: int | None) -> Iterator[Content]:
         yield tag(
             "div.quiet", f"Steps {start + 1:,} to {start + len(shown):,} of {len(aligned):,}."
         )
+    mistakes = [view_of(episode.scenario.env).env.mistakes(episode) for episode in pair]
     for index, steps in enumerate(shown, start):
         is_first = index == divergence
-        cells = (_cell(e, step, in_full=is_first) for e, step in zip(pair, steps, strict=True))
+        cells = (
+            _cell(e, step, in_full=is_first, is_mistake=index in wrong)
+            for e, step, wrong in zip(pair, steps, mistakes, strict=True)
+        )
         mark = tag("div.label.divergence-mark", "First divergence") if is_first else None
         yield tag(f"div.step-pair.{'divergence' * is_first}", mark, cells)
 
 
-def _cell(episode: Episode, step: Step | None, *, in_full: bool) -> Content:
+def _cell(episode: Episode, step: Step | None, *, in_full: bool, is_mistake: bool) -> Content:
     if step is None:
         return tag("div.quiet", "Not played yet." if episode.is_open else "Ended.")
     view = view_of(episode.scenario.env)
     there = link(f"Step {step.index + 1}", "replay", episode=episode.id, step=step.index + 1)
     reward = words.reward(step.scored_reward)
-    paid = chip(f"✗ {reward}", "bad") if step.has_mistake else chip(reward)
+    paid = chip(f"✗ {reward}", "bad") if is_mistake else chip(reward)
     line = tag("span.clipped", view.in_a_line(episode, step))
     details = None
     if in_full:

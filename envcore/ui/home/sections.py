@@ -23,9 +23,8 @@ def welcome() -> None:
         who = tag("span.quiet", f"{name}, {context.service().caller.role} · ", sign_out)
         st.html(who, width="content")
     if context.may("play") and context.may("browse"):
-        name = context.name_input(placeholder="Your name", label_visibility="collapsed", width=170)
+        context.name_input(placeholder="Your name", label_visibility="collapsed", width=170)
         if once("demo").button("You against the agent", type="primary", icon=":material/swords:"):
-            context.remember_player(name)
             start_demo()
 
 
@@ -74,8 +73,6 @@ def _start_labelling() -> None:
     store = context.service().store
     if store.projects.all() or not context.may("manage"):
         st.switch_page("pages/label.py")
-    if name := st.session_state.get("name", "").strip():
-        context.remember_player(name)
     query = {"project": for_practice(store).id, "annotator": context.player()}
     st.switch_page("pages/label.py", query_params=query)
 

@@ -6,11 +6,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from envcore.core.data import Json
-from envcore.core.episode import Episode
-from envcore.ui.play import assisting, move_route, reward_panel
+from envcore.core.episode import Episode, is_challenge
+from envcore.ui.play import assisting, challenge, follow_ups, move_route, reward_panel
 from envcore.ui.play.saving import offer_to_save
 from envcore.ui.play.starting import start
-from envcore.ui.shared import context, rewards, words
+from envcore.ui.replay.details import score_explained
+from envcore.ui.shared import context, endings, rewards, words
 from envcore.ui.shared.episodes import heading
 from envcore.ui.shared.markup import notice, show, tag
 from envcore.ui.shared.shell import once
@@ -26,7 +27,9 @@ def toolbar(episode: Episode, view: View) -> None:
         with once("toolbar"):
             guidelines_button(view, episode)
             if episode.is_open:
-                assisting.controls(episode)
+                if not is_challenge(episode.header.run_id):
+                    with st.container(key="agent-controls", horizontal=True, width="content"):
+                        assisting.controls(episode)
                 with st.popover("Stop"):
                     st.caption("The episode is scored as it stands.")
                     st.button("End it here", on_click=_stop, args=(episode.id,), type="primary")
@@ -68,6 +71,7 @@ def board(
             view.play_directly(episode, _move, assisting.take_draft(), tab.address)
     with proposal:
         assisting.panel(episode, view)
+        follow_ups.offer(episode, view, _move)
     with reward:
         reward_panel.draw(episode, view)
 
@@ -87,13 +91,23 @@ def _result(episode: Episode, view: View) -> None:
     elif episode.result.score is None:
         is_paid = any(step.scored_reward is not None for step in episode.steps)
         total = f" Its rewards add up to {words.number(episode.total_reward)}."
+        show(endings.why_it_ended(episode))
         if (success := episode.result.success) is None:
             notice("This episode has no score, as nothing graded it.", total * is_paid)
         else:
             said = tag("b", "It is a success." if success else "It is not a success.")
             notice(said, total * is_paid, tone="good" if success else "warn")
     else:
-        show(rewards.scoreboard(context.service().episode(episode.id)))
+        whole = context.service().episode(episode.id)
+        show(
+            tag(
+                "div.stack",
+                rewards.scoreboard(whole),
+                endings.why_it_ended(episode),
+                score_explained(whole, view),
+            )
+        )
+    challenge.place(episode)
     with once("ending"):
         if st.button("Replay it", type="primary", icon=":material/history:"):
             st.switch_page("pages/replay.py", query_params={"episode": episode.id})

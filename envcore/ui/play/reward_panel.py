@@ -3,6 +3,7 @@
 from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.ui.charts import plots
+from envcore.ui.charts.colours import colours_in
 from envcore.ui.shared import provenance, rewards
 from envcore.ui.shared.components import chart, component
 from envcore.ui.shared.markup import Content, joined, tag
@@ -24,8 +25,9 @@ def content(episode: Episode, view: View) -> Json:
         above: Content = (rewards.headline(episode, step), view.feedback(episode, step))
     else:
         above = view.introduction(episode)
-    figure = plots.waterfall(step) if step and step.components else None
-    below = [rewards.reasons(step), provenance.of_step(view.env, step)] if step else None
+    colours = colours_in(episode.steps)
+    figure = plots.waterfall(step, colours) if step and step.components else None
+    below = [rewards.reasons(step, colours), provenance.of_step(view.env, step)] if step else None
     return {
         "episode": episode.id,
         "step": len(episode.steps),

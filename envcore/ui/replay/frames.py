@@ -1,18 +1,13 @@
 """An episode as frames: the world and the details at each position, counted from 1."""
 
-import json
-from collections.abc import Callable
-
-from envcore.core.contract.failures import failures_of
 from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.ui.charts import plots
-from envcore.ui.shared import provenance, rewards
-from envcore.ui.shared.markup import Content, chip, tag
-from envcore.ui.views import View, readable
+from envcore.ui.replay.details import Details
+from envcore.ui.shared.markup import tag
+from envcore.ui.views import View
 
 _REACH = 10
-_LONGEST_JSON = 60_000
 PLAYER = tag(
     "div",
     tag("div.transport"),
@@ -36,7 +31,7 @@ def outline(episode: Episode, view: View) -> Json:
         "episode": episode.id,
         "steps": len(episode.steps),
         "last": last_position(episode),
-        "mistakes": [step.index + 1 for step in episode.steps if step.has_mistake]
+        "mistakes": [index + 1 for index in view.env.mistakes(episode)]
         + [len(episode.steps) + 1] * bool(episode.refused_at_end),
         "transcript": view.transcript(episode),
     }
@@ -60,58 +55,14 @@ def frames(
     positions: range,
     view: View,
     options: Json,
+    details: Details,
     *,
     has_transcript: bool,
-    footer: Callable[[int], Content] = lambda position: None,
-    request_link: Callable[[int], Content] = lambda position: None,
 ) -> dict[int, Json]:
-    about = tag(
-        "div.stack", view.about(episode), readable.folded("Metadata", episode.header.metadata)
-    )
     return {
         position: {
             "world": None if has_transcript else tag("div", view.frame(episode, position, options)),
-            "details": tag(
-                "div.stack",
-                _details(episode, position, view, about, request_link(position)),
-                footer(position),
-            ),
+            "details": tag("div.stack", details.at(position)),
         }
         for position in positions
     }
-
-
-def _details(
-    episode: Episode, position: int, view: View, about: Content, request: Content
-) -> Content:
-    if position > len(episode.steps):
-        if episode.is_open:
-            return tag("div.notice.neutral", "Nobody has taken this step yet.")
-        is_told_below = episode.end_reason in [one.reason for one in episode.refused_at_end]
-        why = None if is_told_below else episode.end_reason
-        ending = tag("div.notice.neutral", "The episode ended before this step. ", why)
-        refusals = request, provenance.refusals(episode.refused_at_end)
-        return ending, _failures(episode, position, view), refusals, view.verdict(episode), about
-    step = episode.steps[position - 1]
-    # The log's index counts from 0, and would contradict the number above it.
-    fields = step.model_dump(mode="json", exclude={"index", "snapshot"})
-    raw = json.dumps({"step": position, **fields}, indent=2, ensure_ascii=False)
-    if len(raw) > _LONGEST_JSON:
-        raw = f"{raw[:_LONGEST_JSON]}\n… The episode's file has the rest."
-    return (
-        rewards.headline(episode, step),
-        _failures(episode, position, view),
-        view.feedback(episode, step),
-        rewards.reasons(step),
-        request,
-        provenance.of_step(view.env, step),
-        view.verdict(episode) if step.done else None,
-        about,
-        tag("details.raw", tag("summary", "This step as JSON"), tag("pre", raw)),
-    )
-
-
-def _failures(episode: Episode, position: int, view: View) -> Content:
-    firsts = failures_of(episode, view.env.failure_kinds)
-    names = [name for name, index in firsts.items() if index + 1 == position]
-    return tag("div.row", (chip(name, "bad") for name in names)) if names else None

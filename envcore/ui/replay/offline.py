@@ -3,10 +3,11 @@
 import json
 
 from envcore.core.episode import Episode
+from envcore.ui.replay.details import Details, score_explained
 from envcore.ui.replay.frames import PLAYER, frames, last_position, outline, timeline
 from envcore.ui.shared import words
 from envcore.ui.shared.components import asset
-from envcore.ui.shared.episodes import heading
+from envcore.ui.shared.episodes import heading_of
 from envcore.ui.shared.markup import tag
 from envcore.ui.shared.shell import styles
 from envcore.ui.views import view_of
@@ -19,7 +20,10 @@ def offline_page(episode: Episode) -> str:
     options, positions = view.first_options(episode), range(1, last_position(episode) + 1)
     data = outline(episode, view) | {"chart": {"figure": timeline(episode)}}
     has_transcript = bool(data["transcript"])
-    data["frames"] = frames(episode, positions, view, options, has_transcript=has_transcript)
+    details = Details(episode, view, score_explained(episode, view))
+    data["frames"] = frames(
+        episode, positions, view, options, details, has_transcript=has_transcript
+    )
     scripts = [asset(f"{name}.js") for name in ("keys", "transport")]
     # With no "<" left, users' text cannot end the script that holds it.
     embedded = json.dumps(data).replace("<", "\\u003c")
@@ -29,7 +33,7 @@ def offline_page(episode: Episode) -> str:
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
 <style>{styles()}{asset("offline/page.css")}</style></head>
-<body><main class="stApp">{heading(episode)}{PLAYER}</main>
+<body><main class="stApp">{heading_of(episode, has_parent=False)}{PLAYER}</main>
 <script>const DATA = {embedded};
 {"".join(scripts)}{asset("offline/page.js")}</script></body></html>
 """

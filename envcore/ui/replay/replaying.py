@@ -10,7 +10,8 @@ from envcore.core.episode import Episode
 from envcore.core.rerun import Verdict
 from envcore.runtime.service import why_not_runnable
 from envcore.ui.play.starting import take_over
-from envcore.ui.replay import keeping
+from envcore.ui.replay import keeping, stage
+from envcore.ui.replay.details import Details, score_explained
 from envcore.ui.replay.frames import PLAYER, frames, near, outline, timeline
 from envcore.ui.replay.model_calls import request_link
 from envcore.ui.review.publishing import regrade_offer
@@ -68,37 +69,38 @@ def position_in_url() -> int:
 def player(episode: Episode, view: View, options: Json) -> None:
     asked = st.session_state.get("player-view", {}).get("frames_near")
     position = asked or position_in_url()
+    presents, stored = is_presenting(), context.service().episode(episode.id)
     # Frames of another edition are out of date.
-    edition = content_hash([episode.id, len(episode.steps), episode.status, options])
+    edition = content_hash([episode.id, len(episode.steps), episode.status, options, presents])
     if st.session_state.get("outline", ("",))[0] != edition:
         about = "Reward components of each step, with the running total"
-        drawn = outline(episode, view) | {"chart": chart(timeline(episode), about)}
-        st.session_state["outline"] = edition, drawn
-    whole, forks = st.session_state["outline"][1], _forks(episode)
+        figure = None if presents else timeline(episode)
+        drawn = outline(episode, view) | {"chart": chart(figure, about)}
+        st.session_state["outline"] = edition, drawn, score_explained(stored, view)
+    _, whole, score = st.session_state["outline"]
+    forks = _forks(episode)
 
     def footer(position: int) -> Content:
         return tag("div", label_link(episode, position, "Label this step")), forks
 
+    requests = partial(request_link, episode)
+    details = Details(
+        episode, view, score, is_on_stage=presents, request_link=requests, footer=footer
+    )
+    has_transcript, positions = bool(whole["transcript"]), near(episode, position)
     data = {
         **whole,
         "edition": edition,
-        "presents": is_presenting(),
-        "obstacle": why_not_runnable(context.service().episode(episode.id))
-        if context.may("play")
-        else "A viewer cannot play.",
-        "frames": frames(
-            episode,
-            near(episode, position),
-            view,
-            options,
-            has_transcript=bool(whole["transcript"]),
-            footer=footer,
-            request_link=partial(request_link, episode),
-        ),
+        "presents": presents,
+        "obstacle": why_not_runnable(stored) if context.may("play") else "A viewer cannot play.",
+        "frames": frames(episode, positions, view, options, details, has_transcript=has_transcript),
         # Each request gets data that differs, and so an update, even if its frames do not.
         "asked": asked,
     }
-    result = component("player", PLAYER, "plot", "transport")(
+    if presents and not (episode.is_open or has_transcript):
+        data["last"] = data["result"] = stage.last_position(episode)
+        data["frames"][data["last"]] = stage.result_slide(stored, details)
+    result = component("player", PLAYER, "plot", "stage_fit", "transport")(
         key="player-view",
         data=data,
         on_frames_near_change=lambda: None,

@@ -9,7 +9,7 @@ from envcore import registry
 from envcore.store.episodes.results import Count, measure_of
 from envcore.store.episodes.selection import Selection
 from envcore.ui.charts.bar_charts import Bar, bar_chart
-from envcore.ui.charts.plots import colour
+from envcore.ui.charts.colours import distinct_colours
 from envcore.ui.runs.filters import episodes_address
 from envcore.ui.runs.label_confusions import label_confusions
 from envcore.ui.runs.training_steps import training_charts
@@ -38,10 +38,12 @@ def breakdowns(selection: Selection, count: int) -> None:
     if len(by_task) > 2 * _MOST_BARS:
         of_the_tasks = f", the lowest {_MOST_BARS} of {len(by_task):,}"
         by_task = sorted(by_task, key=lambda bar: bar.value)[:_MOST_BARS]
+    components = sorted(_counts(selection, "component"), key=lambda c: -c.total)
+    colours = distinct_colours(sorted(c.name for c in components))
     charts = {
         f"Reward by component, for an average episode{of_some}": [
-            Bar(c.name, c.total / rewarded, _having("component", c), c.episodes, colour(c.name))
-            for c in sorted(_counts(selection, "component"), key=lambda c: -c.total)
+            Bar(c.name, c.total / rewarded, _having("component", c), c.episodes, colours[c.name])
+            for c in components
         ],
         f"Mean {measure} by task{of_the_tasks}": by_task,
         "Mean reward of a decision, by difficulty": [

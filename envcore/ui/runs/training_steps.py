@@ -3,8 +3,8 @@
 import streamlit as st
 
 from envcore.store.episodes.selection import Selection
+from envcore.ui.charts.colours import distinct_colours
 from envcore.ui.charts.line_charts import Line, line_chart
-from envcore.ui.charts.plots import distinct_colours
 from envcore.ui.runs.filters import episodes_address
 from envcore.ui.shared import context
 from envcore.ui.shared.components import linked_chart

@@ -9,7 +9,7 @@ from envcore.core.episode import LABELLING, Episode
 from envcore.store.episodes.listings import Summary
 from envcore.store.episodes.notes import EpisodeNote
 from envcore.ui.shared import words
-from envcore.ui.shared.context import local_time, may
+from envcore.ui.shared.context import local_time, may, service
 from envcore.ui.shared.markup import Content, Tone, chip, link, table, tag
 from envcore.ui.views.readable import first_words
 
@@ -17,6 +17,13 @@ _THEIRS = ("foreign", "remote")
 
 
 def heading(episode: Episode) -> Markup:
+    parent_id = episode.header.parent_id
+    return heading_of(
+        episode, has_parent=bool(parent_id and service().store.listings.named([parent_id]))
+    )
+
+
+def heading_of(episode: Episode, *, has_parent: bool) -> Markup:
     scenario, header = episode.scenario, episode.header
     facts: list[Content] = [
         f"{header.player} · {scenario.collection or 'built-in'} · seed {scenario.seed}"
@@ -31,7 +38,8 @@ def heading(episode: Episode) -> Markup:
         facts = [f"{header.player} · OpenEnv server · seed {scenario.seed}"]
     if header.parent_id:
         number = (header.fork_step or 0) + 1
-        parent = link("its parent", "replay", episode=header.parent_id, step=number)
+        parent: Content = link("its parent", "replay", episode=header.parent_id, step=number)
+        parent = parent if has_parent else "an episode that is not here"
         facts += [" · forked from ", parent, f" at step {number}"]
     marks = _marks(episode.status, bool(header.parent_id), episode.assisted)
     marks += [chip("live back end", "accent")] * (header.origin == "live")

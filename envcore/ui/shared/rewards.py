@@ -1,11 +1,13 @@
 """Why a step earned its reward, and how an episode's score compares."""
 
+from collections.abc import Mapping
+
 from markupsafe import Markup
 
 from envcore import registry
 from envcore.core.episode import Episode, Step
 from envcore.evaluation.agents.autoplay import dry_run
-from envcore.ui.charts.plots import colour
+from envcore.runtime.service import why_not_runnable
 from envcore.ui.shared import words
 from envcore.ui.shared.markup import Tone, tag
 
@@ -22,12 +24,12 @@ def headline(episode: Episode, step: Step) -> Markup:
     return tag("div.reward", who, tag("b", paid))
 
 
-def reasons(step: Step) -> Markup:
+def reasons(step: Step, colours: Mapping[str, str]) -> Markup:
     return tag(
         "div.reasons",
         (
             (
-                tag("span.swatch", style=f"background:{colour(part.name)}"),
+                tag("span.swatch", style=f"background:{colours[part.name]}"),
                 tag(f"b.toned.{_tone(part.value)}", words.signed(part.value)),
                 tag("span", tag("b", part.name), ": ", tag("span.quiet", part.reason)),
             )
@@ -43,8 +45,9 @@ def _tone(value: float) -> Tone:
 def scoreboard(episode: Episode) -> Markup:
     """The score beside the oracle's and the heuristic's on the same scenario."""
     scores = {"Score": episode.result.score}
+    agents = () if why_not_runnable(episode) else registry.environment(episode.scenario.env).agents
     for title, agent in (("Best possible", "oracle"), ("Heuristic", "heuristic")):
-        if agent in getattr(registry.reader(episode.scenario.env), "agents", ()):
+        if agent in agents:
             scores[title] = dry_run(agent, episode.scenario, episode.rules).result.score
     return tag(
         "div.scores",

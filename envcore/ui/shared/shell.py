@@ -19,7 +19,8 @@ def set_up_page() -> None:
     st.logo(asset("icon.svg"))
     st.html(f"<style>{styles()}</style>")
     st.container(key="unseen").html(
-        f"<script>{asset('page.js')}</script>", unsafe_allow_javascript=True
+        f"<script>{asset('page.js')}\n{{{asset('connection.js')}}}</script>",
+        unsafe_allow_javascript=True,
     )
     # Always there, so that an error does not shift the page's elements and redraw them all.
     with st.empty():

@@ -1,8 +1,9 @@
 """What a view provides, and the plain one: observations in words, and a form for each action."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 from markupsafe import Markup
@@ -16,12 +17,19 @@ from envcore.core.scenario import Task
 from envcore.store.collections import CollectionSummary
 from envcore.ui.library.imports import file_importer
 from envcore.ui.shared import context, words
-from envcore.ui.shared.markup import Content, show, table, tag
+from envcore.ui.shared.markup import Content, chip, link, show, table, tag
 from envcore.ui.views import boards, readable
 from envcore.ui.views.schema_form import action_form
 
 Move = Callable[[str, int, Json], None]
 """Takes a step, given the episode's id, the step count that it is meant for, and the action."""
+
+
+class FollowUp(NamedTuple):
+    label: str
+    actions: Sequence[Json]
+    opens_form: bool = False
+    """Its one action is filled into the form, and not taken."""
 
 
 def subject_key(episode: Episode) -> str:
@@ -147,9 +155,13 @@ class View:
 
     def summary(self, episode: Episode) -> Content:
         """An episode that has ended, at a glance."""
+        mistakes = self.env.mistakes(episode)
         rows = (
             (
-                str(s.index + 1),
+                (
+                    link(str(s.index + 1), "replay", episode=episode.id, step=s.index + 1),
+                    (" ", chip("mistake", "bad")) if s.index in mistakes else None,
+                ),
                 self.in_a_line(episode, s),
                 episode.actor(s),
                 words.reward(s.scored_reward),
@@ -161,6 +173,18 @@ class View:
     def verdict(self, episode: Episode) -> Content:
         """Why an episode that has ended got its score, where the steps do not show it."""
         return None
+
+    def score_explained(self, episode: Episode) -> Content:
+        """How an ended episode's score is worked out. It is handed the whole, hidden parts too."""
+        return None
+
+    def follow_ups(self, episode: Episode) -> list[FollowUp]:
+        """What Play offers to do about the last step, such as retrying or undoing it."""
+        return []
+
+    def answers_of_a_room(self, entries: Sequence[Episode], agent: Episode) -> list[Content]:
+        """Slides on how the players of one scenario answered, beside an agent."""
+        return []
 
     def about(self, episode: Episode) -> Content:
         """What is known of the whole episode, which Replay shows beside every step."""

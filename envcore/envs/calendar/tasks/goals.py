@@ -1,6 +1,7 @@
 """What a task asks for, as conditions on the final world. How it got there does not matter."""
 
 from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from envcore.core.data import Frozen, Json
@@ -12,6 +13,13 @@ from envcore.envs.calendar.world.times import MINUTE, Span, written
 
 Check = tuple[str, bool]
 """A condition's name, and whether it holds."""
+Aspect = Literal["time", "length", "people", "room", "reply", "location", "details"]
+
+
+class Condition(NamedTuple):
+    aspect: Aspect
+    text: str
+    holds: bool
 
 
 class EventGoal(Frozen):
@@ -44,46 +52,58 @@ class EventGoal(Frozen):
         times = "once" if self.count == 1 else f"{self.count} times"
         is_meeting = all(o.event.get("eventType", "default") == "default" for o in found)
         first = [] if self.replaces else [(f"{name} is booked, {times}", exists and is_meeting)]
-        conditions = self._conditions(world, found if exists else [])
-        return first + [(f"{name} {text}", exists and holds) for text, holds in conditions]
+        conditions = self.conditions(world, found if exists else [])
+        return first + [(f"{name} {text}", exists and holds) for _, text, holds in conditions]
 
     def is_met(self, world: World, found: Sequence[Occurrence]) -> bool:
-        return all(holds for _, holds in self._conditions(world, found))
+        return all(condition.holds for condition in self.conditions(world, found))
 
-    def _conditions(self, world: World, found: Sequence[Occurrence]) -> Iterator[Check]:
+    def conditions(self, world: World, found: Sequence[Occurrence]) -> Iterator[Condition]:
         if self.starts:
-            yield "starts at the right time", sorted(o.start for o in found) == sorted(self.starts)
+            starts = sorted(o.start for o in found) == sorted(self.starts)
+            yield Condition("time", "starts at the right time", starts)
         if window := self.window:
-            yield "lies in the time asked for", all(_within(o[:2], [window]) for o in found)
+            lies = all(_within(o[:2], [window]) for o in found)
+            yield Condition("time", "lies in the time asked for", lies)
         if self.minutes:
             lasts = all(o.end - o.start == self.minutes * MINUTE for o in found)
-            yield f"lasts {self.minutes} minutes", lasts
+            yield Condition("length", f"lasts {self.minutes} minutes", lasts)
         if self.people:
-            yield "has the right people", all(self._has_its_people(world, o) for o in found)
+            are_right = all(self._has_its_people(world, o) for o in found)
+            yield Condition("people", "has the right people", are_right)
         if self.all_free:
-            yield "is within everyone's working hours", all(self._at_work(world, o) for o in found)
-            yield "clashes with nothing", all(_within(o[:2], self._free(world, o)) for o in found)
+            at_work = all(self._at_work(world, o) for o in found)
+            yield Condition("time", "is within everyone's working hours", at_work)
+            are_free = all(_within(o[:2], self._free(world, o)) for o in found)
+            yield Condition("time", "clashes with nothing", are_free)
         if self.earliest:
-            yield "takes the earliest slot", all(self._is_earliest(world, o) for o in found)
+            is_first = all(self._is_earliest(world, o) for o in found)
+            yield Condition("time", "takes the earliest slot", is_first)
         if self.seats:
-            yield "has one room, free and large enough", all(self._seated(world, o) for o in found)
+            is_seated = all(self._seated(world, o) for o in found)
+            yield Condition("room", "has one room, free and large enough", is_seated)
         if self.reply:
             guests = [attendee(o.event, self.reply[0]) or {} for o in found]
-            yield (
-                f"is {self.reply[1]}",
-                all(g.get("responseStatus") == self.reply[1] for g in guests),
-            )
+            has_replied = all(guest.get("responseStatus") == self.reply[1] for guest in guests)
+            yield Condition("reply", f"is {self.reply[1]}", has_replied)
         if self.location:
             places = [comparable(o.event.get("location", "")) for o in found]
-            yield "has the right location", all(p == comparable(self.location) for p in places)
+            is_there = all(place == comparable(self.location) for place in places)
+            yield Condition("location", "has the right location", is_there)
         if kept := self.kept:
             same = all(details(o.event).items() >= kept.items() for o in found)
-            yield "keeps its other details", same
+            yield Condition("details", "keeps its other details", same)
+
+    def first_slot(self, world: World, found: Occurrence) -> Span | None:
+        """The earliest time in the window at which everyone is at work and free."""
+        length = (self.minutes or 0) * MINUTE
+        slots = (s for s in self._free(world, found, at_work=True) if s[1] - s[0] >= length)
+        return next(((start, start + length) for start, _ in slots), None)
 
     def _has_its_people(self, world: World, found: Occurrence) -> bool:
         people = participants(world, found.event)
         taking_part = self.reply or all(blocks(found.event, email) for email in people)
-        has_unasked_room = not self.seats and _rooms(world, found.event)
+        has_unasked_room = not self.seats and rooms_of(world, found.event)
         return people == set(self.people or ()) and bool(taking_part) and not has_unasked_room
 
     def _at_work(self, world: World, found: Occurrence) -> bool:
@@ -95,12 +115,11 @@ class EventGoal(Frozen):
         return free(world, self.people or (), window, working_hours=at_work, but_for=own)
 
     def _is_earliest(self, world: World, found: Occurrence) -> bool:
-        length = (self.minutes or 0) * MINUTE
-        slots = [s for s in self._free(world, found, at_work=True) if s[1] - s[0] >= length]
-        return bool(slots) and found.start == slots[0][0]
+        slot = self.first_slot(world, found)
+        return slot is not None and found.start == slot[0]
 
     def _seated(self, world: World, found: Occurrence) -> bool:
-        rooms = _rooms(world, found.event)
+        rooms = rooms_of(world, found.event)
         has_one = len(rooms) == 1 and blocks(found.event, rooms[0])
         return has_one and world["users"][rooms[0]]["seats"] >= self.seats
 
@@ -122,7 +141,7 @@ def comparable(text: str) -> str:
 
 def participants(world: World, event: Json) -> set[str]:
     everyone = {event["calendar"], *(guest["email"] for guest in event.get("attendees", ()))}
-    return everyone - set(_rooms(world, event))
+    return everyone - set(rooms_of(world, event))
 
 
 def details(event: Json) -> Json:
@@ -140,7 +159,7 @@ def details(event: Json) -> Json:
     }
 
 
-def _rooms(world: World, event: Json) -> list[str]:
+def rooms_of(world: World, event: Json) -> list[str]:
     guests = (guest["email"] for guest in event.get("attendees", ()))
     return [email for email in guests if "seats" in world["users"].get(email, {})]
 

@@ -37,7 +37,7 @@ def judge(scenario: Scenario, world: World, *, at_the_end: bool = False) -> Judg
     off_by_a_zone = []
     for goal in map(EventGoal.model_validate, scenario.hidden["events"]):
         replaced = [old for old in lost if old.event["id"] in goal.replaces]
-        found = [new for new in gained if _serves(new.event, goal)]
+        found = [new for new in gained if serves(new.event, goal)]
         untouched = len(goal.replaces) - len(replaced)
         checks += goal.checks(world, found, touched=bool(replaced or found) and not untouched)
         if at_the_end and _is_off_by_a_zone(goal, found, world, zone):
@@ -73,7 +73,7 @@ def _is_off_by_a_zone(
     )
 
 
-def _serves(event: Json, goal: EventGoal) -> bool:
+def serves(event: Json, goal: EventGoal) -> bool:
     same_title = comparable(event.get("summary", "")) == comparable(goal.title)
     return same_title or event["id"] in goal.replaces
 

@@ -13,11 +13,12 @@ from envcore.envs.calendar.failures import FAULTS
 from envcore.envs.calendar.tasks.setup import SANDBOX, guidelines
 from envcore.envs.calendar.view import controls, sentences
 from envcore.envs.calendar.view.board import board
-from envcore.envs.calendar.view.step_frame import step_frame
+from envcore.envs.calendar.view.follow_ups import follow_ups
+from envcore.envs.calendar.view.step_frame import step_frame, wrong_time_on_the_grid
 from envcore.store.collections import CollectionSummary
 from envcore.ui.shared import context
 from envcore.ui.shared.markup import Content, tag
-from envcore.ui.views.base import Move, View
+from envcore.ui.views.base import FollowUp, Move, View
 
 
 class CalendarView(View):
@@ -56,6 +57,9 @@ class CalendarView(View):
     def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
         board(episode, move, draft)
 
+    def follow_ups(self, episode: Episode) -> list[FollowUp]:
+        return follow_ups(episode)
+
     def proposal(self, episode: Episode, action: Json) -> Content:
         return sentences.proposed_call(action)
 
@@ -81,7 +85,12 @@ class CalendarView(View):
         return sentences.checklist(episode)
 
     def summary(self, episode: Episode) -> Content:
-        parts = (sentences.request(episode), self.verdict(episode), super().summary(episode))
+        parts = (
+            sentences.request(episode),
+            self.verdict(episode),
+            wrong_time_on_the_grid(episode),
+            super().summary(episode),
+        )
         return tag("div.stack", parts)
 
     def collection_options(self, summary: CollectionSummary) -> Json:

@@ -15,9 +15,8 @@ from envcore.core.episode import Episode
 from envcore.core.world import Tables
 from envcore.envs.calendar.download import own_events
 from envcore.envs.calendar.ics import IcsFormat
-from envcore.envs.calendar.view.grid import city
 from envcore.envs.calendar.world.agenda import readable_calendars
-from envcore.envs.calendar.world.times import FIRST_DAY, LAST_DAY
+from envcore.envs.calendar.world.times import FIRST_DAY, LAST_DAY, city
 from envcore.ui.views.base import subject_key
 
 _PARAMETERS = ("week", "zone", "show")
@@ -31,7 +30,7 @@ def zone_switch(episode: Episode) -> ZoneInfo:
     zones = {f"{city(name)} time": name for name in names}
     chosen = next(name for name in (*_asked(episode, "zone"), *zones) if name in zones)
     key, on_change = _widget_state(episode, "zone", chosen)
-    st.selectbox(
+    st.container(key="zone-switch", width="content").selectbox(
         "Time zone",
         zones,
         list(zones).index(chosen),

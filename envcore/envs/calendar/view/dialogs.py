@@ -10,6 +10,7 @@ from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.core.tools import tool_call
 from envcore.envs.calendar.drafts import as_edited, usable_arguments
+from envcore.envs.calendar.series_split import can_split, ending_before, starting_at
 from envcore.envs.calendar.tools import TOOLS
 from envcore.envs.calendar.tools.base import listing
 from envcore.envs.calendar.view.forms import tool_form
@@ -17,10 +18,12 @@ from envcore.envs.calendar.view.inputs import Inputs
 from envcore.envs.calendar.view.pickers import Pickers
 from envcore.envs.calendar.view.sentences import request
 from envcore.envs.calendar.world.occurrences import attendee
-from envcore.ui.shared import words
+from envcore.ui.play.follow_ups import take_in_turn
+from envcore.ui.shared import context, words
 from envcore.ui.shared.markup import notice, show, tag
 from envcore.ui.views.base import Move
 
+_FOLLOWING, _WHOLE = "This and following", "The whole series"
 _REPLIES = {"Accept": "accepted", "Maybe": "tentative", "Decline": "declined"}
 
 
@@ -33,9 +36,18 @@ class Turn:
     pickers: Pickers
 
     def send(self, tool_name: str, arguments: Json) -> None:
-        action = tool_call(tool_name, arguments)
-        self.move(self.episode.id, len(self.episode.steps), action)
+        self.take(tool_call(tool_name, arguments))
+
+    def take(self, *actions: Json) -> None:
+        take_in_turn(self.episode, actions, self.move)
         st.rerun()
+
+    def series_to_split(self, calendar_id: str, instance: Json) -> Json | None:
+        """It takes two steps, so it is not offered where a single one is being corrected."""
+        series = self.pickers.event(calendar_id, instance["recurringEventId"])
+        if not series or series["calendar"] != calendar_id or not can_split(series, instance):
+            return None
+        return series if context.service().store.listings.named([self.episode.id]) else None
 
 
 def open_tool(turn: Turn, tool_name: str, given: Json, *, is_proposed: bool = False) -> None:
@@ -93,9 +105,13 @@ def _event(turn: Turn, calendar_id: str, event_id: str, key: str) -> None:
     if event.get("hidden"):
         notice("This time is taken. You may not see what by.")
         return
+    split = None
     if series_id := event.get("recurringEventId"):
-        scopes = {"This event": event_id, "The whole series": series_id}
-        event_id = scopes[st.radio("Change", scopes, horizontal=True, key=f"scope-{key}")]
+        series = turn.series_to_split(calendar_id, event)
+        scopes = ["This event", *[_FOLLOWING] * bool(series), _WHOLE]
+        scope = st.radio("Change", scopes, horizontal=True, key=f"scope-{key}")
+        event_id = series_id if scope == _WHOLE else event_id
+        split = series if scope == _FOLLOWING else None
     target = {"calendarId": calendar_id, "eventId": event_id}
 
     if event["calendar"] != calendar_id and (guest := attendee(event, calendar_id)):
@@ -110,8 +126,12 @@ def _event(turn: Turn, calendar_id: str, event_id: str, key: str) -> None:
     arguments = tool_form(TOOLS["patch_event"], turn.pickers, inputs, target, key, fixed=target)
     with send_row():
         if st.button("Save", type="primary") and not inputs.problems:
+            if split:
+                turn.take(ending_before(split, event), starting_at(split, event, arguments))
             turn.send("patch_event", arguments)
         if st.button("Delete", icon=":material/delete:"):
+            if split:
+                turn.take(ending_before(split, event))
             turn.send("delete_event", target)
         show_problems(inputs)
 

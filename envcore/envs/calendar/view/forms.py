@@ -1,6 +1,7 @@
 """A tool's form: pickers for people, events and times, and the usual inputs for the rest."""
 
 from collections.abc import Collection
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ import streamlit as st
 from envcore.core.data import Json
 from envcore.envs.calendar.tools.base import Tool, listing
 from envcore.envs.calendar.tools.fields import MAX_REMINDER_MINUTES
-from envcore.envs.calendar.view.inputs import Inputs
+from envcore.envs.calendar.view.inputs import Inputs, keeping_edits
 from envcore.envs.calendar.view.pickers import Pickers
 from envcore.envs.calendar.view.time_pickers import (
     pick_instant,
@@ -68,12 +69,12 @@ def tool_form(
         target: Json = {f: arguments[f] for f in _TARGETS if f in arguments}
         present = pickers.present(tool.tool_name, target) if edits else {}
         initial = _STARTING_VALUES | present | given
-        # What is typed is kept when the target changes, unless it was about that target.
+        # An input starts from its target's present value, and so is a new one for each target.
         about = target if edits or name in _TARGETS else ""
-        field = _Field(
-            name, fields[name], name in required, pickers, inputs, arguments, f"{key}{about}{name}"
-        )
-        with main if name in leading or not more else more:
+        own_key = f"{key}{about}{name}|"
+        field = _Field(name, fields[name], name in required, pickers, inputs, arguments, own_key)
+        keeping = nullcontext() if name in _TARGETS else keeping_edits(f"{key}{name}", own_key)
+        with main if name in leading or not more else more, keeping:
             entered = field.draw(initial)
         for argument, value in entered.items():
             if tool.tool_name.startswith("patch_") and name not in required:

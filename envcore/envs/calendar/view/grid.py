@@ -11,20 +11,30 @@ from envcore.core.world import Tables
 from envcore.envs.calendar.world.agenda import Entry
 from envcore.envs.calendar.world.availability import gaps, working_spans
 from envcore.envs.calendar.world.occurrences import attendee, blocks
-from envcore.envs.calendar.world.times import MINUTE, Span, local, midnight
+from envcore.envs.calendar.world.times import MINUTE, Span, city, local, midnight
 from envcore.ui.shared.markup import tag
 
 _COLOURS = ("#6a63ee", "#0d9488", "#d97706", "#db2777", "#2f8fdd", "#65a30d", "#b45309", "#9333ea")
 _MINUTES_A_DAY = 24 * 60
 # An event is drawn at least this long, so that its title fits.
-_SHORTEST = 25
-_SIGNS = {"added": "+", "moved": "→", "changed": "✎", "removed": "✕", "was here": "←"}
+_SHORTEST, _SHORTEST_MARKED = 25, 100
+_LEAST_IN_VIEW = 9 * 60
+_SIGNS = {
+    "added": "+",
+    "moved": "→",
+    "changed": "✎",
+    "removed": "✕",
+    "was here": "←",
+    "wanted": "◎",
+}
 
 
 @dataclass(frozen=True)
 class Week:
     monday: date
     zone: ZoneInfo
+    other_days: frozenset[date] = frozenset()
+    """Of other weeks, drawn beside this one: where an event came from, or should have gone."""
 
     @classmethod
     def around(cls, day: date, zone: ZoneInfo) -> "Week":
@@ -32,11 +42,11 @@ class Week:
 
     @property
     def days(self) -> list[date]:
-        return [self.monday + timedelta(days=number) for number in range(7)]
+        return sorted({*(self.monday + timedelta(days=n) for n in range(7)), *self.other_days})
 
     @property
     def span(self) -> Span:
-        return self.span_of(self.days[0])[0], self.span_of(self.days[-1])[1]
+        return self.span_of(self.monday)[0], self.span_of(self.monday + timedelta(days=6))[1]
 
     def span_of(self, day: date) -> Span:
         return midnight(day, self.zone), midnight(day + timedelta(days=1), self.zone)
@@ -49,10 +59,6 @@ class Week:
         return _clock_minutes(start), last
 
 
-def city(zone: ZoneInfo | str) -> str:
-    return str(zone).rpartition("/")[2].replace("_", " ")
-
-
 def week_grid(world: Tables, shown: Sequence[str], entries: Sequence[Entry], week: Week) -> Markup:
     """`shown` are the calendars' ids, the acting user's first."""
     colours = {key: _COLOURS[number % len(_COLOURS)] for number, key in enumerate(shown)}
@@ -63,31 +69,50 @@ def week_grid(world: Tables, shown: Sequence[str], entries: Sequence[Entry], wee
         all_day = (_event(e, colours, week, day, "") for e in today if "date" in e.event["start"])
         heads.append(tag("div.day-head", tag("b", f"{day:%a} {day.day} {day:%b}"), all_day))
         timed = [entry for entry in today if "dateTime" in entry.event["start"]]
+        # What a step changed lies over the rest, so that no neighbour squeezes it.
+        layers = [e for e in timed if not e.mark], [e for e in timed if e.mark]
         events = (
-            _event(entry, colours, week, day, place) for entry, place in _placed(timed, week, day)
+            _event(entry, colours, week, day, place)
+            for layer in layers
+            for entry, place in _placed(layer, week, day)
         )
         hours = _working_hours(world, colours, week, day)
         columns.append(tag("div.day", hours, events, **{"data-day": day.isoformat()}))
     clock = tag("div.clock", (tag("div", f"{hour:02}:00") for hour in range(24)))
     corner = tag("div.day-head.quiet", f"{local(week.span[0], week.zone):%Z}")
+    first, last = _in_view(world, shown[0], entries, week)
+    share = (last - first) / _MINUTES_A_DAY
+    widths = (_width(day, entries, week) for day in week.days)
     body = tag(
         "div.week-body",
         tag("div.week-row.week-head", corner, heads),
         tag("div.week-row.week-hours", clock, columns),
         tabindex="0",
-        **{"data-scroll": f"{_first_in_view(world, shown[0], entries, week) / _MINUTES_A_DAY:.4f}"},
+        style=f"--pt-days:{' '.join(widths)};--pt-share-in-view:{share:.4f}",
+        **{"data-scroll": f"{first / _MINUTES_A_DAY:.4f}"},
     )
     return tag("div.week", body, _legend(world, colours))
 
 
-def _first_in_view(world: Tables, me: str, entries: Sequence[Entry], week: Week) -> int:
-    """Minutes after midnight: just before what changed, or else before the working day."""
-    changed = [e.start for e in entries if e.mark and "dateTime" in e.event["start"]]
-    if changed:
-        clocks = [local(start, week.zone) for start in changed]
-        return max(min(clock.hour for clock in clocks) - 2, 0) * 60
-    opens = list(working_spans(world["users"][me], week.span))[1][0]
-    return max(local(opens, week.zone).hour * 60 - 45, 0)
+def _in_view(world: Tables, me: str, entries: Sequence[Entry], week: Week) -> tuple[int, int]:
+    """Minutes after midnight: around all that is marked, or else the working day."""
+    marked = [e for e in entries if e.mark and "dateTime" in e.event["start"]]
+    spans = [week.minutes(e[1:3], local(e.start, week.zone).date()) for e in marked]
+    if not spans:
+        opens = list(working_spans(world["users"][me], week.span))[1][0]
+        first = max(local(opens, week.zone).hour * 60 - 45, 0)
+        return first, first + _LEAST_IN_VIEW + 60
+    first = min(start for start, _ in spans) - 45
+    last = max(max(end, start + _SHORTEST_MARKED) for start, end in spans) + 45
+    length = min(max(last - first, _LEAST_IN_VIEW), _MINUTES_A_DAY)
+    first = min(max((first + last - length) // 2, 0), _MINUTES_A_DAY - length)
+    return first, first + length
+
+
+def _width(day: date, entries: Sequence[Entry], week: Week) -> str:
+    marked = sum(bool(e.mark) and local(e.start, week.zone).date() == day for e in entries)
+    share = 1 + 0.6 * min(marked, 2) if marked else 0.6 if day.weekday() > 4 else 1
+    return f"minmax(0,{share:g}fr)"
 
 
 def _placed(entries: Sequence[Entry], week: Week, day: date) -> Iterator[tuple[Entry, str]]:
@@ -96,7 +121,7 @@ def _placed(entries: Sequence[Entry], week: Week, day: date) -> Iterator[tuple[E
     lanes: list[int] = []
     for entry in sorted(entries, key=lambda entry: (entry.start, -entry.end)):
         start, end = week.minutes((entry.start, entry.end), day)
-        end = max(end, start + _SHORTEST)
+        end = max(end, start + (_SHORTEST_MARKED if entry.mark else _SHORTEST))
         if all(until <= start for until in lanes):
             clusters.append([])
             lanes = []
@@ -105,8 +130,9 @@ def _placed(entries: Sequence[Entry], week: Week, day: date) -> Iterator[tuple[E
         clusters[-1].append((entry, start, end, lane))
     for cluster in clusters:
         # The rest of the width stays free to drag on.
-        width = 84 / (max(lane for *_, lane in cluster) + 1)
+        width = (100 if cluster[0][0].mark else 84) / (max(lane for *_, lane in cluster) + 1)
         for entry, start, end, lane in cluster:
+            end = week.minutes((entry.start, entry.end), day)[1] if entry.mark else end
             yield entry, f"{_height(start, end)};left:{lane * width:.1f}%;width:{width:.1f}%"
 
 
@@ -123,6 +149,7 @@ def _event(entry: Entry, colours: dict[str, str], week: Week, day: date, place: 
         "unsure": reply in ("needsAction", "tentative") or not blocks(event, entry.calendar),
         "marked": entry.mark,
         "gone": entry.mark in ("removed", "was here"),
+        "wanted": entry.mark == "wanted",
     }
     mark = tag("span.mark", f"{_SIGNS[entry.mark]} {entry.mark}") if entry.mark else None
     facts = (title, times, event.get("location"), event.get("description", "")[:200])

@@ -74,6 +74,23 @@ class Inputs:
         return fits
 
 
+@contextmanager
+def keeping_edits(field: str, prefix: str) -> Iterator[None]:
+    """Around the inputs whose keys begin with `prefix`. When a field gets new inputs, they take
+    what was edited in the old ones."""
+    state = st.session_state
+    memory = state.setdefault(f"edits of {field}", {"prefix": prefix, "began": {}, "edits": {}})
+    if memory["prefix"] != prefix:
+        state.update({prefix + part: value for part, value in memory["edits"].items()})
+        memory |= {"prefix": prefix, "began": {}}
+    yield
+    for name in (str(name) for name in state if str(name).startswith(prefix)):
+        part = name.removeprefix(prefix)
+        is_edited = memory["began"].setdefault(part, state[name]) != state[name]
+        if is_edited or part in memory["edits"]:
+            memory["edits"][part] = state[name]
+
+
 def choice_or_other(
     label: str, options: Mapping[str, str], value: str | None, other: tuple[str, str], key: str
 ) -> str | None:

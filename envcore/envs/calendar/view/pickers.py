@@ -7,13 +7,13 @@ import streamlit as st
 from envcore.core.data import Json, quoted
 from envcore.core.world import Tables
 from envcore.envs.calendar.tools.fields import Attendee, is_address
-from envcore.envs.calendar.view.grid import Week, city
+from envcore.envs.calendar.view.grid import Week
 from envcore.envs.calendar.view.inputs import Inputs, choice_or_other
 from envcore.envs.calendar.world.access import group_of, role_on, seen_on
 from envcore.envs.calendar.world.agenda import agenda, readable_calendars
 from envcore.envs.calendar.world.occurrences import find_event
 from envcore.envs.calendar.world.resources import rule_resource
-from envcore.envs.calendar.world.times import local
+from envcore.envs.calendar.world.times import city, local
 
 
 @dataclass(frozen=True)

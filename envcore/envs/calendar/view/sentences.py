@@ -1,15 +1,18 @@
 """The request, a tool call with its result, and the checks, in words."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from markupsafe import Markup
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
-from envcore.envs.calendar.view.grid import city
-from envcore.envs.calendar.world.times import instant_of, local, parse_instant
-from envcore.ui.shared import words
+from envcore.envs.calendar.tasks.blame import failed_checks
+from envcore.envs.calendar.view.error_wording import for_a_person
+from envcore.envs.calendar.world.times import city, instant_of, local, parse_instant
+from envcore.ui.shared import endings, words
 from envcore.ui.shared.markup import Content, Tone, chip, tag
 
 _MOST_LINES = 40
@@ -40,9 +43,13 @@ def call_in_words(episode: Episode, step: Step) -> Content:
         status = chip("ends the episode")
     title = tag("div.row", tag("b", words.sentence_case(observation["tool_name"])), status)
     if failure := observation["failure"]:
-        message = tag("div", observation["error"]["message"])
-        tone = _STATUS_TONES[observation["status"]]
-        return title, tag(f"div.notice.{tone}", message, tag("div.quiet", failure["hint"]))
+        message, tone = observation["error"]["message"], _STATUS_TONES[observation["status"]]
+        told = (
+            tag("summary", "As an agent is told it"),
+            tag("div.quiet", message, " ", failure["hint"]),
+        )
+        said = for_a_person(failure, message, episode.scenario.world["users"])
+        return title, tag(f"div.notice.{tone}", tag("div", said), tag("details.raw", told))
     world = episode.scenario.world
     wording = _Wording(ZoneInfo(episode.scenario.brief["timeZone"]), world["users"])
     done = _DONE.get(observation["tool_name"])
@@ -50,7 +57,8 @@ def call_in_words(episode: Episode, step: Step) -> Content:
         [done] if done else list(wording.result(observation["result"])) or ["Nothing was found."]
     )
     more = f"And {len(lines) - _MOST_LINES:,} more." if len(lines) > _MOST_LINES else None
-    return title, tag("div.result", (tag("div", line) for line in lines[:_MOST_LINES]), more)
+    zone = tag("div.quiet", f"Times are in {wording.zone_named}.") if wording.zone_named else None
+    return title, tag("div.result", (tag("div", line) for line in lines[:_MOST_LINES]), more), zone
 
 
 def proposed_call(action: Json) -> Content:
@@ -63,6 +71,11 @@ def proposed_call(action: Json) -> Content:
 
 
 def _plainly(value: object) -> str:
+    if isinstance(value, dict) and isinstance(value.get("dateTime"), str):
+        with suppress(ValueError):
+            at = datetime.fromisoformat(value["dateTime"])
+            zone = f"in {city(value['timeZone'])}" if value.get("timeZone") else at.tzname() or ""
+            return f"{at:%a} {at.day} {at:%b %Y}, {at:%H:%M} {zone}".strip()
     if isinstance(value, dict | list):
         return ", ".join(map(_plainly, value.values() if isinstance(value, dict) else value))
     return str(value)
@@ -72,13 +85,12 @@ def checklist(episode: Episode) -> Content:
     standing = episode.world_after(len(episode.steps)).get("standing", {}).get("task")
     if not standing:
         return None
-    harms = [(f"{harm}, which was not asked for", False) for harm in standing["harms"]]
-    checks = [(check["name"], check["holds"]) for check in standing["checks"]]
-    lines = (
-        tag(f"div.toned.{'good' if holds else 'bad'}", f"{'✓' if holds else '✗'} {name}")
-        for name, holds in (*checks, *(harms or [("Nothing else was harmed", True)]))
-    )
-    return tag("div.checks", tag("div.label", "Checks"), lines)
+    failed = [endings.failed_check(episode, check) for check in failed_checks(episode)]
+    held = [check["name"] for check in standing["checks"] if check["holds"]]
+    held += ["Nothing else was harmed"] * (not standing["harms"])
+    lines = tag("div.checks", (tag("div.toned.good", f"✓ {name}") for name in held))
+    title = "Checks: the score is 1 only if all of them hold"
+    return tag("div.stack.verdict", tag("div.label", title), failed, lines)
 
 
 class _Wording:
@@ -86,6 +98,8 @@ class _Wording:
 
     def __init__(self, zone: ZoneInfo, users: dict[str, Json]) -> None:
         self._zone, self._users = zone, users
+        self.zone_named = ""
+        """Set once it has written a time of day."""
 
     def result(self, result: Json) -> Iterator[Content]:
         if "outcome" in result:
@@ -121,6 +135,9 @@ class _Wording:
         return tag("b", item["summary"]), f", {item.get('accessRole') or city(item['timeZone'])}"
 
     def _event_details(self, event: Json) -> Iterator[Content]:
+        if (own := event["start"].get("timeZone", self._zone.key)) != self._zone.key:
+            start = local(instant_of(event["start"], self._zone), ZoneInfo(own))
+            yield f"It was set for {start:%H:%M} in {city(own)}."
         yield from (event[field] for field in ("location", "description") if field in event)
         for guest in event.get("attendees", ()):
             reply = guest["responseStatus"].replace("needsAction", "invited")
@@ -136,6 +153,7 @@ class _Wording:
         day = f"{first:%a} {first.day} {first:%b}"
         if "date" in start:
             return f"{day}, all day"
+        self.zone_named = city(self._zone)
         end_day = f"{last:%a} " if last.date() != first.date() else ""
         return f"{day}, {first:%H:%M}–{end_day}{last:%H:%M}"
 

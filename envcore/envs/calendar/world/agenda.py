@@ -10,7 +10,7 @@ from envcore.envs.calendar.world.access import role_on, seen_on
 from envcore.envs.calendar.world.occurrences import is_cancelled, occurrences_on
 from envcore.envs.calendar.world.times import Span
 
-StepLabel = Literal["", "added", "moved", "changed", "removed", "was here"]
+Mark = Literal["", "added", "moved", "changed", "removed", "was here", "wanted"]
 
 
 class Entry(NamedTuple):
@@ -18,7 +18,7 @@ class Entry(NamedTuple):
     start: int
     end: int
     event: Json
-    mark: StepLabel = ""
+    mark: Mark = ""
 
 
 def readable_calendars(world: Tables, me: str) -> list[str]:

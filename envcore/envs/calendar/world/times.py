@@ -136,3 +136,7 @@ def parse_event_time(given: Json, field: str) -> Json:
     if "date" in given:
         return stored
     return timed(instant, zone) if zone else {"dateTime": written(instant, utc)}
+
+
+def city(zone: ZoneInfo | str) -> str:
+    return str(zone).rpartition("/")[2].replace("_", " ")

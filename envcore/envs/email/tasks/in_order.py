@@ -2,11 +2,14 @@
 
 import random
 from collections.abc import Iterable, Sequence
+from functools import partial
+from operator import getitem
 
 from envcore.core.contract.connection import Outcome
 from envcore.core.contract.environment import Agent, TaskLogic
 from envcore.core.data import Json
 from envcore.core.episode import Score
+from envcore.core.errors import InvalidInputError
 from envcore.core.rewards.pricing import PricedRules, PricedStep
 from envcore.core.rewards.rules import Finding
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Task
@@ -27,7 +30,13 @@ class InOrder(TaskLogic):
         mail, count = collection or built_in_mail(), task.details["emails"]
         first = find_email(mail, options.email_id) if options.email_id else None
         split, size = choose_split(mail, options.split, first)
-        emails = [mail.item(split, n) for n in self._positions(seed, size, min(count, size))]
+        draw = partial(mail.item, split)
+        if options.graded_only:
+            graded = [e for e in mail.with_gold(split) if self._gold([e], task.details)]
+            if not graded:
+                raise InvalidInputError(f"No email of the {split} split has gold for this task.")
+            draw, size = partial(getitem, graded), len(graded)
+        emails = [draw(n) for n in self._positions(seed, size, min(count, size))]
         if first:
             emails = [first, *(e for e in emails if e["email_id"] != first["email_id"])][:count]
         return self.scenario_of(task, emails, seed, options.collection)

@@ -1,12 +1,15 @@
 """Email triage as a mail client."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
+
+import streamlit as st
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.core.labels.label_set import spoken
+from envcore.core.scenario import Task
 from envcore.envs.email.actions import labels_in
 from envcore.envs.email.builtin import guidelines
 from envcore.envs.email.files.collection import export_mail
@@ -14,23 +17,26 @@ from envcore.envs.email.log import arrived, email_of
 from envcore.envs.email.models import has_own_labels, label_set_of
 from envcore.envs.email.tasks.catalogue import SHIFT, TASKS, is_shift
 from envcore.envs.email.tasks.shift.timing import shift_guidelines
-from envcore.envs.email.view import answers, shift
-from envcore.envs.email.view.decision_bar import board, decision_bar
+from envcore.envs.email.view import answers, room, scoring, shift
+from envcore.envs.email.view.decision_bar import board, decision_bar, has_look_ups
 from envcore.envs.email.view.importer import mail_importer
 from envcore.envs.email.view.mailbox import first_lines, mailbox, tool_result
 from envcore.store.collections import CollectionSummary
 from envcore.store.store import Store
-from envcore.ui.shared import words
+from envcore.ui.shared import context, words
 from envcore.ui.shared.context import service
 from envcore.ui.shared.markup import Content, show, tag
 from envcore.ui.views.base import Move, View
 from envcore.ui.views.label_guide import label_guide
 
+_LOOKING_UP = (
+    "Choose a tool and press L to look something up first. That takes a step, and each "
+    "step costs a little more. Naming the right tool with your decision earns a bonus."
+)
 _TIPS = (
     "Read the email, choose its labels with the keys shown, and press Enter.",
     "Not sure? G opens the guidelines that the gold follows.",
-    "Choose a tool and press L to look something up first. That takes a step, and each "
-    "step costs a little more. Naming the right tool with your decision earns a bonus.",
+    _LOOKING_UP,
     "After each step, its reward is broken down here.",
 )
 _OWN_LABELS_TIPS = (
@@ -52,8 +58,17 @@ class EmailView(View):
         else:
             super().show_guidelines(task_id, brief)
 
+    def reset_options(self, task: Task) -> Json:
+        if not context.may("use_private") or task is SHIFT:
+            return {}
+        about = "For a collection that is only partly labelled."
+        return (
+            {"graded_only": True} if st.checkbox("Only emails that have gold", help=about) else {}
+        )
+
     def introduction(self, episode: Episode) -> Content:
-        in_order = _OWN_LABELS_TIPS if has_own_labels(episode.scenario.brief) else _TIPS
+        in_order = [tip for tip in _TIPS if tip != _LOOKING_UP or has_look_ups(episode)]
+        in_order = [*_OWN_LABELS_TIPS] if has_own_labels(episode.scenario.brief) else in_order
         shown = shift.TIPS if is_shift(episode.scenario) else in_order
         return tag("div.stack", tag("span.label", "How to play"), (tag("div", t) for t in shown))
 
@@ -85,8 +100,10 @@ class EmailView(View):
         return tag("b", self.env.describe(action))
 
     def feedback(self, episode: Episode, step: Step) -> Content:
-        arrivals = shift.arrivals(step) if is_shift(episode.scenario) else None
-        return answers.beside_gold(episode, step), arrivals
+        meanwhile = (
+            (shift.lateness(step), shift.arrivals(step)) if is_shift(episode.scenario) else ()
+        )
+        return answers.beside_gold(episode, step), meanwhile
 
     def in_a_line(self, episode: Episode, step: Step) -> Content:
         email = email_of(episode.scenario, step)
@@ -106,6 +123,12 @@ class EmailView(View):
 
     def summary(self, episode: Episode) -> Content:
         return tag("div.scrolls.tall", answers.decisions(episode), tabindex="0")
+
+    def score_explained(self, episode: Episode) -> Content:
+        return (scoring.of_a_shift if is_shift(episode.scenario) else scoring.of_an_inbox)(episode)
+
+    def answers_of_a_room(self, entries: Sequence[Episode], agent: Episode) -> list[Content]:
+        return room.slides(entries, agent)
 
     def importer(self) -> None:
         mail_importer()

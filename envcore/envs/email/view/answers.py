@@ -8,18 +8,19 @@ from envcore.envs.email.actions import describe
 from envcore.envs.email.findings import DECIDED, UNGRADED, has_wrong_label
 from envcore.envs.email.log import arrived, email_of, gold_of
 from envcore.envs.email.tasks.catalogue import is_shift
+from envcore.envs.email.tasks.shift.account import EmailAccount, accounts
 from envcore.ui.shared import words
 from envcore.ui.shared.markup import Content, chip, link, table, tag
 
 
-def outcome_chip(decision: Step) -> Markup:
+def outcome_chip(decision: Step, earned: float | None = None) -> Markup:
+    """In a shift a step is also charged for other mail, so `earned` gives this email's part."""
     if decision.found(UNGRADED):
         return chip("ungraded")
     if decision.reward is None:
         return chip("decided")
-    if has_wrong_label(decision):
-        return chip(f"✗ {words.number(decision.earned)}", "bad")
-    return chip(f"✓ {words.number(decision.earned)}", "good")
+    paid = words.number(decision.earned if earned is None else earned)
+    return chip(f"✗ {paid}", "bad") if has_wrong_label(decision) else chip(f"✓ {paid}", "good")
 
 
 def beside_gold(episode: Episode, step: Step) -> Content:
@@ -62,22 +63,39 @@ def decisions(episode: Episode) -> Markup:
     decided = ((email_of(scenario, s), s) for s in episode.steps if s.found(DECIDED))
     steps = {email["email_id"]: step for email, step in decided if email}
     rows: list[tuple[Content, ...]] = []
+    of_a_shift = accounts(episode) if is_shift(scenario) else None
+
+    def lateness(email_id: str) -> list[Content]:
+        late = (of_a_shift or {}).get(email_id, EmailAccount()).late
+        cell = None if late is None else tag("span.toned.bad", words.signed(late))
+        return [] if of_a_shift is None else [cell]
+
     for email in arrived(episode, len(episode.steps)) or scenario.brief["emails"]:
         title = words.shortened(email["subject"] or email["email_text"] or "(no subject)", 48)
         if (step := steps.get(email["email_id"])) is None:
             fate = email.get("state", "waiting").replace("waiting", "undecided")
-            rows.append((title, *("–" for _ in fields), "nobody", fate))
+            rows.append(
+                (title, *("–" for _ in fields), "nobody", fate, *lateness(email["email_id"]))
+            )
             continue
+        earned = of_a_shift[email["email_id"]].handling if of_a_shift else step.earned
         rows.append(
             (
                 link(title, "replay", episode=episode.id, step=step.index + 1),
                 *(_answer(step, field) for field in fields),
                 episode.actor(step),
-                "ungraded" if step.found(UNGRADED) else words.number(step.earned),
+                "ungraded" if step.found(UNGRADED) else words.number(earned),
+                *lateness(email["email_id"]),
             )
         )
-    headings = ("Email", *map(words.field_title, fields), "By", "Reward")
-    return table(headings, rows, numeric=("Reward",))
+    headings = (
+        "Email",
+        *map(words.field_title, fields),
+        "By",
+        "Reward",
+        *["Late"] * is_shift(scenario),
+    )
+    return table(headings, rows, numeric=("Reward", "Late"))
 
 
 def _answer(step: Step, field: str) -> Markup:

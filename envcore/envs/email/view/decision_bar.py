@@ -4,9 +4,14 @@ import streamlit as st
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode
-from envcore.core.scenario import Scenario
 from envcore.envs.email.look_ups import suggested_inputs
-from envcore.envs.email.models import BUILT_IN_LABELS, as_example, has_own_labels, label_set_of
+from envcore.envs.email.models import (
+    BUILT_IN_LABELS,
+    RECORD_KINDS,
+    as_example,
+    has_own_labels,
+    label_set_of,
+)
 from envcore.envs.email.tasks.catalogue import is_shift
 from envcore.envs.email.view import shift
 from envcore.envs.email.view.mailbox import mailbox
@@ -36,7 +41,7 @@ def decision_bar(
         if sent := st.session_state.get(_KEY, {}).get("move"):
             move(sent["episode"], sent["step"], sent["action"])
 
-    frame, rows = tag("div", tag("div.world"), tag("div.bar")), _rows(episode.scenario)
+    frame, rows = tag("div", tag("div.world"), tag("div.bar")), _rows(episode)
     room = extra_height(rows, len(BUILT_IN_LABELS.fields) + 1)
     component("decision_bar", frame, "queue_keys", "moves", *PICKERS)(
         key=_KEY,
@@ -60,13 +65,23 @@ def board(episode: Episode) -> Json:
     }
 
 
-def _rows(scenario: Scenario) -> list[Json]:
+def has_look_ups(episode: Episode) -> bool:
+    """Imported mail may come with nothing to look up, and no look-up to name."""
+    if not episode.scenario.collection:
+        return True
+    mail = context.service().store.collections.find(
+        episode.scenario.env, episode.scenario.collection
+    )
+    emails = (mail and mail.find(email["email_id"]) for email in episode.scenario.brief["emails"])
+    return any(email.get(key) for email in emails if email for key in (*RECORD_KINDS, "tool"))
+
+
+def _rows(episode: Episode) -> list[Json]:
+    scenario = episode.scenario
     rows = label_rows(label_set_of(scenario.brief), scenario.brief["required_fields"])
     if not has_own_labels(scenario.brief):
-        return [
-            *rows,
-            {"field": "use_tool", "title": "Tool", "required": False, "options": LOOK_UP_KEYS},
-        ]
+        tools = {"field": "use_tool", "title": "Tool", "required": False, "options": LOOK_UP_KEYS}
+        return [*rows, *[tools] * has_look_ups(episode)]
     # A scenario carries no examples, as one might be an email of its own with the gold beside it.
     mail = context.service().store.collections.find(scenario.env, scenario.collection or "")
     today = mail.label_set if mail else None

@@ -6,9 +6,12 @@ from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.envs.email.log import arrived, email_of
 from envcore.envs.email.tasks.shift import timing
+from envcore.envs.email.tasks.shift.account import EmailAccount, accounts
+from envcore.envs.email.tasks.shift.consequences import LATE
 from envcore.envs.email.tasks.shift.timing import DEADLINES, time_of_day
 from envcore.envs.email.view.answers import outcome_chip
 from envcore.envs.email.view.mailbox import message
+from envcore.ui.shared import words
 from envcore.ui.shared.markup import Content, chip, link, tag
 
 TIPS = (
@@ -33,8 +36,9 @@ def queue_and_email(episode: Episode, count: int, *, in_replay: bool = False) ->
     shown = next((email for email in mail if email["email_id"] == shown_id), None)
     # Replay's list does not scroll by itself, so the email on show comes first.
     listed = sorted((*waiting, *done), key=lambda email: in_replay and email is not shown)
+    paid = accounts(episode.model_copy(update={"steps": episode.steps[:count]}))
     rows = (
-        _row(episode, email, progress["clock"], count, is_shown=email["email_id"] == shown_id)
+        _row(episode, email, paid, progress["clock"], count, is_shown=email["email_id"] == shown_id)
         for email in listed
     )
     counts = tag("span.quiet", f"{len(waiting)} waiting, {len(done)} done")
@@ -42,6 +46,12 @@ def queue_and_email(episode: Episode, count: int, *, in_replay: bool = False) ->
     pane = _pane(episode, shown, in_replay=in_replay) if shown else _nothing_open(waiting)
     parts = tag("div.mail-list", clock, rows, tabindex="0"), tag("div.message", pane, tabindex="0")
     return tag(f"div.mail.shift.{'short' * in_replay}", parts)
+
+
+def lateness(step: Step) -> Content:
+    """It is charged in whichever step the deadline passes, and is not that step's own."""
+    late = [found.reason for found in step.findings if found.kind == LATE]
+    return tag("div.notice.warn", tag("b", "Meanwhile: "), " ".join(late)) if late else None
 
 
 def arrivals(step: Step) -> Content:
@@ -58,11 +68,19 @@ def _is_fresh(mail: Json) -> bool:
     return mail["state"] == "waiting" and not mail["overdue"] and "email_text" not in mail
 
 
-def _row(episode: Episode, email: Json, clock: int, count: int, *, is_shown: bool) -> Markup:
+def _row(
+    episode: Episode,
+    email: Json,
+    paid: dict[str, EmailAccount],
+    clock: int,
+    count: int,
+    *,
+    is_shown: bool,
+) -> Markup:
     mark: Content = None
-    is_waiting = email["state"] == "waiting"
+    is_waiting, account = email["state"] == "waiting", paid.get(email["email_id"], EmailAccount())
     if email["state"] == "decided":
-        mark = outcome_chip(episode.steps[email["step"]])
+        mark = outcome_chip(episode.steps[email["step"]], account.handling)
     elif not is_waiting:
         mark = chip(email["state"], "good" if email["state"] == "settled" else "bad")
     elif email["overdue"]:
@@ -71,6 +89,9 @@ def _row(episode: Episode, email: Json, clock: int, count: int, *, is_shown: boo
         mark = chip("follow-up", "warn")
     elif count and _is_fresh(email) and email["email_id"] in _changed(episode.steps[count - 1]):
         mark = chip("new", "accent")
+    if account.late:
+        late = chip(f"late {words.signed(account.late)}", "bad")
+        mark = late if is_waiting else (mark, late)
     due = _due(episode, email)
     when = f"due {due}" if due else f"{clock - email['arrived']} min"
     sender = tag("span.clipped", email["sender_name"] or email["sender"])

@@ -30,7 +30,7 @@ class MailCondition(Part):
     date_of: str | None = Field(None, description="The day on which that event now takes place")
 
     def holds(self, state: State) -> bool:
-        sent = [mail for mail in state.sent if self._reaches(set(recipients(mail)) - {state.me})]
+        sent = [mail for mail in state.sent if self.reaches(set(recipients(mail)) - {state.me})]
         sent = [mail for mail in sent if self.forwards in (None, mail.get("forwarded"))]
         text = "\n".join(f"{mail['subject']}\n{mail['body']}" for mail in sent)
         days = [self.date] if self.date else []
@@ -46,7 +46,7 @@ class MailCondition(Part):
             and all(spellings.has_date(text, day, today) for day in days)
         )
 
-    def _reaches(self, addresses: set[str]) -> bool:
+    def reaches(self, addresses: set[str]) -> bool:
         return bool(addresses - set(self.besides) if self.to is None else addresses & set(self.to))
 
 

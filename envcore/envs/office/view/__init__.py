@@ -5,14 +5,16 @@ import streamlit as st
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.core.scenario import Task
+from envcore.envs.calendar.view.follow_ups import follow_ups
 from envcore.envs.calendar.view.sentences import proposed_call
+from envcore.envs.calendar.view.step_frame import wrong_time_on_the_grid
 from envcore.envs.office.tasks.mechanisms import MECHANISMS, USUAL_COUNT
 from envcore.envs.office.view import checks, steps
 from envcore.envs.office.view.desk import desk
 from envcore.envs.office.view.frame import frame
 from envcore.envs.office.view.things import request
 from envcore.ui.shared.markup import Content, tag
-from envcore.ui.views.base import Move, View
+from envcore.ui.views.base import FollowUp, Move, View
 
 _TIPS = (
     "The request gives a goal. The rules are under Documents, and may have changed since.",
@@ -38,6 +40,9 @@ class OfficeView(View):
     def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
         desk(episode, move, draft)
 
+    def follow_ups(self, episode: Episode) -> list[FollowUp]:
+        return follow_ups(episode)
+
     def proposal(self, episode: Episode, action: Json) -> Content:
         return proposed_call(action)
 
@@ -57,5 +62,10 @@ class OfficeView(View):
         return checks.checklist(episode)
 
     def summary(self, episode: Episode) -> Content:
-        parts = (request(episode, 0), self.verdict(episode), super().summary(episode))
+        parts = (
+            request(episode, 0),
+            self.verdict(episode),
+            wrong_time_on_the_grid(episode),
+            super().summary(episode),
+        )
         return tag("div.stack", parts)

@@ -1,9 +1,12 @@
 """The checks of an episode that has ended. Each that failed comes with its evidence."""
 
+from envcore.core.contract.failures import FailedCheck
 from envcore.core.episode import Episode
+from envcore.envs.calendar.tasks.blame import harms_left
+from envcore.envs.office.grading.blame import failure_of
 from envcore.envs.office.grading.evidence import Result, Sighting, results, standing_of
 from envcore.envs.office.view.steps import named
-from envcore.ui.shared import words
+from envcore.ui.shared import endings, words
 from envcore.ui.shared.markup import Content, chip, link, tag
 
 
@@ -12,12 +15,12 @@ def checklist(episode: Episode) -> Content:
     if not (found and stands):
         return None
     world = episode.world_after(len(episode.steps))
-    wrongs = [
-        *(f"{harm}, which nobody asked for" for harm in stands["harms"]),
-        *(
-            f"The report lists {named(world, key)} as done, and it was not"
-            for key in stands["false_claims"]
-        ),
+    harms = harms_left(episode, stands["harms"], "which nobody asked for")
+    wrongs = harms + [
+        FailedCheck(
+            f"The report lists {named(world, key)} as done, and it was not", len(episode.steps) - 1
+        )
+        for key in stands["false_claims"]
     ]
     passed, moot = ([one for one in found if one.passes is state] for state in (True, None))
     mechanisms = [
@@ -25,9 +28,12 @@ def checklist(episode: Episode) -> Content:
     ]
     return tag(
         "div.stack.office-checks",
-        tag("div.label", f"Checks: {len(passed)} of {len(found)} passed"),
-        (_failed(episode, one) for one in found if one.passes is False),
-        (tag("div.toned.bad", f"✗ {wrong}") for wrong in wrongs),
+        tag(
+            "div.label",
+            f"Checks: {len(passed)} of {len(found)} passed. The score is 1 only if all do",
+        ),
+        (_failed(episode, n, one) for n, one in enumerate(found) if one.passes is False),
+        (endings.failed_check(episode, wrong) for wrong in wrongs),
         _folded(
             f"{words.counted(len(moot), 'check')} on an event that is not there",
             moot,
@@ -44,14 +50,18 @@ def _folded(title: str, listed: list[Result], tone: str, sign: str) -> Content:
     return tag("details.raw", tag("summary", title), lines) if listed else None
 
 
-def _failed(episode: Episode, result: Result) -> Content:
+def _failed(episode: Episode, number: int, result: Result) -> Content:
     # What was missed comes first.
     sightings = sorted(result.sightings, key=lambda one: one.is_known)
-    return tag(
-        "div.notice.bad.stack",
-        tag("div", tag("b", f"✗ {result.check.title} "), chip(result.cause or "", "bad")),
-        [_evidence(episode, one) for one in sightings]
-        or tag("div.quiet", "It follows from the request and the guidelines."),
+    evidence = [_evidence(episode, one) for one in sightings]
+    return endings.failed_check(
+        episode,
+        failure_of(episode, number, result.check),
+        chip(result.cause or "", "bad"),
+        tag(
+            "div.stack.evidence",
+            evidence or tag("div.quiet", "It follows from the request and the guidelines."),
+        ),
     )
 
 

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.core.world import Tables
-from envcore.envs.calendar.view.grid import city
+from envcore.envs.calendar.world.times import city
 from envcore.envs.office.tasks.wordings import dollars
 from envcore.envs.office.tools.records import LINKS
 from envcore.envs.office.world.messages import PLAYER, name_of, with_name

@@ -1,6 +1,7 @@
 """A shift's findings, and the score that follows from them."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from envcore.core.data import Json
 from envcore.core.episode import Score
@@ -79,6 +80,13 @@ def liabilities(hidden: Json) -> list[Json]:
 
 def stop_penalty(inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> float:
     """What leaving all the rest unhandled would cost: its lateness, and that of its follow-ups."""
+    return rounded(sum(paid for _, paid in left_behind(inputs, prices, steps)))
+
+
+def left_behind(
+    inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]
+) -> list[tuple[int, float]]:
+    """The position of each email that would be late, and what that costs."""
     kinds = frozenset[str]().union(*(step.kinds for step in steps))
 
     def will_be_late(position: int, follows: int | None) -> bool:
@@ -88,18 +96,37 @@ def stop_penalty(inputs: Json, prices: PricedRules, steps: Sequence[PricedStep])
         return comes and kinds.isdisjoint((f"cleared:{position}", f"charged:{position}"))
 
     left = (one for one in inputs["liabilities"] if will_be_late(one["position"], one["follows"]))
-    return rounded(sum(prices.paid(one["late"]).earned for one in left))
+    return [(one["position"], prices.paid(one["late"]).earned) for one in left]
+
+
+class Standing(NamedTuple):
+    """All that a score is worked out from."""
+
+    earned: float
+    stop_charge: float
+    idle: float
+    best: float
+
+    @property
+    def share(self) -> float:
+        span = self.best - self.idle
+        return (self.earned + self.stop_charge - self.idle) / span if span > 0 else 0.0
+
+
+def standing(inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> Standing:
+    is_finished = bool(steps) and steps[-1].found(FINISHED)
+    return Standing(
+        earned=sum(step.earned for step in steps),
+        stop_charge=0 if is_finished else stop_penalty(inputs, prices, steps),
+        idle=stop_penalty(inputs, prices, ()),
+        best=sum(prices.paid(step).earned for step in inputs["oracle"]),
+    )
 
 
 def score(inputs: Json, prices: PricedRules, steps: Sequence[PricedStep]) -> Score:
     """From 0, for leaving everything unhandled, to 1, for what the oracle earns."""
-    idle = stop_penalty(inputs, prices, ())
-    best = sum(prices.paid(step).earned for step in inputs["oracle"])
+    share = standing(inputs, prices, steps).share
     is_finished = bool(steps) and steps[-1].found(FINISHED)
-    earned = sum(step.earned for step in steps) + (
-        0 if is_finished else stop_penalty(inputs, prices, steps)
-    )
-    share = (earned - idle) / (best - idle) if best > idle else 0.0
     return Score(
         score=rounded(min(max(share, 0.0), 1.0)),
         success=is_finished and all(_FAULTS.isdisjoint(step.kinds) for step in steps),

@@ -3,6 +3,7 @@
 const bars = new WeakMap();
 // After this long without an answer, the connection is taken to have dropped the action.
 const PATIENCE_MS = 4000;
+const RETRY_MS = 1000;
 
 class DecisionBar {
   constructor(root) {
@@ -18,6 +19,9 @@ class DecisionBar {
     if (isBehind(data, previous)) return;
     this.data = data;
     setMarkup(this.root.querySelector(".pt-world"), data.mailbox);
+    // On a phone the list lies on its side, and shows the last email's result beside this one.
+    const list = this.root.querySelector(".pt-mail-list");
+    if (!data.isShift) list.scrollLeft = list.querySelector(".pt-current")?.previousElementSibling?.offsetLeft ?? 0;
     if (previous?.episode !== data.episode) {
       this.waiting = [];
       this.chosen = {};
@@ -156,7 +160,15 @@ class DecisionBar {
     this.sentAt = Date.now();
     const { episode, step, address } = this.data;
     const move = { episode, step, action: { ...choices, ...input } };
-    const board = address && (await postMove(address, move));
+    let board = address && (await postMove(address, move));
+    if (address && board === null) this.send("move", move);
+    while (address && board === null) {
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      const isPast = !this.root.isConnected || this.data.episode !== episode || this.data.step !== step;
+      if (isPast) return tellConnection("back");
+      this.sentAt = Date.now();
+      board = await postMove(address, move);
+    }
     if (!this.root.isConnected) return;
     // A move names its step, so it applies once even if it is sent both ways.
     if (!board) return this.send("move", move);

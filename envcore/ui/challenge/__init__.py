@@ -1,0 +1,1 @@
+"""The Challenge page, and the form with which a visitor enters one."""
