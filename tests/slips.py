@@ -8,13 +8,15 @@ from envcore.evaluation.agents.autoplay import dry_run
 
 
 def in_the_wrong_zone(service, task="book_meeting", seed=1, channel="dashboard", env="calendar"):
-    """The oracle's play, but its first booking has the right clock time in another zone.
+    """The oracle's play, but its last booking has the right clock time in another zone.
 
     Gives the episode, the index of that step, and the wanted start.
     """
     episode = service.start(env, {"task_id": task, "seed": seed}, channel)
     actions = [step.action for step in dry_run("oracle", episode.scenario, episode.rules).steps]
-    index = next(n for n, action in enumerate(actions) if "start" in action["arguments"])
+    index = max(
+        n for n, action in enumerate(actions) if "dateTime" in action["arguments"].get("start", ())
+    )
     own, arguments = ZoneInfo(episode.scenario.brief["timeZone"]), dict(actions[index]["arguments"])
     other = "Europe/London" if own.key == "America/New_York" else "America/New_York"
     for edge in ("end", "start"):

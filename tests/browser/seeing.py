@@ -13,7 +13,8 @@ _CUT_OFF = """(nodes) => nodes.flatMap((node) => {
   const heads = node.closest(".pt-week-hours")?.previousElementSibling;
   isCut ||= heads && box.top < heads.getBoundingClientRect().bottom - 2;
   const clips = getComputedStyle(node).overflow !== "visible";
-  isCut ||= clips && (node.scrollHeight > node.clientHeight + 2 || node.scrollWidth > node.clientWidth + 2);
+  const extra = [node.scrollHeight - node.clientHeight, node.scrollWidth - node.clientWidth];
+  isCut ||= clips && Math.max(...extra) > 2;
   return isCut ? [`${node.className}: ${node.textContent.slice(0, 50)}`] : [];
 })"""
 _TYPE_SIZES = """(nodes) => nodes.map(

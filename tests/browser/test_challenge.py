@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from envcore.runtime.service import EpisodeService
 from envcore.store.store import Store
 from tests.browser.actions import button, in_url, pick, settle
-from tests.browser.conftest import LAPTOP, PHONE
 from tests.browser.seeing import cut_off, page_scrolls
+from tests.chromium import LAPTOP, PHONE
 from tests.servers import dashboard
 
 HOSTILE = "<b>**Mal**</b> $x$"

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from envcore.envs.email.builtin import built_in_mail
 from tests.browser.actions import button
-from tests.browser.conftest import LAPTOP
 from tests.browser.seeing import cut_off, page_scrolls, smallest_type
+from tests.chromium import LAPTOP
 from tests.slips import in_the_wrong_zone
 from tests.support import take_steps
 
@@ -15,7 +15,7 @@ TEXT = (
     ".pt-body, .pt-subject, .pt-office-text:visible, .pt-reasons, .pt-details .pt-table, .pt-blame"
 )
 WHAT_MATTERS = (
-    f"{TEXT}, .pt-message, .pt-office-pane, .pt-details > *:not(:empty), .pt-result-slide, "
+    f"{TEXT}, .pt-message, .pt-office > :visible, .pt-details > *:not(:empty), .pt-result-slide, "
     ".pt-event.pt-marked, .pt-short-week > .pt-notice, .pt-transport"
 )
 
@@ -64,7 +64,7 @@ def test_an_inbox_with_the_longest_email_and_a_shift(present, site_service):
 
 def test_calendar_moves_show_both_ends(present, page, site_service):
     assert present(played(site_service, "calendar", "oracle", task_id="cascade")) == {}
-    episode, index, _ = in_the_wrong_zone(site_service, "move_meeting")
+    episode, index, _ = in_the_wrong_zone(site_service, "one_instance")
     assert present(episode) == {}
     page.locator(".pt-transport input").fill(str(index + 1))
     expect(page.locator(".pt-mark")).to_have_count(3)

@@ -75,7 +75,7 @@ def test_every_failure_has_a_failed_check_and_only_steps_that_act_are_blamed(ser
 def test_in_the_office_too_the_booking_is_blamed(service, task):
     episode, index, _ = in_the_wrong_zone(service, task, env="office")
     office = registry.environment("office")
-    assert index in [check.step for check in office.failed_checks(episode)]
+    assert {check.step for check in office.failed_checks(episode)} == {index}
     assert index in office.mistakes(episode)
 
 

@@ -10,7 +10,7 @@ from tests.support import take_steps
 
 @pytest.fixture
 def challenge(service):
-    return Challenge.open(service, "email", 1, 7, "heuristic")
+    return Challenge.open(service, "email", 1, 8, "heuristic")
 
 
 def as_guest(service, challenge, key):

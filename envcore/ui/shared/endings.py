@@ -47,7 +47,7 @@ def failed_check(
 def blame_on(index: int, checks: Sequence[FailedCheck]) -> Content:
     caused = [check for check in checks if check.step == index]
     lines = (
-        tag("div", tag("b", check.detail), " ", tag("span.quiet", f"✗ {check.name}"))
+        tag("div", tag("b", check.detail), tag("div.quiet", f"✗ {check.name}"))
         if check.detail
         else tag("div", f"✗ {check.name}")
         for check in caused

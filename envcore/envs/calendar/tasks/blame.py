@@ -116,7 +116,9 @@ class _Attempt:
             zones = (user["timezone"] for user in self._world["users"].values())
             detail = wanted_and_got(min(spans or [slot or got[:2]])[0], got, zone, zones)
         else:
-            within = f" from {period(goal.window, zone)}" if goal.window else ""
+            within = ""
+            if goal.window and not (slot and goal.window[0] <= got.start < goal.window[1]):
+                within = f" from {period(goal.window, zone)}"
             example = f", such as {moment(slot[0], zone)}" if slot else ""
             wanted = f"a time{' that suits everyone' * goal.all_free}{within}{example}"
             detail = f"Wanted {wanted}; got {moment(got.start, zone)}, in {city(zone)}."

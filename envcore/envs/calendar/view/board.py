@@ -28,7 +28,9 @@ def board(episode: Episode, move: Move, draft: Json | None) -> None:
 def week_board(episode: Episode, move: Move, draft: Json | None, tools: Sequence[str]) -> None:
     count, key = len(episode.steps), f"week-grid-{subject_key(episode)}"
     me, world = episode.scenario.brief["user"], episode.world_after(count)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+    with st.container(
+        horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False, key="week-controls"
+    ):
         week = Week.around(controls.week_switch(episode), controls.zone_switch(episode))
         shown = controls.overlay_switch(episode, world)
         offered = [name for name in tools if name != "finish"]

@@ -62,12 +62,19 @@ class Week:
 def week_grid(world: Tables, shown: Sequence[str], entries: Sequence[Entry], week: Week) -> Markup:
     """`shown` are the calendars' ids, the acting user's first."""
     colours = {key: _COLOURS[number % len(_COLOURS)] for number, key in enumerate(shown)}
-    heads, columns = [], []
+    heads, columns, head_rows = [], [], 0
     for day in week.days:
         opens, closes = week.span_of(day)
         today = [e for e in entries if e.start < closes and (e.end > opens or e.start == opens)]
-        all_day = (_event(e, colours, week, day, "") for e in today if "date" in e.event["start"])
-        heads.append(tag("div.day-head", tag("b", f"{day:%a} {day.day} {day:%b}"), all_day))
+        all_day = [_event(e, colours, week, day, "") for e in today if "date" in e.event["start"]]
+        head_rows = max(head_rows, len(all_day))
+        heads.append(
+            tag(
+                "div.day-head",
+                tag("b.clipped", f"{day:%a} {day.day}", tag("span", f" {day:%b}")),
+                all_day,
+            )
+        )
         timed = [entry for entry in today if "dateTime" in entry.event["start"]]
         # What a step changed lies over the rest, so that no neighbour squeezes it.
         layers = [e for e in timed if not e.mark], [e for e in timed if e.mark]
@@ -81,15 +88,20 @@ def week_grid(world: Tables, shown: Sequence[str], entries: Sequence[Entry], wee
     clock = tag("div.clock", (tag("div", f"{hour:02}:00") for hour in range(24)))
     corner = tag("div.day-head.quiet", f"{local(week.span[0], week.zone):%Z}")
     first, last = _in_view(world, shown[0], entries, week)
-    share = (last - first) / _MINUTES_A_DAY
     widths = (_width(day, entries, week) for day in week.days)
+    sizes = {
+        "days": " ".join(widths),
+        "all-day-rows": head_rows,
+        "share-above": f"{first / _MINUTES_A_DAY:.4f}",
+        "share-in-view": f"{(last - first) / _MINUTES_A_DAY:.4f}",
+    }
     body = tag(
         "div.week-body",
         tag("div.week-row.week-head", corner, heads),
         tag("div.week-row.week-hours", clock, columns),
         tabindex="0",
-        style=f"--pt-days:{' '.join(widths)};--pt-share-in-view:{share:.4f}",
-        **{"data-scroll": f"{first / _MINUTES_A_DAY:.4f}"},
+        style=";".join(f"--pt-{name}:{size}" for name, size in sizes.items()),
+        **{"data-scroll": str(sizes["share-above"])},
     )
     return tag("div.week", body, _legend(world, colours))
 
@@ -111,7 +123,7 @@ def _in_view(world: Tables, me: str, entries: Sequence[Entry], week: Week) -> tu
 
 def _width(day: date, entries: Sequence[Entry], week: Week) -> str:
     marked = sum(bool(e.mark) and local(e.start, week.zone).date() == day for e in entries)
-    share = 1 + 0.6 * min(marked, 2) if marked else 0.6 if day.weekday() > 4 else 1
+    share = 1 + 0.6 * min(marked, 2) if marked else 0.7 if day.weekday() > 4 else 1
     return f"minmax(0,{share:g}fr)"
 
 

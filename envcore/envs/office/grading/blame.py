@@ -1,5 +1,6 @@
 """For each check that an episode failed, the step that caused it."""
 
+from collections.abc import Container
 from zoneinfo import ZoneInfo
 
 from envcore.core.contract.failures import FailedCheck
@@ -17,6 +18,7 @@ from envcore.envs.office.grading.state import State
 from envcore.envs.office.world.messages import recipients
 
 _SENDING = ("send_mail", "reply", "forward")
+_BOOKING = ("create_event", "patch_event", "delete_event")
 _PERIODS_NAMED = 2
 
 
@@ -33,10 +35,10 @@ def failed_checks(episode: Episode) -> list[FailedCheck]:
 
 def failure_of(episode: Episode, number: int, check: Check) -> FailedCheck:
     """`number` is the check's place among the task's."""
-    step = _last_attempt(episode, check)
-    broke = _step_that_broke(episode, number)
-    # A later try at mending it that still fails is the one that left it as it is.
-    step = broke if step is None or (check.forbidden and broke is not None) else step
+    step, broke = _last_attempt(episode, check), _step_that_broke(episode, number)
+    # What is forbidden is done once. Anything else is left wrong by the last try at it.
+    if step is None or (check.forbidden and broke is not None):
+        step = min((index for index in (step, broke) if index is not None), default=None)
     if step is not None and (wrong_time := _wrong_time(episode, check, step)):
         return wrong_time
     return FailedCheck(check.title, step)
@@ -57,8 +59,10 @@ def _last_attempt(episode: Episode, check: Check) -> int | None:
     if check.event and "events" in episode.scenario.hidden:
         step, was = None, _aspect(episode, check, 0)
         for index in (one.index for one in episode.steps if "events" in one.changes):
-            if (now := _aspect(episode, check, index + 1)) != was:
-                step, was = index, now
+            now = _aspect(episode, check, index + 1)
+            # Other people answer and move things too, during any step.
+            is_own = episode.steps[index].action["tool_name"] in _BOOKING
+            step, was = index if is_own and now != was else step, now
         return step
     return max((step.index for step in episode.steps if _writes_for(check, step)), default=None)
 
@@ -70,9 +74,19 @@ def _aspect(episode: Episode, check: Check, count: int) -> list[object]:
     of_guests = about & {"guests", "one_of", "includes", "room", "replies", "attended", "free"}
     of_time = about - {"name", "guests", "one_of", "may_invite", "includes", "replies"}
     return [
-        (one[:2] if of_time else None, one.event.get("attendees") if of_guests else None)
+        (
+            one[:2] if of_time else None,
+            _guests(one.event, check.event.replies) if of_guests else None,
+        )
         for one in _events(episode, check, count)
     ]
+
+
+def _guests(event: Json, whose_replies: Container[str]) -> dict[str, str | None]:
+    return {
+        guest["email"]: guest["responseStatus"] if guest["email"] in whose_replies else None
+        for guest in event.get("attendees", ())
+    }
 
 
 def _events(episode: Episode, check: Check, count: int) -> list[Occurrence]:

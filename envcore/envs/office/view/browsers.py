@@ -53,7 +53,9 @@ class Browser(NamedTuple):
             heading = "Inbox" if self.table == "mail" else "All"
             heading += f": the first {_MOST_LISTED} of {len(usual)}" * (len(usual) > _MOST_LISTED)
         rows = (self._row(world, one, shown, snippet) for one, snippet in listed)
-        nothing = tag("p.quiet", "Nothing is open. Choose something on the left, or search.")
+        nothing = tag(
+            "p.quiet.nothing-open", "Nothing is open. Choose something on the left, or search."
+        )
         content = self._content(world, opened) if opened else nothing
         return things.panes((tag("div.label.office-heading", heading), rows), content)
 
