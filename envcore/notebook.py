@@ -7,7 +7,7 @@ if TYPE_CHECKING:
 
 
 class Frames(NamedTuple):
-    """They join on `episode_id`, and the last two on `step` as well, which counts from 1."""
+    """Three tables that join on `episode_id`. The last two also have `step`, counted from 1."""
 
     episodes: "DataFrame"
     steps: "DataFrame"

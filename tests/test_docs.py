@@ -10,11 +10,17 @@ import pytest
 
 from envcore.evaluation.agents.llm.configuration import models_file
 from envcore.formats.task_files import read_task
+from scripts import api_reference
+from tests.servers import PLAYTHROUGH, Server
 from tests.support import ROOT
 
 AGENTS = ROOT / "docs" / "agents.md"
 MODELS = ROOT / "docs" / "models.md"
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("data/*/README.md")]
+PAGES = [
+    *sorted(ROOT.glob("*.md")),
+    *sorted(ROOT.glob("docs/*.md")),
+    *ROOT.glob("data/*/README.md"),
+]
 
 
 def examples(language, pages=PAGES):
@@ -79,3 +85,28 @@ def test_the_example_models_file_is_read(text, tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYTHROUGH_MODELS", str(tmp_path / "models.yaml"))
     prices = [models_file().price_of(f"llm@{name}:my-model") for name in models_file().endpoints]
     assert [price.output for price in prices] == [2, 0]
+
+
+@pytest.mark.skipif(not shutil.which("sh"), reason="The examples are for a POSIX shell.")
+@pytest.mark.parametrize(
+    ("name", "made"), [("labelling", "gold.csv"), ("failures", "solved.jsonl"), ("demo", None)]
+)
+def test_a_walkthroughs_commands_run(name, made, tmp_path):
+    for example in examples("sh", [ROOT / "docs" / f"walkthrough-{name}.md"]):
+        (script,) = example.values
+        if not re.fullmatch(r"playthrough( --.*)?\n", script):
+            subprocess.run(["sh", "-ec", script], check=True, cwd=tmp_path, env=with_our_command())
+            continue
+        # It starts the dashboard. Here that stays on this machine, and on a free port.
+        flags = script.replace("0.0.0.0", "127.0.0.1").split()[1:]
+        store = os.environ["PLAYTHROUGH_DB"]
+        with (
+            Server(tmp_path, (*PLAYTHROUGH, *flags, "--port"), PLAYTHROUGH_DB=store) as server,
+            server.client() as http,
+        ):
+            assert http.post("/reset").status_code == 200
+    assert made is None or len((tmp_path / made).read_text().splitlines()) > 3
+
+
+def test_the_python_reference_is_current():
+    assert api_reference.PAGE.read_text(encoding="utf-8") == api_reference.reference()

@@ -31,6 +31,7 @@ class GymEnv(gymnasium.Env[str, str]):
     def __init__(
         self, name: str, *, store: bool = False, render_mode: None = None, **options: Any
     ) -> None:
+        """With `store`, episodes are also recorded to PLAYTHROUGH_DB."""
         if render_mode is not None:
             raise InvalidInputError(
                 "render_mode can only be None. With store=True, watch in Replay."
@@ -42,6 +43,7 @@ class GymEnv(gymnasium.Env[str, str]):
         self._refusals = 0
 
     def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[str, Json]:
+        """Start an episode. `options` are reset options for this episode alone."""
         super().reset(seed=seed)
         drawn = int(self.np_random.integers(2**31)) if seed is None else seed
         reply = self._env.reset(**{"seed": drawn, **self._options, **(options or {})})
@@ -49,6 +51,7 @@ class GymEnv(gymnasium.Env[str, str]):
         return json.dumps(reply.observation), reply.info
 
     def step(self, action: str | Json) -> tuple[str, float, bool, bool, Json]:
+        """Take a step, given as JSON text or as a dictionary."""
         try:
             reply = self._env.step(parse_json(action) if isinstance(action, str) else action)
         except InvalidInputError as error:

@@ -60,10 +60,11 @@ class Recorder:
 
     @property
     def episode_id(self) -> str | None:
+        """The id of the episode that is being recorded."""
         return self._log.episode.id if self._log.episode else None
 
     def reset(self, *arguments: Any, **options: Any) -> Any:
-        """The environment's own. It is not given `run_id`, `tags` or `metadata`."""
+        """Reset the environment and start an episode. `run_id`, `tags` and `metadata` stay here."""
         ours = {name: options.pop(name) for name in Grouping.model_fields if name in options}
         validated(Grouping, _as_json(ours))
 
@@ -80,7 +81,7 @@ class Recorder:
         return noted(self._wrapped().reset(*arguments, **options), note)
 
     def step(self, action: Any, *arguments: Any, **options: Any) -> Any:
-        """The environment's own."""
+        """Step the environment, and store what it returns."""
 
         def note(result: Any) -> None:
             observation, reward, done, info = parts_of(result)

@@ -24,12 +24,15 @@ class Game(ABC):
     """
 
     actions: ClassVar[Sequence[type[Action]]]
+    """The kinds of move that a player can make."""
     prices: ClassVar[Mapping[str, float]]
     """What each kind of finding pays."""
     tasks: ClassVar[Mapping[str, str]] = {"default": ""}
     """Each task's name and description. The first is the default."""
     step_limit: ClassVar[int] = 50
+    """An episode ends after this many steps."""
     title: ClassVar[str] = ""
+    """What the dashboard calls the environment."""
     version: ClassVar[int] = 1
     """Raise it whenever the same seed and actions would give another episode."""
     ignored_faults: ClassVar[Sequence[str]] = ()
@@ -58,6 +61,7 @@ class Game(ABC):
         """Yield actions that solve the scenario. Each is played before the next is asked for."""
 
     def observe(self) -> Json:
+        """What the player is shown. Override it to show something other than `visible`."""
         return self.visible
 
     @staticmethod

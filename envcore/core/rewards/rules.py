@@ -21,11 +21,15 @@ class Finding(Frozen):
     """Something that happened in a step, before any price is put on it."""
 
     kind: str
+    """The name by which rules price it."""
     reason: str
+    """A sentence, shown beside the reward."""
     amount: float = 1.0
+    """Its price is multiplied by this."""
     variant: str | None = None
     """Which case of its kind this is, for prices that tell them apart."""
     mistake: bool = False
+    """Replay marks the step, and Next mistake stops at it."""
 
 
 class Component(Frozen):
