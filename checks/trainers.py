@@ -60,7 +60,7 @@ def check_dpo():
         for side in ("chosen", "rejected"):
             assert pair[side][0]["content"] in trainer.processing_class.decode(ready[f"{side}_ids"])
     loss = trainer.train().training_loss
-    print(f"RESULT DPO: {len(pairs)} pairs loaded, loss {loss:.3f} over {STEPS} steps.")
+    print(f"DPO: {len(pairs)} pairs loaded, loss {loss:.3f} over {STEPS} steps.")
     assert math.isfinite(loss)
 
 
@@ -69,7 +69,7 @@ def check_schemas():
         factory = environment_factory(name)
         names = [n for n, _ in inspect.getmembers(factory, inspect.isfunction) if n[0] != "_"]
         tools = [getattr(factory(), n) for n in names if n not in ("reset", "get_reward")]
-        print(f"RESULT {name}: transformers reads {len([*map(get_json_schema, tools)])} tools.")
+        print(f"{name}: transformers reads {len([*map(get_json_schema, tools)])} tools.")
 
 
 def check_grpo(store):
@@ -116,7 +116,7 @@ def check_grpo(store):
     for step, entry in enumerate(logged):
         group = [episode for episode in rollouts if episode.header.training_step == step]
         scores = [round(episode.result.score, 3) for episode in group]
-        print(f"RESULT GRPO step {step}: scores {scores}, gradient norm {entry['grad_norm']:.3g}.")
+        print(f"GRPO step {step}: scores {scores}, gradient norm {entry['grad_norm']:.3g}.")
         assert (len(group), len({episode.scenario.seed for episode in group})) == (ROLLOUTS, 1)
         assert math.isclose(sum(scores) / ROLLOUTS, entry["reward"], abs_tol=1e-3)
     assert len(logged) == STEPS

@@ -24,7 +24,6 @@ from tests.slips import in_the_wrong_zone
 from tests.support import ROOT, take_steps
 
 FOLDER = ROOT / "docs" / "pictures"
-HOST = "demo.localhost"
 LABELS = ("category", "priority", "department", "action")
 ANIMATION_WIDTH, COLOURS = 1000, 128
 
@@ -42,8 +41,10 @@ class Camera:
         self.page.wait_for_timeout(wait_ms)
         return Image.open(io.BytesIO(self.page.screenshot())).convert("RGB")
 
-    def save(self, name):
-        self.shot().quantize(256).save(FOLDER / f"{name}.png", optimize=True)
+    def save(self, name, height=LAPTOP["height"]):
+        self.shot().crop((0, 0, LAPTOP["width"], height)).quantize(256).save(
+            FOLDER / f"{name}.png", optimize=True
+        )
 
     def film(self, seconds, wait_ms=1200):
         image = self.shot(wait_ms)
@@ -103,7 +104,7 @@ def calendar(camera, service):
 def office(camera, service):
     episode = service.start("office", {"task_id": "refund_thread", "seed": 1}, "dashboard")
     camera.open(f"/play?episode={episode.id}", ".pt-office-row")
-    camera.page.locator(".pt-office-row").first.click()
+    camera.page.locator(".pt-office-row", has_text="Refund").first.click()
     expect_step(camera.page, 1)
     camera.save("office")
 
@@ -117,25 +118,19 @@ def demo(camera, service):
     camera.open(
         f"/challenge?code={Challenge.open(service, 'email', 1, 2, 'heuristic').code}", ".pt-place"
     )
-    camera.save("challenge")
+    # Below this stands a reminder that a server on loopback has no visitors.
+    camera.save("challenge", height=610)
 
 
 def main():
     FOLDER.mkdir(exist_ok=True)
     with (
         tempfile.TemporaryDirectory() as folder,
-        dashboard(
-            Path(folder), PLAYTHROUGH_ACCESS="demo", PLAYTHROUGH_ALLOWED_HOSTS=HOST
-        ) as server,
+        dashboard(Path(folder)) as server,
         sync_playwright() as playwright,
     ):
         service = EpisodeService(Store(server.db))
-        camera = Camera(
-            launch(playwright).new_page(
-                viewport=LAPTOP, base_url=server.url.replace("127.0.0.1", HOST)
-            )
-        )
-        camera.page.goto(f"/sign-in?token={service.store.users.add('host', 'admin')}")
+        camera = Camera(launch(playwright).new_page(viewport=LAPTOP, base_url=server.url))
         playing(camera, service)
         run_walkthrough("failures", 1, server)
         camera.open("/runs?env=calendar", ".pt-failures")
@@ -145,7 +140,7 @@ def main():
         camera.save_film("tour")
         run_walkthrough("labelling", 1, server)
         project = projects.of_mail(service.store, "desk", Settings(fields=("intent",)))
-        camera.open(f"/label?project={project.id}", ".pt-body")
+        camera.open(f"/label?project={project.id}&annotator=guest", ".pt-body")
         camera.save("label")
 
 

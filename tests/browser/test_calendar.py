@@ -81,7 +81,7 @@ def test_book_across_zones_by_dragging_meet_a_denial_recover_finish_and_replay(p
     pick(panel, "Calendar", guests[0]["name"])
     button(panel, "Create event").click()
     expect(page.locator(".pt-chip", has_text="denied")).to_be_visible()
-    expect(page.get_by_text("invite people as attendees")).to_be_visible()
+    expect(page.get_by_text("on your own calendar, and invite them")).to_be_visible()
 
     expect(panel).to_be_hidden()
     panel = drag_out(page, start, goal["minutes"], guests[0]["timezone"])

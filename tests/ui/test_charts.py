@@ -72,13 +72,6 @@ def test_a_wrong_label_that_costs_nothing_does_not_look_like_a_gain(steps, name)
     assert red > blue + 50
 
 
-def test_no_two_of_the_office_s_components_share_a_colour():
-    names = {
-        price.component for price in registry.environment("office").built_in_rules["outcome"].prices
-    }
-    assert len(set(map(plots.colour, names))) == len(names)
-
-
 @pytest.mark.parametrize("env", registry.environments(), ids=lambda env: env.name)
 def test_an_environments_components_each_have_a_colour_of_their_own(env):
     names = {price.component for rules in env.built_in_rules.values() for price in rules.prices}

@@ -23,7 +23,12 @@ def welcome() -> None:
         who = tag("span.quiet", f"{name}, {context.service().caller.role} · ", sign_out)
         st.html(who, width="content")
     if context.may("play") and context.may("browse"):
-        context.name_input(placeholder="Your name", label_visibility="collapsed", width=170)
+        context.name_input(
+            placeholder="Your name",
+            label_visibility="collapsed",
+            width=170,
+            on_change=lambda: context.remember_player(st.session_state["name"]),
+        )
         if once("demo").button("You against the agent", type="primary", icon=":material/swords:"):
             start_demo()
 

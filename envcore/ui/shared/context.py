@@ -58,13 +58,7 @@ def player() -> str:
 def name_input(**style: Any) -> str:
     """Someone who has signed in is not asked."""
     known = st.session_state.get("player", "")
-
-    def remember() -> None:
-        remember_player(st.session_state["name"])
-
-    return signed_in_name() or str(
-        st.text_input("Your name", known, 60, key="name", on_change=remember, **style)
-    )
+    return signed_in_name() or str(st.text_input("Your name", known, 60, key="name", **style))
 
 
 def remember_player(name: str) -> None:

@@ -110,14 +110,14 @@ def _in_view(world: Tables, me: str, entries: Sequence[Entry], week: Week) -> tu
     """Minutes after midnight: around all that is marked, or else the working day."""
     marked = [e for e in entries if e.mark and "dateTime" in e.event["start"]]
     spans = [week.minutes(e[1:3], local(e.start, week.zone).date()) for e in marked]
+    opens = list(working_spans(world["users"][me], week.span))[1][0]
+    morning = max(local(opens, week.zone).hour * 60 - 45, 0)
     if not spans:
-        opens = list(working_spans(world["users"][me], week.span))[1][0]
-        first = max(local(opens, week.zone).hour * 60 - 45, 0)
-        return first, first + _LEAST_IN_VIEW + 60
+        return morning, morning + _LEAST_IN_VIEW
     first = min(start for start, _ in spans) - 45
     last = max(max(end, start + _SHORTEST_MARKED) for start, end in spans) + 45
     length = min(max(last - first, _LEAST_IN_VIEW), _MINUTES_A_DAY)
-    first = min(max((first + last - length) // 2, 0), _MINUTES_A_DAY - length)
+    first = max(min(max(morning, last - length), first, _MINUTES_A_DAY - length), 0)
     return first, first + length
 
 
