@@ -164,7 +164,7 @@ def test_a_scenario_that_fails_its_checks_says_which_and_a_solved_one_is_gold(pa
     button(page, "Finish").last.click()
     button(page, "It is done").click()
     expect(page.get_by_text("Not accepted.")).to_be_visible()
-    expect(page.locator(".pt-toned.pt-bad").first).to_contain_text("✗")
+    expect(page.locator(".pt-failed-check").first).to_contain_text("✗")
     button(page, "Try again").click()
     expect(page.locator(".pt-day")).to_have_count(7)
 

@@ -65,6 +65,7 @@ def test_users_text_is_shown_literally_and_loads_nothing(page, site_service, tmp
     email = {
         **fields,
         "category": "sales",
+        "tool": "lookup_order",
         "attachments": [HOSTILE],
         name: "x",
         "priority": HOSTILE,

@@ -1,53 +1,21 @@
 """Present shows all that matters in a step, large and with nothing to scroll."""
 
+from functools import partial
+
 import pytest
 from playwright.sync_api import expect
 
 from envcore.envs.email.builtin import built_in_mail
-from tests.browser.actions import button
-from tests.browser.seeing import cut_off, page_scrolls, smallest_type
+from tests.browser.stage import SCREENS, faults_on_stage
 from tests.chromium import LAPTOP
 from tests.slips import in_the_wrong_zone
 from tests.support import take_steps
 
-SCREENS = [(1366, 768), (1920, 1080)]
-TEXT = (
-    ".pt-body, .pt-subject, .pt-office-text:visible, .pt-reasons, .pt-details .pt-table, .pt-blame"
-)
-WHAT_MATTERS = (
-    f"{TEXT}, .pt-message, .pt-office > :visible, .pt-details > *:not(:empty), .pt-result-slide, "
-    ".pt-event.pt-marked, .pt-short-week > .pt-notice, .pt-transport"
-)
 
-
-@pytest.fixture(params=SCREENS, ids=lambda size: f"{size[0]}x{size[1]}")
+@pytest.fixture(params=SCREENS, ids=lambda size: "{width}x{height}".format(**size))
 def present(request, page):
-    """Steps through an episode, and gives what is wrong at each position."""
-    width, height = request.param
-    page.set_viewport_size({"width": width, "height": height})
-
-    def look_at(episode):
-        page.goto(f"/replay?episode={episode.id}&present=1")
-        button(page, "Pause").click()
-        page.locator(".pt-transport input").fill("1")
-        faults, counter = {}, page.locator(".pt-transport output")
-        for position in range(1, len(episode.steps) + 2):
-            expect(counter).to_contain_text(
-                f"step {position} of" if position <= len(episode.steps) else "result"
-            )
-            expect(page.locator(".pt-stage")).to_have_css("opacity", "1")
-            small = smallest_type(page, TEXT) < height / 60
-            if (
-                found := cut_off(page, WHAT_MATTERS)
-                + ["scrolls"] * page_scrolls(page)
-                + ["small"] * small
-            ):
-                faults[position] = found
-            page.keyboard.press("ArrowRight")
-        expect(page.locator(".pt-result-slide .pt-scores")).to_be_visible()
-        return faults
-
-    yield look_at
+    page.set_viewport_size(request.param)
+    yield partial(faults_on_stage, page)
     page.set_viewport_size(LAPTOP)
 
 

@@ -98,3 +98,18 @@ def test_a_shifts_emails_account_for_its_lateness_and_its_stop(service, agent, l
         for_nothing = sum(part.value for found in own for part in episode.rules.price(4, found))
         total = sum(one.total for one in found.values()) + for_nothing
         assert total == pytest.approx(stands.earned + stands.stop_charge)
+
+
+@pytest.mark.parametrize(
+    ("env", "task"), [("calendar", "book_meeting"), ("office", "interview_loop")]
+)
+def test_an_annotator_is_not_told_what_was_wanted(service, env, task):
+    played, labelled = (
+        in_the_wrong_zone(service, task, channel=channel, env=env)[0]
+        for channel in ("dashboard", "label")
+    )
+    told = [
+        any(check.detail for check in registry.environment(env).failed_checks(e))
+        for e in (played, labelled)
+    ]
+    assert told == [True, False]

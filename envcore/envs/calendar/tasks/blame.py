@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from envcore.core.contract.failures import FailedCheck
 from envcore.core.data import Json
-from envcore.core.episode import Episode
+from envcore.core.episode import LABELLING, Episode
 from envcore.core.world import World
 from envcore.envs.calendar.tasks.goals import (
     AccessGoal,
@@ -45,6 +45,9 @@ def failed_checks(episode: Episode) -> list[FailedCheck]:
     if not (found or ending["holds"]):
         is_told = episode.steps and episode.steps[-1].action["tool_name"] == "finish"
         found.append(FailedCheck(ending["name"], len(episode.steps) - 1 if is_told else None))
+    if episode.header.channel == LABELLING:
+        # An annotator tries again, and has to find the answer alone.
+        return [FailedCheck(check.name, check.step) for check in found]
     return found
 
 

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from envcore.core.contract.failures import FailedCheck
 from envcore.core.data import Json
-from envcore.core.episode import Episode, Step
+from envcore.core.episode import LABELLING, Episode, Step
 from envcore.core.world import World
 from envcore.envs.calendar.tasks.blame import harms_left
 from envcore.envs.calendar.tasks.wrong_times import WrongTime, moment, period, wanted_and_got
@@ -39,7 +39,9 @@ def failure_of(episode: Episode, number: int, check: Check) -> FailedCheck:
     # What is forbidden is done once. Anything else is left wrong by the last try at it.
     if step is None or (check.forbidden and broke is not None):
         step = min((index for index in (step, broke) if index is not None), default=None)
-    if step is not None and (wrong_time := _wrong_time(episode, check, step)):
+    # An annotator tries again, and has to find the answer alone.
+    is_told = episode.header.channel != LABELLING
+    if step is not None and is_told and (wrong_time := _wrong_time(episode, check, step)):
         return wrong_time
     return FailedCheck(check.title, step)
 
