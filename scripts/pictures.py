@@ -119,7 +119,7 @@ def demo(camera, service):
         f"/challenge?code={Challenge.open(service, 'email', 1, 2, 'heuristic').code}", ".pt-place"
     )
     # Below this stands a reminder that a server on loopback has no visitors.
-    camera.save("challenge", height=610)
+    camera.save("challenge", height=620)
 
 
 def main():

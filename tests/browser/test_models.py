@@ -7,6 +7,7 @@ from tests.browser.actions import button, in_url, pick, settle
 from tests.browser.test_library import HOSTILE
 from tests.scripted_model import KEY, TRIAGES, ends_with, fails, says
 from tests.servers import dashboard
+from tests.support import take_steps
 
 
 def fill(page, label, text):
@@ -96,3 +97,19 @@ def test_choose_a_model_start_a_run_and_read_a_failed_steps_prompt_and_reply(
         expect(page.locator("ins")).to_have_text("+ Be brief.")
         assert KEY not in page.content() + server.log.read_text()
         assert "Traceback" not in server.log.read_text()
+
+
+def test_the_library_writes_text_rows_and_measures_them(page, site_service):
+    take_steps(site_service, site_service.start("email", {"seed": 1}, "agent").id, "oracle", 0)
+    page.goto("/library")
+    page.get_by_role("tab", name="Episodes").click()
+    for choice in ("JSON in the reply", "Compact prompt"):
+        page.get_by_text(choice).click()
+        settle(page)
+    button(page, "Measure the rows").click()
+    expect(page.get_by_text("They need max_length=").first).to_be_visible()
+    with page.expect_download() as download:
+        button(page, "SFT conversations").click()
+    rows = list(map(json.loads, download.value.path().read_text().splitlines()))
+    assert all(row["completion"][0]["content"] and "tools" not in row for row in rows)
+    assert len(rows) >= 5
