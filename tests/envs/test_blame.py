@@ -1,11 +1,14 @@
 """Every failed check names the step that caused it, and a shift's rewards add up by email."""
 
+from zoneinfo import ZoneInfo
+
 import pytest
 
 from envcore import registry
 from envcore.core.rewards.pricing import PricedRules
 from envcore.core.tools import tool_call
 from envcore.envs.calendar.tasks.wrong_times import WrongTime
+from envcore.envs.calendar.view.step_frame import step_grid
 from envcore.envs.calendar.world.times import city
 from envcore.envs.email.tasks.shift import consequences
 from envcore.envs.email.tasks.shift.account import whole_accounts
@@ -113,3 +116,11 @@ def test_an_annotator_is_not_told_what_was_wanted(service, env, task):
         for e in (played, labelled)
     ]
     assert told == [True, False]
+
+
+def test_a_malformed_call_during_which_an_event_changes_is_drawn(service):
+    episode, index, _ = in_the_wrong_zone(service)
+    odd = episode.steps[index].model_copy(update={"action": tool_call("list_events", "nonsense")})
+    odd = odd.model_copy(update={"observation": odd.observation | {"status": "failed"}})
+    episode = episode.model_copy(update={"steps": (*episode.steps[:index], odd)})
+    assert "pt-marked" in step_grid(episode, index + 1, ZoneInfo("UTC"))

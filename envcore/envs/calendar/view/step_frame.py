@@ -8,7 +8,7 @@ from datetime import date
 from zoneinfo import ZoneInfo
 
 from envcore import registry
-from envcore.core.data import Json
+from envcore.core.data import Json, object_or_empty
 from envcore.core.episode import Episode, Step
 from envcore.core.world import Tables
 from envcore.envs.calendar.tasks.wrong_times import WrongTime
@@ -65,7 +65,9 @@ def step_grid(episode: Episode, position: int, zone: ZoneInfo) -> Content:
 def _both_ends(step: Step | None, worlds: Sequence[Tables], zone: ZoneInfo) -> list[int]:
     """When the one event that a step changed began, before and after. A series has too many."""
     event_id = (
-        step.action["arguments"].get("eventId") if step and "events" in step.changes else None
+        object_or_empty(step.action["arguments"]).get("eventId")
+        if step and "events" in step.changes
+        else None
     )
     events = (find_event(world.get("events", {}), str(event_id).strip()) for world in worlds)
     return [instant_of(e["start"], zone) for e in events if e and not e.get("recurrence")]
