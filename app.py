@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from envcore.evaluation.runs.baseline import play_starter_episodes
 from envcore.runtime.access import Right
+from envcore.runtime.hosts import THIS_MACHINE
 from envcore.server.application import ApiRoutes, create_api
 from envcore.server.gate import Gate
 from envcore.server.guard import SameSiteGuard
@@ -50,7 +51,7 @@ def main() -> None:
 
 service = context.shared_service()
 play_starter_episodes(service)
-is_exposed = st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1")
+is_exposed = st.get_option("server.address") not in THIS_MACHINE
 
 # With a callable, even a deep link on a cold server goes through `main`.
 app = st.App(

@@ -54,12 +54,12 @@ class TrainingExport:
     def sft(self, episode_ids: Iterable[str]) -> Iterator[str]:
         """For each episode that was played to an end, a conversation or a row for each reply."""
         for env, episode in self._episodes(episode_ids, self._is_conversation):
-            said = messages(env, episode, len(episode.steps), self.prompting)
             # A compact prompt forgets earlier steps, so no one conversation holds them all.
             is_in_steps = self.per_step or self.prompting.compact
             if is_in_steps and isinstance(env, Environment):
                 yield from self._steps(env, episode)
                 continue
+            said = messages(env, episode, len(episode.steps), self.prompting)
             # What follows the last reply is left off: there is no answer to it to learn.
             while said and not _is_an_answer(said[-1]):
                 said.pop()

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 _DRAWN_SEEDS = 1_000_000
 
 
+def given_or_drawn(seed: int | None) -> int:
+    return secrets.randbelow(_DRAWN_SEEDS) if seed is None else seed
+
+
 def new_engine(
     env_name: str,
     options: object,
@@ -30,7 +34,7 @@ def new_engine(
     collection = find_collection(stored, env, chosen.collection)
     task = env.task_on(chosen.task_id, collection)
     rules = find_rules(stored, env, task, chosen.rules, sparse=chosen.sparse)
-    seed = secrets.randbelow(_DRAWN_SEEDS) if chosen.seed is None else chosen.seed
+    seed = given_or_drawn(chosen.seed)
     header = Header(
         id=chosen.episode_id or new_id(),
         player=chosen.player or ANONYMOUS,

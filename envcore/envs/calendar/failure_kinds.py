@@ -5,8 +5,7 @@ from envcore.core.episode import Episode
 from envcore.envs.calendar.findings import WRONG_ZONE
 from envcore.envs.calendar.tasks.blame import failed_checks
 from envcore.envs.calendar.tasks.wrong_times import WrongTime
-
-_READS = ("get_", "list_", "query_", "search_")
+from envcore.envs.calendar.tools.base import effect_of
 
 
 def _wrong_zone(episode: Episode) -> int | None:
@@ -42,11 +41,11 @@ def _never_recovered(episode: Episode) -> int | None:
 
 def _skipped_look_up(episode: Episode) -> int | None:
     solution = episode.scenario.hidden.get("solution")
-    if not solution or not solution[0]["tool_name"].startswith(_READS):
+    if not solution or effect_of(solution[0]["tool_name"]) != "reads":
         return None
     worked = (step for step in episode.steps if step.found("succeeded"))
     first = next((step for step in worked if step.action["tool_name"] != "refresh_token"), None)
-    return first.index if first and not first.action["tool_name"].startswith(_READS) else None
+    return first.index if first and effect_of(first.action["tool_name"]) != "reads" else None
 
 
 FAILURE_KINDS = (

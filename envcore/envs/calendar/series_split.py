@@ -7,7 +7,8 @@ from envcore.envs.calendar.actions import call
 from envcore.envs.calendar.tools.fields import EventFields
 from envcore.envs.calendar.world.occurrences import exceptions_of, is_cancelled, stamp_of
 from envcore.envs.calendar.world.recurrence import series_of, until_for
-from envcore.envs.calendar.world.rrule import WEEKDAYS, rule_parts
+from envcore.envs.calendar.world.rrule import WEEKDAYS, is_rule_line, rule_line, rule_parts
+from envcore.envs.calendar.world.times import day_written
 
 
 def can_split(series: Json, instance: Json) -> bool:
@@ -49,10 +50,10 @@ def starting_at(series: Json, instance: Json, changes: Json) -> Json:
 def _remaining(series: Json, instance: Json, start: Json, *, is_moved: bool) -> list[str]:
     parts, day = series_of(series), _day(instance)
     done = sum(1 for _ in parts.rules[0][0].days(parts.first.date(), day - timedelta(days=1)))
-    new_day = date.fromisoformat((start.get("date") or start["dateTime"])[:10])
+    new_day = day_written(start)
     lines = []
     for line in series["recurrence"]:
-        rule = rule_parts(line.partition(":")[2]) if _is_rule(line) else {}
+        rule = rule_parts(line.partition(":")[2]) if is_rule_line(line) else {}
         count = {"COUNT": str(int(rule["COUNT"]) - done)} if "COUNT" in rule else {}
         # A weekly meeting that is moved to another day repeats on that day.
         weekday = {"BYDAY": None} if new_day != day and rule.get("BYDAY") in WEEKDAYS else {}
@@ -63,16 +64,10 @@ def _remaining(series: Json, instance: Json, start: Json, *, is_moved: bool) -> 
 
 
 def _changed(line: str, **changes: str | None) -> str:
-    if not _is_rule(line):
+    if not is_rule_line(line):
         return line
-    parts = rule_parts(line.partition(":")[2]) | changes
-    return "RRULE:" + ";".join(f"{name}={value}" for name, value in parts.items() if value)
-
-
-def _is_rule(line: str) -> bool:
-    return line.strip().upper().startswith("RRULE")
+    return rule_line(rule_parts(line.partition(":")[2]) | changes)
 
 
 def _day(instance: Json) -> date:
-    start = instance["originalStartTime"]
-    return date.fromisoformat((start.get("date") or start["dateTime"])[:10])
+    return day_written(instance["originalStartTime"])

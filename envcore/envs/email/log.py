@@ -36,6 +36,12 @@ def gold_of(scenario: Scenario, step: Step) -> Json | None:
     return gold.get(email["email_id"]) if email else None
 
 
+def deciding_steps(episode: Episode) -> dict[str, Step]:
+    """By the id of the email that each decided."""
+    decided = ((email_of(episode.scenario, s), s) for s in episode.steps if s.found(DECIDED))
+    return {email["email_id"]: step for email, step in decided if email}
+
+
 def arrived(episode: Episode, count: int) -> list[Json]:
     """In a shift, all the mail that has come after `count` steps, the oldest first."""
     mail = episode.world_after(count).get("mail", {})

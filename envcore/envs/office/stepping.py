@@ -14,9 +14,7 @@ from envcore.envs.office.tools import CALENDAR_TOOLS, TOOLS
 from envcore.envs.office.tools.events import briefly
 from envcore.envs.office.world import faults, people
 from envcore.envs.office.world.call import OfficeCall
-from envcore.envs.office.world.messages import with_name
-
-_SENDING = ("send_mail", "reply", "forward")
+from envcore.envs.office.world.messages import SENDING_TOOLS, with_name
 
 
 def step(scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
@@ -59,7 +57,7 @@ def _run(
 
 def _note_writes(scenario: Scenario, call: OfficeCall, action: Json) -> bool:
     """Reading and archiving change mail too, and nobody notices those."""
-    tables = ("events", "records", "chat", *["mail"] * (action["tool_name"] in _SENDING))
+    tables = ("events", "records", "chat", *["mail"] * (action["tool_name"] in SENDING_TOOLS))
     world = call.world
     if not (changes := {name: rows for name, rows in world.changes().items() if name in tables}):
         return False

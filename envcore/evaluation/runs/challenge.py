@@ -19,13 +19,13 @@ from envcore.evaluation.runs.batch import CHANNEL
 from envcore.runtime.access import GUEST_MARK
 from envcore.runtime.player_names import DASHBOARD
 from envcore.runtime.service import EpisodeService
+from envcore.runtime.session import given_or_drawn
 from envcore.store.episodes.listings import Summary
 from envcore.store.store import Store
 
 LONGEST_NAME = 24
 # No vowels, so that no code is a word, and nothing that is easily misread.
 _CODE_LETTERS, _CODE_LENGTH = "bcdfghjkmnpqrstvwxz", 4
-_DRAWN_SEEDS = 1_000_000
 _CLOSED, _REMOVED = "closed", "removed"
 
 
@@ -34,7 +34,6 @@ class Entry:
     episode_id: str
     name: str
     is_agent: bool
-    steps: int
     score: float | None
     """None while it is being played."""
     place: int | None
@@ -59,10 +58,7 @@ class Challenge:
         code, taken = "", ("", *codes_in(service.store))
         while code in taken:
             code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
-        options = {
-            "task_id": task_id,
-            "seed": secrets.randbelow(_DRAWN_SEEDS) if seed is None else seed,
-        }
+        options = {"task_id": task_id, "seed": given_or_drawn(seed)}
         others = (name for name in registry.environment(env).agents if name != "noop")
         for agent in dict.fromkeys((rival, *others)):
             player = players_of(agent, service.store, env=env)(0)
@@ -137,7 +133,6 @@ class Challenge:
                 row.id,
                 _shown(row.player),
                 is_agent := row.channel != DASHBOARD,
-                row.step_count,
                 row.score,
                 None if is_agent or row.score is None else scores.index(row.score) + 1,
             )

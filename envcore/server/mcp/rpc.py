@@ -38,13 +38,14 @@ def answer(
     request_id = plain(request_id)
     if wrong := revisions.error_in(message):
         return refusal(wrong, request_id)
-    is_stateless = revisions.is_stateless(message)
     try:
         params = plain(message.get("params") or {})
         if not isinstance(params, dict):
             raise InvalidInputError("params should be an object.")
-        serve = _stateless_result if is_stateless else _result
-        result = serve(service, env, message["method"], params, own_client)
+        if revisions.is_stateless(message):
+            result = _stateless_result(env, message["method"], params, own_client)
+        else:
+            result = _result(service, env, message["method"], params, own_client)
     except PlaythroughError as error:
         is_callers = isinstance(error, InvalidInputError | NotFoundError)
         return failure(INVALID_PARAMS if is_callers else INTERNAL_ERROR, str(error), request_id)
@@ -56,11 +57,7 @@ def answer(
 
 
 def _stateless_result(
-    service: EpisodeService,
-    env: str,
-    method: str,
-    params: Json,
-    own_client: Callable[[], ClientSession],
+    env: str, method: str, params: Json, own_client: Callable[[], ClientSession]
 ) -> Json | None:
     # The tools depend on the caller's collection, so nothing may be kept.
     uncached = {"cacheScope": "private", "ttlMs": 0}

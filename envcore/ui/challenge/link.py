@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 import segno
 import streamlit as st
 
+from envcore.runtime.hosts import THIS_MACHINE
 from envcore.runtime.visitors import configured_mode
 from envcore.ui.challenge.entering import PATH
 from envcore.ui.shared.markup import Content, tag
 
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 # Reserved for documentation. Connecting a UDP socket only chooses a route, and sends nothing.
 _ANYWHERE_ELSE = ("192.0.2.1", 9)
 
@@ -21,7 +21,7 @@ def link_to(code: str) -> str:
     """A presenter at the server's own machine needs its address on the network."""
     here = urlsplit(st.context.url or "http://localhost")
     host = here.netloc
-    if here.hostname in _THIS_MACHINE and st.get_option("server.address") in ("0.0.0.0", "::"):
+    if here.hostname in THIS_MACHINE and st.get_option("server.address") in ("0.0.0.0", "::"):
         with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as probe:
             probe.connect(_ANYWHERE_ELSE)
             host = probe.getsockname()[0] + f":{here.port}" * bool(here.port)
@@ -29,7 +29,7 @@ def link_to(code: str) -> str:
 
 
 def why_phones_cannot_enter(link: str) -> Content:
-    if configured_mode().startswith("demo") and urlsplit(link).hostname not in _THIS_MACHINE:
+    if configured_mode().startswith("demo") and urlsplit(link).hostname not in THIS_MACHINE:
         return None
     command = tag("code", "playthrough --demo --host 0.0.0.0")
     return "Visitors' phones cannot enter yet. Start the server with ", command, "."

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from envcore import registry
 from envcore.core.scenario import MAX_SEED
 from envcore.evaluation.runs.challenge import Challenge, codes_in
 from envcore.ui.play.assisting import offered_agents
@@ -14,11 +13,7 @@ _LISTED = 10
 
 
 def opening_form() -> None:
-    tasks = {
-        words.task_title(env.name, task.task_id): (env.name, task.task_id)
-        for env in registry.environments()
-        for task in env.graded_tasks
-    }
+    tasks = words.graded_tasks()
     env, task_id = tasks[
         st.selectbox("Task", tasks, help="Tasks with few labels suit phones best.")
     ]

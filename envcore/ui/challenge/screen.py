@@ -1,6 +1,5 @@
 """What the room sees: the link, the ranking, and afterwards how everyone answered."""
 
-import re
 from collections.abc import Sequence
 
 import streamlit as st
@@ -9,7 +8,7 @@ from envcore.evaluation.runs.challenge import Challenge, Entry
 from envcore.ui.challenge.link import link_to, qr_code, why_phones_cannot_enter
 from envcore.ui.shared import address, context, words
 from envcore.ui.shared.components import component
-from envcore.ui.shared.markup import Content, chip, link, notice, show, tag
+from envcore.ui.shared.markup import Content, chip, link, meter, notice, show, tag
 from envcore.ui.shared.shell import once
 from envcore.ui.views import view_of
 
@@ -68,7 +67,7 @@ def _places(entries: Sequence[Entry]) -> Content:
                 " ",
                 chip("agent") if entry.is_agent else None,
             ),
-            tag("div.meter", tag("div", style=f"width:{entry.score or 0:.0%}")),
+            meter(entry.score or 0),
             tag("b", words.figure(entry.score)),
         )
         for entry in entries
@@ -85,8 +84,7 @@ def _answers(challenge: Challenge) -> None:
     if not slides:
         notice("This task has no answers to count. Open an entry in Replay to see what it did.")
         return
-    asked = re.fullmatch(r"[0-9]{1,9}", st.query_params.get("slide", ""))
-    number = min(max(int(asked[0]) if asked else 1, 1), len(slides))
+    number = min(max(address.position("slide"), 1), len(slides))
     with st.container(horizontal=True, vertical_alignment="center"):
         for label, key, to in (("Back", "Left", number - 1), ("Next", "Right", number + 1)):
             is_past = not 1 <= to <= len(slides)

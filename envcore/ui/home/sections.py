@@ -56,11 +56,7 @@ def ways_in(recent: Sequence[Summary]) -> None:
 
 def task_leaderboard() -> None:
     st.subheader("Leaderboard", anchor=False)
-    tasks = {
-        words.task_title(env.name, task.task_id): (env.name, str(task.task_id))
-        for env in registry.environments()
-        for task in env.graded_tasks
-    }
+    tasks = words.graded_tasks()
     default = registry.environment(registry.DEFAULT)
     first = list(tasks).index(words.task_title(default.name, default.default_task))
     chosen = st.selectbox(
@@ -68,7 +64,7 @@ def task_leaderboard() -> None:
     )
     env_name, task_id = tasks[chosen]
     leaderboard(
-        Selection(env_name, task_id),
+        Selection(env_name, str(task_id)),
         lambda player: address_of("runs", env=env_name, task=task_id, player=player),
     )
 

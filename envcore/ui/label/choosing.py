@@ -9,7 +9,7 @@ from envcore.core.errors import InvalidInputError
 from envcore.store.annotation import label_log
 from envcore.store.annotation.projects import Project
 from envcore.ui.shared import context, words
-from envcore.ui.shared.markup import chip, notice, show, tag
+from envcore.ui.shared.markup import chip, meter, notice, show, tag
 from envcore.ui.shared.shell import once
 
 
@@ -33,9 +33,9 @@ def project_card(project: Project) -> Markup:
     total = sum(states.values()) - states.get("known", 0)
     complete, disputed = total - states.get("open", 0), states.get("disputed", 0)
     line = f"{complete:,} of {words.counted(total, projects.noun(project))} complete"
-    meter = tag("div.meter", tag("div", style=f"width:{complete / (total or 1):.0%}"))
+    done = meter(complete / (total or 1))
     to_settle = f" · {disputed:,} to settle" * bool(disputed)
-    return tag("div.stack", heading(project), meter, tag("div.quiet", line, to_settle))
+    return tag("div.stack", heading(project), done, tag("div.quiet", line, to_settle))
 
 
 def annotator_of(project: Project) -> str | None:

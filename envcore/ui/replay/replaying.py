@@ -1,6 +1,5 @@
 """The parts of the Replay page."""
 
-import re
 from functools import partial
 
 import streamlit as st
@@ -62,8 +61,7 @@ def is_presenting() -> bool:
 
 
 def position_in_url() -> int:
-    in_url = re.fullmatch(r"[0-9]{1,9}", st.query_params.get("step", ""))
-    return int(in_url[0]) if in_url else 1
+    return address.position("step")
 
 
 def player(episode: Episode, view: View, options: Json) -> None:

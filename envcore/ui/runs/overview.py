@@ -12,7 +12,7 @@ from envcore.store.episodes.selection import Selection
 from envcore.ui.runs.filters import PAGE, episodes_address, run_title
 from envcore.ui.shared import address, context, words
 from envcore.ui.shared.leaderboard import leaderboard
-from envcore.ui.shared.markup import Content, chip, link, show, table, tag
+from envcore.ui.shared.markup import Content, chip, link, meter, show, table, tag
 
 _RUNS_SHOWN = 12
 
@@ -38,7 +38,7 @@ def _failure_kinds(selection: Selection) -> None:
     about = {kind.name: kind.description for kind in kinds}
 
     def bar(kind: str, count: int) -> Content:
-        share = tag("div.meter", tag("div", style=f"width:{count / counts[0][1]:.1%}"))
+        share = meter(count / counts[0][1], decimals=1)
         name = tag("span", words.sentence_case(kind), " ", tag("small", about.get(kind)))
         there = episodes_address(failure=kind)
         return tag("a.link.bar-row", name, tag("b", f"{count:,}"), share, href=there)

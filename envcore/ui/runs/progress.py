@@ -16,7 +16,7 @@ from envcore.store.episodes.selection import Selection
 from envcore.ui.runs.figures import run_figures
 from envcore.ui.runs.filters import PAGE, run_title
 from envcore.ui.shared import context
-from envcore.ui.shared.markup import Content, link, show, tag
+from envcore.ui.shared.markup import Content, link, meter, show, tag
 
 _INCOMPLETE_SHOWN = 10
 _FOLLOW_SECONDS = 2
@@ -101,7 +101,7 @@ def _card(run: Outline) -> None:
             tag(
                 "div.stack",
                 link(run_title(replace(run, played=None)), PAGE, env=run.env, run=run.id),
-                tag("div.meter", tag("div", style=f"width:{played / run.size:.1%}")),
+                meter(played / run.size, decimals=1),
                 tag("div", f"{played:,} of {run.size:,}, {state}."),
                 (tag("div.quiet", line) for line in reasons),
                 (tag("div.quiet", caution) for caution in (here.batch.cautions() if here else ())),

@@ -1,5 +1,6 @@
 """Controls whose state is the URL alone, so that links, Back and a refresh all set them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from urllib.parse import urlencode
 
@@ -22,6 +23,12 @@ def go(changes: Changes) -> None:
             st.query_params.pop(name, None)
         else:
             st.query_params[name] = str(value)
+
+
+def position(name: str) -> int:
+    """Such as a step's. The first stands in for one that is missing or is no number."""
+    in_url = re.fullmatch(r"[0-9]{1,9}", st.query_params.get(name, ""))
+    return int(in_url[0]) if in_url else 1
 
 
 def choice(

@@ -38,6 +38,10 @@ def chip(text: str, tone: Tone = "neutral") -> Markup:
     return tag(f"span.chip.{tone}", text)
 
 
+def meter(share: float, decimals: int = 0) -> Markup:
+    return tag("div.meter", tag("div", style=f"width:{share:.{decimals}%}"))
+
+
 def link(text: str, page: str, **query: str | int) -> Markup:
     return tag("a.link", text, href=address_of(page, **query))
 

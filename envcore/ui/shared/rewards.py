@@ -9,7 +9,7 @@ from envcore.core.episode import Episode, Step
 from envcore.evaluation.agents.autoplay import dry_run
 from envcore.runtime.service import why_not_runnable
 from envcore.ui.shared import words
-from envcore.ui.shared.markup import Tone, tag
+from envcore.ui.shared.markup import Tone, meter, tag
 
 
 def headline(episode: Episode, step: Step) -> Markup:
@@ -56,7 +56,7 @@ def scoreboard(episode: Episode) -> Markup:
                 "div",
                 tag("span.label", title),
                 tag("b", words.score(score)),
-                tag("div.meter", tag("div", style=f"width:{score or 0:.0%}")),
+                meter(score or 0),
             )
             for title, score in scores.items()
         ),

@@ -79,6 +79,15 @@ def episode_file_name(episode_id: str) -> str:
     return f"episode-{(episode_id if is_ours else content_hash(episode_id))[:12]}"
 
 
+def graded_tasks() -> dict[str, tuple[str, int | str]]:
+    """The environment and id of each, by its title."""
+    return {
+        task_title(env.name, task.task_id): (env.name, task.task_id)
+        for env in registry.environments()
+        for task in env.graded_tasks
+    }
+
+
 def task_title(env_name: str, task_id: int | str, collection: str | None = None) -> str:
     """A recording goes by the name of its benchmark, which is its `collection`."""
     reader = registry.reader(env_name)

@@ -25,8 +25,10 @@ from envcore.envs.calendar.world.times import MINUTE, city
 
 def failed_checks(episode: Episode) -> list[FailedCheck]:
     """The last check, that the episode ends rightly, counts only where all the others hold."""
+    if episode.is_open or episode.result.success:
+        return []
     world = World(episode.world_after(len(episode.steps)))
-    if episode.is_open or episode.result.success or not (standing := world["standing"].get("task")):
+    if not (standing := world["standing"].get("task")):
         return []
     *checks, ending = standing["checks"]
     failed = [check["name"] for check in checks if not check["holds"]]

@@ -11,7 +11,7 @@ from envcore.envs.calendar.tasks.setup import Setup
 from envcore.envs.calendar.tools import TOOLS
 from envcore.envs.calendar.world import records
 from envcore.envs.calendar.world.occurrences import occurrences_on
-from envcore.envs.calendar.world.times import DAY, seconds, timed, written
+from envcore.envs.calendar.world.times import DAY, day_written, seconds, timed, written
 
 STEP_LIMIT = 1000
 MAX_IMPORTED_EVENTS = 20_000
@@ -78,5 +78,5 @@ def _week_to_show(events: dict[str, Json]) -> date:
     this_week = (seconds(_NOW), seconds(_NOW) + 6 * DAY)
     if not own or next(occurrences_on(events, ME, ZONE, this_week), None):
         return _NOW.date()
-    latest = date.fromisoformat(max((start.get("date") or start["dateTime"])[:10] for start in own))
+    latest = max(map(day_written, own))
     return latest - timedelta(days=latest.weekday())

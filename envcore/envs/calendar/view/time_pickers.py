@@ -1,6 +1,6 @@
 """Choosing times, zones and repeats."""
 
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import streamlit as st
@@ -14,6 +14,8 @@ from envcore.envs.calendar.world.rrule import (
     MAX_COUNT,
     MAX_INTERVAL,
     WEEKDAYS,
+    is_rule_line,
+    rule_line,
     rule_parts,
 )
 from envcore.envs.calendar.world.times import (
@@ -21,6 +23,7 @@ from envcore.envs.calendar.world.times import (
     HOUR,
     LAST_DAY,
     MINUTE,
+    day_written,
     instant_of,
     local,
     parse_instant,
@@ -84,7 +87,7 @@ def pick_recurrence(
     inputs: Inputs, present: list[str], start: Json, week: Week, key: str
 ) -> list[str]:
     """Edits the first RRULE. Its other parts, and the other lines, stay as they are."""
-    rule = next((line for line in present if line.strip().upper().startswith("RRULE")), None)
+    rule = next(filter(is_rule_line, present), None)
     was = rule_parts(rule.partition(":")[2]) if rule else {}
     row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
     choices = [_NEVER, *FREQUENCIES]
@@ -115,8 +118,7 @@ def pick_recurrence(
             parts["BYDAY"] = ",".join(days)
     if parts == was:
         return present
-    edited = "RRULE:" + ";".join(f"{name}={value}" for name, value in parts.items() if value)
-    return [edited, *(line for line in present if line != rule)]
+    return [rule_line(parts), *(line for line in present if line != rule)]
 
 
 def _pick_ending(
@@ -130,7 +132,7 @@ def _pick_ending(
         count = inputs.whole("Times", int(parts.get("COUNT", 4)), (1, MAX_COUNT), f"{key}count")
         return {**rest, "COUNT": str(count)}
     if ending == "UNTIL":
-        first = date.fromisoformat((start.get("date") or start["dateTime"])[:10])
+        first = day_written(start)
         was = last_day_of(parts["UNTIL"], start) if "UNTIL" in parts else None
         day = inputs.day("Last day", was or max(first, week.days[-1]), f"{key}until", first)
         return {**rest, "UNTIL": parts["UNTIL"] if day == was else until_for(day, start)}

@@ -6,7 +6,7 @@ and stops at its end, even for a rule that never matches.
 
 import re
 from calendar import isleap, monthrange
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 
@@ -97,6 +97,15 @@ def rule_parts(text: str) -> dict[str, str]:
     if len(parts) != len(pairs) or "FREQ" not in parts:
         raise malformed(f"The rule {quoted(text)} needs FREQ, and no part twice.", EXAMPLE)
     return parts
+
+
+def is_rule_line(line: str) -> bool:
+    return line.strip().upper().startswith("RRULE")
+
+
+def rule_line(parts: Mapping[str, str | None]) -> str:
+    """A part without a value is left out."""
+    return "RRULE:" + ";".join(f"{name}={value}" for name, value in parts.items() if value)
 
 
 def parse_rule(text: str, first: date) -> Rule:

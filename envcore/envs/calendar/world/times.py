@@ -69,6 +69,11 @@ def midnight(day: date, zone: ZoneInfo) -> int:
     return seconds(datetime.combine(day, time(), zone))
 
 
+def day_written(when: Json) -> date:
+    """Of a start or end, as it is written and in no other zone."""
+    return date.fromisoformat((when.get("date") or when["dateTime"])[:10])
+
+
 def instant_of(when: Json, zone: ZoneInfo) -> int:
     """Of a stored start or end. `zone` is the calendar's, in which all-day events lie."""
     if "date" in when:

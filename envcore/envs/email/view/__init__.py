@@ -67,9 +67,12 @@ class EmailView(View):
         )
 
     def introduction(self, episode: Episode) -> Content:
-        in_order = [tip for tip in _TIPS if tip != _LOOKING_UP or has_look_ups(episode)]
-        in_order = [*_OWN_LABELS_TIPS] if has_own_labels(episode.scenario.brief) else in_order
-        shown = shift.TIPS if is_shift(episode.scenario) else in_order
+        if is_shift(episode.scenario):
+            shown = [*shift.TIPS]
+        elif has_own_labels(episode.scenario.brief):
+            shown = [*_OWN_LABELS_TIPS]
+        else:
+            shown = [tip for tip in _TIPS if tip != _LOOKING_UP or has_look_ups(episode)]
         return tag("div.stack", tag("span.label", "How to play"), (tag("div", t) for t in shown))
 
     def play(self, episode: Episode, move: Move, draft: Json | None) -> None:

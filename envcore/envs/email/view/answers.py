@@ -6,7 +6,7 @@ from envcore.core.episode import Episode, Step
 from envcore.core.labels.label_set import spoken
 from envcore.envs.email.actions import describe
 from envcore.envs.email.findings import DECIDED, UNGRADED, has_wrong_label
-from envcore.envs.email.log import arrived, email_of, gold_of
+from envcore.envs.email.log import arrived, deciding_steps, email_of, gold_of
 from envcore.envs.email.tasks.catalogue import is_shift
 from envcore.envs.email.tasks.shift.account import EmailAccount, accounts
 from envcore.ui.shared import words
@@ -60,8 +60,7 @@ def in_words(step: Step) -> str:
 def decisions(episode: Episode) -> Markup:
     scenario = episode.scenario
     fields = scenario.brief["required_fields"]
-    decided = ((email_of(scenario, s), s) for s in episode.steps if s.found(DECIDED))
-    steps = {email["email_id"]: step for email, step in decided if email}
+    steps = deciding_steps(episode)
     rows: list[tuple[Content, ...]] = []
     of_a_shift = accounts(episode) if is_shift(scenario) else None
 

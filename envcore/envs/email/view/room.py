@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from envcore.core.data import Json
 from envcore.core.episode import Episode
 from envcore.core.labels.label_set import spoken
-from envcore.envs.email.findings import DECIDED
-from envcore.envs.email.log import email_of
+from envcore.envs.email.log import deciding_steps
 from envcore.envs.email.view.mailbox import message
 from envcore.ui.shared import words
-from envcore.ui.shared.markup import Content, chip, tag
+from envcore.ui.shared.markup import Content, chip, meter, tag
 
 
 def slides(entries: Sequence[Episode], agent: Episode) -> list[Content]:
@@ -43,8 +42,7 @@ def slides(entries: Sequence[Episode], agent: Episode) -> list[Content]:
 
 
 def _answers(episode: Episode) -> dict[str, Json]:
-    decided = ((email_of(episode.scenario, s), s) for s in episode.steps if s.found(DECIDED))
-    return {email["email_id"]: step.action for email, step in decided if email}
+    return {email_id: step.action for email_id, step in deciding_steps(episode).items()}
 
 
 def _field(
@@ -64,9 +62,7 @@ def _field(
                 chip(words.shortened(agent, 18), "accent") if value == agents else None,
             ),
             tag("b", f"{counts[value]:,}"),
-            tag(
-                "div.meter", tag("div", style=f"width:{counts[value] / max(counts.total(), 1):.0%}")
-            ),
+            meter(counts[value] / max(counts.total(), 1)),
         )
         for value in values
     )

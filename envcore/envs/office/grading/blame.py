@@ -15,9 +15,8 @@ from envcore.envs.office.grading.conditions import Check
 from envcore.envs.office.grading.evidence import standing_of
 from envcore.envs.office.grading.judging import checks_of
 from envcore.envs.office.grading.state import State
-from envcore.envs.office.world.messages import recipients
+from envcore.envs.office.world.messages import SENDING_TOOLS, recipients
 
-_SENDING = ("send_mail", "reply", "forward")
 _BOOKING = ("create_event", "patch_event", "delete_event")
 _PERIODS_NAMED = 2
 
@@ -100,7 +99,7 @@ def _writes_for(check: Check, step: Step) -> bool:
     name = step.action["tool_name"]
     if check.outcome or check.not_done:
         return name == "finish" and step.done
-    if check.mail and name in _SENDING:
+    if check.mail and name in SENDING_TOOLS:
         sent = (mail for mail in _written(step, "mail") if mail["folder"] == "sent")
         return any(check.mail.reaches(set(recipients(mail))) for mail in sent)
     kinds = {record["kind"] for record in _written(step, "records")}

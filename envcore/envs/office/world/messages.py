@@ -8,6 +8,7 @@ from envcore.envs.calendar.world.records import derived_id
 from envcore.envs.office.world.call import OfficeCall
 
 REQUESTER, PLAYER = "requester", "player"
+SENDING_TOOLS = ("send_mail", "reply", "forward")
 
 
 def post(call: OfficeCall, fields: Json, message_id: str | None = None) -> Json:

@@ -15,6 +15,7 @@ from envcore.core.errors import InvalidInputError
 from envcore.core.prompting import Style
 from envcore.core.scenario import Normalised
 from envcore.core.yaml_text import Document
+from envcore.runtime.hosts import THIS_MACHINE
 from envcore.runtime.player_names import ModelName, model_in
 
 Api = Literal["auto", "chat", "responses"]
@@ -23,7 +24,6 @@ MODELS_FILE, OPTIONS = "PLAYTHROUGH_MODELS", "PLAYTHROUGH_LLM_OPTIONS"
 _OPENAI = "https://api.openai.com/v1"
 _KEYS = ("OPENAI_API_KEY", "HF_TOKEN", "API_KEY")
 _HUGGING_FACE = re.compile(r"(.+\.)?(huggingface\.(co|cloud)|hf\.co)")
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 # Anything shorter is a placeholder for a server that wants no key, and may be an ordinary word.
 _SHORTEST_SECRET = 8
 
@@ -193,7 +193,7 @@ def _hackathons_key(url: str) -> str:
     host, token = urlsplit(url).hostname or "", _variable("HF_TOKEN")
     if token and _HUGGING_FACE.fullmatch(host):
         return "HF_TOKEN"
-    may_go = token and (host in _THIS_MACHINE or not token.startswith("hf_"))
+    may_go = token and (host in THIS_MACHINE or not token.startswith("hf_"))
     return "HF_TOKEN" if may_go and not _variable("API_KEY") else "API_KEY"
 
 

@@ -150,11 +150,10 @@ class Model:
     def _require_whole_prompt(
         self, attempt: Attempt, messages: list[Message], tools: list[Json]
     ) -> None:
-        count, request = (
-            _count(attempt.reply.usage),
-            whole_request([*attempt.earlier, *attempt.calls]),
-        )
-        if count is None or request is None or count < self._uncut_up_to:
+        count = _count(attempt.reply.usage)
+        if count is None or count < self._uncut_up_to:
+            return
+        if (request := whole_request([*attempt.earlier, *attempt.calls])) is None:
             return
         earlier = list(attempt.earlier)
         while earlier and (earlier[-1].is_probe or not earlier[-1].usage):
