@@ -16,6 +16,7 @@ from envcore.evaluation.analysis.what_if import disagreements, moves, reprice
 from envcore.evaluation.runs.batch import Batch, Plan
 from envcore.runtime.service import EpisodeService
 from envcore.store import tables
+from envcore.store.episodes.index_writer import INDEX_TABLES
 from envcore.store.episodes.selection import Selection
 from envcore.store.store import Store
 from tests.chromium import LAPTOP, launch
@@ -48,7 +49,7 @@ def play(store):
 
 def multiply(store, times):
     """Copy every row, as if the same players had gone on to further scenarios."""
-    parts = (tables.episodes, tables.steps, tables.results, tables.tallies, tables.extracts)
+    parts = (tables.episodes, tables.step_blocks, *INDEX_TABLES)
     for copy in range(1, times):
         with store.database.writing() as connection:
             for table in parts:

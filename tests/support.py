@@ -55,3 +55,12 @@ def without_gold(service, **options):
         source = Source.of_bytes("mail.csv", f"subject,body\n{rows}".encode())
         import_mail(service.store, [source], "unlabelled")
     return service.start("email", {"collection": "unlabelled", **options}, "agent")
+
+
+def holds(now, then):
+    """A later release may add fields, and may lose or change none."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then

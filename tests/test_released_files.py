@@ -14,7 +14,7 @@ from envcore.runtime.service import EpisodeService
 from envcore.store.episodes.selection import Selection
 from envcore.store.store import Store
 from envcore.ui.replay.offline import offline_page
-from tests.support import ANSWER, ROOT
+from tests.support import ANSWER, ROOT, holds
 
 RELEASES = sorted((ROOT / "tests" / "released").iterdir())
 every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -22,15 +22,6 @@ every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: 
 
 def unpacked(release, name):
     return gzip.decompress((release / f"{name}.gz").read_bytes())
-
-
-def holds(now, then):
-    """A later release may add fields, and may lose or change none."""
-    if isinstance(then, dict):
-        return all(key in now and holds(now[key], value) for key, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == then
 
 
 def assert_has_the_episodes(store, release):

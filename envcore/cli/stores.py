@@ -51,5 +51,5 @@ def _copy(source_url: str | None, target_url: str | None) -> None:
     finally:
         source.close()
         target.close()
-    named = ("episodes", "steps", "collections", "labels")
+    named = ("episodes", "collections", "labels")
     say(f"Copied {', '.join(f'{counts[name]:,} {name}' for name in named)}, and all the rest.")

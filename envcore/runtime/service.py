@@ -19,7 +19,7 @@ from envcore.runtime.player_names import DASHBOARD, as_a_person
 from envcore.runtime.session import Session, new_engine
 from envcore.runtime.visibility import visible, without_unplayed_answers
 from envcore.store.episodes.listings import Summary
-from envcore.store.episodes.logs import DamagedEpisodeError
+from envcore.store.episodes.reader import DamagedEpisodeError
 from envcore.store.store import Store
 
 # Open episodes that one caller has in memory. The operator has no limit.

@@ -17,7 +17,7 @@ from envcore.runtime.service import EpisodeService
 from envcore.runtime.visitors import service_for
 from envcore.server.mcp import rpc
 from envcore.server.wire import MAX_BODY_BYTES, expected_step
-from envcore.store.database import WouldWaitError, without_waiting
+from envcore.store.waiting import Moment, WouldWaitError
 
 CHANNEL = "websocket"
 
@@ -85,7 +85,7 @@ class _Conversation:
         # Handing a brief step to a thread costs a third of its time. Whatever may be slow, or has
         # to wait for the store, stays off the event loop, which the dashboard shares.
         if self._is_brief(client, message):
-            with suppress(WouldWaitError), without_waiting():
+            with suppress(WouldWaitError), Moment():
                 return self._answer(client, message)
         return await run_in_threadpool(self._answer, client, message)
 

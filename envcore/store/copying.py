@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from envcore.core.errors import ConflictError
 from envcore.store.database import Database
+from envcore.store.engines import without_secrets
 from envcore.store.tables import metadata
 
 _ROWS_AT_ONCE = 1000
@@ -19,9 +20,8 @@ def copy_store(source: Database, target: Database) -> dict[str, int]:
         if any(
             writing.scalar(sa.select(sa.exists().select_from(t))) for t in metadata.sorted_tables
         ):
-            raise ConflictError(
-                f"The store at {target.engine.url} is not empty. Nothing was changed."
-            )
+            where = without_secrets(target.engine.url)
+            raise ConflictError(f"The store at {where} is not empty. Nothing was changed.")
         for table in metadata.sorted_tables:
             rows = reading.execute(table.select().execution_options(yield_per=_ROWS_AT_ONCE))
             for batch in rows.mappings().partitions():
@@ -36,8 +36,8 @@ def copy_store(source: Database, target: Database) -> dict[str, int]:
 @contextmanager
 def _snapshot(database: Database) -> Iterator[sa.Connection]:
     with database.reading() as connection:
-        if connection.dialect.name == "sqlite":
-            connection.exec_driver_sql("BEGIN")
-        else:
-            connection.execution_options(isolation_level="REPEATABLE READ")
+        is_sqlite = connection.dialect.name == "sqlite"
+        connection.exec_driver_sql(
+            "BEGIN" if is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+        )
         yield connection

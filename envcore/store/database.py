@@ -1,181 +1,198 @@
 """Opening the database, and its transactions."""
 
-import os
-import sqlite3
+import logging
 import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
-from contextvars import ContextVar
-from importlib.util import find_spec
-from pathlib import Path
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import TypeVar
 
 import sqlalchemy as sa
-from platformdirs import user_data_path
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine.interfaces import DBAPICursor
 
-from envcore.core.errors import StoreError, needs_extra
-from envcore.store import schema
-from envcore.store.prepared import json_text
+from envcore.core.errors import StoreError
+from envcore.store import schema, waiting
+from envcore.store.engines import POSTGRESQL_WRITERS, engine_for
+from envcore.store.waiting import Deadline, deadline
 
-LOCK_TIMEOUT_SECONDS = 15
+Connected = TypeVar("Connected")
 
-_may_wait = ContextVar("may_wait", default=True)
-
-
-class WouldWaitError(Exception):
-    """Nothing was written. It is not a PlaythroughError, as it is never an answer to a user."""
-
-
-def configured_url() -> str:
-    default = user_data_path("playthrough", appauthor=False) / "playthrough.db"
-    return os.environ.get("PLAYTHROUGH_DB") or f"sqlite:///{default}"
-
-
-@contextmanager
-def without_waiting() -> Iterator[None]:
-    """Where a SQLite store is busy, storing an episode raises WouldWaitError at once."""
-    token = _may_wait.set(False)
-    try:
-        yield
-    finally:
-        _may_wait.reset(token)
+_log = logging.getLogger(__name__)
+# PostgreSQL's codes for a lock and a statement that ran out of time.
+_TIMED_OUT = ("55P03", "57014")
 
 
 class Database:
-    def __init__(self, url: str) -> None:
-        self.engine = _engine(url)
+    def __init__(self, url: str, after_upgrade: Callable[[sa.Connection], object]) -> None:
+        """`after_upgrade` runs in the transaction of a migration."""
+        self.engine = engine_for(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
+        self._errors = (self.engine.dialect.loaded_dbapi.Error, sa.exc.SQLAlchemyError)
         # SQLite has one writer, and a thread that finds it busy would sleep instead of queueing.
-        self._writer = threading.Lock()
+        self._writers: waiting.Lock = (
+            threading.Lock() if self.is_sqlite else threading.Semaphore(POSTGRESQL_WRITERS)
+        )
         self._kept: sa.PoolProxiedConnection | None = None
+        self._kept_waits_ms = -1
         with self.reading() as connection:
-            current = schema.is_current(connection)
+            is_current = schema.is_current(connection)
             if self.is_sqlite:
                 # Refused only while another process holds the file, which then switches it.
                 with suppress(sa.exc.OperationalError):
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-        self.was_upgraded = not current
-        if not current:
-            with self.writing() as connection:
-                schema.upgrade(connection)
+        if not is_current:
+            self._upgrade(after_upgrade)
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
+        limit = deadline()
         try:
-            with self.engine.connect() as connection:
+            with self._connect(limit) as connection:
+                if not self.is_sqlite:
+                    connection.exec_driver_sql(_lock_timeout(limit))
                 yield connection
-        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
-            raise _explained(error) from error
+        except sa.exc.DBAPIError as error:
+            raise _explained(error, limit) from error
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """A transaction that is committed when the block ends without an error."""
-        turn = self._writer if self.is_sqlite else nullcontext()
-        with turn, self.reading() as connection, connection.begin():
+        with self.alone() as connection:
             yield connection
+            connection.commit()
+
+    @contextmanager
+    def alone(self) -> Iterator[sa.Connection]:
+        """A writer's turn and its connection, on which the caller commits."""
+        limit = deadline()
+        limit.acquire(self._writers)
+        began = time.monotonic()
+        try:
+            with self._connect(limit) as connection, self._limited(connection, limit):
+                yield connection
+        except sa.exc.DBAPIError as error:
+            raise _explained(error, limit) from error
+        finally:
+            self._writers.release()
+            limit.waited_since(began)
 
     @contextmanager
     def cursor(self) -> Iterator[DBAPICursor]:
-        """Such a transaction for `Prepared` statements."""
+        """A transaction for `Prepared` statements, which are all brief."""
+        limit = deadline()
+        limit.acquire(self._writers)
+        began, raw = time.monotonic(), None
         try:
-            with self._kept_connection() if self.is_sqlite else self._pooled_connection() as raw:
-                try:
-                    yield raw.cursor()
-                    raw.commit()
-                except BaseException:
-                    raw.rollback()
-                    raise
-        except (self.engine.dialect.loaded_dbapi.Error, sa.exc.SQLAlchemyError) as error:
-            is_busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
-            raise (
-                WouldWaitError if is_busy and not _may_wait.get() else _explained(error)
-            ) from error
+            raw = self._kept_connection(limit) if self.is_sqlite else self._pooled(limit)
+            try:
+                cursor = raw.cursor()
+                if not self.is_sqlite:
+                    # One row can take two locks, and each would get the whole of a lock_timeout.
+                    longest = max(_milliseconds(limit), 1000)
+                    cursor.execute(f"{_lock_timeout(limit)}; SET LOCAL statement_timeout={longest}")
+                yield cursor
+                raw.commit()
+            except BaseException:
+                raw.rollback()
+                raise
+        except self._errors as error:
+            raise _explained(error, limit) from error
+        finally:
+            if raw and not self.is_sqlite:
+                raw.close()
+            self._writers.release()
+            limit.waited_since(began)
 
     def close(self) -> None:
-        with self._writer:
-            if self._kept:
-                self._kept.close()
-            self._kept = None
+        self._writers.acquire()
+        if self._kept:
+            self._kept.close()
+        self._kept, self._kept_waits_ms = None, -1
+        self._writers.release()
         self.engine.dispose()
 
-    def _pooled_connection(self) -> AbstractContextManager[sa.PoolProxiedConnection]:
-        return closing(self.engine.raw_connection())
-
-    @contextmanager
-    def _kept_connection(self) -> Iterator[sa.PoolProxiedConnection]:
-        """Always the same one, since a write by any other empties its page cache."""
-        waits = _may_wait.get()
-        if not self._writer.acquire(blocking=waits):
-            raise WouldWaitError
-        try:
-            self._kept = self._kept or self.engine.raw_connection()
-            if waits != self._kept.info.get("waits", True):
-                self._kept.execute(f"PRAGMA busy_timeout={LOCK_TIMEOUT_SECONDS * 1000 * waits:.0f}")
-                self._kept.info["waits"] = waits
-            yield self._kept
-        finally:
-            self._writer.release()
-
     def insert_if_new(self, table: sa.Table) -> sa.Insert:
-        if self.is_sqlite:
-            return sqlite.insert(table).on_conflict_do_nothing()
-        return postgresql.insert(table).on_conflict_do_nothing()
+        return insert_if_new(table, self.engine.dialect)
 
     def insert_or_update(self, table: sa.Table, keys: list[str], updated: list[str]) -> sa.Insert:
         insert = sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
         values = {name: insert.excluded[name] for name in updated}
         return insert.on_conflict_do_update(index_elements=keys, set_=values)
 
+    def _upgrade(self, after_upgrade: Callable[[sa.Connection], object]) -> None:
+        """Waits for as long as it takes, since another process may be migrating a large store."""
+        while True:
+            try:
+                with self.writing() as connection:
+                    return schema.upgrade(connection, after_upgrade)
+            except StoreError as error:
+                if not _is_timeout(error.__cause__):
+                    raise
+                _log.warning("Waiting to upgrade the store, which another process has locked.")
 
-def _explained(error: BaseException) -> StoreError:
-    if isinstance(error, sa.exc.TimeoutError):
-        return StoreError("The store is too busy. Try again.")
+    def _connect(self, limit: Deadline) -> sa.Connection:
+        return _when_free(self.engine.connect, limit)
+
+    def _pooled(self, limit: Deadline) -> sa.PoolProxiedConnection:
+        return _when_free(self.engine.raw_connection, limit)
+
+    def _kept_connection(self, limit: Deadline) -> sa.PoolProxiedConnection:
+        """Always the same one, since a write by any other empties its page cache."""
+        self._kept = self._kept or self.engine.raw_connection()
+        if (waits_ms := _milliseconds(limit)) != self._kept_waits_ms:
+            self._kept.execute(f"PRAGMA busy_timeout={waits_ms}")
+            self._kept_waits_ms = waits_ms
+        return self._kept
+
+    @contextmanager
+    def _limited(self, connection: sa.Connection, limit: Deadline) -> Iterator[None]:
+        if not self.is_sqlite:
+            connection.exec_driver_sql(_lock_timeout(limit))
+            yield
+            return
+        with closing(connection.connection.cursor()) as cursor:
+            cursor.execute(f"PRAGMA busy_timeout={_milliseconds(limit)}")
+            try:
+                yield
+            finally:
+                cursor.execute(f"PRAGMA busy_timeout={waiting.LIMIT_SECONDS * 1000:.0f}")
+
+
+def insert_if_new(table: sa.Table, dialect: sa.Dialect) -> sa.Insert:
+    if dialect.name == "sqlite":
+        return sqlite.insert(table).on_conflict_do_nothing()
+    return postgresql.insert(table).on_conflict_do_nothing()
+
+
+def _when_free(connect: Callable[[], Connected], limit: Deadline) -> Connected:
+    while True:
+        began = time.monotonic()
+        with suppress(sa.exc.TimeoutError):
+            return connect()
+        limit.waited_since(began)
+        if not limit.seconds_left:
+            raise limit.missed()
+
+
+def _milliseconds(limit: Deadline) -> int:
+    # To PostgreSQL, 0 means no limit.
+    return max(round(limit.seconds_left * 1000), 1)
+
+
+def _lock_timeout(limit: Deadline) -> str:
+    """For one transaction, since behind PgBouncer the next may run on another connection."""
+    return f"SET LOCAL lock_timeout={_milliseconds(limit)}"
+
+
+def _is_timeout(error: BaseException | None) -> bool:
+    cause = getattr(error, "orig", error)
+    is_busy = getattr(cause, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+    return is_busy or getattr(cause, "sqlstate", None) in _TIMED_OUT
+
+
+def _explained(error: BaseException, limit: Deadline) -> Exception:
+    if _is_timeout(error):
+        return limit.missed()
     cause = str(getattr(error, "orig", error)).partition("\n")[0]
     return StoreError(f"The store failed: {cause}.")
-
-
-def _engine(address: str) -> sa.Engine:
-    try:
-        url = sa.make_url(address)
-        if url.get_backend_name() != "sqlite":
-            return _postgresql_engine(url)
-        if url.database in (None, "", ":memory:"):
-            raise StoreError("PLAYTHROUGH_DB must name a file: an in-memory store keeps nothing.")
-        path = Path(url.database or "").expanduser().absolute()
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except (sa.exc.ArgumentError, ImportError, ValueError) as error:
-        raise StoreError(
-            f"PLAYTHROUGH_DB should be a URL such as sqlite:///play.db ({error})."
-        ) from error
-    except OSError as error:
-        raise StoreError(f"The store's folder cannot be made: {error}.") from error
-    engine = sa.create_engine(
-        url.set(database=str(path)),
-        json_serializer=json_text,
-        connect_args={"timeout": LOCK_TIMEOUT_SECONDS, "isolation_level": "IMMEDIATE"},
-        max_overflow=-1,
-    )
-    sa.event.listen(engine, "connect", _configure_sqlite)
-    return engine
-
-
-def _postgresql_engine(url: sa.URL) -> sa.Engine:
-    if url.get_backend_name() not in ("postgresql", "postgres"):
-        raise StoreError("PLAYTHROUGH_DB should name a SQLite or a PostgreSQL database.")
-    if not find_spec("psycopg"):
-        raise StoreError(needs_extra("That database", "postgresql"))
-    waits = {"connect_timeout": 10, "options": f"-c lock_timeout={LOCK_TIMEOUT_SECONDS}s"}
-    return sa.create_engine(
-        url.set(drivername="postgresql+psycopg"),
-        json_serializer=json_text,
-        connect_args=waits,
-        pool_pre_ping=True,
-        pool_size=10,
-    )
-
-
-def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    connection.execute("PRAGMA foreign_keys=ON")
-    # With WAL, a commit then survives a killed process without waiting for the disk.
-    connection.execute("PRAGMA synchronous=NORMAL")

@@ -26,23 +26,18 @@ class Prepared:
         self._sql, self._names = compiled.string, compiled.positiontup
         binds = {name: bind for bind, name in compiled.bind_names.items()}
         self._constants = {name: bind.value for name, bind in binds.items() if not bind.required}
-        self._encoders = {
-            name: encode for name, bind in binds.items() if (encode := _encoder(bind.type, dialect))
-        }
+        self._encoders = [
+            (name, encode)
+            for name, bind in binds.items()
+            if (encode := _encoder(bind.type, dialect))
+        ]
 
     def run(self, cursor: DBAPICursor, row: Json) -> None:
-        cursor.execute(self._sql, self._parameters(row))
-
-    def run_for_each(self, cursor: DBAPICursor, rows: Iterable[Json]) -> None:
-        if parameters := [self._parameters(row) for row in rows]:
-            cursor.executemany(self._sql, parameters)
-
-    def _parameters(self, row: Json) -> Any:
         values = self._constants | row
-        for name, encode in self._encoders.items():
+        for name, encode in self._encoders:
             if (value := values[name]) is not None:
                 values[name] = encode(value)
-        return [values[name] for name in self._names] if self._names else values
+        cursor.execute(self._sql, [values[name] for name in self._names] if self._names else values)
 
 
 def json_text(value: object) -> str:
@@ -53,4 +48,7 @@ def json_text(value: object) -> str:
 def _encoder(kind: sa.types.TypeEngine[Any], dialect: sa.Dialect) -> Any:
     if isinstance(kind, sa.JSON):
         return json_text
+    if isinstance(kind, sa.Boolean | sa.Float | sa.LargeBinary):
+        # Both drivers take these as they are.
+        return None
     return kind.dialect_impl(dialect).bind_processor(dialect)

@@ -8,10 +8,12 @@ from envcore.store.accounts.users import Users
 from envcore.store.annotation.gold import Gold
 from envcore.store.annotation.projects import Projects
 from envcore.store.collections import Collections, StoredCollection
-from envcore.store.database import Database, configured_url
+from envcore.store.database import Database
+from envcore.store.engines import configured_url
 from envcore.store.episodes.listings import Listings
 from envcore.store.episodes.logs import Episodes
 from envcore.store.episodes.notes import Notes
+from envcore.store.episodes.reindexing import index_missing
 from envcore.store.episodes.results import Results
 from envcore.store.episodes.runs import Runs
 from envcore.store.policies import Policies
@@ -22,7 +24,7 @@ from envcore.store.servers import Servers
 class Store:
     def __init__(self, url: str | None = None) -> None:
         """Open the store at `url` or PLAYTHROUGH_DB, making or migrating it as needed."""
-        self.database = Database(url or configured_url())
+        self.database = Database(url or configured_url(), after_upgrade=index_missing)
         self.episodes = Episodes(self.database)
         self.listings = Listings(self.database)
         self.collections = Collections(self.database)
@@ -37,8 +39,6 @@ class Store:
         self.results = Results(self.database)
         self.notes = Notes(self.database)
         self.saved_rules = SavedRules(self.database)
-        if self.database.was_upgraded:
-            self.episodes.index_all()
 
     def collection(self, env: str, name: str) -> StoredCollection:
         return self.collections.get(env, name)

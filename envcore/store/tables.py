@@ -27,12 +27,18 @@ def _belongs_to(name: str, table: str, *, primary_key: bool = False) -> sa.Colum
     return sa.Column(name, sa.Integer, owner, nullable=False, primary_key=primary_key)
 
 
+def _index_where_given(column: str) -> sa.Index:
+    """An episode without a value then costs no write to the index."""
+    given = sa.text(f"{column} IS NOT NULL")
+    return sa.Index(f"ix_episodes_{column}", column, sqlite_where=given, postgresql_where=given)
+
+
 # Scenarios and rules, once per content hash.
 documents = sa.Table(
     "documents",
     metadata,
     sa.Column("hash", sa.String(64), primary_key=True),
-    sa.Column("body", _Json, nullable=False),
+    sa.Column("packed_body", sa.LargeBinary, nullable=False),
 )
 
 episodes = sa.Table(
@@ -43,16 +49,16 @@ episodes = sa.Table(
     sa.Column("player", sa.Text, nullable=False),
     sa.Column("owner", sa.Text, nullable=False),
     sa.Column("channel", sa.Text, nullable=False),
-    sa.Column("run_id", sa.Text, index=True),
+    sa.Column("run_id", sa.Text),
     # Not a foreign key: a fork can be imported without its parent.
-    sa.Column("parent_id", sa.Text, index=True),
+    sa.Column("parent_id", sa.Text),
     sa.Column("fork_step", sa.Integer),
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("started_at", UtcTime, nullable=False),
     sa.Column("engine_version", sa.Integer, nullable=False),
     sa.Column("scenario_hash", sa.ForeignKey("documents.hash"), nullable=False, index=True),
     sa.Column("rules_hash", sa.ForeignKey("documents.hash"), nullable=False, index=True),
-    sa.Column("first_observation", _Json, nullable=False),
+    sa.Column("packed_first_observation", sa.LargeBinary, nullable=False),
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("end_reason", sa.Text),
     sa.Column("refused_at_end", _Json, nullable=False),
@@ -71,33 +77,17 @@ episodes = sa.Table(
     sa.Column("total_reward", sa.Double),
     sa.Column("assisted", sa.Boolean, nullable=False),
     sa.Index("ix_episodes_caller", "owner", "channel", "env", "number"),
+    _index_where_given("run_id"),
+    _index_where_given("parent_id"),
 )
 
-steps = sa.Table(
-    "steps",
+# Steps that follow each other, from the one at `start`, as a packed JSON list.
+step_blocks = sa.Table(
+    "step_blocks",
     metadata,
-    sa.Column("episode", sa.ForeignKey("episodes.number", ondelete="CASCADE"), primary_key=True),
-    sa.Column("index", sa.Integer, primary_key=True),
-    sa.Column("reward", sa.Double),
-    sa.Column("done", sa.Boolean, nullable=False),
-    sa.Column("digest", sa.Text, nullable=False),
-    sa.Column("at", UtcTime, nullable=False),
-    sa.Column("actor", sa.Text),
-    sa.Column("latency_ms", sa.Double),
-    sa.Column("usage", _Json),
-    sa.Column("findings", _Json, nullable=False),
-    sa.Column("components", _Json, nullable=False),
-    sa.Column("action", _Json, nullable=False),
-    sa.Column("proposed_action", _Json),
-    sa.Column("proposed_by", sa.Text),
-    sa.Column("refused", _Json, nullable=False),
-    sa.Column("reasoning", sa.Text),
-    sa.Column("observation", _Json, nullable=False),
-    sa.Column("changes", _Json, nullable=False),
-    sa.Column("snapshot", _Json),
-    sa.Column("traffic", _Json),
-    sa.Column("metadata", _Json),
-    sa.Column("calls", _Json),
+    _belongs_to("episode", "episodes", primary_key=True),
+    sa.Column("start", sa.Integer, primary_key=True),
+    sa.Column("steps", sa.LargeBinary, nullable=False),
 )
 
 # These three follow from an ended episode's log. They are narrow, because Runs scans them.
@@ -123,18 +113,18 @@ results = sa.Table(
     sa.Column("scenario_key", sa.BigInteger, nullable=False),
     sa.Column("rules_key", sa.BigInteger, nullable=False),
     sa.Column("training_step", sa.BigInteger),
+    # Whether its components are known, if only to be none.
+    sa.Column("is_rewarded", sa.Boolean, nullable=False),
+    # Tells a running dashboard that what it has counted is out of date.
+    sa.Column("reindexed_at", UtcTime),
 )
 
-tallies = sa.Table(
-    "tallies",
+# All of an episode's tallies in one value, laid out as `episodes.tallies` says.
+tally_lists = sa.Table(
+    "tally_lists",
     metadata,
     _belongs_to("episode", "episodes", primary_key=True),
-    sa.Column("kind", sa.Text, primary_key=True),
-    sa.Column("name", sa.Text, primary_key=True),
-    sa.Column("step", sa.Integer, nullable=False),
-    sa.Column("total", sa.Double, nullable=False),
-    sa.Column("times", sa.Integer, nullable=False),
-    sqlite_with_rowid=False,
+    sa.Column("tallies", sa.LargeBinary, nullable=False),
 )
 
 extracts = sa.Table(
@@ -143,8 +133,17 @@ extracts = sa.Table(
     _belongs_to("episode", "episodes", primary_key=True),
     sa.Column("is_sparse", sa.Boolean, nullable=False),
     sa.Column("yardstick", _Json),
-    sa.Column("findings", sa.Text, nullable=False),
-    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("packed_findings", sa.LargeBinary, nullable=False),
+    sa.Column("packed_text", sa.LargeBinary, nullable=False),
+)
+
+# Never deleted from, since writers remember which are there.
+tally_names = sa.Table(
+    "tally_names",
+    metadata,
+    sa.Column("key", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
 )
 
 # By id, so that they outlast a later copy of an episode being imported over it.

@@ -10,6 +10,7 @@ from envcore.core.errors import StoreError
 from envcore.runtime import cache
 from envcore.runtime.service import EpisodeService
 from envcore.store import tables
+from envcore.store.episodes.blocks import block_of
 from envcore.store.episodes.selection import Selection
 from envcore.store.store import Store
 from tests.support import ANSWER, take_steps
@@ -88,10 +89,8 @@ def test_idle_episodes_leave_memory(store):
 
 def test_a_step_that_the_store_refuses_is_not_answered_and_can_be_retried(service, store):
     episode_id = start(service)
-    refuse = (
-        "CREATE TRIGGER full BEFORE INSERT ON steps BEGIN SELECT RAISE(ABORT, 'disk full'); END"
-    )
-    execute(store, sa.text(refuse))
+    refuse = "BEFORE INSERT ON step_blocks BEGIN SELECT RAISE(ABORT, 'disk full'); END"
+    execute(store, sa.text(f"CREATE TRIGGER full {refuse}"))
     with pytest.raises(StoreError, match="disk full"):
         service.step(episode_id, ANSWER)
     execute(store, sa.text("DROP TRIGGER full"))
@@ -101,8 +100,9 @@ def test_a_step_that_the_store_refuses_is_not_answered_and_can_be_retried(servic
 
 def test_verify_reads_the_store_and_a_doctored_episode_is_not_resumed(service, store):
     episode_id = start(service)
-    take_steps(service, episode_id, "heuristic", expected=0, limit=3)
-    execute(store, tables.steps.update().filter_by(index=1).values(reward=7))
+    second = take_steps(service, episode_id, "heuristic", expected=0, limit=3).steps[1]
+    doctored = block_of((second.model_copy(update={"reward": 7.0}),))
+    execute(store, tables.step_blocks.update().filter_by(start=1).values(steps=doctored))
     assert service.verify(episode_id).step == 2
     with pytest.raises(ConflictError, match="Step 2 differs"):
         EpisodeService(store).step(episode_id, ANSWER)

@@ -44,9 +44,10 @@ def test_each_filter_narrows_and_open_episodes_are_never_selected(service, store
 
 def test_the_tallies_add_up_to_the_logs(service, store):
     episodes = [played(service, "heuristic", seed=seed) for seed in range(4)]
-    components = store.results.counts(Selection(), "component")
+    tallies = store.results.tallies(Selection())
+    components = tallies.counts("component")
     assert sum(c.total for c in components) == pytest.approx(sum(e.total_reward for e in episodes))
-    cells = [(*c.name.split("/"), c.times) for c in store.results.counts(Selection(), "confusion")]
+    cells = [(*c.name.split("/"), c.times) for c in tallies.counts("confusion")]
     right = sum(n for field, gold, answer, n in cells if field == "action" and gold == answer)
     assert right == sum(step.found("action_right") for e in episodes for step in e.steps)
 

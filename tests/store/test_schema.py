@@ -10,9 +10,8 @@ from alembic.script import ScriptDirectory
 
 from envcore.core.errors import StoreError
 from envcore.store import schema, tables
-from envcore.store.episodes.selection import Selection
 from envcore.store.store import Store
-from tests.support import ANSWER, on_both_databases
+from tests.support import on_both_databases
 
 
 @on_both_databases
@@ -22,31 +21,6 @@ def test_the_migrations_build_the_tables_that_queries_use(store):
         if connection.dialect.name == "sqlite":
             assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
     assert ScriptDirectory(str(schema.MIGRATIONS)).get_current_head() == schema.REVISIONS[-1]
-
-
-def test_a_store_of_an_earlier_schema_is_migrated_with_its_episodes(service, store):
-    episode = service.stop(
-        service.step(service.start("email", {"seed": 1}, "python").id, ANSWER).id
-    )
-    with store.database.writing() as connection:
-        for table in reversed(tables.metadata.sorted_tables):
-            if table.name not in ("documents", "episodes", "steps", "collections", "items"):
-                table.drop(connection)
-        for statement in (
-            "DROP INDEX ix_episodes_scenario_hash",
-            "DROP INDEX ix_episodes_rules_hash",
-            "ALTER TABLE episodes DROP COLUMN refused_at_end",
-            "ALTER TABLE steps DROP COLUMN proposed_by",
-            "ALTER TABLE steps DROP COLUMN traffic",
-            "ALTER TABLE steps DROP COLUMN metadata",
-            "ALTER TABLE steps DROP COLUMN calls",
-            "ALTER TABLE episodes DROP COLUMN metadata",
-            "ALTER TABLE episodes DROP COLUMN first_metadata",
-            "UPDATE alembic_version SET version_num = '0001'",
-        ):
-            connection.exec_driver_sql(statement)
-    assert Store().episodes.get(episode.id) == episode
-    assert list(Store().results.newest(Selection(), None)) == [episode.id]
 
 
 def test_a_store_from_a_newer_release_is_refused_and_left_untouched(tmp_path, playthrough):

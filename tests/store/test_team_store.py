@@ -19,7 +19,7 @@ from envcore.annotation import gold
 from envcore.annotation.queue import Queue
 from envcore.core.errors import StoreError
 from envcore.runtime.service import EpisodeService
-from envcore.store import database, tables
+from envcore.store import tables, waiting
 from envcore.store.annotation import label_log
 from envcore.store.episodes.notes import EpisodeNote
 from envcore.store.store import Store
@@ -97,7 +97,7 @@ def test_a_store_survives_a_move_a_backup_and_a_restore(
 
 @on_both_databases
 def test_a_locked_database_is_an_error_and_the_step_can_be_sent_again(database_url, monkeypatch):
-    monkeypatch.setattr(database, "LOCK_TIMEOUT_SECONDS", 0.2)
+    monkeypatch.setattr(waiting, "LIMIT_SECONDS", 0.2)
     with closing(Store()) as store, closing(Store()) as other:
         service = EpisodeService(store)
         episode = service.start("email", {}, "http")

@@ -44,7 +44,7 @@ class Spending:
 def spending_of(store: Store, run_id: str, agent: str) -> Spending | None:
     """Errored episodes and refused attempts count, since they are paid for."""
     whole = Selection(run_id=run_id)
-    if not (counts := store.results.counts(whole, TOKENS)):
+    if not (counts := store.results.tallies(whole).counts(TOKENS)):
         return None
     tokens = {count.name: int(count.total) for count in counts}
     return Spending(tokens, price_of(agent), store.results.count_without_tokens(whole) > 0)

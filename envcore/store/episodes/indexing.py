@@ -1,19 +1,21 @@
 """What is worked out once, when an episode ends, so that Runs never reads a step."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Iterable
+from itertools import chain, islice
+from typing import NamedTuple
 
 from envcore import registry
 from envcore.core.contract.environment import Environment
 from envcore.core.contract.failures import failures_of
-from envcore.core.contract.reading import RECORDED, LogReader, StepLabel
+from envcore.core.contract.reading import RECORDED, LogReader
 from envcore.core.data import Json, content_hash
 from envcore.core.episode import CACHED_TOKENS, LABELLING, TOKEN_COUNTS, Episode, tokens_in
 from envcore.core.rewards.pricing import signature
 from envcore.core.rewards.rules import Finding
 from envcore.store.episodes.rules_documents import documented
+from envcore.store.episodes.tallies import Name, tally_list
+from envcore.store.packing import packed
 
 # An image or a file, in which any short word would be found.
 _ENCODED = re.compile(r"(data:[\w/+.-]+;base64,)?[A-Za-z0-9+/=]{400,}")
@@ -23,16 +25,16 @@ STEP_BREAK = "\x1e"
 UNCHANGED = Finding(kind="world unchanged", reason="No rules price it; the what-if counts it.")
 
 
-@dataclass(frozen=True)
-class Index:
+class Index(NamedTuple):
     result: Json
     extract: Json
-    tallies: list[Json]
+    tallies: bytes
+    tally_names: set[Name]
 
-    def rows(self, scenario_hash: str) -> tuple[list[Json], list[Json], list[Json]]:
-        """Of results, extracts and tallies."""
+    def rows(self, scenario_hash: str) -> tuple[Json, Json, Json]:
+        """Of results, extracts and tally_lists."""
         result = {"scenario_key": _short(scenario_hash), **self.result}
-        return [result], [self.extract], self.tallies
+        return result, self.extract, {"tallies": self.tallies}
 
 
 def index_of(episode: Episode) -> Index | None:
@@ -40,33 +42,47 @@ def index_of(episode: Episode) -> Index | None:
     if episode.is_open or episode.header.channel == LABELLING:
         return None
     reader = registry.reader(episode.scenario.env)
-    failures = failures_of(episode, reader.failure_kinds)
-    result = {**_result(episode), "failures": "\n".join(failures)}
+    failures, tokens = failures_of(episode, reader.failure_kinds), _tokens(episode)
+    result = {**_result(episode, tokens), "failures": "\n".join(failures)}
     if key := reader.pairing_key(episode):
         result["scenario_key"] = _short(content_hash(key))
-    return Index(result, _extract(reader, episode), _tallies(reader, episode, failures))
+    labels = chain(_step_labels(episode, failures, tokens), reader.step_labels(episode))
+    return Index(result, _extract(reader, episode), *tally_list(labels))
 
 
 def folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _result(episode: Episode) -> Json:
+def _tokens(episode: Episode) -> dict[str, int]:
+    usages = [attempt.usage for attempt in episode.attempts()]
+    return tokens_in(usages, (*TOKEN_COUNTS, CACHED_TOKENS))
+
+
+def _result(episode: Episode, tokens: dict[str, int]) -> Json:
     header, scenario, result = episode.header, episode.scenario, episode.result
     outcome = {True: "success", False: "failure", None: "ungraded"}[result.success]
+    total_reward, is_scored = episode.total_reward, result.score is not None
     return {
-        **{name: getattr(scenario, name) for name in ("env", "split", "collection")},
-        **{name: getattr(header, name) for name in ("player", "run_id", "started_at")},
+        "env": scenario.env,
         "task_id": str(scenario.task_id),
+        "split": scenario.split,
+        "collection": scenario.collection,
+        "player": header.player,
+        "run_id": header.run_id,
+        "started_at": header.started_at,
         "rules": episode.rules.name,
         "rules_key": _short(documented(episode.rules).hash_of_prices),
         "outcome": outcome if episode.status in ("finished", "stopped") else "errored",
         "score": result.score,
-        "total_reward": episode.total_reward,
+        "total_reward": total_reward,
         "step_count": len(episode.steps),
-        "tokens": episode.tokens,
+        "tokens": sum(tokens.get(name, 0) for name in TOKEN_COUNTS) or None,
         "training_step": header.training_step,
+        "reindexed_at": None,
         "is_ranked": _is_ranked(episode),
+        "is_rewarded": any(step.components for step in episode.steps)
+        or (is_scored and (total_reward is not None or not episode.steps)),
     }
 
 
@@ -93,8 +109,8 @@ def _extract(reader: LogReader, episode: Episode) -> Json:
     return {
         "is_sparse": episode.rules.sparse,
         "yardstick": None if scenario.withheld else inputs,
-        "findings": "\n".join(map(signature, findings)),
-        "text": _text(reader, episode),
+        "packed_findings": packed("\n".join(map(signature, findings)).encode()),
+        "packed_text": packed(_text(reader, episode).encode()),
     }
 
 
@@ -112,50 +128,43 @@ def _text(reader: LogReader, episode: Episode) -> str:
     ]
     parts.append((episode.end_reason, [refusal.reason for refusal in episode.refused_at_end]))
     parts[0] = (parts[0], reader.searchable_start(episode))
-    seen: set[str] = set()
+    seen: dict[str, None] = {}
     steps = []
     for part in parts:
-        new = [text for text in dict.fromkeys(_strings(part)) if text not in seen]
-        seen.update(new)
-        steps.append("\n".join(map(folded, new)))
+        known = len(seen)
+        _gather([part], seen)
+        new = reversed(list(islice(reversed(seen), len(seen) - known)))
+        steps.append("\n".join([folded(text) for text in new if not _is_encoded(text)]))
     return STEP_BREAK.join(steps)
 
 
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield from [] if _ENCODED.fullmatch(value) else [value]
-    elif isinstance(value, dict | list | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _strings(part)
+def _gather(values: Iterable[object], strings: dict[str, None]) -> None:
+    for value in values:
+        if isinstance(value, str):
+            strings[value] = None
+        elif value and isinstance(value, (dict, list, tuple)):
+            _gather(value.values() if isinstance(value, dict) else value, strings)
 
 
-def _tallies(reader: LogReader, episode: Episode, failures: dict[str, int]) -> list[Json]:
-    usages = (attempt.usage for attempt in episode.attempts())
-    tokens = tokens_in(usages, (*TOKEN_COUNTS, CACHED_TOKENS))
-    step_labels = chain(
-        (StepLabel("failure", name, step) for name, step in failures.items()),
-        (
-            StepLabel("component", c.name, s.index, c.value)
-            for s in episode.steps
-            for c in s.components
-        ),
-        (
-            StepLabel("error", "refused attempt", step.index)
-            for step in episode.steps
-            if any(refusal.is_malformed for refusal in step.by.refused)
-        ),
-        [StepLabel("error", "refused attempt", len(episode.steps))]
-        * any(refusal.is_malformed for refusal in episode.refused_at_end),
-        (StepLabel(TOKENS, name, value=count) for name, count in tokens.items()),
-        reader.step_labels(episode),
-    )
-    rows: dict[tuple[str, str], Json] = {}
-    for kind, name, step, value in step_labels:
-        first = {"kind": kind, "name": name, "step": step, "total": 0.0, "times": 0}
-        row = rows.setdefault((kind, name), first)
-        row["total"] += value
-        row["times"] += 1
-    return list(rows.values())
+def _is_encoded(text: str) -> bool:
+    return " " not in text and _ENCODED.fullmatch(text) is not None
+
+
+def _step_labels(
+    episode: Episode, failures: dict[str, int], tokens: dict[str, int]
+) -> list[tuple[str, str, int, float]]:
+    """Those that every environment has."""
+    refusals = (*(step.by.refused for step in episode.steps), episode.refused_at_end)
+    return [
+        *[("failure", name, step, 1.0) for name, step in failures.items()],
+        *[("component", c.name, s.index, c.value) for s in episode.steps for c in s.components],
+        *[
+            ("error", "refused attempt", index, 1.0)
+            for index, refused in enumerate(refusals)
+            if refused and any(refusal.is_malformed for refusal in refused)
+        ],
+        *[(TOKENS, name, 0, count) for name, count in tokens.items()],
+    ]
 
 
 def _short(digest: str) -> int:

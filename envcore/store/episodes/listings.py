@@ -11,6 +11,7 @@ from envcore.core.data import Json, quoted
 from envcore.core.episode import CHALLENGE, LABELLING
 from envcore.core.errors import NotFoundError
 from envcore.store.database import Database
+from envcore.store.packing import PackedJson
 from envcore.store.tables import episodes
 
 _LISTED = episodes.c.channel != LABELLING
@@ -62,7 +63,9 @@ class Audience:
 
 
 _EVERYONE = Audience()
-_OPENING = sa.case((episodes.c.origin == "foreign", episodes.c.first_observation))
+_OPENING = sa.type_coerce(
+    sa.case((episodes.c.origin == "foreign", episodes.c.packed_first_observation)), PackedJson
+)
 _SUMMARIES = sa.select(*(episodes.c.get(field.name, _OPENING) for field in fields(Summary)))
 
 

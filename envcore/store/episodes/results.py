@@ -4,20 +4,26 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Any, Literal, cast
 
 import sqlalchemy as sa
 
 from envcore.store.database import Database
+from envcore.store.episodes.counting import Tallies
 from envcore.store.episodes.indexing import STEP_BREAK, folded
 from envcore.store.episodes.returns import Measure, has_only_a_return, return_in
 from envcore.store.episodes.selection import Selection
-from envcore.store.tables import episodes, extracts, results, tallies
+from envcore.store.episodes.tallies import first_step
+from envcore.store.packing import PackedText, unpacked
+from envcore.store.tables import episodes, extracts, results, tally_lists
 
 Column = Literal[
     "env", "task_id", "split", "collection", "player", "run_id", "rules", "outcome", "training_step"
 ]
 MAX_FOUND = 5000
+_AT_ONCE = 1000
+_FINDINGS = sa.type_coerce(extracts.c.packed_findings, PackedText).label("findings")
 
 _PLAYED_OUT = results.c.outcome != "errored"
 _RETURN = return_in(results, _PLAYED_OUT)
@@ -40,6 +46,8 @@ class Group:
     returned: int = 0
     mean_return: float | None = None
     only_returned: int = 0
+    rewarded: int = 0
+    """How many have components that are known, if only to be none."""
 
     @property
     def measure(self) -> Measure:
@@ -55,18 +63,6 @@ class Group:
 def measure_of(groups: Sequence[Group]) -> Measure:
     """By which they can be set beside each other."""
     return "return" if any(group.only_returned for group in groups) else "score"
-
-
-@dataclass(frozen=True)
-class Count:
-    """Of the episodes that have one tally."""
-
-    name: str
-    episodes: int
-    total: float
-    times: int
-    success_rate: float | None
-    task_id: str | None = None
 
 
 Try = tuple[str, int, float | None, float | None, float]
@@ -87,7 +83,8 @@ class Results:
         query = query.add_columns(*(sa.cast(sa.func.avg(mean), sa.Double) for mean in means))
         query = query.add_columns(sa.func.max(results.c.started_at), sa.func.count(_WON))
         query = query.add_columns(sa.func.count(_RETURN), sa.cast(sa.func.avg(_RETURN), sa.Double))
-        query = query.add_columns(sa.func.count(sa.case((_ONLY_RETURN, 1))))
+        counted = (sa.case((which, 1)) for which in (_ONLY_RETURN, results.c.is_rewarded))
+        query = query.add_columns(*map(sa.func.count, counted))
         query = query.group_by(*keys).order_by(*keys)
         return [Group(row[: len(by)], *row[len(by) :]) for row in self._rows(query, selection)]
 
@@ -98,21 +95,12 @@ class Results:
         return last or 0, count
 
     def fingerprint(self) -> tuple[Any, ...]:
-        """For caches. Unlike the edition, it changes when an errored episode is played on."""
+        """For caches. It also changes when an errored episode is played on, or any is reindexed."""
         query = sa.select(sa.func.max(results.c.episode), sa.func.count(results.c.episode))
         played_out = sa.func.count(sa.case((_PLAYED_OUT, 1)))
         query = query.add_columns(played_out, sa.func.sum(results.c.step_count))
+        query = query.add_columns(sa.func.max(results.c.reindexed_at))
         return tuple(self._rows(query, Selection())[0])
-
-    def count_rewarded(self, selection: Selection) -> int:
-        """The episodes whose components are known, if only to be none."""
-        is_paid = sa.exists().where(
-            tallies.c.episode == results.c.episode, tallies.c.kind == "component"
-        )
-        has_rewards = results.c.total_reward.is_not(None) | (results.c.step_count == 0)
-        query = sa.select(sa.func.count(results.c.episode))
-        query = query.where((results.c.score.is_not(None) & has_rewards) | is_paid)
-        return int(self._rows(query, selection)[0][0])
 
     def count_without_tokens(self, selection: Selection) -> int:
         query = sa.select(sa.func.count(results.c.episode))
@@ -124,51 +112,35 @@ class Results:
         query = sa.select(*(results.c[name] for name in columns)).distinct()
         return [tuple(row) for row in self._rows(query, Selection())]
 
-    def counts(self, selection: Selection, kind: str, *, by_task: bool = False) -> list[Count]:
-        """The commonest first."""
-        tasks = [results.c.task_id] * by_task
-        sums = sa.func.sum(tallies.c.total), sa.func.sum(tallies.c.times)
-        query = (
-            sa.select(tallies.c.name, sa.func.count(), *sums)
-            .add_columns(sa.cast(sa.func.avg(_WON), sa.Double), *tasks)
-            .select_from(results)
-            .join(tallies, (tallies.c.episode == results.c.episode) & (tallies.c.kind == kind))
-            .group_by(tallies.c.name, *tasks)
-        )
-        found = [Count(*row) for row in self._rows(query, selection)]
-        return sorted(found, key=lambda count: (-count.episodes, count.name))
-
-    def components_by_training_step(self, selection: Selection) -> list[tuple[str, int, float]]:
-        """A component's name, a training step, and what it paid in all."""
-        keys = tallies.c.name, results.c.training_step
-        query = sa.select(*keys, sa.func.sum(tallies.c.total)).join_from(
-            results, tallies, tallies.c.episode == results.c.episode
-        )
-        query = query.where(tallies.c.kind == "component", keys[1].is_not(None), _PLAYED_OUT)
-        return cast(list[tuple[str, int, float]], self._rows(query.group_by(*keys), selection))
+    def tallies(self, selection: Selection) -> Tallies:
+        with self._database.reading() as connection:
+            return Tallies.read(connection, selection)
 
     def newest(self, selection: Selection, limit: int | None, skip: int = 0) -> dict[str, int]:
         """Ids, each with the first step that shows the selection's last mark."""
-        step: sa.ColumnElement[int] = sa.literal(0)
-        for kind, name in selection.step_labels[-1:]:
-            marked = sa.select(tallies.c.step).filter_by(kind=kind, name=name)
-            step = marked.where(tallies.c.episode == results.c.episode).scalar_subquery()
-        query = sa.select(episodes.c.id, step).join_from(results, episodes)
+        query = sa.select(episodes.c.id).join_from(results, episodes)
         query = query.order_by(results.c.episode.desc()).limit(limit).offset(skip)
-        return {row[0]: row[1] for row in self._rows(query, selection)}
+        if not selection.step_labels:
+            return {episode_id: 0 for (episode_id,) in self._rows(query, selection)}
+        query = query.add_columns(tally_lists.c.tallies).join(tally_lists, _beside(tally_lists))
+        mark = selection.step_labels[-1]
+        return {key: first_step(its, mark) for key, its in self._rows(query, selection)}
 
     def search(self, selection: Selection, text: str) -> tuple[int, ...]:
         """The numbers of the newest episodes whose steps hold the text, in any case."""
-        query = sa.select(results.c.episode).join_from(results, extracts, _extracted())
-        query = query.where(extracts.c.text.contains(folded(text), autoescape=True))
-        query = query.order_by(results.c.episode.desc()).limit(MAX_FOUND)
-        return tuple(number for (number,) in self._rows(query, selection))
+        query = sa.select(results.c.episode, extracts.c.packed_text)
+        query = query.join_from(results, extracts, _beside(extracts)).where(*selection.conditions())
+        query = query.order_by(results.c.episode.desc()).execution_options(yield_per=_AT_ONCE)
+        wanted = folded(text).encode()
+        with self._database.reading() as connection, connection.execute(query) as rows:
+            found = (number for number, its in rows if wanted in unpacked(its))
+            return tuple(islice(found, MAX_FOUND))
 
     def first_mentions(self, episode_ids: Sequence[str], text: str) -> dict[str, int]:
-        query = sa.select(episodes.c.id, extracts.c.text).join_from(episodes, extracts)
+        query = sa.select(episodes.c.id, extracts.c.packed_text).join_from(episodes, extracts)
         with self._database.reading() as connection:
             return {
-                episode_id: steps.partition(folded(text))[0].count(STEP_BREAK)
+                episode_id: unpacked(steps).decode().partition(folded(text))[0].count(STEP_BREAK)
                 for episode_id, steps in connection.execute(
                     query.where(episodes.c.id.in_(episode_ids))
                 )
@@ -203,9 +175,9 @@ class Results:
         facts = ("player", "task_id", "collection", "score", "total_reward")
         query = (
             sa.select(episodes.c.id, *(results.c[name] for name in facts))
-            .add_columns(extracts.c.is_sparse, extracts.c.yardstick, extracts.c.findings)
+            .add_columns(extracts.c.is_sparse, extracts.c.yardstick, _FINDINGS)
             .join_from(results, episodes)
-            .join(extracts, _extracted())
+            .join(extracts, _beside(extracts))
             .where(
                 _PLAYED_OUT,
                 extracts.c.yardstick.is_not(None),
@@ -222,5 +194,5 @@ class Results:
             return connection.execute(query.where(*selection.conditions())).all()
 
 
-def _extracted() -> sa.ColumnElement[bool]:
-    return extracts.c.episode == results.c.episode
+def _beside(table: sa.Table) -> sa.ColumnElement[bool]:
+    return table.c.episode == results.c.episode

@@ -5,7 +5,8 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from envcore.store.tables import episodes, results, tags, tallies
+from envcore.store.episodes import tallies
+from envcore.store.tables import episodes, results, tags
 
 OUTCOMES = ("success", "failure", "ungraded", "errored")
 _COLUMNS = (
@@ -64,8 +65,4 @@ class Selection:
             tagged = episodes.alias()
             numbers = sa.select(tagged.c.number).join(tags, tags.c.episode_id == tagged.c.id)
             found.append(results.c.episode.in_(numbers.where(tags.c.tag == self.tag)))
-        for kind, name in self.step_labels:
-            tally = tallies.alias()
-            is_it = tally.c.episode == results.c.episode, tally.c.kind == kind, tally.c.name == name
-            found.append(sa.exists().where(*is_it))
-        return found
+        return found + [tallies.has(results.c.episode, name) for name in self.step_labels]

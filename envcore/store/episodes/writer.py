@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 
 import sqlalchemy as sa
+from pydantic_core import to_json
 from sqlalchemy.engine.interfaces import DBAPICursor
 
 from envcore.core.data import Json, content_hash, quoted
-from envcore.core.episode import Episode, Step
+from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError
 from envcore.store.database import Database
-from envcore.store.episodes.indexing import Index, index_of
+from envcore.store.episodes.blocks import STEPS_A_BLOCK, block_of
+from envcore.store.episodes.index_writer import IndexWriter
+from envcore.store.episodes.indexing import index_of
 from envcore.store.episodes.rules_documents import documented
+from envcore.store.packing import packed
 from envcore.store.prepared import Prepared
-from envcore.store.tables import documents, episodes, extracts, results, steps, tags, tallies
+from envcore.store.tables import documents, episodes, step_blocks, tags
 
 _BY_ID = episodes.c.id == sa.bindparam("episode_id")
 _PROGRESS = (
@@ -25,7 +29,7 @@ class EpisodeWriter:
     def __init__(self, database: Database) -> None:
         self._database, dialect = database, database.engine.dialect
         self._delete = Prepared(episodes.delete().where(_BY_ID), dialect)
-        self._add_documents = Prepared(database.insert_if_new(documents), dialect)
+        self._add_document = Prepared(database.insert_if_new(documents), dialect)
         self._add_episode = Prepared(
             database.insert_if_new(episodes).returning(episodes.c.number),
             dialect,
@@ -37,9 +41,14 @@ class EpisodeWriter:
         self._advance = Prepared(
             advance.returning(episodes.c.number, episodes.c.scenario_hash), dialect, _PROGRESS
         )
-        self._add_steps = Prepared(steps.insert(), dialect)
-        self._add_tags = Prepared(database.insert_if_new(tags), dialect)
-        self._add_index = [Prepared(t.insert(), dialect) for t in (results, extracts, tallies)]
+        self._add_block = Prepared(step_blocks.insert(), dialect)
+        latest = step_blocks.delete().where(
+            step_blocks.c.episode == sa.bindparam("number"),
+            step_blocks.c.start >= sa.bindparam("since"),
+        )
+        self._take_blocks = Prepared(latest.returning(*step_blocks.c["start", "steps"]), dialect)
+        self._add_tag = Prepared(database.insert_if_new(tags), dialect)
+        self._index = IndexWriter(dialect)
 
     def add(self, episode: Episode, *, replace: bool = False, tagged: Sequence[str] = ()) -> None:
         scenario, rules = episode.scenario, documented(episode.rules)
@@ -52,7 +61,7 @@ class EpisodeWriter:
             "engine_version": episode.engine_version,
             "scenario_hash": content_hash(body),
             "rules_hash": rules.hash,
-            "first_observation": episode.first_observation,
+            "packed_first_observation": packed(to_json(episode.first_observation)),
             "first_metadata": episode.first_metadata,
             "env": scenario.env,
             "task_id": str(scenario.task_id),
@@ -62,21 +71,30 @@ class EpisodeWriter:
             "rules": episode.rules.name,
         }
         stored = [
-            {"hash": row["scenario_hash"], "body": body},
-            {"hash": rules.hash, "body": rules.body},
+            {"hash": row["scenario_hash"], "packed_body": packed(to_json(body))},
+            {"hash": rules.hash, "packed_body": rules.packed_body},
+        ]
+        blocks = [
+            {"start": start, "steps": block_of(episode.steps[start : start + STEPS_A_BLOCK])}
+            for start in range(0, len(episode.steps), STEPS_A_BLOCK)
         ]
         index = index_of(episode)
         with self._database.cursor() as cursor:
             if replace:
                 self._delete.run(cursor, {"episode_id": episode.id})
-            self._add_documents.run_for_each(cursor, stored)
+            for document in stored:
+                self._add_document.run(cursor, document)
             self._add_episode.run(cursor, row)
             if not (added := cursor.fetchall()):
                 raise ConflictError(f"episode_id {quoted(episode.id)} is taken. Choose another.")
-            self._write(cursor, episode.steps, index, added[0][0], row["scenario_hash"])
-            self._add_tags.run_for_each(
-                cursor, ({"episode_id": episode.id, "tag": t} for t in tagged)
-            )
+            for block in blocks:
+                self._add_block.run(cursor, {**block, "episode": added[0][0]})
+            for tag in tagged:
+                self._add_tag.run(cursor, {"episode_id": episode.id, "tag": tag})
+            if index:
+                self._index.write(cursor, index, added[0][0], row["scenario_hash"])
+        if index:
+            self._index.note_commit(index)
 
     def advance(self, episode: Episode, known_steps: int) -> None:
         """Store the episode's status and the steps after the first `known_steps`."""
@@ -86,25 +104,23 @@ class EpisodeWriter:
             self._advance.run(cursor, values)
             if not (advanced := cursor.fetchall()):
                 raise ConflictError("Someone else moved this episode on. Read its state and retry.")
-            self._write(cursor, episode.steps[known_steps:], index, *advanced[0])
-
-    def add_index(self, episode: Episode, number: int, scenario_hash: str) -> None:
-        with self._database.cursor() as cursor:
-            self._write(cursor, (), index_of(episode), number, scenario_hash)
-
-    def _write(
-        self,
-        cursor: DBAPICursor,
-        new: tuple[Step, ...],
-        index: Index | None,
-        number: int,
-        scenario_hash: str,
-    ) -> None:
-        rows = ({**vars(step), **vars(step.by), "episode": number} for step in new)
-        self._add_steps.run_for_each(cursor, rows)
+            number, scenario_hash = advanced[0]
+            self._add_steps(cursor, episode, known_steps, number)
+            if index:
+                self._index.write(cursor, index, number, scenario_hash)
         if index:
-            for insert, part in zip(self._add_index, index.rows(scenario_hash), strict=True):
-                insert.run_for_each(cursor, ({**row, "episode": number} for row in part))
+            self._index.note_commit(index)
+
+    def _add_steps(self, cursor: DBAPICursor, episode: Episode, known: int, number: int) -> None:
+        new, since = episode.steps[known:], known - known % STEPS_A_BLOCK
+        earlier: dict[int, bytes] = {}
+        if not episode.is_open or len(episode.steps) >= since + STEPS_A_BLOCK:
+            self._take_blocks.run(cursor, {"number": number, "since": since})
+            earlier = {row[0]: row[1] for row in sorted(cursor.fetchall())}
+        if new or earlier:
+            block = block_of(new, after=list(earlier.values()))
+            start = min(earlier, default=known)
+            self._add_block.run(cursor, {"episode": number, "start": start, "steps": block})
 
 
 def _progress_row(episode: Episode) -> Json:

@@ -1,12 +1,12 @@
 """Charts of the selected episodes. Every bar and cell leads to its episodes."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import streamlit as st
 
 from envcore import registry
-from envcore.store.episodes.results import Count, measure_of
+from envcore.store.episodes.counting import Count, Tallies
+from envcore.store.episodes.results import measure_of
 from envcore.store.episodes.selection import Selection
 from envcore.ui.charts.bar_charts import Bar, bar_chart
 from envcore.ui.charts.colours import distinct_colours
@@ -24,8 +24,9 @@ def breakdowns(selection: Selection, count: int) -> None:
     """Of the `count` episodes, each average takes those that have its measure."""
     results, reader = context.service().store.results, registry.reader(selection.env or "")
     tasks, players = (results.groups(selection, column) for column in ("task_id", "player"))
-    levels = {level.name: level for level in _counts(selection, "difficulty")}
-    rewarded = results.count_rewarded(selection)
+    tallies = _tallies(selection)
+    levels = {level.name: level for level in tallies.counts("difficulty")}
+    rewarded = sum(group.rewarded for group in tasks)
     of_some = f" of the {rewarded:,} with rewards" * (rewarded < count)
     measure = measure_of(tasks)
     by_task = [
@@ -38,7 +39,7 @@ def breakdowns(selection: Selection, count: int) -> None:
     if len(by_task) > 2 * _MOST_BARS:
         of_the_tasks = f", the lowest {_MOST_BARS} of {len(by_task):,}"
         by_task = sorted(by_task, key=lambda bar: bar.value)[:_MOST_BARS]
-    components = sorted(_counts(selection, "component"), key=lambda c: -c.total)
+    components = sorted(tallies.counts("component"), key=lambda c: -c.total)
     colours = distinct_colours(sorted(c.name for c in components))
     charts = {
         f"Reward by component, for an average episode{of_some}": [
@@ -59,17 +60,17 @@ def breakdowns(selection: Selection, count: int) -> None:
                 c.episodes,
                 series=c.name,
             )
-            for c in _counts(selection, "phrasing", by_task=True)
+            for c in tallies.counts("phrasing", by_task=True)
             if c.success_rate is not None
         ],
         "Success by mechanism": [
             Bar(c.name, c.success_rate, _having("mechanism", c), c.episodes)
-            for c in _counts(selection, "mechanism")
+            for c in tallies.counts("mechanism")
             if c.success_rate is not None
         ],
         "Recovery: success after an error of each kind": [
             Bar(c.name, c.success_rate, _having("error", c), c.episodes)
-            for c in _counts(selection, "error")
+            for c in tallies.counts("error")
             if c.success_rate is not None
         ],
         **{
@@ -82,7 +83,7 @@ def breakdowns(selection: Selection, count: int) -> None:
         },
     }
     st.caption("Click a bar, a cell or a point for its episodes.")
-    training_charts(selection)
+    training_charts(selection, tallies)
     columns, heights = st.columns(2, gap="large"), [0, 0]
     for title, bars in charts.items():
         if bars:
@@ -92,30 +93,21 @@ def breakdowns(selection: Selection, count: int) -> None:
             with columns[side]:
                 st.subheader(title, anchor=False)
                 linked_chart(figure, title)
-    _confusions(selection)
+    # A collection at a time, since two may mean different things by one name.
+    for collection, counts in tallies.counts_by_collection("confusion").items():
+        label_confusions(counts, collection)
 
 
-def _counts(selection: Selection, kind: str, *, by_task: bool = False) -> list[Count]:
+def _tallies(selection: Selection) -> Tallies:
     results = context.service().store.results
-    if selection.tag:
-        # Tags change without a new fingerprint.
-        return results.counts(selection, kind, by_task=by_task)
-    return _counted(selection, kind, by_task, results.fingerprint())
+    # Tags change without a new fingerprint.
+    return results.tallies(selection) if selection.tag else _kept(selection, results.fingerprint())
 
 
-@lru_cache(maxsize=64)
-def _counted(selection: Selection, kind: str, by_task: bool, fingerprint: object) -> list[Count]:
-    return context.service().store.results.counts(selection, kind, by_task=by_task)
+@lru_cache(maxsize=8)
+def _kept(selection: Selection, fingerprint: object) -> Tallies:
+    return context.service().store.results.tallies(selection)
 
 
 def _having(kind: str, count: Count, **more: str | None) -> str:
     return episodes_address(having=f"{kind}:{count.name}", **more)
-
-
-def _confusions(selection: Selection) -> None:
-    """A collection at a time, since two may mean different things by one name."""
-    for group in context.service().store.results.groups(selection, "collection"):
-        (name,) = group.key
-        some = replace(selection, collection=name, only_built_in=name is None)
-        if counts := _counts(some, "confusion"):
-            label_confusions(counts, name)

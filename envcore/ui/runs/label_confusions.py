@@ -9,7 +9,7 @@ from markupsafe import Markup
 from envcore.core.contract.reading import Confusion
 from envcore.core.labels.label_set import SHORT, spoken
 from envcore.evaluation.analysis.confusions import Pairs
-from envcore.store.episodes.results import Count
+from envcore.store.episodes.counting import Count
 from envcore.ui.charts.confusions import commonest_pairs, precision_and_recall
 from envcore.ui.runs.filters import episodes_address
 from envcore.ui.shared import words

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from envcore.store.episodes.counting import Tallies
 from envcore.store.episodes.selection import Selection
 from envcore.ui.charts.colours import distinct_colours
 from envcore.ui.charts.line_charts import Line, line_chart
@@ -13,7 +14,7 @@ _MOST_LINES = 8
 _AXIS = "training step"
 
 
-def training_charts(selection: Selection) -> None:
+def training_charts(selection: Selection, tallies: Tallies) -> None:
     """Nothing, unless the episodes name at least two."""
     results = context.service().store.results
     groups = results.groups(selection, "run_id", "training_step")
@@ -29,7 +30,7 @@ def training_charts(selection: Selection) -> None:
     if len(counts) < 2:
         return
     components: dict[str, Line] = {}
-    for name, step, total in results.components_by_training_step(selection):
+    for (name, step), total in tallies.components_by_training_step().items():
         if step in counts:
             line = components.setdefault(name, Line(dict.fromkeys(sorted(counts), 0.0)))
             line.points[step] = total / counts[step]

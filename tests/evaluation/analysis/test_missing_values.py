@@ -49,4 +49,4 @@ def test_episodes_without_gold_lower_no_mean_return(service, store):
     )
     (priced,) = reprice(env, rules, store.results.to_price(Selection()))
     assert priced.new_return == pytest.approx(graded.total_reward)
-    assert store.results.count_rewarded(Selection()) == 1
+    assert store.results.groups(Selection())[0].rewarded == 1

@@ -1,0 +1,77 @@
+"""An episode's tallies as one value, so that storing them is one row and adding them up is quick.
+
+Each takes 24 bytes: the key of its kind and name, its first step, how often it came up, and the
+sum of its values. The table `tally_names` says what a key stands for.
+"""
+
+import hashlib
+import struct
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import GenericFunction
+
+from envcore.store.tables import tally_lists
+
+_LAYOUT = struct.Struct("<qiid")
+_FIELDS = [("key", "<i8"), ("step", "<i4"), ("times", "<i4"), ("total", "<f8")]
+
+Name = tuple[str, str]
+"""A kind, and a name of that kind."""
+
+
+@lru_cache(maxsize=16_384)
+def key_of(name: Name) -> int:
+    digest = hashlib.sha256("\0".join(name).encode()).digest()
+    return int.from_bytes(digest[:8], "little", signed=True)
+
+
+def tally_list(labels: Iterable[tuple[str, str, int, float]]) -> tuple[bytes, set[Name]]:
+    """Of step labels, with the names that it uses."""
+    sums: dict[Name, tuple[int, int, float]] = {}
+    for kind, name, step, value in labels:
+        first, times, total = sums.get((kind, name)) or (step, 0, 0.0)
+        sums[kind, name] = first, times + 1, total + value
+    return b"".join([_LAYOUT.pack(key_of(name), *its) for name, its in sums.items()]), set(sums)
+
+
+def first_step(tallies: bytes, name: Name) -> int:
+    wanted = key_of(name)
+    return next((step for key, step, _, _ in _LAYOUT.iter_unpack(tallies) if key == wanted), 0)
+
+
+def added_up(lists: list[bytes]) -> Iterator[tuple[int, int, float, int]]:
+    """Each key, with how many of the lists have it, its total, and how often it came up."""
+    # Imported late, so that a server which only stores episodes does not load it.
+    import numpy as np
+
+    every = np.frombuffer(b"".join(lists), _FIELDS)
+    keys, episodes = np.unique(every["key"], return_counts=True)
+    places = np.searchsorted(keys, every["key"])
+    totals, times = (np.bincount(places, every[field], len(keys)) for field in ("total", "times"))
+    columns = (keys, episodes, totals, times.astype(np.int64))
+    return zip(*(column.tolist() for column in columns), strict=True)
+
+
+def has(episode: sa.ColumnElement[int], name: Name) -> sa.ColumnElement[bool]:
+    """Eight bytes of a hash are never met by chance, wherever they stand."""
+    its = tally_lists.alias()
+    key = sa.literal(key_of(name).to_bytes(8, "little", signed=True), sa.LargeBinary)
+    return sa.exists().where(its.c.episode == episode, _Place(its.c.tallies, key) > 0)
+
+
+class _Place(GenericFunction[int]):
+    """Where some bytes first stand in others, counted from 1."""
+
+    type = sa.Integer()
+    name = "instr"
+    inherit_cache = True
+
+
+@compiles(_Place, "postgresql")
+def _place_in_postgresql(place: _Place, compiler: SQLCompiler, **options: Any) -> str:
+    return f"pg_catalog.position({compiler.process(place.clauses, **options)})"
