@@ -85,7 +85,7 @@ def what_runs_shows(store):
     return (
         [tallies.counts(kind) for kind in ("component", "confusion", "failure", "difficulty")],
         store.results.groups(everything, "env", "player"),
-        store.results.search(everything, "meeting"),
+        store.results.search(everything, "the"),
         list(store.results.to_price(everything)),
     )
 
