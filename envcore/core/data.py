@@ -8,7 +8,7 @@ from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from enum import Enum
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -21,6 +21,7 @@ MAX_NESTING = 32
 # Half an emoji cannot be encoded as UTF-8, and PostgreSQL cannot store NUL.
 _UNSTORABLE = re.compile("[\ud800-\udfff\x00]")
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
+_set = object.__setattr__
 
 
 class Frozen(BaseModel):
@@ -28,13 +29,27 @@ class Frozen(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Twice as quick as pydantic's, and without what a cached property has worked out."""
+        if deep or self.__pydantic_extra__ is not None:
+            return super().model_copy(update=update, deep=deep)
+        kind, values, update = type(self), vars(self), update or {}
+        if len(values) > len(fields := kind.__pydantic_fields__):
+            values = {name: values[name] for name in fields}
+        copy = kind.__new__(kind)
+        _set(copy, "__dict__", {**values, **update})
+        _set(copy, "__pydantic_fields_set__", self.__pydantic_fields_set__.union(update))
+        _set(copy, "__pydantic_extra__", None)
+        _set(copy, "__pydantic_private__", self.__pydantic_private__)
+        return copy
+
 
 def content_hash(value: object) -> str:
     return hashlib.sha256(_CANONICAL.encode(value).encode()).hexdigest()
 
 
 def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text if text.isprintable() else _UNSTORABLE.sub("\ufffd", text)
 
 
 def plain(value: Any, depth: int = 0, convert: Callable[[Any], Any] | None = None) -> Any:

@@ -5,9 +5,18 @@ from collections.abc import Callable
 from envcore.core.contract.connection import Connection, DisconnectedError, Judged, Outcome, Servers
 from envcore.core.contract.environment import Environment
 from envcore.core.data import Json
-from envcore.core.episode import Attribution, Episode, Header, Refusal, Status, Step
+from envcore.core.episode import BY_PLAYER, Attribution, Episode, Header, Refusal, Status, Step
 from envcore.core.errors import ConflictError
-from envcore.core.rewards.rules import FINISHED, STEP_LIMIT, Finding, Rules, sparse_balance, total
+from envcore.core.rewards.pricing import prices_of
+from envcore.core.rewards.rules import (
+    FINISHED,
+    KIND,
+    STEP_LIMIT,
+    Finding,
+    Rules,
+    sparse_balance,
+    total,
+)
 from envcore.core.scenario import Scenario
 from envcore.core.world import World
 
@@ -16,7 +25,7 @@ SNAPSHOT_EVERY = 100
 Recorder = Callable[[Episode], None]
 """Told of the episode as it is about to be. If it raises, the change does not happen."""
 
-_BY_PLAYER = Attribution()
+_FINISHED = Finding(kind=FINISHED, reason="The episode reached its end.")
 
 
 class Engine:
@@ -60,18 +69,18 @@ class Engine:
         return self.env.checked(self.episode.scenario, action)
 
     def step(
-        self, action: object, by: Attribution = _BY_PLAYER, record: Recorder | None = None
+        self, action: object, by: Attribution = BY_PLAYER, record: Recorder | None = None
     ) -> Step:
         require_open(self.episode)
         parsed, outcome = self.parse(action), None
         try:
             index, player = len(self.episode.steps), self._connection or self._logic
             outcome = player.step(self.episode.scenario, self.world, parsed, index)
-            step = self._unpriced_step(parsed, outcome, by)
+            step = self._step_of(parsed, outcome, by, index)
             if outcome.judged:
                 episode = _as_judged(self.env, self.episode, step, outcome.judged)
             else:
-                episode = with_step(self.env, self.episode, step)
+                episode = _with_priced(self.env, self.episode, step)
             if episode.refused_at_end:
                 # Those of an errored episode that is played on now stand with their step.
                 episode = episode.model_copy(update={"refused_at_end": ()})
@@ -109,27 +118,24 @@ class Engine:
         if not episode.is_open:
             self.close(clears_away=True)
 
-    def _unpriced_step(self, action: Json, outcome: Outcome, by: Attribution) -> Step:
-        scenario, index = self.episode.scenario, len(self.episode.steps)
-        findings = list(outcome.findings)
+    def _step_of(self, action: Json, outcome: Outcome, by: Attribution, index: int) -> Step:
+        episode, world, findings = self.episode, self.world, tuple(outcome.findings)
         if outcome.finished:
-            findings.append(Finding(kind=FINISHED, reason="The episode reached its end."))
-        elif index + 1 >= scenario.step_limit:
-            reason = f"The limit of {scenario.step_limit} steps was reached."
-            findings.append(Finding(kind=STEP_LIMIT, reason=reason, mistake=True))
+            findings += (_FINISHED,)
+        elif index + 1 >= (limit := episode.scenario.step_limit):
+            reason = f"The limit of {limit} steps was reached."
+            findings += (Finding(kind=STEP_LIMIT, reason=reason, mistake=True),)
         return Step(
             index=index,
             action=action,
             observation=outcome.observation,
-            findings=tuple(findings),
-            components=(),
-            reward=None,
-            done=False,
-            digest=self.world.digest,
-            changes=self.world.changes(),
-            snapshot=self.world.snapshot() if (index + 1) % SNAPSHOT_EVERY == 0 else None,
+            findings=findings,
+            digest=world.digest,
+            changes=world.changes(),
+            snapshot=world.snapshot() if (index + 1) % SNAPSHOT_EVERY == 0 else None,
             traffic=outcome.traffic,
             by=by,
+            **_payment(episode, findings),
         )
 
 
@@ -141,29 +147,35 @@ def require_open(episode: Episode) -> None:
         )
 
 
+def _payment(episode: Episode, findings: tuple[Finding, ...]) -> Json:
+    """The fields of a step that follow from its findings and the episode's rules."""
+    rules = episode.rules
+    components = prices_of(rules, episode.scenario.task_id).components(findings)
+    done = rules.ends(map(KIND, findings))
+    return {"components": components, "reward": total(components), "done": done}
+
+
 def _as_judged(env: Environment, episode: Episode, step: Step, judged: Judged) -> Episode:
-    done = episode.rules.ends(step.kinds)
-    paid = {"components": judged.components, "reward": judged.reward, "done": done}
+    paid = {"components": judged.components, "reward": judged.reward}
     step = step.model_copy(update={**paid, "metadata": judged.metadata})
     longer = episode.model_copy(update={"steps": (*episode.steps, step)})
-    if not done:
+    if not step.done:
         return longer
     return ended(env, longer.model_copy(update={"result": judged.result}), "finished")
 
 
 def with_step(env: Environment, episode: Episode, step: Step) -> Episode:
     """The episode one step longer, with that step's findings priced under the episode's rules."""
-    rules = episode.rules
-    components = rules.price(episode.scenario.task_id, step.findings)
-    done = rules.ends(finding.kind for finding in step.findings)
-    step = step.model_copy(
-        update={"components": components, "reward": total(components), "done": done}
-    )
+    return _with_priced(env, episode, step.model_copy(update=_payment(episode, step.findings)))
+
+
+def _with_priced(env: Environment, episode: Episode, step: Step) -> Episode:
     longer = episode.model_copy(update={"steps": (*episode.steps, step)})
-    if done:
+    if step.done:
         longer = ended(env, longer, "finished")
-    if rules.sparse:
-        components = (*components, sparse_balance(step.earned, longer.result.score, last=done))
+    if episode.rules.sparse:
+        balance = sparse_balance(step.earned, longer.result.score, last=step.done)
+        components = (*step.components, balance)
         step = step.model_copy(update={"components": components, "reward": total(components)})
         longer = longer.model_copy(update={"steps": (*episode.steps, step)})
     return longer

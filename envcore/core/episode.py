@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field
@@ -11,7 +12,16 @@ from pydantic import AwareDatetime, Field
 from envcore.core.data import Frozen, Json
 from envcore.core.model_calls import ModelCall
 from envcore.core.rewards.given import number
-from envcore.core.rewards.rules import SPARSE, UNGRADED, Component, Finding, Rules, rounded, total
+from envcore.core.rewards.rules import (
+    KIND,
+    SPARSE,
+    UNGRADED,
+    Component,
+    Finding,
+    Rules,
+    rounded,
+    total,
+)
 from envcore.core.scenario import Name, Scenario
 from envcore.core.world import Changes, Tables, apply_changes
 
@@ -99,6 +109,9 @@ class Attribution(Frozen):
         return any(one.is_rejection and one.attempt == action for one in self.refused)
 
 
+BY_PLAYER = Attribution()
+
+
 class Traffic(Frozen):
     """What a step asked of a real server."""
 
@@ -128,14 +141,14 @@ class Step(Frozen):
     snapshot: Tables | None = None
     traffic: Traffic | None = None
     at: AwareDatetime = Field(default_factory=now)
-    by: Attribution = Attribution()
+    by: Attribution = BY_PLAYER
     metadata: Metadata = None
     """What else a server or a log says about the step. Agents do not observe it."""
 
     @property
     def earned(self) -> float:
         """The reward as it would be if the episode were not sparse."""
-        return total(component for component in self.components if component.name != SPARSE)
+        return total([component for component in self.components if component.name != SPARSE])
 
     @property
     def scored_reward(self) -> float | None:
@@ -147,12 +160,12 @@ class Step(Frozen):
     def has_mistake(self) -> bool:
         return any(finding.mistake for finding in self.findings)
 
-    @property
+    @cached_property
     def kinds(self) -> frozenset[str]:
-        return frozenset(finding.kind for finding in self.findings)
+        return frozenset(map(KIND, self.findings))
 
     def found(self, kind: str) -> bool:
-        return kind in [finding.kind for finding in self.findings]
+        return kind in self.kinds
 
 
 class Score(Frozen):
@@ -193,8 +206,9 @@ class Header(Frozen):
 
     @property
     def training_step(self) -> int | None:
-        given = ((self.metadata or {}).get(name) for name in _TRAINING_STEP)
-        steps = (number(step) for step in given)
+        if not self.metadata:
+            return None
+        steps = (number(self.metadata.get(name)) for name in _TRAINING_STEP)
         return next((int(s) for s in steps if s is not None and s % 1 == 0 <= s < 2**53), None)
 
 
@@ -233,10 +247,11 @@ class Episode(Frozen):
         A proposal that the player rejected is no help, unless they then played it themselves.
         """
         return any(
-            step.by.actor not in (None, self.header.player)
-            or step.by.proposed_by is not None
-            or step.by.has_rejected(step.action)
+            by.actor not in (None, self.header.player)
+            or by.proposed_by is not None
+            or by.has_rejected(step.action)
             for step in self.steps[self.header.fork_step or 0 :]
+            if (by := step.by) is not BY_PLAYER
         )
 
     @property
@@ -255,8 +270,10 @@ class Episode(Frozen):
 
     def attempts(self) -> Iterator[Refusal | Attribution]:
         """At every step, in the order in which they were made."""
-        for index in range(len(self.steps) + 1):
-            yield from self.attempts_at(index)
+        for step in self.steps:
+            yield from step.by.refused
+            yield step.by
+        yield from self.refused_at_end
 
     def attempts_at(self, index: int) -> tuple[Refusal | Attribution, ...]:
         """The last is the one that was played, if that step was taken."""

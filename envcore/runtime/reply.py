@@ -7,7 +7,7 @@ from envcore import registry
 from envcore.core.contract.environment import Environment
 from envcore.core.data import Json
 from envcore.core.episode import Episode
-from envcore.core.rewards.pricing import PricedRules
+from envcore.core.rewards.pricing import prices_of
 from envcore.core.rewards.rules import STEP_LIMIT, Component, sparse_balance, total
 from envcore.core.tools import LIST_TOOLS
 from envcore.runtime.visibility import as_told
@@ -84,7 +84,7 @@ def _paid_at_a_stop(episode: Episode) -> list[Component]:
         return [sparse_balance(0.0, episode.result.score, last=True)]
     if not isinstance(env, Environment) or scenario.withheld:
         return []
-    logic, prices = env.logic(scenario.task_id), PricedRules(episode.rules, scenario.task_id)
+    logic, prices = env.logic(scenario.task_id), prices_of(episode.rules, scenario.task_id)
     value = logic.stop_penalty(logic.scoring_inputs(scenario), prices, episode.steps)
     reason = "Stopping early is charged for all that is left."
     return [Component(name="left unhandled", value=value, reason=reason)] if value else []

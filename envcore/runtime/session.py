@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 from envcore import registry
 from envcore.core.data import plain, validated
 from envcore.core.engine import Engine, Recorder, require_open
-from envcore.core.episode import ANONYMOUS, Attribution, Episode, Header, Refusal, Status, new_id
+from envcore.core.episode import (
+    ANONYMOUS,
+    BY_PLAYER,
+    Attribution,
+    Episode,
+    Header,
+    Refusal,
+    Status,
+    new_id,
+)
 from envcore.core.errors import ConflictError, InvalidInputError
 from envcore.runtime.stored_data import StoredData, find_collection, find_rules
 
@@ -87,7 +96,7 @@ class Session:
                 return self.episode
             require_open(self.episode)
             raise ConflictError(f"step is {expected}, but the episode's step_count is {count}.")
-        self._engine.step(action, by or Attribution(), self._recorder())
+        self._engine.step(action, by or BY_PLAYER, self._recorder())
         return self.episode
 
     def stop(

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from envcore import registry
-from envcore.core.rewards.pricing import PricedRules
+from envcore.core.rewards.pricing import PricedRules, prices_of
 from envcore.core.tools import tool_call
 from envcore.envs.calendar.tasks.wrong_times import WrongTime
 from envcore.envs.calendar.view.step_frame import step_grid
@@ -98,7 +98,9 @@ def test_a_shifts_emails_account_for_its_lateness_and_its_stop(service, agent, l
         }
         idle = [s for s in episode.steps if not s.changes["desk"]["shift"]["acted_on"]]
         own = [[f for f in step.findings if f.kind != "late"] for step in idle]
-        for_nothing = sum(part.value for found in own for part in episode.rules.price(4, found))
+        for_nothing = sum(
+            part.value for found in own for part in prices_of(episode.rules, 4).components(found)
+        )
         total = sum(one.total for one in found.values()) + for_nothing
         assert total == pytest.approx(stands.earned + stands.stop_charge)
 

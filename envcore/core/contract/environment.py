@@ -19,7 +19,7 @@ from envcore.core.contract.task_file import OWN_TASKS, TaskFile, holds_tasks, ta
 from envcore.core.data import Json, object_or_empty, plain, quoted, validated
 from envcore.core.episode import Episode, Score, Step
 from envcore.core.errors import ForbiddenError, InvalidInputError
-from envcore.core.rewards.pricing import PricedRules, PricedStep
+from envcore.core.rewards.pricing import PricedRules, PricedStep, prices_of
 from envcore.core.rewards.rules import Rules, rules_in
 from envcore.core.scenario import Collection, ResetOptions, Scenario, Split, Task
 from envcore.core.tools import LIST_TOOLS, Effect, tool_call
@@ -145,7 +145,7 @@ class Environment(LogReader, ABC):
     def result_of(self, episode: Episode) -> Score:
         """Of an episode that is being finished or stopped."""
         scenario, logic = episode.scenario, self.logic(episode.scenario.task_id)
-        prices = PricedRules(episode.rules, scenario.task_id)
+        prices = prices_of(episode.rules, scenario.task_id)
         return logic.score(logic.scoring_inputs(scenario), prices, episode.steps)
 
     def instructions(self, brief: Json) -> str:

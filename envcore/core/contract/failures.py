@@ -30,13 +30,13 @@ class FailedCheck:
 
 def found(*kinds: str, variants: Collection[str] = ()) -> Rule:
     def first_step(episode: Episode) -> int | None:
-        steps = (
-            step.index
-            for step in episode.steps
-            for finding in step.findings
-            if finding.kind in kinds and (not variants or finding.variant in variants)
-        )
-        return next(steps, None)
+        for step in episode.steps:
+            if not step.kinds.isdisjoint(kinds) and (
+                not variants
+                or any(one.kind in kinds and one.variant in variants for one in step.findings)
+            ):
+                return step.index
+        return None
 
     return first_step
 

@@ -193,8 +193,12 @@ class LabelSet(Frozen):
         )
         return f"Labels: {', '.join(sizes)}."
 
+    @cached_property
+    def _by_spelling(self) -> dict[str, LabelField]:
+        return {folded(field.name): field for field in self.fields}
+
     def find(self, typed: str) -> LabelField | None:
-        return next((field for field in self.fields if folded(field.name) == folded(typed)), None)
+        return self._by_spelling.get(folded(typed))
 
     def field(self, typed: str) -> LabelField:
         if found := self.find(typed):

@@ -1,7 +1,8 @@
 """Reward rules: data that prices an environment's findings as named components."""
 
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from operator import attrgetter
 from pathlib import Path
 
 from pydantic import Field
@@ -15,6 +16,8 @@ CLAMP = "clamp"
 SPARSE = "sparse"
 UNGRADED = "ungraded"
 """The finding of a step that had nothing to be graded against. Its reward of 0 measures nothing."""
+KIND = attrgetter("kind")
+_VALUE = attrgetter("value")
 
 
 class Finding(Frozen):
@@ -62,18 +65,6 @@ class Rules(Frozen):
     ends_episode: tuple[str, ...] = ()
     sparse: bool = False
 
-    def price(self, task_id: int | str, findings: Sequence[Finding]) -> tuple[Component, ...]:
-        components = [
-            Component(name=paid[0], value=paid[1], reason=found.reason)
-            for found in findings
-            if (paid := self.payment(str(task_id), found.kind, found.variant, found.amount))
-        ]
-        if self.clamp and (difference := self.clamping(earned := total(components))):
-            low, high = self.clamp
-            reason = f"Holds the reward between {low:g} and {high:g}; it was {earned:g}."
-            components.append(Component(name=CLAMP, value=difference, reason=reason))
-        return tuple(components)
-
     def payment(
         self, task: str, kind: str, variant: str | None, amount: float
     ) -> tuple[str, float] | None:
@@ -105,7 +96,7 @@ def sparse_balance(earned: float, score: float | None, *, last: bool) -> Compone
 
 
 def total(components: Iterable[Component]) -> float:
-    return rounded(sum(component.value for component in components))
+    return rounded(sum(map(_VALUE, components)))
 
 
 def rounded(value: float) -> float:

@@ -7,9 +7,22 @@ from envcore.core.scenario import normalised
 from envcore.envs.email.models import TOOLS, Moves, has_own_labels, label_set_of
 
 _OF_THE_SHIFT = ("open", "wait")
+_MOVES = frozenset(Moves.model_fields)
 
 
 def parse(action: Json, brief: Json) -> Json:
+    label_set = label_set_of(brief)
+    # What most agents send: every label, each spelled as we spell it, and nothing else.
+    if action.keys() == label_set.choices.keys():
+        labels = {
+            name: action[name] for name, its in label_set.choices.items() if action[name] in its
+        }
+        if len(labels) == len(action):
+            return labels
+    return _parsed_leniently(action, brief)
+
+
+def _parsed_leniently(action: Json, brief: Json) -> Json:
     label_set, labels, others = label_set_of(brief), {}, {}
     for key, given in action.items():
         if (field := label_set.find(key)) is None:
@@ -63,7 +76,7 @@ def schema(brief: Json) -> Json:
 
 def labels_in(action: Json) -> dict[str, str]:
     """Of a parsed action."""
-    return {key: value for key, value in action.items() if key not in Moves.model_fields}
+    return {key: value for key, value in action.items() if key not in _MOVES}
 
 
 def describe(action: Json) -> str:

@@ -1,6 +1,7 @@
 """What a decision got right and wrong, and the score that follows."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from envcore.core.data import Json
 from envcore.core.episode import Score, Step
@@ -19,24 +20,34 @@ _SEVERITIES = {
     "spam_let_through": "spam_marked_important",
     "real_mail_marked_spam": "important_marked_spam",
 }
+# The same few findings come up again and again, and checking each anew was a tenth of a step.
+_remembered = lru_cache(maxsize=4096)
 
 
-def compare(answer: Json, gold: Json, fields: Iterable[str]) -> Iterator[Finding]:
-    for field in fields:
-        given, right = spoken(answer[field]), spoken(gold[field])
-        if given == right:
-            yield Finding(kind=f"{field}_right", reason=f"{given[0].upper()}{given[1:]} is right.")
-        else:
-            yield Finding(
-                kind=f"{field}_wrong",
-                reason=f"Answered {given}; gold is {right}.",
-                variant="/".join(sorted((answer[field], gold[field]))),
-                mistake=True,
-            )
+def compare(answer: Json, gold: Json, fields: Iterable[str]) -> list[Finding]:
+    return [_compared(field, answer[field], gold[field]) for field in fields]
+
+
+@_remembered
+def _compared(field: str, answer: str, gold: str) -> Finding:
+    given, right = spoken(answer), spoken(gold)
+    if given == right:
+        return Finding(kind=f"{field}_right", reason=f"{given[0].upper()}{given[1:]} is right.")
+    return Finding(
+        kind=f"{field}_wrong",
+        reason=f"Answered {given}; gold is {right}.",
+        variant="/".join(sorted((answer, gold))),
+        mistake=True,
+    )
 
 
 def has_wrong_label(step: PricedStep) -> bool:
-    return any(kind.endswith("_wrong") for kind in step.kinds)
+    return _has_wrong_label(step.kinds)
+
+
+@_remembered
+def _has_wrong_label(kinds: frozenset[str]) -> bool:
+    return any(kind.endswith("_wrong") for kind in kinds)
 
 
 def judge(
@@ -54,6 +65,12 @@ def judge(
         yield Finding(kind="right_tool", reason=f"Used {gold['tool']}, which this email calls for.")
 
 
+@_remembered
+def decided(email_id: str) -> Finding:
+    return Finding(kind=DECIDED, reason=f"Decided {email_id}.")
+
+
+@_remembered
 def time_spent(step_count: int) -> Finding:
     reason = f"This is step {step_count}; each step costs more than the last."
     return Finding(kind="time", amount=step_count, reason=reason)
@@ -73,16 +90,24 @@ def mean_decision_reward(graded_emails: int, steps: Sequence[PricedStep]) -> Sco
 
 def breakdown(step: Step) -> Json:
     """A graded decision as the email peer's clients read it."""
-    paid = {component.name: component.value for component in step.components}
-    kinds = step.kinds
+    partial = 0.0
+    for component in step.components:
+        if component.name == "similar category":
+            partial = component.value
+    return {**_breakdown(step.kinds), "category_partial": partial}
+
+
+@_remembered
+def _breakdown(kinds: frozenset[str]) -> Json:
     severities = [name for kind, name in _SEVERITIES.items() if kind in kinds]
     return {
         **{field: int(f"{field}_right" in kinds) for field in LABELS},
         "tool_used": int("right_tool" in kinds),
-        "category_partial": paid.get("similar category", 0.0),
+        "category_partial": 0.0,
         "severity": severities[-1] if severities else "normal",
     }
 
 
+@_remembered
 def _mistake(kind: str, reason: str) -> Finding:
     return Finding(kind=kind, reason=reason, mistake=True)

@@ -1,6 +1,7 @@
 """Reading an inbox episode's log, in the shapes that the email peer's clients know."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from envcore.core.contract.reading import Confusion, StepLabel
 from envcore.core.data import Json
@@ -50,30 +51,42 @@ def arrived(episode: Episode, count: int) -> list[Json]:
 
 
 def step_labels(episode: Episode) -> Iterator[StepLabel]:
-    scenario, fields = episode.scenario, episode.scenario.brief["required_fields"]
+    scenario = episode.scenario
+    fields, golds = scenario.brief["required_fields"], scenario.hidden["gold"]
     for step in episode.steps:
-        if step.found("invalid"):
-            yield StepLabel("error", "impossible action", step.index)
-        if gold := gold_of(scenario, step):
+        index, action, kinds = step.index, step.action, step.kinds
+        if "invalid" in kinds:
+            yield StepLabel("error", "impossible action", index)
+        email = email_of(scenario, step) if DECIDED in kinds else None
+        if email and (gold := golds.get(email["email_id"])):
             for field in filter(gold.get, fields):
-                name = Confusion(field, gold[field], step.action[field]).name
-                yield StepLabel("confusion", name, step.index)
-            if difficulty := (email_of(scenario, step) or {}).get("difficulty"):
-                yield StepLabel("difficulty", difficulty, step.index, step.earned)
+                yield _confusion(field, gold[field], action[field], index)
+            if difficulty := email.get("difficulty"):
+                yield StepLabel("difficulty", difficulty, index, step.earned)
+
+
+@lru_cache(maxsize=4096)
+def _confusion(field: str, gold: str, answer: str, index: int) -> StepLabel:
+    return StepLabel("confusion", Confusion(field, gold, answer).name, index)
 
 
 def step_info(scenario: Scenario, step: Step) -> Json:
+    email_id, kinds = (email_of(scenario, step) or {}).get("email_id"), step.kinds
     info = {
         "task_id": scenario.task_id,
-        "email_id": (email_of(scenario, step) or {}).get("email_id"),
-        "graded": not step.found(UNGRADED),
+        "email_id": email_id,
+        "graded": UNGRADED not in kinds,
         "tool_result": step.observation["tool_result"],
     }
     # A step has no reward while its feedback is deferred.
-    if step.reward is not None and (gold := gold_of(scenario, step)):
+    is_told = step.reward is not None and DECIDED in kinds
+    if is_told and (gold := scenario.hidden["gold"].get(email_id)):
         fields = label_set_of(scenario.brief).names
-        rights = {field: int(step.found(f"{field}_right")) for field in filter(gold.get, fields)}
-        info["breakdown"] = rights if has_own_labels(scenario.brief) else breakdown(step)
+        info["breakdown"] = (
+            {field: int(f"{field}_right" in kinds) for field in filter(gold.get, fields)}
+            if has_own_labels(scenario.brief)
+            else breakdown(step)
+        )
         info["correct_action"] = {field: gold[field] for field in fields}
     return info
 

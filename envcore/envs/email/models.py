@@ -76,6 +76,10 @@ class Email(Gold, Message):
     tickets: tuple[Json, ...] = ()
 
 
+GOLD_FIELDS = tuple(Gold.model_fields)
+_MESSAGE = Message(email_id="any").model_dump(mode="json")
+
+
 class Observation(Frozen):
     current_email: ObservedEmail | None
     inbox_summary: list[str]
@@ -118,8 +122,9 @@ def tools_of(brief: Json) -> tuple[str, ...]:
 
 def message_of(email: Json) -> Json:
     """Of an item of a collection, all that a player may see."""
-    shown = {field: email[field] for field in Message.model_fields if field in email}
-    return Message.model_validate(shown).model_dump(mode="json")
+    shown = {field: email.get(field, default) for field, default in _MESSAGE.items()}
+    shown["attachments"] = list(shown["attachments"])
+    return shown
 
 
 def as_example(email: Json) -> str:

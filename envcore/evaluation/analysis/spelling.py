@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from envcore import registry
 from envcore.core.errors import NotFoundError
-from envcore.store.episodes.indexing import folded
+from envcore.store.episodes.search_text import folded
 from envcore.store.episodes.selection import Selection
 from envcore.store.store import Store
 

@@ -1,8 +1,7 @@
 """What is worked out once, when an episode ends, so that Runs never reads a step."""
 
-import re
-from collections.abc import Iterable
-from itertools import chain, islice
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from envcore import registry
@@ -14,14 +13,13 @@ from envcore.core.episode import CACHED_TOKENS, LABELLING, TOKEN_COUNTS, Episode
 from envcore.core.rewards.pricing import signature
 from envcore.core.rewards.rules import Finding
 from envcore.store.episodes.rules_documents import documented
+from envcore.store.episodes.search_text import search_text
 from envcore.store.episodes.tallies import Name, tally_list
 from envcore.store.packing import packed
 
-# An image or a file, in which any short word would be found.
-_ENCODED = re.compile(r"(data:[\w/+.-]+;base64,)?[A-Za-z0-9+/=]{400,}")
+_PAID = attrgetter("name", "value")
 TOKENS = "tokens"
 """The kind of the tallies that count an episode's tokens."""
-STEP_BREAK = "\x1e"
 UNCHANGED = Finding(kind="world unchanged", reason="No rules price it; the what-if counts it.")
 
 
@@ -48,10 +46,6 @@ def index_of(episode: Episode) -> Index | None:
         result["scenario_key"] = _short(content_hash(key))
     labels = chain(_step_labels(episode, failures, tokens), reader.step_labels(episode))
     return Index(result, _extract(reader, episode), *tally_list(labels))
-
-
-def folded(text: str) -> str:
-    return " ".join(text.casefold().split())
 
 
 def _tokens(episode: Episode) -> dict[str, int]:
@@ -100,9 +94,9 @@ def _is_ranked(episode: Episode) -> bool:
 
 
 def _extract(reader: LogReader, episode: Episode) -> Json:
-    findings = (
+    findings = [
         step.findings if step.changes else (*step.findings, UNCHANGED) for step in episode.steps
-    )
+    ]
     scenario, inputs = episode.scenario, {}
     if isinstance(reader, Environment) and not scenario.withheld:
         inputs = reader.logic(scenario.task_id).scoring_inputs(scenario)
@@ -110,61 +104,22 @@ def _extract(reader: LogReader, episode: Episode) -> Json:
         "is_sparse": episode.rules.sparse,
         "yardstick": None if scenario.withheld else inputs,
         "packed_findings": packed("\n".join(map(signature, findings)).encode()),
-        "packed_text": packed(_text(reader, episode).encode()),
+        "packed_text": packed(search_text(reader, episode)),
     }
-
-
-def _text(reader: LogReader, episode: Episode) -> str:
-    """Each string once, in the step where it first comes up."""
-    parts: list[object] = [
-        (
-            step.action,
-            reader.searchable(episode.scenario, step),
-            step.by.reasoning,
-            [finding.reason for finding in step.findings if finding.mistake],
-            [(refusal.reason, refusal.attempt) for refusal in step.by.refused],
-        )
-        for step in episode.steps
-    ]
-    parts.append((episode.end_reason, [refusal.reason for refusal in episode.refused_at_end]))
-    parts[0] = (parts[0], reader.searchable_start(episode))
-    seen: dict[str, None] = {}
-    steps = []
-    for part in parts:
-        known = len(seen)
-        _gather([part], seen)
-        new = reversed(list(islice(reversed(seen), len(seen) - known)))
-        steps.append("\n".join([folded(text) for text in new if not _is_encoded(text)]))
-    return STEP_BREAK.join(steps)
-
-
-def _gather(values: Iterable[object], strings: dict[str, None]) -> None:
-    for value in values:
-        if isinstance(value, str):
-            strings[value] = None
-        elif value and isinstance(value, (dict, list, tuple)):
-            _gather(value.values() if isinstance(value, dict) else value, strings)
-
-
-def _is_encoded(text: str) -> bool:
-    return " " not in text and _ENCODED.fullmatch(text) is not None
 
 
 def _step_labels(
     episode: Episode, failures: dict[str, int], tokens: dict[str, int]
 ) -> list[tuple[str, str, int, float]]:
     """Those that every environment has."""
-    refusals = (*(step.by.refused for step in episode.steps), episode.refused_at_end)
-    return [
-        *[("failure", name, step, 1.0) for name, step in failures.items()],
-        *[("component", c.name, s.index, c.value) for s in episode.steps for c in s.components],
-        *[
-            ("error", "refused attempt", index, 1.0)
-            for index, refused in enumerate(refusals)
-            if refused and any(refusal.is_malformed for refusal in refused)
-        ],
-        *[(TOKENS, name, 0, count) for name, count in tokens.items()],
-    ]
+    labels = [("failure", name, step, 1.0) for name, step in failures.items()]
+    for index, step in enumerate(episode.steps):
+        labels += [("component", name, index, value) for name, value in map(_PAID, step.components)]
+    refusals = [step.by.refused for step in episode.steps]
+    for index, refused in enumerate((*refusals, episode.refused_at_end)):
+        if refused and any(refusal.is_malformed for refusal in refused):
+            labels.append(("error", "refused attempt", index, 1.0))
+    return labels + [(TOKENS, name, 0, count) for name, count in tokens.items()]
 
 
 def _short(digest: str) -> int:

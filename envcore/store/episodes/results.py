@@ -11,8 +11,8 @@ import sqlalchemy as sa
 
 from envcore.store.database import Database
 from envcore.store.episodes.counting import Tallies
-from envcore.store.episodes.indexing import STEP_BREAK, folded
 from envcore.store.episodes.returns import Measure, has_only_a_return, return_in
+from envcore.store.episodes.search_text import STEP_BREAK, folded
 from envcore.store.episodes.selection import Selection
 from envcore.store.episodes.tallies import first_step
 from envcore.store.packing import PackedText, unpacked
@@ -138,9 +138,10 @@ class Results:
 
     def first_mentions(self, episode_ids: Sequence[str], text: str) -> dict[str, int]:
         query = sa.select(episodes.c.id, extracts.c.packed_text).join_from(episodes, extracts)
+        wanted = folded(text).encode()
         with self._database.reading() as connection:
             return {
-                episode_id: unpacked(steps).decode().partition(folded(text))[0].count(STEP_BREAK)
+                episode_id: unpacked(steps).partition(wanted)[0].count(STEP_BREAK)
                 for episode_id, steps in connection.execute(
                     query.where(episodes.c.id.in_(episode_ids))
                 )

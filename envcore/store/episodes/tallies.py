@@ -8,6 +8,7 @@ import hashlib
 import struct
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import starmap
 from typing import Any
 
 import sqlalchemy as sa
@@ -32,11 +33,14 @@ def key_of(name: Name) -> int:
 
 def tally_list(labels: Iterable[tuple[str, str, int, float]]) -> tuple[bytes, set[Name]]:
     """Of step labels, with the names that it uses."""
-    sums: dict[Name, tuple[int, int, float]] = {}
+    sums: dict[Name, tuple[int, int, int, float]] = {}
     for kind, name, step, value in labels:
-        first, times, total = sums.get((kind, name)) or (step, 0, 0.0)
-        sums[kind, name] = first, times + 1, total + value
-    return b"".join([_LAYOUT.pack(key_of(name), *its) for name, its in sums.items()]), set(sums)
+        if so_far := sums.get(named := (kind, name)):
+            key, first, times, total = so_far
+            sums[named] = key, first, times + 1, total + value
+        else:
+            sums[named] = key_of(named), step, 1, value
+    return b"".join(starmap(_LAYOUT.pack, sums.values())), set(sums)
 
 
 def first_step(tallies: bytes, name: Name) -> int:

@@ -19,10 +19,9 @@ from envcore.store.prepared import Prepared
 from envcore.store.tables import documents, episodes, step_blocks, tags
 
 _BY_ID = episodes.c.id == sa.bindparam("episode_id")
-_PROGRESS = (
-    *("status", "end_reason", "refused_at_end", "score", "success"),
-    *("step_count", "total_reward", "assisted"),
-)
+_MOVED_ON = "Someone else moved this episode on. Read its state and retry."
+_SO_FAR = ("step_count", "total_reward", "assisted", "refused_at_end")
+_ENDING = ("status", "end_reason", "score", "success")
 
 
 class EpisodeWriter:
@@ -38,13 +37,14 @@ class EpisodeWriter:
         # Matches nothing if another writer has stepped or ended the episode in the meantime.
         unmoved = episodes.c.status == "open", episodes.c.step_count == sa.bindparam("known")
         advance = episodes.update().where(_BY_ID, *unmoved)
-        self._advance = Prepared(
-            advance.returning(episodes.c.number, episodes.c.scenario_hash), dialect, _PROGRESS
-        )
-        self._add_block = Prepared(step_blocks.insert(), dialect)
+        self._advance = Prepared(advance, dialect, _SO_FAR)
+        ending = advance.returning(episodes.c.number, episodes.c.scenario_hash)
+        self._end = Prepared(ending, dialect, (*_SO_FAR, *_ENDING))
+        number = sa.select(episodes.c.number).where(_BY_ID).scalar_subquery()
+        block = step_blocks.insert().values(episode=number).inline()
+        self._add_block = Prepared(block, dialect, ("start", "steps"))
         latest = step_blocks.delete().where(
-            step_blocks.c.episode == sa.bindparam("number"),
-            step_blocks.c.start >= sa.bindparam("since"),
+            step_blocks.c.episode == number, step_blocks.c.start >= sa.bindparam("since")
         )
         self._take_blocks = Prepared(latest.returning(*step_blocks.c["start", "steps"]), dialect)
         self._add_tag = Prepared(database.insert_if_new(tags), dialect)
@@ -57,7 +57,8 @@ class EpisodeWriter:
         body = scenario.model_dump(mode="json", exclude=set(large)) | large
         row: Json = {
             **vars(episode.header),
-            **_progress_row(episode),
+            **_so_far(episode),
+            **_ending(episode),
             "engine_version": episode.engine_version,
             "scenario_hash": content_hash(body),
             "rules_hash": rules.hash,
@@ -88,7 +89,7 @@ class EpisodeWriter:
             if not (added := cursor.fetchall()):
                 raise ConflictError(f"episode_id {quoted(episode.id)} is taken. Choose another.")
             for block in blocks:
-                self._add_block.run(cursor, {**block, "episode": added[0][0]})
+                self._add_block.run(cursor, {**block, "episode_id": episode.id})
             for tag in tagged:
                 self._add_tag.run(cursor, {"episode_id": episode.id, "tag": tag})
             if index:
@@ -98,39 +99,50 @@ class EpisodeWriter:
 
     def advance(self, episode: Episode, known_steps: int) -> None:
         """Store the episode's status and the steps after the first `known_steps`."""
-        values = {"episode_id": episode.id, "known": known_steps, **_progress_row(episode)}
+        row = {"episode_id": episode.id, "known": known_steps, **_so_far(episode)}
+        if not episode.is_open:
+            self._store_end(episode, row | _ending(episode))
+            return
+        with self._database.cursor() as cursor:
+            self._advance.run(cursor, row)
+            if not cursor.rowcount:
+                raise ConflictError(_MOVED_ON)
+            fills_a_block = row["step_count"] // STEPS_A_BLOCK > known_steps // STEPS_A_BLOCK
+            self._add_steps(cursor, episode, row, joins=fills_a_block)
+
+    def _store_end(self, episode: Episode, row: Json) -> None:
         index = index_of(episode)
         with self._database.cursor() as cursor:
-            self._advance.run(cursor, values)
-            if not (advanced := cursor.fetchall()):
-                raise ConflictError("Someone else moved this episode on. Read its state and retry.")
-            number, scenario_hash = advanced[0]
-            self._add_steps(cursor, episode, known_steps, number)
+            self._end.run(cursor, row)
+            if not (ended := cursor.fetchall()):
+                raise ConflictError(_MOVED_ON)
+            self._add_steps(cursor, episode, row, joins=True)
             if index:
-                self._index.write(cursor, index, number, scenario_hash)
+                self._index.write(cursor, index, *ended[0])
         if index:
             self._index.note_commit(index)
 
-    def _add_steps(self, cursor: DBAPICursor, episode: Episode, known: int, number: int) -> None:
-        new, since = episode.steps[known:], known - known % STEPS_A_BLOCK
-        earlier: dict[int, bytes] = {}
-        if not episode.is_open or len(episode.steps) >= since + STEPS_A_BLOCK:
-            self._take_blocks.run(cursor, {"number": number, "since": since})
-            earlier = {row[0]: row[1] for row in sorted(cursor.fetchall())}
+    def _add_steps(self, cursor: DBAPICursor, episode: Episode, row: Json, *, joins: bool) -> None:
+        episode_id, start, earlier = row["episode_id"], row["known"], []
+        new = episode.steps[start:]
+        if joins:
+            since = start - start % STEPS_A_BLOCK
+            self._take_blocks.run(cursor, {"episode_id": episode_id, "since": since})
+            if taken := sorted(cursor.fetchall()):
+                start, earlier = taken[0][0], [block for _, block in taken]
         if new or earlier:
-            block = block_of(new, after=list(earlier.values()))
-            start = min(earlier, default=known)
-            self._add_block.run(cursor, {"episode": number, "start": start, "steps": block})
+            block = block_of(new, after=earlier)
+            self._add_block.run(cursor, {"episode_id": episode_id, "start": start, "steps": block})
 
 
-def _progress_row(episode: Episode) -> Json:
+def _so_far(episode: Episode) -> Json:
     return {
-        "status": episode.status,
-        "end_reason": episode.end_reason,
-        "refused_at_end": episode.refused_at_end,
-        "score": episode.result.score,
-        "success": episode.result.success,
         "step_count": len(episode.steps),
         "total_reward": None if episode.defers_feedback else episode.total_reward,
         "assisted": episode.assisted,
+        "refused_at_end": episode.refused_at_end,
     }
+
+
+def _ending(episode: Episode) -> Json:
+    return {"status": episode.status, "end_reason": episode.end_reason, **vars(episode.result)}

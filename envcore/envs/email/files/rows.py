@@ -16,7 +16,14 @@ from envcore.envs.email.files.columns import ColumnMatcher
 from envcore.envs.email.files.eml import derived_id
 from envcore.envs.email.files.own_labels import label_in
 from envcore.envs.email.files.table_columns import keeping
-from envcore.envs.email.models import LABELS, MAX_TEXT_LENGTH, RECORD_KINDS, TOOLS, Email, Gold
+from envcore.envs.email.models import (
+    GOLD_FIELDS,
+    LABELS,
+    MAX_TEXT_LENGTH,
+    RECORD_KINDS,
+    TOOLS,
+    Email,
+)
 from envcore.formats.inputs.report import Record
 from envcore.formats.inputs.tables import cell_text
 
@@ -26,7 +33,6 @@ _BLANKS = {"", "n/a", "#n/a", "na", "nan", "none", "null"}
 # Not `parseaddr`: tables seldom quote a name such as Doe, Jane.
 _NAMED_ADDRESS = re.compile(r"([^<]*)(?:<|\[)(?:mailto:)? ?([^<>\s]+@[^<>\]\s]+) ?[>\]]")
 _ONE_LINE = ("subject", "sender", "sender_name", "rationale")
-_GOLD_FIELDS = tuple(Gold.model_fields)
 
 
 class RowReader:
@@ -85,7 +91,7 @@ def to_item(
     if split and not text_of(raw, "email_id").strip():
         key = id_in_split(key, split)
     fields = email.model_dump(mode="json", exclude_defaults=True, exclude={"split"})
-    gold = {name: fields.pop(name) for name in _GOLD_FIELDS if name in fields}
+    gold = {name: fields.pop(name) for name in GOLD_FIELDS if name in fields}
     item = Item(key, split or email.split, fields | {"email_id": key}, gold or None)
     return ReadItem(where, item, [*warnings, *more])
 

@@ -18,7 +18,7 @@ from envcore.envs.email import actions, findings, log
 from envcore.envs.email.agents import players
 from envcore.envs.email.builtin import built_in_mail
 from envcore.envs.email.look_ups import use_tool
-from envcore.envs.email.models import RECORD_KINDS, EmailOptions, Gold, message_of, tools_of
+from envcore.envs.email.models import GOLD_FIELDS, RECORD_KINDS, EmailOptions, message_of, tools_of
 from envcore.envs.email.tasks.catalogue import choose_split, distinct_records, find_email
 
 
@@ -82,7 +82,7 @@ class InOrder(TaskLogic):
             tool_result = use_tool(scenario.hidden["records"], tool, action.get("tool_input", {}))
             tools_used = [*tools_used, tool]
         if labels := actions.labels_in(action):
-            found.append(Finding(kind=findings.DECIDED, reason=f"Decided {email_id}."))
+            found.append(findings.decided(email_id))
             if gold:
                 found += self._judge(labels, gold, scenario.brief, tools_used)
             world.put("answers", email_id, labels)
@@ -114,7 +114,7 @@ class InOrder(TaskLogic):
     def _gold(self, emails: Sequence[Json], brief: Json) -> dict[str, Json]:
         """An email is graded only if it has gold for every required field."""
         return {
-            email["email_id"]: {field: email.get(field) for field in Gold.model_fields}
+            email["email_id"]: {field: email.get(field) for field in GOLD_FIELDS}
             for email in emails
             if all(map(email.get, brief["required_fields"]))
         }
