@@ -4,11 +4,14 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from envcore.evaluation.runs.baseline import play_starter_episodes
+from envcore.runtime import operator_log
 from envcore.runtime.access import Right
 from envcore.runtime.hosts import THIS_MACHINE
 from envcore.server.application import ApiRoutes, create_api
 from envcore.server.gate import Gate
 from envcore.server.guard import SameSiteGuard
+from envcore.server.request_watch import RequestWatch
+from envcore.server.settings import log_settings
 from envcore.ui.challenge.entering import entry_route
 from envcore.ui.label.deck_route import deck_route
 from envcore.ui.play.move_route import move_route
@@ -49,19 +52,28 @@ def main() -> None:
         page.run()
 
 
+operator_log.configure()
+shell.keep_messages_out_of_the_log()
 service = context.shared_service()
 play_starter_episodes(service)
 is_exposed = st.get_option("server.address") not in THIS_MACHINE
+routes = [
+    ApiRoutes(create_api(service)),
+    PLOTLY_ROUTE,
+    deck_route(service),
+    move_route(service),
+    entry_route(service),
+]
+log_settings(service.store, st.get_option("server.address"), st.get_option("server.port"))
 
 # With a callable, even a deep link on a cold server goes through `main`.
 app = st.App(
     main,
-    routes=[
-        ApiRoutes(create_api(service)),
-        PLOTLY_ROUTE,
-        deck_route(service),
-        move_route(service),
-        entry_route(service),
+    routes=routes,
+    middleware=[
+        Middleware(RequestWatch),
+        Middleware(SameSiteGuard),
+        Middleware(Gate, service, is_exposed, routes),
     ],
-    middleware=[Middleware(SameSiteGuard), Middleware(Gate, service, is_exposed)],
+    on_script_error=shell.report_fault,
 )

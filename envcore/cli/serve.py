@@ -2,6 +2,7 @@
 
 import os
 import socket
+from contextlib import closing
 from importlib.metadata import version
 from ipaddress import ip_address
 from typing import Annotated
@@ -12,6 +13,7 @@ from envcore import registry
 from envcore.cli.arguments import Collection, Extras, Rules, Split, Task, reset_options
 from envcore.cli.output import say
 from envcore.core.errors import InvalidInputError
+from envcore.runtime import operator_log
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
@@ -21,6 +23,10 @@ AllowModel = Annotated[
 ]
 SignIn = Annotated[
     bool, typer.Option("--sign-in", help="Require it even on loopback, as behind a proxy.")
+]
+LogLevel = Annotated[
+    str | None,
+    typer.Option(metavar="LEVEL", help="debug, info (the default), warning or error."),
 ]
 
 HOST = "127.0.0.1"
@@ -34,12 +40,14 @@ def dashboard(
     demo: Demo = False,
     allow_model: AllowModel = False,
     sign_in: SignIn = False,
+    log_level: LogLevel = None,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Play, score and replay agent environments. With no command, start the dashboard and API."""
     if show_version:
         say(version("playthrough"))
         raise typer.Exit
+    operator_log.choose_level(log_level)
     if context.invoked_subcommand:
         if demo or sign_in:
             raise InvalidInputError(f"Put that flag after {context.invoked_subcommand}.")
@@ -59,18 +67,23 @@ def api(
     demo: Demo = False,
     allow_model: AllowModel = False,
     sign_in: SignIn = False,
+    workers: Annotated[
+        int, typer.Option(min=1, max=64, help="Processes that serve it. One for each core helps.")
+    ] = 1,
+    log_level: LogLevel = None,
 ) -> None:
     """Serve the API alone, without the dashboard."""
-    import uvicorn
-
-    from envcore.runtime.service import EpisodeService
-    from envcore.server.application import create_standalone_api
+    from envcore.server.serving import serve
+    from envcore.server.settings import log_settings
     from envcore.store.store import Store
 
-    service = EpisodeService(Store())
-    _choose_access(_prepare(host, port) or sign_in, demo=demo, allow_model=allow_model)
+    operator_log.choose_level(log_level)
+    # Opened here first, so that it is migrated once, before any worker starts.
+    with closing(Store()) as store:
+        _choose_access(_prepare(host, port) or sign_in, demo=demo, allow_model=allow_model)
+        log_settings(store, host, port, workers)
     say(f"Playthrough's API is at http://{host}:{port}", err=True)
-    uvicorn.run(create_standalone_api(service), host=host, port=port, log_level="warning")
+    serve(host, port, workers)
 
 
 def mcp(
@@ -81,6 +94,7 @@ def mcp(
     collection: Collection = None,
     rules: Rules = None,
     option: Extras = None,
+    log_level: LogLevel = None,
 ) -> None:
     """Serve MCP over standard input and output, for a desktop assistant."""
     from envcore.runtime.client_session import ClientSession
@@ -89,6 +103,7 @@ def mcp(
     from envcore.server.mcp.stdio import serve_stdio
     from envcore.store.store import Store
 
+    operator_log.choose_level(log_level)
     named = {
         "task_id": task,
         "seed": seed,

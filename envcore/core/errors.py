@@ -32,6 +32,10 @@ class StoreError(PlaythroughError):
     """The database cannot be opened, read or written."""
 
 
+class StoreBusyError(StoreError):
+    """Others held the database for longer than a request may wait. Nothing was changed."""
+
+
 class ServerError(PlaythroughError):
     """A server that an episode needs cannot be reached, or refuses to start it."""
 

@@ -3,7 +3,8 @@
 from envcore import registry
 from envcore.core.data import Json, quoted
 from envcore.core.episode import Episode, new_id
-from envcore.core.errors import ConflictError, NotFoundError
+from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
+from envcore.runtime.cache import CachedEpisode
 from envcore.runtime.reply import Reply, asks_for_tools, latest_reply, tools_reply
 from envcore.runtime.service import EpisodeService
 from envcore.runtime.session import new_engine
@@ -19,15 +20,37 @@ class ClientSession:
         self.service, self.env, self.channel = service, registry.environment(env), channel
         self._options = options or {}
         self._episode_id: str | None = None
+        self._stored_only = service
+        self._unstored: CachedEpisode | None = None
 
     @property
     def episode_id(self) -> str | None:
         return self._episode_id
 
+    @property
+    def is_stored(self) -> bool:
+        return self._unstored is None
+
+    def use(self, service: EpisodeService) -> None:
+        """For each message, since its caller's rights may have changed."""
+        self._stored_only = service
+        self.service = service.holding(self._unstored) if self._unstored else service
+
     def reset(self, options: Json) -> Episode:
         episode = self.service.start(self.env.name, options, self.channel)
         self._attach(episode.id)
         return episode
+
+    def reset_unstored(self, options: Json) -> Episode:
+        """The episode lasts until this session's next one, unless it is kept."""
+        unstored = self.service.start_unstored(self.env.name, options, self.channel)
+        self._attach(unstored.episode.id, unstored)
+        return unstored.episode
+
+    def keep(self) -> None:
+        if self._unstored:
+            self.service.keep(self._unstored)
+            self._attach(self._unstored.episode.id)
 
     def resume(self, episode_id: str) -> Episode:
         episode = self.service.episode(episode_id)
@@ -36,7 +59,8 @@ class ClientSession:
             raise NotFoundError(
                 f"Episode {quoted(episode_id)} is under /envs/{episode.scenario.env}."
             )
-        self._attach(episode_id)
+        if self.is_stored or episode_id != self._episode_id:
+            self._attach(episode_id)
         return episode
 
     def started(self) -> str:
@@ -77,8 +101,9 @@ class ClientSession:
             return tools_reply(self.env, self.service.episode(episode_id) if episode_id else None)
         return latest_reply(self.service.step(self.playing(), action, expected))
 
-    def _attach(self, episode_id: str) -> None:
-        self._episode_id = episode_id
+    def _attach(self, episode_id: str, unstored: CachedEpisode | None = None) -> None:
+        self._episode_id, self._unstored = episode_id, unstored
+        self.use(self._stored_only)
 
 
 class StoredClientSession(ClientSession):
@@ -124,5 +149,7 @@ class StoredClientSession(ClientSession):
     def close(self) -> None:
         self.service.store.sessions.close(self.session_id)
 
-    def _attach(self, episode_id: str) -> None:
+    def _attach(self, episode_id: str, unstored: CachedEpisode | None = None) -> None:
+        if unstored:
+            raise InvalidInputError("The episodes of a session are always stored.")
         self.service.store.sessions.attach(self.session_id, episode_id)

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from envcore import registry
 from envcore.core import rerun
@@ -9,10 +10,11 @@ from envcore.core.contract.environment import Environment
 from envcore.core.data import Json, validated
 from envcore.core.engine import Engine
 from envcore.core.episode import Attribution, Episode, Header, Refusal, Status
-from envcore.core.errors import ConflictError, InvalidInputError, TooFastError
+from envcore.core.errors import ConflictError, InvalidInputError
 from envcore.core.rewards.rules import Rules
 from envcore.core.scenario import Collection
 from envcore.runtime.access import OPERATOR, Caller
+from envcore.runtime.admission import Admission
 from envcore.runtime.cache import IDLE_SECONDS, MOST_EPISODES, CachedEpisode, EpisodeCache
 from envcore.runtime.guest_quota import START, GuestQuota
 from envcore.runtime.player_names import DASHBOARD, as_a_person
@@ -21,12 +23,7 @@ from envcore.runtime.visibility import visible, without_unplayed_answers
 from envcore.store.episodes.listings import Summary
 from envcore.store.episodes.reader import DamagedEpisodeError
 from envcore.store.store import Store
-
-# Open episodes that one caller has in memory. The operator has no limit.
-MOST_IN_PLAY = 500
-MOST_IN_PLAY_FOR_A_GUEST = 20
-# Four each for a room of 200, and less than memory holds, or it could never be reached.
-MOST_IN_PLAY_FOR_AN_ADDRESS = 800
+from envcore.store.waiting import deadline
 
 
 class EpisodeService:
@@ -42,6 +39,8 @@ class EpisodeService:
         self.store, self.caller = store, OPERATOR
         self._quota = GuestQuota()
         self._cache = EpisodeCache(capacity, idle_seconds)
+        self._admission = Admission(self._cache)
+        self._unstored: CachedEpisode | None = None
 
     def acting_for(self, caller: Caller) -> "EpisodeService":
         """The same service, doing only what that caller may."""
@@ -81,28 +80,42 @@ class EpisodeService:
         run_id: str | None = None,
         replace: bool = False,
     ) -> Episode:
-        self._admit_another()
-        engine = new_engine(env, options, self, channel, run_id)
-        engine.episode = engine.episode.model_copy(
-            update={"header": self._owned(engine.episode.header)}
-        )
-        if engine.tags or (engine.episode.header.run_id and not run_id):
-            self.caller.require("group")
-        if (joined := engine.episode.header.run_id) and not run_id:
-            is_admin = self.caller.may("manage")
-            self.store.runs.require_joinable(joined, None if is_admin else self.caller.name)
-        if engine.env.connection(engine.episode, self):
-            self.caller.require("use_private")
-        engine.begin(self)
-        return self._add(engine, replace=replace)
+        with self._starting():
+            engine = self._new_engine(env, options, channel, run_id)
+            engine.begin(self)
+            return self._add(engine, replace=replace)
+
+    def start_unstored(self, env: str, options: object, channel: str) -> CachedEpisode:
+        """Only its holder has it: see `holding` and `keep`."""
+        with self._starting():
+            engine = self._new_engine(env, options, channel, None)
+            if engine.env.connection(engine.episode, self):
+                raise InvalidInputError(
+                    "An episode on another server is always stored, as it cannot be played again."
+                )
+            engine.begin(self)
+            return CachedEpisode(engine.episode, Session(engine), self.caller.address)
+
+    def holding(self, unstored: CachedEpisode) -> "EpisodeService":
+        """The same service, which also finds that episode by its id."""
+        theirs = copy.copy(self)
+        theirs._unstored = unstored
+        return theirs
+
+    def keep(self, unstored: CachedEpisode) -> None:
+        """Store it as it stands. From then on it is like any other."""
+        assert unstored.session
+        with self._starting():
+            unstored.session.store_in(self.store.episodes)
+            self._cache.put(unstored)
 
     def fork(self, episode_id: str, count: int, player: str, channel: str) -> Episode:
-        self._admit_another()
-        parent = self.episode(episode_id)
-        if reason := why_not_runnable(parent):
-            raise ConflictError(reason)
-        header = self._owned(validated(Header, {"player": player, "channel": channel}))
-        return self._add(rerun.fork(_env(parent), parent, count, header, self))
+        with self._starting():
+            parent = self.episode(episode_id)
+            if reason := why_not_runnable(parent):
+                raise ConflictError(reason)
+            header = self._owned(validated(Header, {"player": player, "channel": channel}))
+            return self._add(rerun.fork(_env(parent), parent, count, header, self))
 
     def step(
         self,
@@ -142,10 +155,19 @@ class EpisodeService:
     def episode(self, episode_id: str) -> Episode:
         """The episode as it is stored now, answers and all."""
         cached = self._cached(episode_id)
-        with cached.lock:
-            self._refresh(cached)
-            self.caller.require_sight(cached.episode)
-            return cached.episode
+        if cached.lock.acquire(blocking=False):
+            try:
+                self._refresh(cached)
+                episode = cached.episode
+            finally:
+                cached.lock.release()
+        else:
+            # A step is under way, and may wait long for the store.
+            episode = cached.episode
+            if not self.store.episodes.is_current(episode):
+                episode = self.store.episodes.get(episode_id)
+        self.caller.require_sight(episode)
+        return episode
 
     def last_known(self, episode_id: str) -> Episode:
         """Without asking the store, so only for what never changes, such as the scenario."""
@@ -168,7 +190,8 @@ class EpisodeService:
         self.caller.require_control(cached.episode)
         self.spend(1)
         cached.address = self.caller.address
-        with cached.lock:
+        deadline().acquire(cached.lock)
+        try:
             while True:
                 if cached.session is None:
                     if cached.episode.header.origin == "foreign":
@@ -185,24 +208,27 @@ class EpisodeService:
                 # An answer that wrote nothing has not been checked against the store yet.
                 if cached.episode is not before or not self._refresh(cached):
                     return cached.episode
+        finally:
+            cached.lock.release()
 
-    def _admit_another(self) -> None:
+    def _starting(self) -> AbstractContextManager[None]:
         self.caller.require("play")
         self.spend(START)
-        if self.caller == OPERATOR:
-            return
-        caller, in_play = self.caller, self._cache.in_play()
-        most = MOST_IN_PLAY_FOR_A_GUEST if caller.role == "guest" else MOST_IN_PLAY
-        if sum(cached.episode.header.owner == caller.name for cached in in_play) >= most:
-            raise caller.over_limit(
-                f"You have {most} episodes in play, which is the limit. Stop some."
-            )
-        most = MOST_IN_PLAY_FOR_AN_ADDRESS
-        if caller.address and sum(cached.address == caller.address for cached in in_play) >= most:
-            raise TooFastError(
-                f"Guests at your address have {most} episodes in play, which is the limit. "
-                "Stop some, or wait a few minutes."
-            )
+        return self._admission.starting(self.caller)
+
+    def _new_engine(self, env: str, options: object, channel: str, run_id: str | None) -> Engine:
+        engine = new_engine(env, options, self, channel, run_id)
+        engine.episode = engine.episode.model_copy(
+            update={"header": self._owned(engine.episode.header)}
+        )
+        if engine.tags or (engine.episode.header.run_id and not run_id):
+            self.caller.require("group")
+        if (joined := engine.episode.header.run_id) and not run_id:
+            is_admin = self.caller.may("manage")
+            self.store.runs.require_joinable(joined, None if is_admin else self.caller.name)
+        if engine.env.connection(engine.episode, self):
+            self.caller.require("use_private")
+        return engine
 
     def _owned(self, header: Header) -> Header:
         player = self.caller.plays_as(header.player)
@@ -211,7 +237,7 @@ class EpisodeService:
 
     def _refresh(self, cached: CachedEpisode) -> bool:
         """Catch up with other processes. True if there was anything to catch up with."""
-        if self.store.episodes.is_current(cached.episode):
+        if cached is self._unstored or self.store.episodes.is_current(cached.episode):
             return False
         stored = self.store.episodes.get(cached.episode.id)
         moved = (len(stored.steps), stored.status) != (
@@ -228,6 +254,8 @@ class EpisodeService:
         return engine.episode
 
     def _cached(self, episode_id: str) -> CachedEpisode:
+        if self._unstored and self._unstored.episode.id == episode_id:
+            return self._unstored
         return self._cache.get(episode_id, self.store.episodes.get)
 
 

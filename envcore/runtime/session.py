@@ -71,13 +71,18 @@ class Session:
         cls, engine: Engine, stored_in: "Episodes | None", *, replace: bool = False
     ) -> "Session":
         """For a new episode, which is stored first."""
+        session = cls(engine)
         try:
             if stored_in:
-                stored_in.add(engine.episode, replace=replace, tags=engine.tags)
+                session.store_in(stored_in, replace=replace)
         except BaseException:
             engine.close(clears_away=True)
             raise
-        return cls(engine, stored_in)
+        return session
+
+    def store_in(self, episodes: "Episodes", *, replace: bool = False) -> None:
+        episodes.add(self.episode, replace=replace, tags=self._engine.tags)
+        self._stored_in = episodes
 
     def release(self) -> None:
         self._engine.close(clears_away=False)

@@ -4,7 +4,7 @@ from functools import cache
 
 from fastapi import FastAPI, Response
 from starlette.routing import BaseRoute, Match
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from envcore import registry
 from envcore.core.contract.environment import Environment
@@ -15,6 +15,7 @@ from envcore.server.gate import Gate
 from envcore.server.guard import SameSiteGuard
 from envcore.server.info_routes import info_routes
 from envcore.server.mcp.http import mcp_routes
+from envcore.server.request_watch import RequestWatch
 from envcore.server.sockets import socket_routes
 from envcore.server.task_routes import task_routes
 from envcore.server.wire import RELEASE, error_reply, json_reply
@@ -48,7 +49,7 @@ def create_api(service: EpisodeService) -> FastAPI:
     return api
 
 
-def create_standalone_api(service: EpisodeService) -> SameSiteGuard:
+def create_standalone_api(service: EpisodeService) -> ASGIApp:
     api = create_api(service)
 
     @api.get("/", include_in_schema=False)
@@ -56,7 +57,7 @@ def create_standalone_api(service: EpisodeService) -> SameSiteGuard:
         about = {"name": "playthrough", "status": "healthy", "version": RELEASE}
         return json_reply({**about, "environments": registry.names()})
 
-    return SameSiteGuard(Gate(api, service))
+    return RequestWatch(SameSiteGuard(Gate(api, service)))
 
 
 class ApiRoutes(BaseRoute):
@@ -88,5 +89,6 @@ def _add_routes(api: FastAPI, env: Environment, service: EpisodeService, served:
 def _application(title: str) -> FastAPI:
     # The interactive docs would load their scripts from the internet.
     api = FastAPI(title=title, version=API_VERSION, docs_url=None, redoc_url=None)
-    api.add_exception_handler(PlaythroughError, error_reply)
+    for kind in (PlaythroughError, Exception):
+        api.add_exception_handler(kind, error_reply)
     return api

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from fastapi import APIRouter, Request, Response
-from starlette.concurrency import run_in_threadpool
 
 from envcore.core.contract.environment import Environment
 from envcore.core.data import Json, quoted, storable
@@ -20,7 +19,8 @@ from envcore.runtime.reply import (
 )
 from envcore.runtime.service import EpisodeService
 from envcore.runtime.visitors import service_for
-from envcore.server.wire import documented_body, expected_step, json_body, json_reply
+from envcore.server.threads import READING, WRITING
+from envcore.server.wire import STORE, documented_body, expected_step, json_body, json_reply
 
 CHANNEL = "http"
 
@@ -62,8 +62,8 @@ def episode_routes(env: Environment, shared_service: EpisodeService) -> APIRoute
         )
 
     async def answer(request: Request, work: Callable[[EpisodeService], Json]) -> Response:
-        # Off the event loop, which the dashboard shares.
-        reply = await run_in_threadpool(lambda: work(service_for(shared_service, request.headers)))
+        threads = READING if request.method == "GET" else WRITING
+        reply = await threads.run(lambda: work(service_for(shared_service, request.headers)))
         return json_reply(reply)
 
     @router.post("/reset", openapi_extra=documented_body(env.options.model_json_schema()))
@@ -73,6 +73,10 @@ def episode_routes(env: Environment, shared_service: EpisodeService) -> APIRoute
         if twice := options.keys() & request.query_params.keys():
             raise InvalidInputError(f"{min(twice)} is given in both the query and the body.")
         options |= request.query_params
+        if STORE in options and STORE not in env.options.model_fields:
+            raise InvalidInputError(
+                f"{STORE} works over WebSocket (/ws), where the connection holds the episode."
+            )
         return await answer(
             request, lambda service: _envelope(service.start(env.name, options, CHANNEL))
         )

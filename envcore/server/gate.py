@@ -1,33 +1,44 @@
 """Lets a request in if its caller is known: by being on loopback, by a token, or as a guest."""
 
+import logging
+from collections.abc import Sequence
 from contextlib import suppress
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import BaseRoute, Match
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from envcore.core.errors import PlaythroughError, SignInError
 from envcore.runtime import visitors
 from envcore.runtime.access import GUEST
+from envcore.runtime.error_reports import told
 from envcore.runtime.service import EpisodeService
 from envcore.runtime.visitors import ASK_FOR_A_LINK, LOCAL, PASS_HEADER, TOKEN
 from envcore.server.credentials import ip_of, login_of
 from envcore.server.guests import COOKIE_SECONDS, Guests, setting_cookie
+from envcore.server.threads import READING
 from envcore.server.wire import status_of
 
 SIGN_IN, SIGN_OUT = "/sign-in", "/sign-out"
 _COOKIE = "playthrough_token"
 _OPEN_PATHS = ("/health", "/_stcore/health")
-_UPLOADS = "/_stcore/upload_file"
+_SENDS_NOTHING = ("GET", "HEAD", "OPTIONS")
+
+_log = logging.getLogger(__name__)
 
 
 class Gate:
     def __init__(
-        self, app: ASGIApp, service: EpisodeService, listens_beyond_loopback: bool = False
+        self,
+        app: ASGIApp,
+        service: EpisodeService,
+        listens_beyond_loopback: bool = False,
+        own_routes: Sequence[BaseRoute] | None = None,
     ) -> None:
-        self._app, self._service = app, service
+        """`own_routes` check their callers' rights themselves. None means that all routes do."""
+        self._app, self._service, self._own_routes = app, service, own_routes
         mode = visitors.configured_mode()
         self._mode = "sign-in" if mode == "open" and listens_beyond_loopback else mode
         self._guests = Guests(service.store.signing_keys)
@@ -38,7 +49,7 @@ class Gate:
             request = HTTPConnection(scope)
             try:
                 if scope["type"] == "http" and scope["path"] in (SIGN_IN, SIGN_OUT):
-                    answer = await run_in_threadpool(self._sign_in_or_out, request)
+                    answer = await READING.run(self._sign_in_or_out, request)
                 else:
                     anonymous, new_cookie = await self._anonymous_pass(request)
                     send = setting_cookie(send, new_cookie) if new_cookie else send
@@ -54,18 +65,24 @@ class Gate:
         is_lenient = anonymous and (not sent or anonymous.startswith(GUEST))
         if token := sent or kept:
             with suppress(*[SignInError] * bool(is_lenient)):
-                await run_in_threadpool(visitors.caller_of, self._service, TOKEN + token)
+                await READING.run(visitors.caller_of, self._service, TOKEN + token)
                 given = TOKEN + token
         if not given:
             raise SignInError(f"Sign-in is required. {ASK_FOR_A_LINK}")
-        if _UPLOADS in request.scope["path"]:
-            (await run_in_threadpool(visitors.caller_of, self._service, given)).require("manage")
+        if self._may_be_an_upload(request.scope):
+            (await READING.run(visitors.caller_of, self._service, given)).require("manage")
         return given
+
+    def _may_be_an_upload(self, scope: Scope) -> bool:
+        """Whatever is sent to a route that is not ours, so that Streamlit may move its own."""
+        if self._own_routes is None or scope.get("method", "GET") in _SENDS_NOTHING:
+            return False
+        return all(route.matches(scope)[0] != Match.FULL for route in self._own_routes)
 
     async def _anonymous_pass(self, request: HTTPConnection) -> tuple[str | None, str | None]:
         """The pass of a caller who has no token, if any, and a cookie to give them, if any."""
         if self._mode.startswith("demo"):
-            return await run_in_threadpool(self._guests.identify, request)
+            return await READING.run(self._guests.identify, request)
         # However the server was started, nobody on another machine gets in without signing in.
         is_local = self._mode == "open" and (ip := ip_of(request)) and ip.is_loopback
         return LOCAL if is_local else None, None
@@ -90,10 +107,13 @@ def _with_pass(scope: Scope, given: str) -> Scope:
 
 
 def _refusal(request: HTTPConnection, error: PlaythroughError) -> ASGIApp:
+    message = told(error)
+    if isinstance(error, SignInError):
+        _log.warning("Sign-in failed from %s: %s", ip_of(request) or "an unknown address", error)
     if request.scope["type"] != "http":
         return WebSocketClose(1008)
     status = status_of(error)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
     if "text/html" in request.headers.get("accept", ""):
-        return PlainTextResponse(f"Playthrough\n\n{error}", status, headers)
-    return JSONResponse({"detail": str(error)}, status, headers)
+        return PlainTextResponse(f"Playthrough\n\n{message}", status, headers)
+    return JSONResponse({"detail": message}, status, headers)

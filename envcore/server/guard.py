@@ -10,15 +10,22 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 ALLOWED_HOSTS = "PLAYTHROUGH_ALLOWED_HOSTS"
+# A Hugging Face Space is told its own names, and is shown in a frame on another site.
+_SPACE_HOSTS = "SPACE_HOST"
+
+
+def allowed_names() -> set[str]:
+    return {"localhost", *_names_in(ALLOWED_HOSTS), *_names_in(_SPACE_HOSTS)}
+
+
+def _names_in(variable: str) -> set[str]:
+    return {name.strip() for name in os.environ.get(variable, "").lower().split(",")} - {""}
 
 
 class SameSiteGuard:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        names = os.environ.get(ALLOWED_HOSTS, "").lower().split(",")
-        # A Hugging Face Space is told its own name, and is shown in a frame on another site.
-        self._space = os.environ.get("SPACE_HOST", "").lower()
-        self._names = {"localhost", *filter(None, map(str.strip, (*names, self._space)))}
+        self._space, self._names = _names_in(_SPACE_HOSTS), allowed_names()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = self._app
@@ -33,7 +40,7 @@ class SameSiteGuard:
             return f"This server does not answer to that Host. Add the name to {ALLOWED_HOSTS}."
         origin = headers.get("origin")
         foreign_origin = origin is not None and origin.lower().partition("://")[2] != host
-        opened_as = ("document", "iframe") if host == self._space else ("document",)
+        opened_as = ("document", "iframe") if host in self._space else ("document",)
         # Images, scripts and frames carry no Origin. Following a link here is fine.
         embedded = headers.get("sec-fetch-site") in ("cross-site", "same-site") and (
             headers.get("sec-fetch-dest") not in opened_as

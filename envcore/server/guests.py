@@ -1,5 +1,6 @@
 """Tells a demo's guests apart: a browser by a signed cookie, a program by a key that it chose."""
 
+import os
 import secrets
 from functools import cached_property
 from hashlib import blake2b, sha256
@@ -16,6 +17,8 @@ from envcore.server.credentials import host_of, ip_of, login_of
 from envcore.store.accounts.signing_keys import SigningKeys
 
 COOKIE_SECONDS = 90 * 24 * 3600
+SHARED_SALT = "PLAYTHROUGH_WORKERS_SALT"
+"""Set for a server's workers, so that a guest is the same guest to each."""
 _COOKIE = "playthrough_guest"
 _KEY_USER = "guest-key"
 
@@ -24,7 +27,7 @@ class Guests:
     def __init__(self, keys: SigningKeys) -> None:
         self._keys = keys
         # Never stored, since an address must not be recoverable from the store.
-        self._salt = secrets.token_bytes(16)
+        self._salt = os.environ.get(SHARED_SALT, "").encode() or secrets.token_bytes(16)
 
     def identify(self, request: HTTPConnection) -> tuple[str, str | None]:
         """Their pass, and a Set-Cookie header for a browser that came without a good cookie."""

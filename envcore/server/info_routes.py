@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
-from starlette.concurrency import run_in_threadpool
 
 from envcore.core.contract.environment import Environment
 from envcore.core.data import Json
@@ -16,6 +15,7 @@ from envcore.runtime.guest_quota import START
 from envcore.runtime.service import EpisodeService
 from envcore.runtime.stored_data import find_collection_task
 from envcore.runtime.visitors import service_for
+from envcore.server.threads import READING, WRITING
 from envcore.server.wire import RELEASE, documented_body, json_body, json_reply
 
 _STATE_SCHEMA = {
@@ -73,13 +73,13 @@ def info_routes(
         return json_reply(env.sample_action(task.details if task else {}))
 
     @router.get("/baseline", name="baseline")
-    def get_baseline(request: Request, agent: str = usual_agent) -> Response:
+    async def get_baseline(request: Request, agent: str = usual_agent) -> Response:
         """A built-in agent's measured score on each task; with `llm`, the configured model's."""
         if agent == "llm":
-            service_for(service, request.headers).caller.require("use_model")
+            (await READING.run(service_for, service, request.headers)).caller.require("use_model")
         if agent == "llm" and request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
             raise ForbiddenError("A link from another site cannot spend the model's key.")
-        return json_reply(baseline(service, env.name, agent))
+        return json_reply(await WRITING.run(baseline, service, env.name, agent))
 
     @router.get("/list_environments")
     def list_environments() -> Response:
@@ -96,7 +96,7 @@ def info_routes(
             theirs.spend(START)
             return grade(env, body, theirs)
 
-        return json_reply(await run_in_threadpool(graded))
+        return json_reply(await READING.run(graded))
 
     return router
 

@@ -5,12 +5,16 @@ from typing import Any
 
 from fastapi import Request, Response
 from pydantic_core import to_json
+from starlette.requests import ClientDisconnect
 
 from envcore.core import errors
 from envcore.core.data import Json, parse_json, quoted, storable
+from envcore.runtime.error_reports import told
 
 RELEASE = version("playthrough")
 MAX_BODY_BYTES = 1024 * 1024
+STORE = "store"
+"""The reset option that says whether an episode over WebSocket is stored."""
 
 # The first that matches counts.
 _STATUSES = (
@@ -23,15 +27,20 @@ _STATUSES = (
     (errors.ForbiddenError, 403),
     (errors.TooFastError, 429),
     (errors.PluginError, 500),
+    (errors.PlaythroughError, 503),
 )
 
 
 async def body_of(request: Request) -> bytes:
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise errors.TooLargeError(f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY_BYTES:
+                limit = f"{MAX_BODY_BYTES:,} bytes"
+                raise errors.TooLargeError(f"The body is over the limit of {limit}.")
+    except ClientDisconnect:
+        raise errors.InvalidInputError("The client hung up half-way through the body.") from None
     return bytes(body)
 
 
@@ -61,11 +70,11 @@ def json_reply(content: Any, status: int = 200) -> Response:
 
 
 def status_of(error: Exception) -> int:
-    return next((status for kind, status in _STATUSES if isinstance(error, kind)), 503)
+    return next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
 
 
 async def error_reply(request: Request, error: Exception) -> Response:
-    return json_reply({"detail": storable(str(error))}, status_of(error))
+    return json_reply({"detail": storable(told(error))}, status_of(error))
 
 
 def documented_body(schema: Json) -> Json:

@@ -4,7 +4,7 @@ import time
 from contextvars import ContextVar
 from typing import Protocol
 
-from envcore.core.errors import StoreError
+from envcore.core.errors import StoreBusyError
 
 LIMIT_SECONDS = 15
 
@@ -45,7 +45,7 @@ class Deadline:
         self.seconds_left = max(self.seconds_left - (time.monotonic() - began), 0.0)
 
     def missed(self) -> Exception:
-        return StoreError(
+        return StoreBusyError(
             f"The store was locked or busy for {LIMIT_SECONDS:g} seconds. Nothing was changed. "
             "Try again."
         )

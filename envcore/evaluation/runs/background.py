@@ -6,6 +6,7 @@ from envcore.core.data import Json
 from envcore.core.errors import PlaythroughError
 from envcore.evaluation.agents.catalogue import is_model
 from envcore.evaluation.runs.batch import Batch
+from envcore.runtime.error_reports import told
 
 _MODEL_CONCURRENCY = 4
 
@@ -31,7 +32,7 @@ class BackgroundRun:
         try:
             self.batch.play(self._players, concurrency, lambda episode: None)
         except PlaythroughError as error:
-            self.error = str(error)
+            self.error = told(error)
             return
         errored = (found.end_reason for found in self.batch.episodes() if found.status == "errored")
         self.error = next(errored, None)

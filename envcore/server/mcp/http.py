@@ -1,7 +1,6 @@
 """MCP over streamable HTTP. Every reply is plain JSON: the server never speaks first."""
 
 from fastapi import APIRouter, Request, Response
-from starlette.concurrency import run_in_threadpool
 
 from envcore.core.contract.environment import Environment
 from envcore.core.data import Json, content_hash, object_or_empty, plain
@@ -11,6 +10,7 @@ from envcore.runtime.client_session import ClientSession, StoredClientSession
 from envcore.runtime.service import EpisodeService
 from envcore.runtime.visitors import service_for
 from envcore.server.mcp import revisions, rpc
+from envcore.server.threads import READING, WRITING
 from envcore.server.wire import json_reply, json_value
 
 _SESSION = "Mcp-Session-Id"
@@ -89,13 +89,15 @@ def mcp_routes(env: Environment, shared_service: EpisodeService) -> APIRouter:
             raise
         except InvalidInputError as error:
             return json_reply(rpc.failure(rpc.PARSE_ERROR, str(error)))
-        return await run_in_threadpool(respond, request, message)
+        is_read = _SESSION in request.headers and rpc.only_reads(message)
+        return await (READING if is_read else WRITING).run(respond, request, message)
 
     @router.delete("/mcp", include_in_schema=False)
-    def end_session(request: Request) -> Response:
-        session(
-            service_for(shared_service, request.headers), request.headers.get(_SESSION, "")
-        ).close()
+    async def end_session(request: Request) -> Response:
+        named = request.headers.get(_SESSION, "")
+        await WRITING.run(
+            lambda: session(service_for(shared_service, request.headers), named).close()
+        )
         return Response(status_code=204)
 
     return router

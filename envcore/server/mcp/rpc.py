@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from envcore.core.data import Json, plain, quoted
-from envcore.core.errors import InvalidInputError, NotFoundError, PlaythroughError
+from envcore.core.data import Json, object_or_empty, plain, quoted
+from envcore.core.errors import InvalidInputError, NotFoundError
 from envcore.runtime.client_session import ClientSession, StoredClientSession
+from envcore.runtime.error_reports import told
 from envcore.runtime.service import EpisodeService
 from envcore.server.mcp import revisions, tools
 from envcore.server.wire import RELEASE
@@ -22,6 +23,11 @@ def failure(code: int, message: str, request_id: object = None) -> Json:
 def refusal(error: Json, request_id: object) -> Json:
     is_an_id = isinstance(request_id, str | int)
     return {"jsonrpc": "2.0", "id": plain(request_id) if is_an_id else None, "error": error}
+
+
+def only_reads(message: object) -> bool:
+    """Given that its client has a session already."""
+    return object_or_empty(message).get("method") in ("ping", "tools/list")
 
 
 def answer(
@@ -46,9 +52,9 @@ def answer(
             result = _stateless_result(env, message["method"], params, own_client)
         else:
             result = _result(service, env, message["method"], params, own_client)
-    except PlaythroughError as error:
+    except Exception as error:
         is_callers = isinstance(error, InvalidInputError | NotFoundError)
-        return failure(INVALID_PARAMS if is_callers else INTERNAL_ERROR, str(error), request_id)
+        return failure(INVALID_PARAMS if is_callers else INTERNAL_ERROR, told(error), request_id)
     if result is None:
         return failure(
             NO_SUCH_METHOD, f"There is no method {quoted(message['method'])}.", request_id

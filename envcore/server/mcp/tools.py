@@ -7,6 +7,7 @@ from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError, InvalidInputError, PlaythroughError
 from envcore.core.tools import Effect, tool_call, tool_listing
 from envcore.runtime.client_session import ClientSession
+from envcore.runtime.error_reports import told
 from envcore.runtime.reply import latest_reply
 
 BRIEFING = "get_briefing"
@@ -75,7 +76,7 @@ def call_tool(
         data = _called(client, name, arguments)
     except PlaythroughError as error:
         advice = f" Call {START}." if isinstance(error, ConflictError) and name != START else ""
-        data = {"error": f"{error}{advice}"}
+        data = {"error": told(error) + advice}
     return {
         "content": [{"type": "text", "text": to_json(data).decode()}],
         "structuredContent": data,

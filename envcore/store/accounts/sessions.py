@@ -1,5 +1,6 @@
 """Protocol sessions: which episode each is playing. Stored, so that they outlive the server."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -9,6 +10,7 @@ from envcore.core.data import Json
 from envcore.core.episode import now
 from envcore.store.database import Database
 from envcore.store.tables import sessions
+from envcore.store.waiting import Moment, WouldWaitError
 
 IDLE_LIMIT = timedelta(days=1)
 # Noting every use would add a write to every call.
@@ -48,7 +50,8 @@ class Sessions:
         if row is None or now() - row.used_at >= IDLE_LIMIT:
             return None
         if now() - row.used_at >= _NOTED_EVERY:
-            with self._database.writing() as connection:
+            # A read never waits for writers. The next use tries again.
+            with suppress(WouldWaitError), Moment(), self._database.writing() as connection:
                 connection.execute(sessions.update().filter_by(id=session_id).values(used_at=now()))
         return StoredSession(*row[:-1])
 

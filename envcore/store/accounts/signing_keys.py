@@ -16,6 +16,9 @@ class SigningKeys:
         """Made on first use. Of two processes at once, both get the one that was stored first."""
         row = {"purpose": purpose, "secret": secrets.token_hex(32)}
         query = sa.select(signing_keys.c.secret).filter_by(purpose=purpose)
+        with self._database.reading() as connection:
+            if stored := connection.execute(query).scalar():
+                return str(stored)
         with self._database.writing() as connection:
             connection.execute(self._database.insert_if_new(signing_keys), row)
             secret: str = connection.execute(query).scalar_one()

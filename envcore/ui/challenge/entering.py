@@ -2,15 +2,16 @@
 
 from urllib.parse import parse_qs
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from envcore.core.errors import PlaythroughError
 from envcore.evaluation.runs.challenge import LONGEST_NAME, Challenge
+from envcore.runtime.error_reports import told
 from envcore.runtime.service import EpisodeService
 from envcore.runtime.visitors import service_for
+from envcore.server.threads import READING, WRITING
 from envcore.server.wire import body_of, status_of
 from envcore.ui.shared import words
 from envcore.ui.shared.components import asset
@@ -28,7 +29,7 @@ def entry_route(shared_service: EpisodeService) -> Route:
             if episode_id := challenge.own_entry() if name is None else challenge.enter(name):
                 return RedirectResponse(address_of("../play", episode=episode_id), 303)
         except PlaythroughError as error:
-            return _page(challenge, name or "", str(error), status_of(error))
+            return _page(challenge, name or "", told(error), status_of(error))
         return _page(challenge, "", None, 200)
 
     async def endpoint(request: Request) -> Response:
@@ -39,7 +40,7 @@ def entry_route(shared_service: EpisodeService) -> Route:
             except PlaythroughError as error:
                 return _page(None, "", str(error), status_of(error))
             name = parse_qs(sent).get("name", [""])[0]
-        return await run_in_threadpool(answer, request, name)
+        return await (READING if name is None else WRITING).run(answer, request, name)
 
     return Route(PATH + "{code}", endpoint, methods=["GET", "POST"])
 

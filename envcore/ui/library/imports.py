@@ -15,6 +15,7 @@ from envcore.core.errors import PlaythroughError
 from envcore.formats.inputs.importing import PREVIEWED, import_items, read_items, reader_for
 from envcore.formats.inputs.report import Report
 from envcore.formats.inputs.sources import Progress, Source
+from envcore.runtime.error_reports import told
 from envcore.ui.shared.context import service
 from envcore.ui.shared.markup import Tone, notice, show, table, tag
 from envcore.ui.shared.shell import once
@@ -76,7 +77,7 @@ def import_form(env: str, sources: Sequence[Source], prepare: Callable[[str], Pr
         prepared = prepare(name)
     except PlaythroughError as error:
         with outcome:
-            notice(str(error), tone="bad")
+            notice(told(error), tone="bad")
     with row:
         button, has_rows = once(f"import-{env}").button, bool(prepared and prepared.rows)
         go = button("Import", type="primary", key=f"import-{env}", disabled=not has_rows)
@@ -110,7 +111,7 @@ def _run(prepared: Prepared) -> None:
         with progress_bar() as advance:
             show_report(prepared.run(advance))
     except PlaythroughError as error:
-        notice(tag("b", "Nothing was imported. "), str(error), tone="bad")
+        notice(tag("b", "Nothing was imported. "), told(error), tone="bad")
 
 
 def show_report(report: Report) -> None:

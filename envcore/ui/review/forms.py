@@ -14,6 +14,7 @@ from envcore.core.data import Json, validated
 from envcore.core.errors import InvalidInputError, PlaythroughError, needs_extra
 from envcore.core.labels.label_set import MAX_GUIDELINES_LENGTH
 from envcore.core.scenario import MAX_SEED, SPLITS
+from envcore.runtime.error_reports import told
 from envcore.store.annotation.projects import MAX_OVERLAP, Project, Settings
 from envcore.store.collections import CollectionSummary
 from envcore.ui.play import assisting
@@ -48,7 +49,7 @@ def new_project() -> None:
         try:
             project = make(validated(Settings, chosen))
         except PlaythroughError as error:
-            notice(str(error), tone="bad")
+            notice(told(error), tone="bad")
         else:
             st.switch_page("pages/review.py", query_params={"project": project.id})
 

@@ -13,6 +13,7 @@ from envcore import registry
 from envcore.core.contract.environment import Environment
 from envcore.core.errors import PlaythroughError
 from envcore.runtime.access import Right
+from envcore.runtime.error_reports import told
 from envcore.runtime.player_names import DASHBOARD, as_a_person
 from envcore.runtime.service import EpisodeService
 from envcore.runtime.visitors import service_for
@@ -83,7 +84,7 @@ def reported() -> Iterator[None]:
     try:
         yield
     except PlaythroughError as error:
-        st.session_state["error"] = str(error)
+        st.session_state["error"] = told(error)
 
 
 @contextmanager
@@ -92,7 +93,7 @@ def noticed() -> Iterator[None]:
     try:
         yield
     except PlaythroughError as error:
-        notice(str(error), tone="bad")
+        notice(told(error), tone="bad")
 
 
 def shows_an_error() -> bool:

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from fastapi import Request, Response
-from starlette.concurrency import run_in_threadpool
 from starlette.routing import Route
 
 from envcore.core.data import Json, plain
 from envcore.core.errors import PlaythroughError
 from envcore.runtime.service import EpisodeService
 from envcore.runtime.visitors import service_for
+from envcore.server.threads import WRITING
 from envcore.server.wire import error_reply, json_body, json_reply
 
 
@@ -23,7 +23,7 @@ def direct_route(path: str, shared_service: EpisodeService, answer: Callable[...
 
     async def endpoint(request: Request) -> Response:
         try:
-            return json_reply(await run_in_threadpool(answered, request, await json_body(request)))
+            return json_reply(await WRITING.run(answered, request, await json_body(request)))
         except PlaythroughError as error:
             return await error_reply(request, error)
 

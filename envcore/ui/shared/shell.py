@@ -1,5 +1,6 @@
 """What surrounds every page."""
 
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from envcore.core.errors import PlaythroughError
+from envcore.runtime.error_reports import told
 from envcore.ui.shared import context
 from envcore.ui.shared.components import asset, asset_files
 from envcore.ui.shared.markup import link, notice, show, tag
@@ -30,11 +32,22 @@ def set_up_page() -> None:
 
 @contextmanager
 def errors_explained() -> Iterator[None]:
-    """Show our own errors as a sentence with a way on. Others keep their traceback."""
+    """Show our own errors as a sentence with a way on. Others go to `report_fault`."""
     try:
         yield
     except PlaythroughError as error:
-        notice(f"{error} ", link("Go to Home", "./"), tone="bad")
+        notice(f"{told(error)} ", link("Go to Home", "./"), tone="bad")
+
+
+def report_fault(error: Exception) -> bool:
+    """True hides Streamlit's traceback, which may quote anyone's data: only an admin sees it."""
+    notice(f"{told(error)} ", link("Go to Home", "./"), tone="bad")
+    return not context.may("manage")
+
+
+def keep_messages_out_of_the_log() -> None:
+    """Streamlit would log a fault with its message. `report_fault` logs it without."""
+    logging.getLogger("streamlit.error_util").disabled = True
 
 
 def warn_without_cookie() -> None:
