@@ -68,7 +68,7 @@ def test_new_cookies_and_keys_do_not_get_round_an_addresss_open_episodes(
     service, monkeypatch, first, same, other
 ):
     monkeypatch.setenv(MODE, "demo")
-    monkeypatch.setattr("envcore.runtime.service.MOST_IN_PLAY_FOR_AN_ADDRESS", 3)
+    monkeypatch.setattr("envcore.runtime.admission.MOST_IN_PLAY_FOR_AN_ADDRESS", 3)
     api = create_standalone_api(service)
 
     def client(address, **headers):
