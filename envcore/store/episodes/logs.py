@@ -9,11 +9,15 @@ from envcore.store.database import Database
 from envcore.store.episodes.index_writer import INDEX_TABLES
 from envcore.store.episodes.reader import read_episode
 from envcore.store.episodes.writer import EpisodeWriter
+from envcore.store.progress import Progress
 from envcore.store.tables import documents, episodes, labels, notes, project_items, tags
 
 _BY_ID = episodes.c.id == sa.bindparam("episode_id")
 _PROGRESS = sa.select(episodes.c.step_count, episodes.c.status).where(_BY_ID)
 _DELETED_AT_ONCE = 200
+IS_LABELLED = sa.or_(
+    *(sa.exists().where(table.c.episode_id == episodes.c.id) for table in (project_items, labels))
+)
 
 
 class Episodes:
@@ -38,18 +42,14 @@ class Episodes:
 
     def delete(self, episode_ids: Sequence[str]) -> int:
         """Returns how many went. Those that a labelling project refers to are kept."""
-        unlabelled = [
-            ~sa.exists().where(table.c.episode_id == episodes.c.id)
-            for table in (project_items, labels)
-        ]
         unused = [
             ~sa.exists().where(column == documents.c.hash)
             for column in (episodes.c.scenario_hash, episodes.c.rules_hash)
         ]
-        deleted = 0
+        deleted, progress = 0, Progress("Deleting episodes", len(episode_ids))
         for start in range(0, len(episode_ids), _DELETED_AT_ONCE):
-            named = episodes.c.id.in_(episode_ids[start : start + _DELETED_AT_ONCE])
-            delete = episodes.delete().where(named, *unlabelled)
+            some = episode_ids[start : start + _DELETED_AT_ONCE]
+            delete = episodes.delete().where(episodes.c.id.in_(some), ~IS_LABELLED)
             with self._database.writing() as connection:
                 gone = connection.execute(delete.returning(episodes.c.id, episodes.c.scenario_hash))
                 hashes = {row.id: row.scenario_hash for row in gone}
@@ -59,6 +59,7 @@ class Episodes:
                 theirs = documents.c.hash.in_(hashes.values())
                 connection.execute(documents.delete().where(theirs, *unused))
             deleted += len(hashes)
+            progress.advance(len(some))
         return deleted
 
     def is_current(self, episode: Episode) -> bool:
