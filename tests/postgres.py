@@ -2,8 +2,11 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
+import time
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -50,3 +53,43 @@ class Postgres:
         with psycopg.connect(f"{base}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{base}/{name}"
+
+
+class PgBouncer:
+    """Pools by transaction, with so few connections that clients have to share them."""
+
+    program = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")
+
+    def __init__(self, cluster):
+        self.cluster, self.port = cluster, free_port()
+
+    def __enter__(self):
+        folder = self.cluster.folder
+        (folder / "users").write_text('"tests" ""')
+        settings = {
+            "listen_addr": "127.0.0.1",
+            "listen_port": self.port,
+            "unix_socket_dir": "",
+            "auth_type": "trust",
+            "auth_file": folder / "users",
+            "pool_mode": "transaction",
+            "default_pool_size": 3,
+            "server_round_robin": 1,
+        }
+        lines = ["[databases]", f"* = host=127.0.0.1 port={self.cluster.port}", "[pgbouncer]"]
+        lines += [f"{name} = {value}" for name, value in settings.items()]
+        (folder / "pgbouncer.ini").write_text("\n".join(lines) + "\n")
+        command = [self.program, "--quiet", folder / "pgbouncer.ini"]
+        self.process = subprocess.Popen(command, user=self.cluster.user, cwd=folder)
+        while self.process.poll() is None:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+                return self
+            time.sleep(0.02)
+        raise RuntimeError("PgBouncer did not start.")
+
+    def __exit__(self, *error):
+        self.process.kill()
+        self.process.wait()
+
+    def before(self, url):
+        return url.replace(f":{self.cluster.port}/", f":{self.port}/")

@@ -61,6 +61,12 @@ class Server:
         self.kill()
 
 
+def after(script, *arguments):
+    """A command for `Server` that runs some Python of the test's first."""
+    script += "\nimport runpy; runpy.run_module('envcore', run_name='__main__')"
+    return (sys.executable, "-c", script, *arguments, "--port")
+
+
 def dashboard(folder, **env):
     return Server(folder, (*PLAYTHROUGH, "--port"), **env)
 

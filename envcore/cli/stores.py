@@ -52,7 +52,7 @@ def move(
 
 @app.command()
 def reindex() -> None:
-    """Work out failure kinds and search text again for old episodes. The server can keep running."""
+    """Work out old episodes' failure kinds and search text again. The server can keep running."""
     from envcore.store.episodes import reindexing
     from envcore.store.store import Store
 

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import sqlalchemy as sa
@@ -151,12 +151,12 @@ class Database:
             connection.exec_driver_sql(_lock_timeout(limit))
             yield
             return
-        with closing(connection.connection.cursor()) as cursor:
-            cursor.execute(f"PRAGMA busy_timeout={_milliseconds(limit)}")
-            try:
-                yield
-            finally:
-                cursor.execute(f"PRAGMA busy_timeout={waiting.LIMIT_SECONDS * 1000:.0f}")
+        raw = connection.connection
+        raw.execute(f"PRAGMA busy_timeout={_milliseconds(limit)}").close()
+        try:
+            yield
+        finally:
+            raw.execute(f"PRAGMA busy_timeout={waiting.LIMIT_SECONDS * 1000:.0f}").close()
 
 
 def insert_if_new(table: sa.Table, dialect: sa.Dialect) -> sa.Insert:

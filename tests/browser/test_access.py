@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.web.server.starlette.starlette_routes import BASE_ROUTE_UPLOAD_FILE
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
@@ -97,13 +98,21 @@ def routes(place):
         ("POST", "/playing/move/tab", {"episode": place.open, "step": 0, "action": {}}, ADMIN),
         ("POST", "/labelling/sync", {**deck, "role": "label"}, {"admin", "annotator"}),
         ("POST", "/labelling/sync", {**deck, "role": "settle"}, ADMIN),
-        ("PUT", "/_stcore/upload_file/session/file", None, ADMIN),
+        ("PUT", f"/{BASE_ROUTE_UPLOAD_FILE}/session/file", None, ADMIN),
+        ("DELETE", f"/{BASE_ROUTE_UPLOAD_FILE}/session/file", None, ADMIN),
+        ("POST", "/where/a/later/streamlit/takes/uploads", None, ADMIN),
     ]
 
 
 def test_the_table_has_every_route(team):
     tried = {path.partition("?")[0] for _, path, _, _ in routes(team)}
     assert set(create_api(team.service).openapi()["paths"]) - tried == {"/health"}
+
+
+def test_streamlit_still_takes_uploads_where_and_how_the_table_tries_them(team):
+    """If this fails, see that the gate still stands before Streamlit's new way."""
+    with client(team, "admin") as http:
+        assert "XSRF" in http.put(f"/{BASE_ROUTE_UPLOAD_FILE}/session/file").text
 
 
 @pytest.mark.parametrize("who", [*ROLES, "guest", "nobody"])

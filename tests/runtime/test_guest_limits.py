@@ -1,11 +1,14 @@
 """Each guest's limits, and the wider ones of their address. The clock stands still."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
 from starlette.testclient import TestClient
 
-from envcore.core.errors import TooFastError
+from envcore.core.errors import ConflictError, TooFastError
 from envcore.runtime import guest_quota
 from envcore.runtime.access import Caller
 from envcore.runtime.visitors import MODE
@@ -88,3 +91,39 @@ def test_new_cookies_and_keys_do_not_get_round_an_addresss_open_episodes(
     assert playing[0].post("/step", json=ANSWER).status_code == 200
     playing[0].post("/stop")
     assert client(same).post("/reset").status_code == 200
+
+
+def passed_at_once(work, times):
+    """How many got through, of that many callers who all set off together."""
+    together = threading.Barrier(times)
+
+    def attempt(number):
+        together.wait()
+        with suppress(TooFastError):
+            work(number)
+            return True
+        return False
+
+    with ThreadPoolExecutor(times) as pool:
+        return sum(pool.map(attempt, range(times)))
+
+
+def test_the_limit_on_open_episodes_holds_for_many_starts_at_once(service):
+    assert passed_at_once(lambda _: guest(service, "one").start("email", {}, "http"), 29) == 20
+    assert service.store.listings.count() == 20
+
+
+def test_the_pace_holds_for_many_callers_at_once(service):
+    assert passed_at_once(lambda _: guest(service, "one").spend(10), 64) == 30
+    assert passed_at_once(lambda n: guest(service, n, "hall").spend(300), 64) == 20
+
+
+def test_the_step_limit_holds_for_many_steps_at_once(service):
+    episode = service.start("email", {"task_id": 3}, "http")
+
+    def look_up(_):
+        with suppress(ConflictError):
+            service.step(episode.id, {"use_tool": "lookup_order"})
+
+    passed_at_once(look_up, episode.scenario.step_limit + 20)
+    assert len(service.store.episodes.get(episode.id).steps) == episode.scenario.step_limit

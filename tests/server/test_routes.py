@@ -196,3 +196,11 @@ def test_however_it_was_started_another_machine_must_sign_in(service, client, st
 def test_a_back_end_that_is_not_set_up_is_no_fault_of_the_servers(http):
     reply = http.post("/envs/calendar/reset", json={"backend": "caldav"})
     assert (reply.status_code, "PLAYTHROUGH_CALDAV" in reply.text) == (409, True)
+
+
+def test_a_space_with_its_own_domain_answers_to_each_of_its_names(service, monkeypatch):
+    monkeypatch.setenv("SPACE_HOST", "team-demo.hf.space, Demo.example")
+    http = TestClient(create_standalone_api(service), client=("127.0.0.1", 1))
+    framed = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"}
+    for host, status in (("team-demo.hf.space", 200), ("demo.example", 200), ("other.test", 403)):
+        assert http.get("/tasks", headers={"Host": host, **framed}).status_code == status
