@@ -9,11 +9,11 @@ from typing import TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.engine.interfaces import DBAPICursor
 
 from envcore.core.errors import StoreError
 from envcore.store import schema, waiting
 from envcore.store.engines import POSTGRESQL_WRITERS, engine_for
+from envcore.store.shared_commits import Statements, write_with_others
 from envcore.store.waiting import Deadline, deadline
 
 Connected = TypeVar("Connected")
@@ -77,9 +77,10 @@ class Database:
             self._writers.release()
             limit.waited_since(began)
 
-    @contextmanager
-    def cursor(self) -> Iterator[DBAPICursor]:
-        """A transaction for `Prepared` statements, which are all brief."""
+    def write(self, statements: Statements) -> None:
+        """Commit `Prepared` statements, which are all brief."""
+        if write_with_others(statements):
+            return
         limit = deadline()
         limit.acquire(self._writers)
         began, raw = time.monotonic(), None
@@ -91,7 +92,7 @@ class Database:
                     # One row can take two locks, and each would get the whole of a lock_timeout.
                     longest = max(_milliseconds(limit), 1000)
                     cursor.execute(f"{_lock_timeout(limit)}; SET LOCAL statement_timeout={longest}")
-                yield cursor
+                statements(cursor)
                 raw.commit()
             except BaseException:
                 raw.rollback()

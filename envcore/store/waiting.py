@@ -54,9 +54,9 @@ class Deadline:
 class Moment(Deadline):
     """For work on the event loop, which is done again in a thread if it misses this."""
 
-    def __init__(self) -> None:
-        # Long enough for another process to store a step.
-        self.seconds_left = 0.005
+    def __init__(self, seconds: float = 0.005) -> None:
+        """By default, long enough for another process to store a step."""
+        self.seconds_left = seconds
 
     def missed(self) -> Exception:
         return WouldWaitError()

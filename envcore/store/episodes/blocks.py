@@ -4,7 +4,7 @@ Each step is first a block of its own. Steps repeat much of each other, so their
 when the episode ends, and at every `STEPS_A_BLOCK` steps before that.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from pydantic import TypeAdapter
 from pydantic_core import from_json
@@ -17,12 +17,8 @@ STEPS_A_BLOCK = 64
 _as_json = TypeAdapter(tuple[Step, ...]).serializer.to_json
 
 
-def block_of(steps: tuple[Step, ...], after: Sequence[bytes] = ()) -> bytes:
-    """`after` are the blocks that it takes the place of."""
-    if not after:
-        return packed(_as_json(steps))
-    lists = (*map(unpacked, after), _as_json(steps))
-    return packed(b"[%b]" % b",".join([one[1:-1] for one in lists if one != b"[]"]))
+def block_of(steps: tuple[Step, ...]) -> bytes:
+    return packed(_as_json(steps))
 
 
 def steps_in(blocks: Iterable[bytes]) -> list[Json]:

@@ -46,7 +46,7 @@ class EpisodeWriter:
         latest = step_blocks.delete().where(
             step_blocks.c.episode == number, step_blocks.c.start >= sa.bindparam("since")
         )
-        self._take_blocks = Prepared(latest.returning(*step_blocks.c["start", "steps"]), dialect)
+        self._drop_blocks = Prepared(latest, dialect)
         self._add_tag = Prepared(database.insert_if_new(tags), dialect)
         self._index = IndexWriter(dialect)
 
@@ -80,7 +80,8 @@ class EpisodeWriter:
             for start in range(0, len(episode.steps), STEPS_A_BLOCK)
         ]
         index = index_of(episode)
-        with self._database.cursor() as cursor:
+
+        def statements(cursor: DBAPICursor) -> None:
             if replace:
                 self._delete.run(cursor, {"episode_id": episode.id})
             for document in stored:
@@ -94,45 +95,41 @@ class EpisodeWriter:
                 self._add_tag.run(cursor, {"episode_id": episode.id, "tag": tag})
             if index:
                 self._index.write(cursor, index, added[0][0], row["scenario_hash"])
+
+        self._database.write(statements)
         if index:
             self._index.note_commit(index)
 
     def advance(self, episode: Episode, known_steps: int) -> None:
         """Store the episode's status and the steps after the first `known_steps`."""
-        row = {"episode_id": episode.id, "known": known_steps, **_so_far(episode)}
-        if not episode.is_open:
-            self._store_end(episode, row | _ending(episode))
-            return
-        with self._database.cursor() as cursor:
-            self._advance.run(cursor, row)
-            if not cursor.rowcount:
-                raise ConflictError(_MOVED_ON)
-            fills_a_block = row["step_count"] // STEPS_A_BLOCK > known_steps // STEPS_A_BLOCK
-            self._add_steps(cursor, episode, row, joins=fills_a_block)
+        named: Json = {"episode_id": episode.id}
+        row = {**named, "known": known_steps, **_so_far(episode)}
+        start = known_steps
+        if not episode.is_open or row["step_count"] // STEPS_A_BLOCK > start // STEPS_A_BLOCK:
+            start -= start % STEPS_A_BLOCK
+        # All that takes time is done first, since other writers wait for the statements.
+        steps, index = episode.steps[start:], index_of(episode)
+        block = {**named, "start": start, "steps": block_of(steps)} if steps else None
 
-    def _store_end(self, episode: Episode, row: Json) -> None:
-        index = index_of(episode)
-        with self._database.cursor() as cursor:
-            self._end.run(cursor, row)
-            if not (ended := cursor.fetchall()):
-                raise ConflictError(_MOVED_ON)
-            self._add_steps(cursor, episode, row, joins=True)
-            if index:
-                self._index.write(cursor, index, *ended[0])
+        def statements(cursor: DBAPICursor) -> None:
+            if episode.is_open:
+                self._advance.run(cursor, row)
+                if not cursor.rowcount:
+                    raise ConflictError(_MOVED_ON)
+            else:
+                self._end.run(cursor, row | _ending(episode))
+                if not (ended := cursor.fetchall()):
+                    raise ConflictError(_MOVED_ON)
+                if index:
+                    self._index.write(cursor, index, *ended[0])
+            if start < known_steps:
+                self._drop_blocks.run(cursor, {**named, "since": start})
+            if block:
+                self._add_block.run(cursor, block)
+
+        self._database.write(statements)
         if index:
             self._index.note_commit(index)
-
-    def _add_steps(self, cursor: DBAPICursor, episode: Episode, row: Json, *, joins: bool) -> None:
-        episode_id, start, earlier = row["episode_id"], row["known"], []
-        new = episode.steps[start:]
-        if joins:
-            since = start - start % STEPS_A_BLOCK
-            self._take_blocks.run(cursor, {"episode_id": episode_id, "since": since})
-            if taken := sorted(cursor.fetchall()):
-                start, earlier = taken[0][0], [block for _, block in taken]
-        if new or earlier:
-            block = block_of(new, after=earlier)
-            self._add_block.run(cursor, {"episode_id": episode_id, "start": start, "steps": block})
 
 
 def _so_far(episode: Episode) -> Json:
