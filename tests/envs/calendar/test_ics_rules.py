@@ -114,6 +114,19 @@ def test_a_private_instance_is_hidden_from_a_reader_and_can_rejoin_its_series():
     assert [event.get("visibility") for event in owner.listed()] == [None, None]
 
 
+def test_a_written_file_asks_a_server_to_mail_nobody(alice):
+    series = alice.create_event(
+        calendarId="primary",
+        **LATE,
+        recurrence=["RRULE:FREQ=DAILY;COUNT=2"],
+        attendees=[{"email": BOB}],
+    )
+    alice.patch_event(calendarId="primary", eventId=alice.listed()[1]["id"], summary="Second")
+    text = IcsFormat().write([alice.engine.world["events"][series["id"]]]).replace("\r\n ", "")
+    people = [line for line in text.splitlines() if line.startswith(("ATTENDEE", "ORGANIZER"))]
+    assert [";SCHEDULE-AGENT=CLIENT" in line for line in people] == [True] * 4
+
+
 ALL_DAY = {"start": {"date": "2027-03-02"}, "end": {"date": "2027-03-03"}}
 LATE = new_york(2, "22:00", "23:00")
 

@@ -68,7 +68,7 @@ def _properties(event: Json, series: Json) -> Iterator[tuple[str, object]]:
     yield "sequence", event.get("sequence", 0)
     yield from ((field, event[field]) for field in _TEXTS if field in event)
     if "calendar" in event and event.get("attendees"):
-        yield "organizer", vCalAddress(f"mailto:{event['calendar']}")
+        yield "organizer", _address(event["calendar"])
     if event.get("transparency") == "transparent":
         yield "transp", "TRANSPARENT"
     if event.get("visibility", "default") != "default":
@@ -80,11 +80,18 @@ def _properties(event: Json, series: Json) -> Iterator[tuple[str, object]]:
     if event.get("recurrence"):
         yield from _recurrence(event)
     for guest in event.get("attendees", ()):
-        address, reply = vCalAddress(f"mailto:{guest['email']}"), guest["responseStatus"]
+        address, reply = _address(guest["email"]), guest["responseStatus"]
         address.params["PARTSTAT"] = _REPLIES.get(reply, reply.upper())
         if name := guest.get("displayName"):
             address.params["CN"] = " ".join(name.replace('"', "'").split())
         yield "attendee", address
+
+
+def _address(email: str) -> vCalAddress:
+    """Unmarked, a server mails invitations to guests and replies to organizers (RFC 6638, 7.1)."""
+    address = vCalAddress(f"mailto:{email}")
+    address.params["SCHEDULE-AGENT"] = "CLIENT"
+    return address
 
 
 def _recurrence(event: Json) -> Iterator[tuple[str, object]]:
