@@ -17,12 +17,12 @@ PASSWORDS = {name: f"{name}-s3cr3t" for name in ("acting", "colleagues", "strang
 
 
 class Radicale(Server):
-    def __init__(self, folder):
+    def __init__(self, folder, *options):
         shutil.copytree(ROOT / "docs" / "radicale", folder, dirs_exist_ok=True)
         (folder / "users").write_text("".join(f"{n}:{p}\n" for n, p in PASSWORDS.items()))
         super().__init__(folder, ready="/.web/")
         hosts = f"--server-hosts=127.0.0.1:{self.port}"
-        self.command = [sys.executable, "-m", "radicale", "--config=config", hosts]
+        self.command = [sys.executable, "-m", "radicale", "--config=config", hosts, *options]
 
     def request(self, user, method, path, **options):
         return httpx.request(method, self.url + path, auth=(user, PASSWORDS[user]), **options)
@@ -31,14 +31,22 @@ class Radicale(Server):
         root = self.folder / "collections" / "collection-root"
         return sorted(str(path.relative_to(root)) for path in root.glob("[!.]*/[!.]*"))
 
-    def files(self, calendar):
-        return sorted((self.folder / "collections" / "collection-root" / calendar).glob("*.ics"))
+    def events(self):
+        """Their files, without the entries that say who holds a calendar."""
+        root = self.folder / "collections" / "collection-root"
+        return sorted(f for f in root.glob("*/*/*.ics") if f.name != "playthrough-claim.ics")
+
+    def held(self):
+        root = self.folder / "collections" / "collection-root"
+        return [f for f in root.glob("*/*/playthrough-claim.ics") if ":Free" not in f.read_text()]
 
 
-def write_settings(path, url, acting=None, **more):
+def write_settings(path, url, acting=None, calendars=None, **more):
     accounts = {name: {"username": name, "password": p} for name, p in PASSWORDS.items()}
     sections = {"": {"url": url, "requests_per_second": 1000, **more}, **accounts}
     sections["acting"] = acting or accounts["acting"]
+    for name, paths in (calendars or {}).items():
+        sections[name]["calendars"] = paths
     path.write_text(
         "".join(
             f"[{name}]\n" * bool(name)

@@ -17,6 +17,9 @@ def clean(
     ] = False,
     every: Annotated[bool, typer.Option("--all", help="Those of episodes in play too.")] = False,
     as_json: JsonFlag = False,
+    spares: Annotated[
+        bool, typer.Option("--spare", help="The empty calendars that are kept for reuse too.")
+    ] = False,
 ) -> None:
     """List or remove what episodes left on a live back end.
 
@@ -30,6 +33,8 @@ def clean(
     open_now = list(map(service.episode, service.store.listings.open_live()))
     in_play = {e.id for e in open_now if not every and now() - e.last_active_at < _ABANDONED_AFTER}
     found = [one for env in registry.environments() for one in env.leftovers(open_now)]
+    kept = sum(one.is_spare and not spares for one in found)
+    found = [one for one in found if spares or not one.is_spare]
     left = [one for one in found if one.episode_id not in in_play]
     if removes:
         for one in left:
@@ -38,8 +43,10 @@ def clean(
             service.stop(episode_id, "interrupted", "It was cleared off its server.")
     urls, busy = [one.where for one in left], len(found) - len(left)
     if as_json:
-        print_json({"left": urls, "removed": len(left) * removes, "in_play": busy})
+        print_json({"left": urls, "removed": len(left) * removes, "in_play": busy, "spare": kept})
         return
     for url in urls:
         say(url)
     say(f"{'Removed' if removes else 'Left behind'}: {len(left):,}. In play, and kept: {busy:,}.")
+    if kept:
+        say(f"Empty, and kept for reuse: {kept:,}.")

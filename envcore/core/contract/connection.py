@@ -44,6 +44,8 @@ class Leftover:
     episode_id: str | None
     """None if it is none of the open episodes'."""
     remove: Callable[[], None]
+    is_spare: bool = False
+    """It is empty, and kept on purpose for the next episode."""
 
 
 class Servers(Protocol):

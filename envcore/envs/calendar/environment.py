@@ -139,7 +139,7 @@ class Scheduling(Environment, TaskLogic):
     def leftovers(self, open_episodes: Sequence[Episode]) -> list[Leftover]:
         if not is_configured():
             return []
-        from envcore.envs.calendar.caldav.calendars import leftovers
+        from envcore.envs.calendar.caldav.leftovers import leftovers
 
         return leftovers(open_episodes)
 

@@ -1,4 +1,6 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import pytest
 
@@ -14,6 +16,7 @@ from tests.envs.calendar.sandbox import new_york
 from tests.radicale import PASSWORDS, Gateway, Radicale, write_settings
 from tests.support import THOROUGH, take_steps
 
+NO_FSYNC = "--storage-filesystem-fsync=False"
 LIVE = {"backend": "caldav", "seed": 1}
 BOOK = call(
     "create_event", calendarId="primary", summary="Ünï; a,b\n", **new_york(2, "10:00", "11:00")
@@ -27,7 +30,7 @@ THEIRS = (
 
 @pytest.fixture(scope="session")
 def radicale(tmp_path_factory):
-    with Radicale(tmp_path_factory.mktemp("radicale")) as server:
+    with Radicale(tmp_path_factory.mktemp("radicale"), NO_FSYNC) as server:
         yield server
 
 
@@ -62,18 +65,12 @@ def seen(service, episode_id, action):
 
 
 def my_file(radicale):
-    (file,) = (
-        file
-        for name in radicale.calendars()
-        if "acting/play" in name
-        for file in radicale.files(name)
-    )
+    (file,) = (file for file in radicale.events() if file.parts[-3] == "acting")
     return file
 
 
 @pytest.mark.parametrize("family", list(filter(runs_live, FAMILIES)))
 def test_the_oracle_gets_the_simulators_results_and_score(service, radicale, family):
-    before = radicale.calendars()
     for seed in range(10 if THOROUGH else 1):
         simulated, live = (
             take_steps(
@@ -89,7 +86,7 @@ def test_the_oracle_gets_the_simulators_results_and_score(service, radicale, fam
         assert [(s.observation, s.reward) for s in live.steps] == [
             (s.observation, s.reward) for s in simulated.steps
         ]
-    assert radicale.calendars() == before
+    assert radicale.events() == radicale.held() == []
 
 
 def test_a_denial_is_the_servers_own_and_what_was_there_stays(service, radicale, sandbox):
@@ -110,7 +107,7 @@ def test_a_denial_is_the_servers_own_and_what_was_there_stays(service, radicale,
     assert seen(service, episode_id, LIST)["result"]["items"] == [booked]
     service.stop(episode_id)
     assert radicale.request("acting", "GET", "/acting/mine/").text == before
-    assert radicale.calendars() == ["acting/mine"]
+    assert [file.parts[-2:] for file in radicale.events()] == [("mine", "1.ics")]
     radicale.request("acting", "DELETE", "/acting/mine/")
 
 
@@ -121,6 +118,23 @@ def test_two_resets_give_one_world_in_calendars_of_their_own(service, sandbox):
     assert seen(service, second, LIST)["result"]["items"] == []
 
 
+def test_episodes_that_start_together_share_no_calendar(radicale):
+    def play(number):
+        env = envcore.make("calendar")
+        env.reset(task_id="sandbox", **LIVE)
+        env.step(call("create_event", **BOOK["arguments"] | {"summary": str(number)}))
+        all_booked.wait(timeout=60)
+        listed = env.step(LIST).observation["result"]["items"]
+        env.step(call("finish", outcome="done"))
+        return [event["summary"] for event in listed]
+
+    all_booked = Barrier(3, action=lambda: held.append(len(radicale.held())))
+    held = []
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(play, range(3))) == [["0"], ["1"], ["2"]]
+    assert (held, radicale.held(), radicale.events()) == ([15], [], [])
+
+
 def test_the_checks_read_the_server_and_an_edit_behind_our_back_is_a_conflict(
     service, radicale, sandbox
 ):
@@ -128,10 +142,12 @@ def test_the_checks_read_the_server_and_an_edit_behind_our_back_is_a_conflict(
     *work, finish = episode.scenario.hidden["solution"]
     booked = [seen(service, episode.id, action) for action in work][-1]["result"]
     service.step(episode.id, LIST)
-    (name,) = (name for name in radicale.calendars() if name.startswith("acting/"))
-    (file,) = (f for f in radicale.files(name) if f"SUMMARY:{booked['summary']}" in f.read_text())
+    mine = (file for file in radicale.events() if file.parts[-3] == "acting")
+    (file,) = (file for file in mine if f"SUMMARY:{booked['summary']}" in file.read_text())
     edited = file.read_text().replace(f"SUMMARY:{booked['summary']}", "SUMMARY:Renamed")
-    radicale.request("acting", "PUT", f"/{name}/{file.name}", content=edited).raise_for_status()
+    radicale.request(
+        "acting", "PUT", "/" + "/".join(file.parts[-3:]), content=edited
+    ).raise_for_status()
     patch = call("patch_event", calendarId="primary", eventId=booked["id"], location="Here")
     assert seen(service, episode.id, patch)["failure"]["http_status"] == 412
     assert service.step(episode.id, finish).result.score == 0
@@ -202,7 +218,7 @@ def test_a_password_that_was_changed_is_taken_up_by_refresh_token(service, sandb
 
 def test_a_stopped_server_loses_no_step_and_replay_needs_none(service, store, tmp_path, configure):
     (tmp_path / "own").mkdir()
-    with Radicale(tmp_path / "own") as server:
+    with Radicale(tmp_path / "own", NO_FSYNC) as server:
         configure(server.url)
         episode = service.start("calendar", {**LIVE, "task_id": "book_meeting"}, "python")
         *work, finish = episode.scenario.hidden["solution"]
@@ -214,7 +230,7 @@ def test_a_stopped_server_loses_no_step_and_replay_needs_none(service, store, tm
         server.start()
         # As after a restart of our own process, too.
         episode = EpisodeService(store).step(episode.id, finish)
-        assert (episode.result.score, len(episode.steps), server.calendars()) == (
+        assert (episode.result.score, len(episode.steps), server.events()) == (
             1,
             len(work) + 2,
             [],
@@ -240,7 +256,10 @@ def test_the_command_lists_and_removes_what_a_crash_left(service, radicale, sand
     assert clean("--remove")["removed"] == 5
     assert seen(service, in_play, LIST)["status"] == "success"
     assert clean("--remove", "--all")["removed"] == 5
-    assert (service.episode(in_play).status, radicale.calendars()) == ("interrupted", [lookalike])
+    assert (service.episode(in_play).status, radicale.events()) == ("interrupted", [])
+    spare = len(radicale.calendars()) - 1
+    assert (listed["spare"], clean("--remove", "--spare")["removed"]) == (spare - 10, spare)
+    assert radicale.calendars() == [lookalike]
     radicale.request("acting", "DELETE", f"/{lookalike}/")
 
 
@@ -267,4 +286,4 @@ def test_bad_settings_are_named_without_their_values(sandbox, configure, radical
         with pytest.raises(PlaythroughError, match=cause) as raised:
             sandbox()
         assert str(acting["password"]) not in str(raised.value)
-    assert radicale.calendars() == []
+    assert radicale.held() == []

@@ -2,15 +2,16 @@
 
 import logging
 import re
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, cast
 from urllib.parse import urljoin
 
 from envcore.core.errors import NotSetUpError, needs_extra
 from envcore.core.throttle import Throttle
+from envcore.envs.calendar.caldav import replies
+from envcore.envs.calendar.caldav.replies import DAV, REPEAT, Resource, Response
 from envcore.envs.calendar.caldav.settings import AccountName, Settings
-from envcore.envs.calendar.failures import Kind, ToolError
+from envcore.envs.calendar.failures import FAULTS, ToolError
 
 try:
     from caldav.davclient import DAVClient
@@ -21,24 +22,7 @@ except ImportError:
 # At debug level the library logs whole requests, and it warns of answers that we expect.
 logging.getLogger("caldav").setLevel(logging.CRITICAL)
 
-_REPEAT = "Repeat the same call."
-_FAILURES: dict[int, tuple[Kind, str, str]] = {
-    401: ("auth", "authError", "Call refresh_token, then repeat this call."),
-    403: ("permission", "forbidden", "Use your own calendar, and invite people as attendees."),
-    404: ("not_found", "notFound", "list_events gives the ids."),
-    409: ("conflict", "conflict", "Get the event again, and retry."),
-    412: ("conflict", "conditionNotMet", "Someone changed it. Get it again, and retry."),
-    429: ("rate_limit", "rateLimitExceeded", f"Wait a moment. {_REPEAT}"),
-}
 _NAMESPACES = 'xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav"'
-_DAV, _CALDAV = "{DAV:}", "{urn:ietf:params:xml:ns:caldav}"
-
-
-@dataclass(frozen=True)
-class Resource:
-    url: str
-    etag: str
-    text: str
 
 
 class Client:
@@ -46,6 +30,7 @@ class Client:
         account, self._settings, self.name = settings.account(name), settings, name
         secret = account.token or account.password
         self.requests = 0
+        self.named = settings.named_calendars(name)
         self._dav: Any = DAVClient(
             settings.url,
             username=account.username,
@@ -67,16 +52,35 @@ class Client:
             self._home = self._linked(principal, "<C:calendar-home-set/>").rstrip("/") + "/"
         return self._home
 
-    def calendars(self) -> dict[str, str]:
-        """The display name of everything in the home, by its URL."""
-        return {
-            url: response.findtext(f".//{_DAV}displayname") or ""
-            for url, response in self._properties(self.home(), "<displayname/>", depth=1)
-        }
+    def calendars(self, names: re.Pattern[str], title: str) -> list[str]:
+        """Those in the home with such a name and this display name."""
+        home, found = self.home(), []
+        for response in self._properties(home, "<displayname/>", depth=1):
+            is_match = names.fullmatch(replies.name_of(response.url))
+            if is_match or replies.same_place(response.url, home):
+                response.require("PROPFIND", may_lack=True)
+            if is_match and response.text(f"{DAV}displayname") == title:
+                found.append(f"{home}{is_match[0]}/")
+        return found
+
+    def label(self, calendar_url: str) -> str:
+        """For messages, which hold nothing from the settings."""
+        if calendar_url in self.named:
+            return f"Calendar {self.named.index(calendar_url) + 1} of [{self.name}]"
+        return f"The calendar {replies.name_of(calendar_url)} of [{self.name}]"
+
+    def members(self, calendar_url: str) -> list[str]:
+        """The names of all that is in it, tasks and notes too."""
+        listed = self._properties(calendar_url, "<getetag/>", depth=1)
+        for response in listed:
+            response.require("PROPFIND", may_lack=True)
+        return [
+            replies.name_of(r.url) for r in listed if not replies.same_place(r.url, calendar_url)
+        ]
 
     def make_calendar(self, url: str, title: str) -> None:
         name = f"<set><prop><displayname>{title}</displayname></prop></set>"
-        self.send("MKCALENDAR", url, f"<C:mkcalendar {_NAMESPACES}>{name}</C:mkcalendar>")
+        self._change("MKCALENDAR", url, f"<C:mkcalendar {_NAMESPACES}>{name}</C:mkcalendar>")
 
     def events(self, calendar_url: str) -> list[Resource]:
         query = (
@@ -84,20 +88,46 @@ class Client:
             '<C:comp-filter name="VCALENDAR"><C:comp-filter name="VEVENT"/></C:comp-filter>'
             "</C:filter></C:calendar-query>"
         )
-        return [
-            Resource(url, response.findtext(f".//{_DAV}getetag") or "", text)
-            for url, response in _responses(
-                calendar_url, self.send("REPORT", calendar_url, query, Depth="1")
-            )
-            if (text := response.findtext(f".//{_CALDAV}calendar-data"))
-        ]
+        reply = self._send("REPORT", calendar_url, query, Depth="1")
+        return replies.resources(calendar_url, reply.tree)
+
+    def may_ask_when_busy(self, calendar_url: str) -> bool:
+        window = '<C:time-range start="20270101T000000Z" end="20270102T000000Z"/>'
+        query = f"<C:free-busy-query {_NAMESPACES}>{window}</C:free-busy-query>"
+        try:
+            reply = self._send("REPORT", calendar_url, query, Depth="1")
+        except ToolError as error:
+            if error.kind in FAULTS:
+                raise
+            return False
+        return reply.status == 200 and "BEGIN:VCALENDAR" in reply.raw
 
     def put(self, url: str, text: str, etag: str | None) -> None:
         """With no etag, only if nothing is there."""
         condition = {"If-Match": etag} if etag else {"If-None-Match": "*"}
-        self.send("PUT", url, text, **condition, **{"Content-Type": "text/calendar; charset=utf-8"})
+        self._change(
+            "PUT", url, text, **condition, **{"Content-Type": "text/calendar; charset=utf-8"}
+        )
 
-    def send(self, method: str, url: str, body: str = "", **headers: str) -> Any:
+    def move(self, url: str, destination: str) -> None:
+        self._change("MOVE", url, Destination=destination, Overwrite="F")
+
+    def delete(self, url: str) -> None:
+        try:
+            self._change("DELETE", url)
+        except ToolError as error:
+            if error.kind != "not_found":
+                raise
+
+    def close(self) -> None:
+        self._dav.close()
+
+    def _change(self, method: str, url: str, body: str = "", **headers: str) -> None:
+        reply = self._send(method, url, body, **headers)
+        for response in replies.responses(url, reply.tree) if reply.status == 207 else ():
+            response.require(method)
+
+    def _send(self, method: str, url: str, body: str = "", **headers: str) -> Any:
         _throttle(self._settings.url, self._settings.requests_per_second).wait()
         self.requests += 1
         try:
@@ -112,41 +142,32 @@ class Client:
                 (504, "did not answer in time") if is_slow else (503, "cannot be reached")
             )
             raise ToolError(
-                "backend", status, "backendError", f"The server {what}.", _REPEAT
+                "backend", status, "backendError", f"The server {what}.", REPEAT
             ) from None
         if status < 300:
             return response
-        other: tuple[Kind, str, str] = ("validation", "invalid", "Check the arguments.")
-        kind, reason, hint = _FAILURES.get(
-            status, ("backend", "backendError", _REPEAT) if status >= 500 else other
-        )
-        raise ToolError(kind, status, reason, f"The server answered {status} to a {method}.", hint)
-
-    def close(self) -> None:
-        self._dav.close()
+        raise replies.failure(status, method)
 
     def _note_status(self, response: Any, **sent_with: object) -> None:
         self._last_status = response.status_code
 
     def _linked(self, url: str, prop: str) -> str:
-        for _, response in self._properties(url, prop, depth=0):
-            if href := response.findtext(f".//{_DAV}prop//{_DAV}href"):
-                return urljoin(url, str(href))
-        message = "The server names no calendar home for this account."
-        raise ToolError("backend", 502, "backendError", message, "Check its URL.")
-
-    def _properties(self, url: str, prop: str, depth: int) -> list[tuple[str, Any]]:
-        asked = f"<propfind {_NAMESPACES}><prop>{prop}</prop></propfind>"
-        return _responses(url, self.send("PROPFIND", url, asked, Depth=str(depth)))
-
-
-def _responses(url: str, reply: Any) -> list[tuple[str, Any]]:
-    if reply.tree is None:
-        raise ToolError(
-            "backend", 502, "backendError", "The server's answer is not CalDAV.", _REPEAT
+        for response in self._properties(url, prop, depth=0):
+            response.require("PROPFIND", may_lack=True)
+            for element in response.found.values():
+                if href := element.findtext(f"{DAV}href"):
+                    return urljoin(url, str(href).strip())
+        raise replies.unusable(
+            "The server names no calendar home for this account.", "Check its URL."
         )
-    found = reply.tree.iter(f"{_DAV}response")
-    return [(urljoin(url, response.findtext(f"{_DAV}href")), response) for response in found]
+
+    def _properties(self, url: str, prop: str, depth: int) -> list[Response]:
+        asked = f"<propfind {_NAMESPACES}><prop>{prop}</prop></propfind>"
+        reply = self._send("PROPFIND", url, asked, Depth=str(depth))
+        # A PROPFIND always lists what it was asked about, unless that is hidden from us.
+        if not (listed := replies.responses(url, reply.tree)):
+            raise replies.unusable("The server's answer to a PROPFIND is empty.")
+        return listed
 
 
 @cache

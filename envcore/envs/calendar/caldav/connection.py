@@ -57,7 +57,10 @@ class LiveCalendar(Connection):
             self._calendars.build()
         except ToolError as error:
             self.end()
-            raise ServerError(f"The episode's calendars could not be made. {error}") from None
+            raise ServerError(f"The episode's calendars could not be set up. {error}") from None
+        except BaseException:
+            self.end()
+            raise
         self._calendars.take_counts()
         header = episode.header.model_copy(update={"origin": "live"})
         return episode.model_copy(update={"header": header})
@@ -95,7 +98,7 @@ class LiveCalendar(Connection):
 
     def end(self) -> None:
         with suppress(ServerError):
-            self._calendars.remove()
+            self._calendars.give_back()
         self.release()
 
     def release(self) -> None:

@@ -3,8 +3,8 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Literal, Self
-from urllib.parse import urlsplit
+from typing import Literal, Self, get_args
+from urllib.parse import urljoin, urlsplit
 
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 
@@ -13,12 +13,15 @@ from envcore.core.errors import NotSetUpError, ServerError
 
 VARIABLE = "PLAYTHROUGH_CALDAV"
 AccountName = Literal["acting", "colleagues", "strangers"]
+ACCOUNTS: tuple[AccountName, ...] = get_args(AccountName)
 
 
 class Account(Frozen):
     username: str | None = None
     password: SecretStr | None = None
     token: SecretStr | None = None
+    calendars: tuple[str, ...] = ()
+    """Existing calendars to use, as URLs or relative to `url`. With any, none is made."""
 
     @model_validator(mode="after")
     def _can_sign_in(self) -> Self:
@@ -47,6 +50,26 @@ class Settings(Frozen):
             raise ValueError("give an http or https URL, without credentials")
         return url
 
+    @model_validator(mode="after")
+    def _names_calendars_of_this_server(self) -> Self:
+        seen = set()
+        for name in ACCOUNTS:
+            for number, url in enumerate(self.named_calendars(name), start=1):
+                entry, parts = f"{name}.calendars: entry {number}", urlsplit(url)
+                # The account's credentials are sent there.
+                if parts[:2] != urlsplit(self.url)[:2]:
+                    raise ValueError(f"{entry} is not on the server that url names")
+                if parts.query or parts.fragment or url == self.url.rstrip("/") + "/":
+                    raise ValueError(f"{entry} is not the path of a calendar")
+                if url in seen:
+                    raise ValueError(f"{entry} is named twice")
+                seen.add(url)
+        return self
+
+    def named_calendars(self, name: AccountName) -> list[str]:
+        base = self.url.rstrip("/") + "/"
+        return [urljoin(base, path).rstrip("/") + "/" for path in self.account(name).calendars]
+
     def account(self, name: AccountName) -> Account:
         account: Account = getattr(self, name)
         return account
@@ -66,7 +89,8 @@ def read_settings() -> Settings:
         fault = error.strerror
     except ValidationError as error:
         first = error.errors()[0]
-        fault = f"{'.'.join(map(str, first['loc']))}: {first['msg'].removeprefix('Value error, ')}"
+        key, message = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+        fault = f"{key}: {message}" if key else message
     except ValueError:
         fault = "It is not valid TOML"
     raise ServerError(f"The file in {VARIABLE} cannot be used. {fault}.")
