@@ -1,10 +1,13 @@
 """A real sabre/dav, the library behind Nextcloud's and Baikal's calendars."""
 
 import json
+import os
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+
+import pytest
 
 from tests.radicale import PASSWORDS
 from tests.servers import Server
@@ -21,8 +24,9 @@ TABLES = {
 READERS = "principals/colleagues/calendar-proxy-read"
 
 
-def is_installed():
-    return bool(shutil.which("php")) and Path("/usr/share/php/Sabre/CalDAV").is_dir()
+def require_sabre():
+    if not (shutil.which("php") and Path("/usr/share/php/Sabre/CalDAV").is_dir()):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("sabre/dav is not installed.")
 
 
 class Sabre(Server):

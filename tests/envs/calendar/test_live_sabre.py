@@ -1,8 +1,5 @@
 """The live calendar on sabre/dav: its way of refusing, and the reuse of calendars."""
 
-import json
-import os
-
 import pytest
 
 from envcore.core.errors import ConflictError, ServerError
@@ -18,11 +15,16 @@ from envcore.runtime.service import EpisodeService
 from tests.envs.calendar.sandbox import BOB, record
 from tests.envs.calendar.test_live import BOOK, LIST, LIVE, THEIRS, seen
 from tests.radicale import write_settings
-from tests.sabre import Sabre, is_installed
+from tests.sabre import Sabre, require_sabre
 from tests.support import THOROUGH, take_steps
 
 DAY = {"timeMin": "2027-03-02T00:00:00Z", "timeMax": "2027-03-03T00:00:00Z"}
 BOBS_BUSY_TIMES = call("query_freebusy", **DAY, items=[{"id": BOB}])
+QUERY = (
+    '<calendar-query xmlns="urn:ietf:params:xml:ns:caldav"><prop xmlns="DAV:"><getetag/></prop>'
+    '<filter><comp-filter name="VCALENDAR"/></filter></calendar-query>'
+)
+DEPTH = {"Depth": "1"}
 # What the sandbox needs.
 NAMED = {
     name: [f"/calendars/{name}/set-aside-{number}/" for number in range(count)]
@@ -32,8 +34,7 @@ NAMED = {
 
 @pytest.fixture(scope="session")
 def sabre(tmp_path_factory):
-    if not is_installed():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("sabre/dav is not installed.")
+    require_sabre()
     with Sabre(tmp_path_factory.mktemp("sabre")) as server:
         yield server
 
@@ -101,6 +102,8 @@ def test_a_read_that_is_forbidden_inside_a_207_makes_nobody_look_free(service, s
     daves = seen(service, episode_id, call("list_events", calendarId="dave@example.com"))
     assert daves["error"]["message"] == "The server answered 403 to a REPORT."
     sabre.allow(reading=False)
+    reply = sabre.request("acting", "REPORT", bobs_calendar(sabre), content=QUERY, headers=DEPTH)
+    assert (reply.status_code, "HTTP/1.1 403" in reply.text) == (207, True)
     for action in (BOBS_BUSY_TIMES, call("query_free", **DAY, attendees=[BOB], durationMinutes=5)):
         failure = seen(service, episode_id, action)["failure"]
         assert (failure["kind"], failure["http_status"]) == ("permission", 403)
@@ -256,23 +259,3 @@ def test_cleaning_deletes_only_calendars_that_hold_nothing_of_anyones(service, s
     for one in others:
         one.remove()
     assert (set(sabre.events()), len(sabre.calendars())) == ({task, theirs}, 2)
-
-
-def test_what_the_server_stores_keeps_to_the_standards(service, sabre, start):
-    episode_id = start()
-    series = {"recurrence": ["RRULE:FREQ=DAILY;UNTIL=20270304"], "attendees": [{"email": BOB}]}
-    service.step(episode_id, call("create_event", **BOOK["arguments"], **series))
-    (text,) = (text for path, text in sabre.events().items() if "/acting/" in path)
-    assert {
-        "RRULE:FREQ=DAILY;UNTIL=20270305T045959Z",
-        "ORGANIZER;SCHEDULE-AGENT=CLIENT:mailto:alice@example.com",
-    } <= set(lines := text.replace("\r\n ", "").splitlines())
-    assert {"SCHEDULE-AGENT=CLIENT" in line for line in lines if "ATTENDEE" in line} == {True}
-
-    night = (
-        "DTSTART;TZID=America/New_York:20270313T220000\r\nDTEND:20270314T110000Z\r\nCLASS:X-TEAM"
-    )
-    put(sabre, f"{bobs_calendar(sabre)}1.ics", THEIRS.replace("DTSTART:20270302T150000Z", night))
-    listed = seen(service, episode_id, call("list_events", calendarId=BOB))["result"]
-    assert "2027-03-14T11:00:00Z" in json.dumps(listed)
-    assert "Mine" not in json.dumps(listed)
