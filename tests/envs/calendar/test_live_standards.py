@@ -1,8 +1,10 @@
 """What RFC 5545 and RFC 6638 ask of events, on their way to and from both CalDAV servers."""
 
 import json
+from datetime import datetime, timedelta
 
 import pytest
+from icalendar import Calendar
 
 from envcore.envs.calendar.actions import call
 from envcore.envs.calendar.caldav.client import Client
@@ -98,3 +100,16 @@ def test_lengths_and_classes_written_by_another_program(service, episode_id, add
         ("2027-03-14T11:00:00Z", None),
     ]
     assert not any(word in json.dumps(listed) for word in ("Shift", "Therapy"))
+
+
+def test_a_stored_zone_covers_the_year_of_its_event(service, episode_id):
+    for year in (2024, 2033):
+        start = {"dateTime": f"{year}-07-01T11:00:00", "timeZone": "Europe/Warsaw"}
+        times = {"start": start, "end": {**start, "dateTime": f"{year}-07-01T12:00:00"}}
+        # Radicale refuses a series that, by the zone's definition, ends before it starts.
+        rule = f"RRULE:FREQ=WEEKLY;UNTIL={year}0701T090000Z"
+        series = call("create_event", **BOOK["arguments"] | times, recurrence=[rule])
+        assert seen(service, episode_id, series)["error"] is None
+        (text,) = (one.text for one in stored("acting") if rule in one.text)
+        defined = Calendar.from_ical(text).timezones[0].to_tz(lookup_tzid=False)
+        assert datetime(year, 7, 1, tzinfo=defined).utcoffset() == timedelta(hours=2)

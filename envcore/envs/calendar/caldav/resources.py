@@ -14,7 +14,7 @@ from envcore.core.data import Json, plain
 from envcore.core.errors import InvalidInputError
 from envcore.envs.calendar.ics.blocks import parse_calendars
 from envcore.envs.calendar.ics.reading import read_events
-from envcore.envs.calendar.ics.writing import event_text, zone_text
+from envcore.envs.calendar.ics.writing import event_text, zones_text
 from envcore.envs.calendar.world import records
 
 _RECORD = "X-PLAYTHROUGH-RECORD"
@@ -25,10 +25,7 @@ def as_resource(event: Json, uid: str) -> str:
     """`uid` is the episode's own: a server may refuse one that it has, even in its trash."""
     record = b64encode(json.dumps(event).encode()).decode()
     text = event_text({**event, "iCalUID": uid}, {_RECORD: record})
-    versions = (event, *event.get("exceptions", {}).values())
-    times = (version.get(edge) or {} for version in versions for edge in ("start", "end"))
-    zones = sorted({when.get("timeZone", "UTC") for when in times} - {"UTC"})
-    return _calendar("".join(map(zone_text, zones)) + text)
+    return _calendar(zones_text(event) + text)
 
 
 def has_record(text: str) -> bool:

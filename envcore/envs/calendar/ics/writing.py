@@ -18,6 +18,7 @@ _TEXTS = ("summary", "description", "location")
 _REPLIES = {"needsAction": "NEEDS-ACTION"}
 # Imported events carry no time of change, and a file needs one.
 _NO_STAMP = "2027-01-01T00:00:00Z"
+_SCENARIO_YEARS = (2026, 2029)
 
 
 def write_events(events: Iterable[Json]) -> str:
@@ -42,10 +43,20 @@ def event_text(event: Json, extra: Mapping[str, str]) -> str:
     return "".join(component.to_ical().decode() for component in components)
 
 
+def zones_text(event: Json) -> str:
+    """For the event's years and our scenarios'. Servers go by these, and not by a zone's name."""
+    versions = (event, *event.get("exceptions", {}).values())
+    times = (version.get(edge) or {} for version in versions for edge in ("start", "end"))
+    zoned = [when for when in times if when.get("timeZone", "UTC") != "UTC"]
+    years = [*_SCENARIO_YEARS, *(_when(when).year for when in zoned)]
+    names = sorted({when["timeZone"] for when in zoned})
+    return "".join(_zone_text(name, min(years), max(years)) for name in names)
+
+
 @cache
-def zone_text(name: str) -> str:
-    """For the years of our scenarios. Readers know other years by the zone's name."""
-    zone = Timezone.from_tzid(name, first_date=date(2026, 1, 1), last_date=date(2030, 1, 1))
+def _zone_text(name: str, first_year: int, last_year: int) -> str:
+    first, last = date(first_year, 1, 1), date(last_year + 1, 1, 1)
+    zone = Timezone.from_tzid(name, first_date=first, last_date=last)
     text: str = zone.to_ical().decode()
     return text
 
