@@ -83,7 +83,7 @@ def clean():
 
 @pytest.mark.parametrize(
     "family",
-    list(filter(runs_live, FAMILIES)) if THOROUGH else ["this_and_following", "invitations"],
+    list(filter(runs_live, FAMILIES)) if THOROUGH else ["this_and_following"],
 )
 def test_the_oracle_gets_the_simulators_results_and_score(service, sabre, start, family):
     simulated, live = (
