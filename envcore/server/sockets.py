@@ -1,9 +1,9 @@
 """WebSocket connections: one client session each, whose messages are answered in turn."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
@@ -15,7 +15,7 @@ from envcore.core.errors import InvalidInputError, NotFoundError, PlaythroughErr
 from envcore.runtime.client_session import ClientSession, StoredClientSession
 from envcore.runtime.error_reports import told
 from envcore.runtime.service import EpisodeService
-from envcore.runtime.visitors import service_for
+from envcore.runtime.visitors import PASS_HEADER, caller_of
 from envcore.server.inline_work import InlineWork
 from envcore.server.request_watch import log_request
 from envcore.server.socket_messages import (
@@ -49,35 +49,44 @@ def socket_routes(env: Environment, shared_service: EpisodeService) -> APIRouter
     return router
 
 
-@dataclass(frozen=True)
 class _Conversation:
-    socket: WebSocket
-    env: Environment
-    shared_service: EpisodeService
-    handle: Handler
-    inline: InlineWork | None = None
+    def __init__(
+        self,
+        socket: WebSocket,
+        env: Environment,
+        shared_service: EpisodeService,
+        handle: Handler,
+        inline: InlineWork | None = None,
+    ) -> None:
+        self.socket, self.env, self.shared_service = socket, env, shared_service
+        self.handle = handle
+        self.inline = (
+            inline if env.runs_inline and shared_service.store.database.is_sqlite else None
+        )
+        self._pass = socket.headers.get(PASS_HEADER, "")
 
     async def hold(self) -> None:
-        socket = self.socket
-        await socket.accept()
+        await self.socket.accept()
         with suppress(WebSocketDisconnect):
             try:
-                client = await READING.run(self._client)
-                while (frame := await socket.receive())["type"] != "websocket.disconnect":
-                    content = frame.get("bytes") or (frame.get("text") or "").encode()
-                    if reply := await self._reply_to(client, content):
-                        await socket.send_text(to_json(reply).decode())
+                # In a task of its own, or each message would wake all the layers around the route.
+                await asyncio.create_task(self._answer_each())
             except PlaythroughError as error:
-                await socket.send_text(
-                    to_json(error_message("SESSION_ERROR", told(error))).decode()
-                )
-                await socket.close()
+                refusal = error_message("SESSION_ERROR", told(error))
+                await self.socket.send_text(to_json(refusal).decode())
+                await self.socket.close()
             except ClosedError:
-                await socket.close()
+                await self.socket.close()
+
+    async def _answer_each(self) -> None:
+        socket, client = self.socket, await READING.run(self._client)
+        while (frame := await socket.receive())["type"] != "websocket.disconnect":
+            if reply := await self._reply_to(client, frame.get("bytes") or frame.get("text") or ""):
+                await socket.send_text(to_json(reply).decode())
 
     def _client(self) -> ClientSession:
         headers, query = self.socket.headers, self.socket.query_params
-        service, session_id = service_for(self.shared_service, headers), query.get("session_id")
+        service, session_id = self._service(), query.get("session_id")
         if session_id and service.store.sessions.find(session_id):
             return StoredClientSession(service, self.env.name, CHANNEL, session_id)
         client = ClientSession(service, self.env.name, CHANNEL)
@@ -85,8 +94,8 @@ class _Conversation:
             client.resume(episode_id)
         return client
 
-    async def _reply_to(self, client: ClientSession, content: bytes) -> Json | None:
-        if len(content) > MAX_BODY_BYTES:
+    async def _reply_to(self, client: ClientSession, content: str | bytes) -> Json | None:
+        if len(content.encode() if isinstance(content, str) else content) > MAX_BODY_BYTES:
             return error_message(
                 "VALIDATION_ERROR", f"The limit is {MAX_BODY_BYTES:,} bytes a message."
             )
@@ -108,23 +117,26 @@ class _Conversation:
             log_request("a message over WebSocket", time.monotonic() - began)
 
     async def _answer_soon(self, client: ClientSession, message: object) -> Json | None:
-        if self.inline and self._is_brief(client, message):
+        if self.inline and _is_brief(client, message):
             with suppress(WouldWaitError):
                 return await self.inline.run(partial(self._answer, client, message))
         with Deadline():
             threads = READING if only_reads(message) else WRITING
             return await threads.run(self._answer, client, message)
 
-    def _is_brief(self, client: ClientSession, message: object) -> bool:
-        """Such a message also writes only once, so it can be tried again if it could not."""
-        return (
-            self.env.runs_inline
-            and self.shared_service.store.database.is_sqlite
-            and not isinstance(client, StoredClientSession)
-            and isinstance(message, dict)
-            and message.get("type") in ("step", "reset")
-        )
-
     def _answer(self, client: ClientSession, message: object) -> Json | None:
-        client.use(service_for(self.shared_service, self.socket.headers))
+        client.use(self._service())
         return self.handle(client, message)
+
+    def _service(self) -> EpisodeService:
+        """For each message, since a token may have been revoked."""
+        return self.shared_service.acting_for(caller_of(self.shared_service, self._pass))
+
+
+def _is_brief(client: ClientSession, message: object) -> bool:
+    """Such a message also writes only once, so it can be tried again if it could not."""
+    return (
+        not isinstance(client, StoredClientSession)
+        and isinstance(message, dict)
+        and message.get("type") in ("step", "reset")
+    )

@@ -12,6 +12,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from envcore.core.errors import StoreError
 from envcore.store import schema, waiting
+from envcore.store.checkpoints import Checkpoints
 from envcore.store.engines import POSTGRESQL_WRITERS, engine_for
 from envcore.store.shared_commits import Statements, write_with_others
 from envcore.store.waiting import Deadline, deadline
@@ -35,6 +36,7 @@ class Database:
         )
         self._kept: sa.PoolProxiedConnection | None = None
         self._kept_waits_ms = -1
+        self._checkpoints = Checkpoints(self.engine.url.database or "", self._writers)
         with self.reading() as connection:
             is_current = schema.is_current(connection)
             if self.is_sqlite:
@@ -97,6 +99,8 @@ class Database:
             except BaseException:
                 raw.rollback()
                 raise
+            if self.is_sqlite:
+                self._checkpoints.start_if_due(raw.total_changes)
         except self._errors as error:
             raise _explained(error, limit) from error
         finally:
@@ -106,6 +110,7 @@ class Database:
             limit.waited_since(began)
 
     def close(self) -> None:
+        self._checkpoints.wait()
         self._writers.acquire()
         if self._kept:
             self._kept.close()

@@ -60,8 +60,8 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA synchronous=NORMAL")
     # Only a new file takes this. Most large rows would leave a 4 KB page nearly half empty.
     connection.execute("PRAGMA page_size=2048")
-    # In pages. Each checkpoint waits for the disk twice.
-    connection.execute("PRAGMA wal_autocheckpoint=8000")
+    # In pages. `Checkpoints` nearly always gets there first.
+    connection.execute("PRAGMA wal_autocheckpoint=16000")
     connection.execute(f"PRAGMA journal_size_limit={64 * 2**20}")
 
 

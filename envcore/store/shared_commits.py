@@ -31,7 +31,8 @@ class _Runner(greenlet):
 
     def hand_back(self, statements: Statements | None) -> Work:
         assert self.parent is not None
-        return self.parent.switch(statements)
+        work: Work = self.parent.switch(statements)
+        return work
 
 
 class _Runners(threading.local):
