@@ -1,88 +1,40 @@
-"""The server under load: steps a second, a page beside busy agents, cold start, and memory."""
+"""The server under load: a page beside busy agents, cold start, and memory."""
 
 import argparse
-import asyncio
-import json
 import multiprocessing
 import re
-import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import sync_playwright
-from websockets.asyncio.client import connect
 
 from benchmarks.pages import LISTEN, floor_page, timed
+from benchmarks.throughput import steps_a_second
 from envcore.runtime.service import EpisodeService
-from envcore.runtime.session import new_engine
 from envcore.store.store import Store
 from tests.browser.actions import choose, open_inbox
 from tests.chromium import LAPTOP, launch
-from tests.servers import Server, dashboard
+from tests.servers import api, dashboard
 from tests.support import ANSWER
 
-SECONDS = 4
+
+def megabytes(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.search(r"VmRSS:\s+(\d+)", status)[1]) / 1024
 
 
-def steps_a_second(url, action, clients, seconds=SECONDS):
-    """Resets take their share of the time, and are not counted."""
-    reset, step = json.dumps({"type": "reset"}), json.dumps({"type": "step", "data": action})
-
-    async def play(until):
-        count, is_over = 0, True
-        async with connect(url.replace("http", "ws") + "/ws", compression=None) as socket:
-            while time.monotonic() < until:
-                await socket.send(reset if is_over else step)
-                count += not is_over
-                is_over = json.loads(await socket.recv())["data"]["done"]
-        return count
-
-    async def together():
-        began = time.monotonic()
-        counts = await asyncio.gather(*(play(began + seconds) for _ in range(clients)))
-        return sum(counts) / (time.monotonic() - began)
-
-    return asyncio.run(together())
-
-
-def scored_a_second(service):
-    """The ceiling: generating and scoring the same episodes, with no store and no socket."""
-    count, began = 0, time.monotonic()
-    while time.monotonic() < began + SECONDS:
-        engine = new_engine("email", {}, service, "benchmark")
-        while engine.episode.is_open:
-            engine.step(ANSWER)
-            count += 1
-    return count / (time.monotonic() - began)
-
-
-def megabytes(server, field="VmRSS"):
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(re.search(rf"{field}:\s+(\d+)", status)[1]) / 1024
-
-
-def throughput(folder, episodes):
-    stock = Server(folder, (sys.executable, "-P", Path(__file__).with_name("idle_server.py")))
-    with Server(folder) as ours, stock:
-        print(f"api memory, idle: {megabytes(ours):.0f} MB. Target: 150.")
-        for clients in (1, 64):
-            rounds = [
-                (steps_a_second(ours.url, ANSWER, clients), steps_a_second(stock.url, {}, clients))
-                for _ in range(3)
-            ]
-            our, their = map(median, zip(*rounds, strict=True))
-            rates = f"{our:.0f} steps/s, stock {their:.0f}"
-            print(f"{clients} clients: {rates}: {our / their:.2f}x. Target: 0.8x.")
-        ceiling = median(scored_a_second(EpisodeService(Store(ours.db))) for _ in range(3))
-        print(f"with no store and no socket: {ceiling:.0f} steps/s: {ceiling / their:.2f}x.")
-        listings, sizes = Store(ours.db).listings, {}
-        for share in (0.25, 0.5, 1):
+def api_memory(folder, episodes):
+    with api(folder, 2) as server:
+        listings = Store(server.wait_for_workers(2).db).listings
+        workers = server.workers()
+        for share in (0, 0.1, 0.25, 0.5, 0.75, 1):
             while (stored := listings.count()) < episodes * share:
-                steps_a_second(ours.url, ANSWER, 4)
-            sizes[stored] = megabytes(ours)
-        print("api memory:", ", ".join(f"{mb:.0f} MB at {n:,} episodes" for n, mb in sizes.items()))
+                steps_a_second(server.url, ANSWER, 64)
+            sizes = " and ".join(f"{megabytes(pid):.0f}" for pid in workers)
+            print(f"two api workers at {stored:,} episodes: {sizes} MB.")
+        assert server.workers() == workers, "A worker was started again, with empty memory."
 
 
 def seconds_to_start(page, server, text):
@@ -140,7 +92,7 @@ def soak(page, site, interactions):
                 "t => document.body.textContent.includes(t)", arg=f"Step {step}, by"
             )
         done += 100
-        sizes.append(f"{megabytes(site):.0f} MB at {done:,}")
+        sizes.append(f"{megabytes(site.process.pid):.0f} MB at {done:,}")
     print("dashboard memory:", ", ".join(sizes[:: max(len(sizes) // 5, 1)] + sizes[-1:]))
 
 
@@ -150,7 +102,7 @@ def main():
     parser.add_argument("--interactions", type=int, default=5000)
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
-        throughput(Path(first), asked.episodes)
+        api_memory(Path(first), asked.episodes)
         with sync_playwright() as playwright:
             site, page = dashboard(Path(second)), launch(playwright).new_page(viewport=LAPTOP)
             page.add_init_script(LISTEN)

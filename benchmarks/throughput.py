@@ -20,7 +20,7 @@ from envcore.runtime.service import EpisodeService
 from envcore.store import compacting
 from envcore.store.store import Store
 from tests.postgres import Postgres
-from tests.servers import PLAYTHROUGH, Server
+from tests.servers import Server, api
 from tests.support import ANSWER, ROOT, take_steps
 
 RELEASE = "c31ff5a"
@@ -61,10 +61,6 @@ def released_server(folder):
     with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
     return Server(folder)
-
-
-def api(folder, workers=1, **env):
-    return Server(folder, (*PLAYTHROUGH, "api", "--workers", str(workers), "--port"), **env)
 
 
 def in_turns(loads, clients):
@@ -116,6 +112,7 @@ def with_a_second_worker(folder):
                     env = {"PLAYTHROUGH_DB": cluster.new_database()} if kind != "SQLite" else {}
                     server = api(own_folder(folder, f"{kind}{workers}"), workers, **env)
                     loads[f"{kind} with {workers}"] = stack.enter_context(server), ANSWER, {}
+                server.wait_for_workers(2)
                 rates = in_turns(loads, 64)
             report(rates, 64, f"{kind} with 1")
             report(rates, 64, f"{kind} with 2", f"{kind} with 1")

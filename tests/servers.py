@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import closing, suppress
 from http.server import ThreadingHTTPServer
+from pathlib import Path
 
 import httpx
 
@@ -50,6 +51,28 @@ class Server:
         self.process.kill()
         self.process.wait()
 
+    def workers(self):
+        """The process ids of `api --workers`. Only on Linux."""
+        pid = self.process.pid
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        found = []
+        for child in children:
+            with suppress(OSError):
+                found += [int(child)] * (
+                    b"spawn_main" in Path(f"/proc/{child}/cmdline").read_bytes()
+                )
+        return found
+
+    def wait_for_workers(self, count):
+        """The first to be ready would otherwise take all the clients."""
+        deadline = time.monotonic() + 90
+        while time.monotonic() < deadline:
+            log = self.log.read_text()
+            if sum(f"[{pid}] A worker has started" in log for pid in self.workers()) == count:
+                return self
+            time.sleep(0.05)
+        raise RuntimeError(f"The workers did not start:\n{log}")
+
     def client(self, **options):
         # Plain HTTP needs no certificates, and loading them is slow.
         return httpx.Client(base_url=self.url, timeout=60, verify=False, **options)
@@ -65,6 +88,10 @@ def after(script, *arguments):
     """A command for `Server` that runs some Python of the test's first."""
     script += "\nimport runpy; runpy.run_module('envcore', run_name='__main__')"
     return (sys.executable, "-c", script, *arguments, "--port")
+
+
+def api(folder, workers=1, **env):
+    return Server(folder, (*PLAYTHROUGH, "api", "--workers", str(workers), "--port"), **env)
 
 
 def dashboard(folder, **env):

@@ -1,6 +1,7 @@
 """Serving the API alone, in one process or several."""
 
 import gc
+import logging
 import multiprocessing
 import os
 import secrets
@@ -16,6 +17,8 @@ from envcore.runtime.service import EpisodeService
 from envcore.server.application import create_standalone_api
 from envcore.server.guests import SHARED_SALT
 from envcore.store.store import Store
+
+_log = logging.getLogger(__name__)
 
 
 def serve(host: str, port: int, workers: int) -> None:
@@ -40,6 +43,8 @@ def worker() -> ASGIApp:
     # What is loaded by now stays, so no collection need look at it again.
     gc.freeze()
     gc.set_threshold(10_000)
+    if parent:
+        _log.info("A worker has started.")
     return api
 
 
