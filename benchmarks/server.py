@@ -20,9 +20,9 @@ from tests.servers import api, dashboard
 from tests.support import ANSWER
 
 
-def megabytes(pid):
+def megabytes(pid, field="VmRSS"):
     status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.search(r"VmRSS:\s+(\d+)", status)[1]) / 1024
+    return int(re.search(rf"{field}:\s+(\d+)", status)[1]) / 1024
 
 
 def api_memory(folder, episodes):
