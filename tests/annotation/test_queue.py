@@ -90,6 +90,13 @@ def test_one_person_is_never_dealt_an_item_twice_however_they_spell_their_name(q
     assert queue.claim("  ANA ", 5) == []
 
 
+def test_one_person_asking_from_many_tabs_at_once_holds_one_hand(store):
+    queue = Queue(store, mail_project(store, 200))
+    with ThreadPoolExecutor(12) as tabs:
+        hands = list(tabs.map(queue.claim, ["Ana"] * 12, [20] * 12))
+    assert len({key for hand in hands for key in hand}) == 20
+
+
 def test_a_skipped_item_goes_to_others_and_an_undone_one_comes_back(queue):
     label(queue, "Ana", queue.claim("Ana", 1)[0], "skip")
     label(queue, "Ana", queue.claim("Ana", 1)[0])
