@@ -1,6 +1,8 @@
 """Reading a server's JSON schemas, which may be anything."""
 
 import random
+from collections.abc import Iterator
+from itertools import count
 
 from envcore.core.data import Json
 from envcore.core.rewards.given import number
@@ -9,6 +11,8 @@ SAMPLE = "x-sample"
 """In a schema that was made from an example: the only value that is known to be taken."""
 
 _MOST_LEVELS = 6
+# A schema that refers to itself can ask for billions.
+_MOST_DRAWN = 10_000
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array"}
 _WORDS = ("yes", "no", "hello", "next", "stop", "left", "right")
 
@@ -42,8 +46,9 @@ def resolved(node: object, root: Json) -> Json:
 def fields(schema: Json, root: Json) -> dict[str, tuple[Json, bool]]:
     """Each property, and whether it is required. Every OpenEnv action has `metadata`."""
     properties, required = schema.get("properties"), schema.get("required")
+    needed = {n for n in required if isinstance(n, str)} if isinstance(required, list) else set()
     return {
-        name: (resolved(part, root), isinstance(required, list) and name in required)
+        name: (resolved(part, root), name in needed)
         for name, part in (properties.items() if isinstance(properties, dict) else ())
         if name != "metadata" or schema is not root
     }
@@ -65,8 +70,15 @@ def bounds(schema: Json) -> tuple[float | None, float | None]:
     return low, high
 
 
-def any_value(schema: Json, root: Json, chance: random.Random, level: int = 0) -> object:
+def any_value(schema: Json, root: Json, chance: random.Random) -> object:
     """A random value that fits, as far as types, choices and bounds go."""
+    return _drawn(schema, root, chance, 0, count())
+
+
+def _drawn(
+    schema: Json, root: Json, chance: random.Random, level: int, so_far: Iterator[int]
+) -> object:
+    may_nest = next(so_far) < _MOST_DRAWN and level < _MOST_LEVELS
     if schema.get("enum"):
         return chance.choice(schema["enum"])
     if SAMPLE in schema:
@@ -81,11 +93,11 @@ def any_value(schema: Json, root: Json, chance: random.Random, level: int = 0) -
             return chance.randint(int(low), int(high))
         case "number":
             return round(chance.uniform(low, high), 3)
-        case "array" if level < _MOST_LEVELS:
-            return [any_value(resolved(schema.get("items"), root), root, chance, level + 1)]
-        case "object" if level < _MOST_LEVELS:
+        case "array" if may_nest:
+            return [_drawn(resolved(schema.get("items"), root), root, chance, level + 1, so_far)]
+        case "object" if may_nest:
             return {
-                name: any_value(part, root, chance, level + 1)
+                name: _drawn(part, root, chance, level + 1, so_far)
                 for name, (part, is_required) in fields(schema, root).items()
                 if is_required or chance.random() < 0.5
             }

@@ -2,28 +2,45 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import yaml
+from yaml.composer import Composer
 
-from envcore.core.data import quoted
-from envcore.core.errors import InvalidInputError
+from envcore.core.data import MAX_NESTING, quoted
+from envcore.core.errors import InvalidInputError, TooLargeError
 
 Path = Sequence[str | int]
+
+MAX_VALUES = 300_000
 
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?")
 
 
-class _Loader(yaml.BaseLoader):
+class _Loader(Composer, yaml.CBaseLoader):
+    """libyaml parses, which is quick. Python builds the tree, and so can stop at a limit."""
+
+    def __init__(self, text: str | bytes) -> None:
+        yaml.CBaseLoader.__init__(self, text)
+        Composer.__init__(self)
+        self._values = self._depth = 0
+
     def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         # A few lines of references can stand for gigabytes.
-        if self.check_event(yaml.AliasEvent):
+        if isinstance(event := self.peek_event(), yaml.AliasEvent):
             raise yaml.MarkedYAMLError(
                 problem="a reference (*) is not read; write the text out, or put it in quotes",
-                problem_mark=self.get_mark(),
+                problem_mark=cast(yaml.Mark, event.start_mark),
             )
-        return super().compose_node(parent, index)
+        if self._depth > MAX_NESTING:
+            raise TooLargeError(f"It is nested too deeply: the limit is {MAX_NESTING} levels.")
+        if self._values == MAX_VALUES:
+            raise TooLargeError(f"It is over the limit of {MAX_VALUES:,} keys and values.")
+        self._values, self._depth = self._values + 1, self._depth + 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
 
 
 class Document:
@@ -40,10 +57,8 @@ class Document:
             raise InvalidInputError(
                 f"It is not valid YAML. {line}{error.problem}.{advice}"
             ) from None
-        except yaml.YAMLError:
+        except (yaml.YAMLError, UnicodeError):
             raise InvalidInputError("It is not text. Save it as UTF-8.") from None
-        except RecursionError:
-            raise InvalidInputError("It is nested too deeply.") from None
 
     def line_of(self, path: Path) -> int:
         """Counted from 1. For what is missing, the line of what should hold it."""
@@ -61,7 +76,7 @@ class Document:
         if isinstance(node, yaml.SequenceNode):
             return list(map(self._built, node.value))
         if isinstance(node, yaml.ScalarNode):
-            return _as_json(node.value) if self._typed and node.style is None else node.value
+            return _as_json(node.value) if self._typed and not node.style else node.value
         built = {}
         for key, value in node.value:
             if not isinstance(key.value, str) or key.value in built:

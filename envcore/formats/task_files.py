@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from envcore import registry
 from envcore.core.contract.environment import Environment
 from envcore.core.contract.files import Item, Problem
-from envcore.core.contract.task_file import OWN_TASKS, Mistake, TaskFile, holds_tasks
+from envcore.core.contract.task_file import MAX_STEPS, OWN_TASKS, Mistake, TaskFile, holds_tasks
 from envcore.core.data import Json, plain, problem_in_words, quoted
 from envcore.core.engine import Engine
 from envcore.core.episode import Episode
@@ -17,11 +17,11 @@ from envcore.core.errors import InvalidInputError
 from envcore.core.scenario import Scenario, normalised
 from envcore.core.yaml_text import Document
 from envcore.formats.inputs.report import Report
-from envcore.formats.inputs.sources import Progress, Source, as_text
+from envcore.formats.inputs.sources import MEGABYTE, Progress, Source, as_text
 from envcore.store.collections import collection_name
 from envcore.store.store import Store
 
-MAX_TASK_BYTES = 2_000_000
+MAX_TASK_BYTES = 2 * MEGABYTE
 _MOST_MISTAKES = 5
 # What a reader looks for comes first, and the long world last.
 _LAST = ("solution", "world")
@@ -95,6 +95,8 @@ def read_task(text: str, name: str) -> TaskFile:
 
 def flaws(task: TaskFile) -> list[Mistake]:
     """Its own mistakes, or else what running it shows."""
+    if len(task.solution) > MAX_STEPS:
+        return [(("solution",), f"It is over the limit of {MAX_STEPS:,} calls.")]
     if mistakes := list(task.mistakes()):
         return mistakes
     env = registry.environment(task.env)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pydantic.alias_generators import to_snake
 
 from envcore.core.contract.game import Action
+from envcore.core.contract.game_limits import MAX_ACTIONS, require_at_most
 from envcore.core.data import Json, quoted, validated
 from envcore.core.errors import InvalidInputError
 from envcore.core.tools import tool_call, tool_listing
@@ -19,6 +20,7 @@ class GameActions:
     def __init__(self, kinds: Sequence[type[Action]]) -> None:
         if not (isinstance(kinds, list | tuple) and kinds and all(map(_is_action, kinds))):
             raise TypeError("actions should be a tuple of envcore.Action subclasses, as in (Move,)")
+        require_at_most(len(kinds), MAX_ACTIONS, "actions")
         self._kinds: dict[str, type[Action]] = {to_snake(kind.__name__): kind for kind in kinds}
         for name, kind in self._kinds.items():
             if name in _RESERVED_TOOLS:

@@ -4,16 +4,17 @@ import inspect
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from random import Random
-from typing import Any
 
 from envcore.core.contract.connection import Outcome
 from envcore.core.contract.environment import BUILT_IN_AGENTS, Agent, Environment, TaskLogic
 from envcore.core.contract.failures import COMMON_FAILURES, FailureKind, found
 from envcore.core.contract.game import FAILED, SOLVED, Game
 from envcore.core.contract.game_actions import GameActions
-from envcore.core.data import Json, plain, quoted
+from envcore.core.contract.game_limits import MAX_FINDINGS, MAX_STEPS, copied, require_at_most
+from envcore.core.data import Json, quoted
 from envcore.core.episode import Score
 from envcore.core.errors import InvalidInputError, PluginError, described
 from envcore.core.rewards.pricing import PricedRules, PricedStep
@@ -32,12 +33,14 @@ class GameEnvironment(Environment, TaskLogic):
         missing = [*game.__abstractmethods__, *({"actions", "prices"} - set(dir(game)))]
         if missing:
             raise TypeError(f"{game.__name__} lacks {', '.join(sorted(missing))}")
+        require_at_most(game.step_limit, MAX_STEPS, "steps")
         self.name, self.game, self.version = name, game, game.version
         self.folder, self.ignored_faults = Path(inspect.getfile(game)).parent, game.ignored_faults
         self.title = game.title or _in_words(name).capitalize()
         self._instructions = inspect.cleandoc(game.__doc__ or self.title)
         self.description = " ".join(self._instructions.partition("\n\n")[0].split())
         self._actions = GameActions(game.actions)
+        copied([self._instructions, self._actions.tools, dict(game.tasks), list(game.prices)])
         self.tasks = [
             Task(task_id=task, name=_in_words(task), description=about, rules=_RULES)
             for task, about in game.tasks.items()
@@ -81,10 +84,10 @@ class GameEnvironment(Environment, TaskLogic):
 
     def step(self, scenario: Scenario, world: World, action: Json, index: int) -> Outcome:
         game = self._at(scenario, world)
-        hidden, findings = _copied(game.hidden), self._apply(game, action, index)
-        world.put(_TABLE, "visible", _copied(game.visible))
+        hidden, findings = copied(game.hidden), self._apply(game, action, index)
+        world.put(_TABLE, "visible", copied(game.visible))
         if game.hidden != hidden:
-            world.put(_TABLE, "hidden", _copied(game.hidden))
+            world.put(_TABLE, "hidden", copied(game.hidden))
         ends = any(finding.kind in (SOLVED, FAILED) for finding in findings)
         return Outcome(self._observation(game), findings, finished=ends)
 
@@ -101,7 +104,7 @@ class GameEnvironment(Environment, TaskLogic):
     def heuristic(self, brief: Json) -> Agent:
         def act(observation: Json) -> Json | None:
             with self._running("heuristic"):
-                action = self.game.heuristic(_copied(observation))
+                action = self.game.heuristic(copied(observation))
                 return None if action is None else self._actions.as_call(action)
 
         return act
@@ -141,7 +144,9 @@ class GameEnvironment(Environment, TaskLogic):
 
     def drawing(self, observation: Json) -> str | None:
         with self._running("draw"):
-            return self.game.draw(_copied(observation))
+            drawing = self.game.draw(copied(observation))
+            copied(str(drawing))
+            return drawing
 
     @cached_property
     def _sample_calls(self) -> list[Json | None]:
@@ -159,7 +164,7 @@ class GameEnvironment(Environment, TaskLogic):
         with self._running("__init__"):
             game = self.game()
         game.task, game.split, game.seed = task, split, seed
-        game.visible, game.hidden = _copied(visible), _copied(hidden)
+        game.visible, game.hidden = copied(visible), copied(hidden)
         game.random = Random(f"{task}/{split}/{seed}/other")
         return game
 
@@ -168,7 +173,7 @@ class GameEnvironment(Environment, TaskLogic):
         with self._changing(game, "generate", "start"):
             if game.generate() is not None:
                 raise TypeError("It should fill in self.visible and self.hidden, and return None")
-        game.visible, game.hidden = _copied(game.visible), _copied(game.hidden)
+        game.visible, game.hidden = copied(game.visible), copied(game.hidden)
         return game
 
     def _at(self, scenario: Scenario, world: World) -> Game:
@@ -179,9 +184,12 @@ class GameEnvironment(Environment, TaskLogic):
         action = self._actions.read(call)
         with self._changing(game, "step", index):
             findings = game.step(action) or ()
-            findings = [findings] if isinstance(findings, Finding) else list(findings)
+            findings = [findings] if isinstance(findings, Finding) else findings
+            findings = list(islice(findings, MAX_FINDINGS + 1))
+            require_at_most(len(findings), MAX_FINDINGS, "findings in a step")
             if others := [one for one in findings if not isinstance(one, Finding)]:
                 raise TypeError(f"It should yield envcore.Finding objects, not {quoted(others[0])}")
+            copied([finding.reason for finding in findings])
         return findings
 
     def _solution(self, game: Game) -> Iterator[Json]:
@@ -193,7 +201,7 @@ class GameEnvironment(Environment, TaskLogic):
 
     def _observation(self, game: Game) -> Json:
         with self._running("observe"):
-            if not isinstance(observation := _copied(game.observe()), dict):
+            if not isinstance(observation := copied(game.observe()), dict):
                 raise TypeError(f"It should return a dict, not {quoted(observation)}")
         return observation
 
@@ -206,7 +214,7 @@ class GameEnvironment(Environment, TaskLogic):
                 raise AttributeError(
                     f"self.{added[0]} would be lost. Keep it in self.visible or self.hidden"
                 )
-            _copied([dict(game.visible), dict(game.hidden)])
+            copied([dict(game.visible), dict(game.hidden)])
 
     @contextmanager
     def _running(self, method: str) -> Iterator[None]:
@@ -226,14 +234,3 @@ def hidden_in(scenario: Scenario, world: World) -> Json:
 
 def _in_words(name: str) -> str:
     return name.replace("_", " ").replace("-", " ")
-
-
-def _copied(value: Any) -> Any:
-    """Stricter than `plain`, which would turn the key 1 into "1" and so break the next step."""
-    if isinstance(value, dict):
-        if keys := [key for key in value if not isinstance(key, str)]:
-            raise TypeError(f"The state is kept as JSON, so a key must be a string, not {keys[0]}")
-        return {key: _copied(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_copied, value))
-    return plain(value)

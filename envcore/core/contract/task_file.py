@@ -21,6 +21,7 @@ from envcore.core.scenario import (
 )
 from envcore.core.tools import tool_call
 
+MAX_STEPS = 1000
 OWN_TASKS = Task(
     task_id="own_tasks",
     name="your tasks",
@@ -65,7 +66,7 @@ class TaskFile(Part):
     name: Name = Field(description="Tells it from the other tasks of its collection")
     split: Annotated[Split, Normalised] = "train"
     request: str = Field(min_length=1, max_length=20_000)
-    step_limit: int = Field(100, ge=1, le=1000)
+    step_limit: int = Field(100, ge=1, le=MAX_STEPS)
     solution: list[Call] = Field(min_length=1, description="Calls that pass: `- TOOL: ARGUMENTS`")
 
     @classmethod
@@ -108,7 +109,7 @@ class TaskFile(Part):
         document = common | cls.sections_of(sandbox.scenario)
         for change, choice in zip(cls.changes_in(sandbox), choices, strict=True):
             document = _merged(document, change.additions[choice])
-        return validated(cls, {**document, "step_limit": min(max(2 * len(calls), 100), 1000)})
+        return validated(cls, {**document, "step_limit": min(max(2 * len(calls), 100), MAX_STEPS)})
 
     @staticmethod
     def _common(scenario: Scenario, name: str, request: str, calls: list[Json] | None) -> Json:

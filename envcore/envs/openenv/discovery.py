@@ -8,7 +8,7 @@ from envcore.core import json_schema
 from envcore.core.data import Json, object_or_empty
 from envcore.core.errors import InvalidInputError, ServerError
 from envcore.envs.openenv import openapi
-from envcore.envs.openenv.http_client import HttpClient
+from envcore.envs.openenv.http_client import HttpClient, LargeReplyError
 from envcore.envs.openenv.socket_session import has_a_socket
 
 _TIMEOUT_SECONDS = 20
@@ -89,10 +89,13 @@ def _from_examples(client: HttpClient) -> Json:
 
 def _got(client: HttpClient, path: str, body: Json | None = None) -> Json:
     """Nothing, from a route that the server lacks or guards."""
-    with suppress(ServerError):
+    try:
         answer = client.ask(path, body)
-        return object_or_empty(answer.body) if answer.is_ok else {}
-    return {}
+    except LargeReplyError:
+        raise
+    except ServerError:
+        return {}
+    return object_or_empty(answer.body) if answer.is_ok else {}
 
 
 def _base(typed: str) -> str:

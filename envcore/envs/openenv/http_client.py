@@ -11,10 +11,18 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, HTTPRedirectHandler, Request, build_opener
 
-from envcore.core.data import Json, nearest_json, parse_json, plain
-from envcore.core.errors import InvalidInputError, ServerError
+from envcore.core.data import MAX_NESTING, Json, nearest_json, parse_json, plain
+from envcore.core.errors import InvalidInputError, ServerError, TooLargeError
 
 MOST_BYTES = 16 * 1024 * 1024
+
+
+class LargeReplyError(ServerError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"{name} answers with over {MOST_BYTES // 2**20} MB, or with data that is nested more "
+            f"than {MAX_NESTING} levels deep, which is past the limit."
+        )
 
 
 class Answer(NamedTuple):
@@ -92,11 +100,13 @@ class HttpClient:
         if response.status in (401, 403):
             raise refusal_of_sign_in(self.name)
         if len(content) > MOST_BYTES:
-            raise ServerError(f"{self.name} answers with over {MOST_BYTES // 2**20} MB.")
+            raise LargeReplyError(self.name)
         if 300 <= response.status < 400:
             return Answer(response.status, response.headers.get("Location"))
         try:
             return Answer(response.status, plain(parse_json(content), convert=nearest_json))
+        except TooLargeError:
+            raise LargeReplyError(self.name) from None
         except InvalidInputError:
             return Answer(response.status, None)
 

@@ -4,18 +4,20 @@ import json
 import time
 from contextlib import ExitStack, suppress
 
-from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.frames import CloseCode
 from websockets.sync.client import ClientConnection, connect
 
 from envcore.core.contract.connection import Connection, DisconnectedError, Outcome
 from envcore.core.data import Json, nearest_json, parse_json, plain
 from envcore.core.episode import Episode, Traffic
-from envcore.core.errors import InvalidInputError, ServerError
+from envcore.core.errors import InvalidInputError, ServerError, TooLargeError
 from envcore.core.scenario import Scenario
 from envcore.core.world import World
 from envcore.envs.openenv import replies
 from envcore.envs.openenv.http_client import (
     MOST_BYTES,
+    LargeReplyError,
     refusal_of_sign_in,
     sign_in_headers,
     without_the_token,
@@ -44,6 +46,8 @@ class SocketSession(Connection):
         began = time.perf_counter()
         try:
             is_error, data = self._exchange("step", action)
+        except LargeReplyError as error:
+            raise DisconnectedError(str(error)) from None
         except _BROKEN:
             raise DisconnectedError(f"The connection to {self._name} was lost.") from None
         traffic = Traffic.since(began, requests=1)
@@ -68,6 +72,9 @@ class SocketSession(Connection):
             try:
                 self._socket = self._open.enter_context(_connect(self._name, self._about["url"]))
                 is_error, data = self._exchange("reset", options)
+            except LargeReplyError:
+                self.end()
+                raise
             except _BROKEN as error:
                 self.end()
                 if isinstance(error, InvalidStatus) and error.response.status_code in (401, 403):
@@ -91,7 +98,19 @@ class SocketSession(Connection):
         # A server that turns a session away says why and closes, perhaps before this is sent.
         with suppress(WebSocketException):
             self._socket.send(json.dumps({"type": kind, "data": data}))
-        reply = plain(parse_json(self._socket.recv(_REPLY_SECONDS)), convert=nearest_json)
+        try:
+            reply = plain(parse_json(self._socket.recv(_REPLY_SECONDS)), convert=nearest_json)
+        except TooLargeError:
+            raise LargeReplyError(self._name) from None
+        except ConnectionClosed as error:
+            # A server that finds our message too big closes first, and with the same code.
+            if (
+                error.sent
+                and error.sent.code == CloseCode.MESSAGE_TOO_BIG
+                and not error.rcvd_then_sent
+            ):
+                raise LargeReplyError(self._name) from None
+            raise
         if not isinstance(reply, dict) or not isinstance(reply.get("data"), dict):
             raise InvalidInputError("its reply is not OpenEnv's")
         return reply.get("type") == "error", reply["data"]

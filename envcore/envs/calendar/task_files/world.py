@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from functools import cached_property
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
@@ -190,7 +191,7 @@ class CalendarWorld(Part):
             "events": {event["id"]: event for event in events},
         }
 
-    @property
+    @cached_property
     def zones(self) -> dict[str, str]:
         of_people = {person.email: person.timezone for person in self.people}
         return of_people | {calendar.id: calendar.timeZone for calendar in self.calendars}
