@@ -5,7 +5,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import IO
 
 from envcore.core.errors import TooLargeError
@@ -16,11 +16,19 @@ MAX_UNPACKED_BYTES = 500 * MEGABYTE
 MAX_GROWTH = 10
 MAX_MEMBERS = 50_000
 MAX_DEPTH = 4
+MAX_TAR_HEADER_BYTES = MEGABYTE
 
 # The standard library unpacks the other methods with no bound on memory, or not at all.
 ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 _ZIP_DIRECTORY_ENTRY = b"PK\1\2"
+_TAR_HEADERS = (
+    tarfile.GNUTYPE_LONGNAME,
+    tarfile.GNUTYPE_LONGLINK,
+    tarfile.XHDTYPE,
+    tarfile.XGLTYPE,
+    tarfile.SOLARIS_XHDTYPE,
+)
 _DAMAGE = (
     zipfile.BadZipFile,
     tarfile.TarError,
@@ -70,6 +78,16 @@ class UnpackLimit:
         return self._size - before
 
 
+class TarMember(tarfile.TarInfo):
+    """`tarfile` reads a long name or an extended header whole, whatever size it declares."""
+
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        if self.type in _TAR_HEADERS and self.size > MAX_TAR_HEADER_BYTES:
+            limit = MAX_TAR_HEADER_BYTES // MEGABYTE
+            raise _refusal(f"has a file whose name and attributes are over the limit of {limit} MB")
+        return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
+
+
 def open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
     """`ZipFile` holds its whole directory in memory, so the entries are counted first."""
     entries = 0
@@ -82,19 +100,6 @@ def open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
 def require_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise _refusal(f"has archives in archives past the limit of {MAX_DEPTH} deep")
-
-
-def require_workbook_within_limits(source: Source, stream: IO[bytes]) -> None:
-    """Its parts are measured, as the spreadsheet library reads past the sizes that they declare."""
-    limit = UnpackLimit(source)
-    # Damage is for that library to judge.
-    with suppress(DamagedError), telling_damage_from_limits(), open_zip(stream) as archive:
-        for info in archive.infolist():
-            if info.compress_type in ZIP_METHODS:
-                info.file_size = 2 * limit.limit
-                with suppress(DamagedError), telling_damage_from_limits():
-                    limit.measure(archive.open(info))
-    stream.seek(0)
 
 
 def _require_few(members: int) -> None:

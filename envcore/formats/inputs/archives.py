@@ -20,6 +20,7 @@ from envcore.core.errors import InvalidInputError
 from envcore.formats.inputs.archive_limits import (
     ZIP_METHODS,
     DamagedError,
+    TarMember,
     UnpackLimit,
     open_zip,
     require_depth,
@@ -169,7 +170,7 @@ class _Walk:
 
     def _in_tar(self, file: _File, packed: IO[bytes]) -> Iterator[_Found]:
         """A tar packs nothing, so its bytes were counted with whatever it came out of."""
-        with tarfile.open(fileobj=packed, mode="r:") as archive:
+        with tarfile.open(fileobj=packed, mode="r:", tarinfo=TarMember) as archive:
             infos = []
             with suppress(tarfile.ReadError):
                 for info in archive:

@@ -8,7 +8,9 @@ from typing import IO, Any
 from envcore.core.contract.files import Problem
 from envcore.core.data import Json, parse_json
 from envcore.core.errors import InvalidInputError, TooLargeError
+from envcore.formats.inputs.json_limits import ItemSize, parse_item
 from envcore.formats.inputs.json_stream import JsonStream
+from envcore.formats.inputs.lines import lines_within, long_line
 from envcore.formats.inputs.report import Record, garbled
 from envcore.formats.inputs.sources import MAX_DOCUMENT_BYTES, MEGABYTE, Source, is_garbled
 
@@ -46,11 +48,10 @@ def read_json(
             if source.suffix == ".json" or isinstance(error, TooLargeError):
                 raise
     text.seek(0)
-    for number, line in enumerate(iter(lambda: text.readline(MAX_DOCUMENT_BYTES), ""), start=1):
-        if len(line) == MAX_DOCUMENT_BYTES:
-            limit = MAX_DOCUMENT_BYTES // MEGABYTE
-            raise TooLargeError(f"Line {number} is over the limit of {limit} MB.")
-        if line.strip():
+    for number, line in enumerate(lines_within(text, MAX_DOCUMENT_BYTES), start=1):
+        if line is None:
+            yield long_line(number, MAX_DOCUMENT_BYTES)
+        elif line.strip():
             yield from _unwrapped(_line_record(f"line {number}", line), wrappers)
 
 
@@ -91,7 +92,8 @@ def _header(text: IO[str], wrappers: Sequence[Wrapper]) -> Json:
     """With its long lists left empty. It takes a pass of its own, since it may follow them."""
     text.seek(0)
     stream, header, paths = JsonStream(text), {}, {w.path[0]: w.path for w in wrappers}
-    with suppress(InvalidInputError):
+    size = ItemSize()
+    try:
         for name in stream.names():
             if name in paths and stream.peek() == "[":
                 header[name] = list[Any]()
@@ -99,6 +101,12 @@ def _header(text: IO[str], wrappers: Sequence[Wrapper]) -> Json:
                     stream.value()
             else:
                 header[name] = stream.value()
+                size.add({name: header[name]})
+    except InvalidInputError as error:
+        # The items before a large one are still read, and the fault is reported when it is met.
+        has_items = any(wrapper.fits(header) for wrapper in wrappers)
+        if isinstance(error, TooLargeError) and not has_items:
+            raise
     return header
 
 
@@ -136,7 +144,9 @@ def _line_record(where: str, line: str) -> Record | Problem:
         return garbled(where)
     try:
         # Files that were joined keep their byte-order marks.
-        return _record(where, parse_json(line.strip().lstrip("\ufeff")))
+        return _record(where, parse_item(line.strip().lstrip("\ufeff")))
+    except TooLargeError as error:
+        return Problem(where, str(error), failure=True)
     except InvalidInputError as error:
         return Problem(
             where,

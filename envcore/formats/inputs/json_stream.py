@@ -10,6 +10,7 @@ from typing import IO, Any
 
 from envcore.core.data import MAX_NESTING
 from envcore.core.errors import InvalidInputError, TooLargeError
+from envcore.formats.inputs.json_limits import first_value_too_many, too_long, too_many_values
 from envcore.formats.inputs.sources import MAX_DOCUMENT_BYTES, MEGABYTE, is_garbled
 
 _SPACE = re.compile(r"[\s\ufeff]*")
@@ -22,6 +23,8 @@ class JsonStream:
     def __init__(self, text: IO[str]) -> None:
         self._text, self._buffer, self._at = text, "", 0
         self._lines_before = 0
+        self._held_back = ""
+        """What was read, and would put more values in the buffer than one item may have."""
         self.was_garbled = False
         """Whether the last value held bytes that did not decode."""
 
@@ -83,12 +86,17 @@ class JsonStream:
         """As much again as is held, so that a long value is not parsed many times over."""
         held = len(self._buffer) - self._at
         if held > MAX_DOCUMENT_BYTES:
-            limit = MAX_DOCUMENT_BYTES // MEGABYTE
-            raise TooLargeError(f"One of its items is over the limit of {limit} MB.")
-        if more := self._text.read(max(held, MEGABYTE)):
-            self._lines_before += self._buffer.count("\n", 0, self._at)
-            self._buffer, self._at = self._buffer[self._at :] + more, 0
-        return bool(more)
+            raise too_long()
+        wanted = min(max(held, MEGABYTE), MAX_DOCUMENT_BYTES + _LONGEST_WORD - held)
+        if not (more := self._held_back or self._text.read(wanted)):
+            return False
+        self._lines_before += self._buffer.count("\n", 0, self._at)
+        self._buffer, self._at, self._held_back = self._buffer[self._at :] + more, 0, ""
+        if (end := first_value_too_many(self._buffer)) is not None:
+            if end <= held:
+                raise too_many_values()
+            self._buffer, self._held_back = self._buffer[:end], self._buffer[end:]
+        return True
 
     def _invalid(self, what: str, position: int) -> InvalidInputError:
         line = self._lines_before + self._buffer.count("\n", 0, position) + 1

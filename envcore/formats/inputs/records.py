@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import IO
 
 from envcore.core.contract.files import Problem
-from envcore.formats.inputs.archive_limits import require_workbook_within_limits
 from envcore.formats.inputs.json_records import read_json
 from envcore.formats.inputs.report import Record
 from envcore.formats.inputs.sources import MAX_DOCUMENT_BYTES, WORKBOOKS, Source, as_text
 from envcore.formats.inputs.tables import Recognises, read_delimited, read_workbook
+from envcore.formats.inputs.workbook_limits import require_workbook_within_limits
 
 JSON = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOKS, *JSON)

@@ -9,7 +9,8 @@ from typing import IO
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from envcore.core.contract.files import Problem
-from envcore.core.errors import InvalidInputError
+from envcore.core.errors import InvalidInputError, TooLargeError
+from envcore.formats.inputs.lines import lines_within
 from envcore.formats.inputs.report import Record, garbled
 from envcore.formats.inputs.sources import MEGABYTE, is_garbled
 
@@ -20,13 +21,40 @@ _Row = tuple[str, list[str]]
 _SEPARATORS = ",\t;|"
 _HEADER_WITHIN = 50
 
-csv.field_size_limit(10 * MEGABYTE)
+MAX_ROW_BYTES = 20 * MEGABYTE
+MAX_CELL_BYTES = 10 * MEGABYTE
+# As in Excel.
+MAX_COLUMNS = 16_384
+
+csv.field_size_limit(MAX_CELL_BYTES)
+
+
+class _RowLines:
+    """Lines for `csv`, which would go on gathering one row for as long as the file lasts."""
+
+    def __init__(self, lines: Iterable[str | None]) -> None:
+        self._lines = iter(lines)
+        self.count = self.row_length = 0
+
+    def __iter__(self) -> "_RowLines":
+        return self
+
+    def __next__(self) -> str:
+        line = next(self._lines)
+        self.count, self.row_length = self.count + 1, self.row_length + len(line or "")
+        if line is None or self.row_length > MAX_ROW_BYTES:
+            raise TooLargeError(f"The row is over the limit of {MAX_ROW_BYTES // MEGABYTE} MB.")
+        return line
 
 
 def read_delimited(text: IO[str], recognises: Recognises) -> Iterator[Record | Problem]:
-    head = list(islice(text, _HEADER_WITHIN * 4))
+    lines, head, length = lines_within(text, MAX_ROW_BYTES), [], 0
+    for line in islice(lines, _HEADER_WITHIN * 4):
+        head.append(line)
+        if (length := length + len(line or "")) > MAX_ROW_BYTES:
+            break
     separator = max(_SEPARATORS, key=lambda candidate: _fit(head, candidate, recognises))
-    yield from _records(_delimited_rows(chain(head, text), separator), recognises)
+    yield from _records(_delimited_rows(chain(head, lines), separator), recognises)
 
 
 def read_workbook(stream: IO[bytes], recognises: Recognises) -> Iterator[Record | Problem]:
@@ -73,22 +101,35 @@ def cell_text(cell: object) -> str:
     return "" if cell is None or cell != cell else str(cell)
 
 
-def _delimited_rows(lines: Iterable[str], separator: str) -> Iterator[_Row | Problem]:
+def _delimited_rows(given: Iterable[str | None], separator: str) -> Iterator[_Row | Problem]:
+    lines = _RowLines(given)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
-        first = reader.line_num + 1
+        first, lines.row_length = lines.count + 1, 0
         try:
             cells = next(reader)
         except StopIteration:
             return
         except csv.Error as error:
             reason = "A quotation mark is misplaced or never closed."
-            yield Problem(f"lines {first} to {reader.line_num}", reason, str(error), failure=True)
+            if "field limit" in str(error):
+                limit = MAX_CELL_BYTES // MEGABYTE
+                reason = f"A cell is over the limit of {limit} MB, or its quotes are never closed."
+            yield Problem(f"lines {first} to {lines.count}", reason, str(error), failure=True)
+            continue
+        except TooLargeError as error:
+            yield Problem(f"line {first}", str(error), failure=True)
+            continue
+        if len(cells) > MAX_COLUMNS:
+            reason = f"The row is over the limit of {MAX_COLUMNS:,} columns."
+            yield Problem(f"line {first}", reason, failure=True)
             continue
         yield garbled(f"line {first}") if is_garbled("".join(cells)) else (f"line {first}", cells)
 
 
-def _fit(head: Sequence[str], separator: str, recognises: Recognises) -> tuple[int, bool, int]:
+def _fit(
+    head: Sequence[str | None], separator: str, recognises: Recognises
+) -> tuple[int, bool, int]:
     """How well a separator explains the first lines: names found, rows that fit, columns."""
     rows = [row for row in _delimited_rows(head, separator) if not isinstance(row, Problem)]
     if not rows:

@@ -70,11 +70,14 @@ def _add_agents(talk: Conversation, step: Json, results: list[Json]) -> None:
         }
         for c in calls
     ]
-    turns, ids = talk.add(said), [call.get("tool_call_id") for call in calls]
+    turns, positions = talk.add(said), dict[str, int]()
+    for position, call in enumerate(calls):
+        positions.setdefault(repr(call.get("tool_call_id")), position)
     contents: dict[int, Content] = {}
     for result in results:
-        source = result.get("source_call_id")
-        position = min(ids.index(source) if source in ids else len(turns), len(turns) - 1)
+        position = min(
+            positions.get(repr(result.get("source_call_id")), len(turns)), len(turns) - 1
+        )
         contents.setdefault(position, Content()).add(result.get("content"))
     for position, content in contents.items():
         seen = {"result": decoded(content.text)} | others_in({"attachments": content.attachments})

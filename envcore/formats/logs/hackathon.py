@@ -7,12 +7,15 @@ from collections.abc import Iterable, Iterator
 from envcore.core.contract.files import Problem
 from envcore.core.data import Json, storable
 from envcore.core.episode import Episode
-from envcore.core.errors import InvalidInputError
+from envcore.core.errors import InvalidInputError, TooLargeError
 from envcore.core.rewards.given import number
 from envcore.core.tools import tool_call
+from envcore.formats.inputs.json_limits import ItemSize
+from envcore.formats.inputs.lines import long_line
 from envcore.formats.inputs.report import Record, garbled
-from envcore.formats.inputs.sources import is_garbled
+from envcore.formats.inputs.sources import MAX_DOCUMENT_BYTES, is_garbled
 from envcore.formats.logs.common.fields import decoded
+from envcore.formats.logs.common.limits import require_few_steps
 from envcore.formats.logs.common.recording import Recording, Turn
 from envcore.runtime.player_names import model_in
 
@@ -57,30 +60,44 @@ def is_tagged(line: str) -> bool:
     return bool(_TAG.search(line))
 
 
-def episodes_in(lines: Iterable[str]) -> Iterator[Record | Problem]:
-    """Each whole episode's tagged lines. Banners and other output are passed over."""
+def episodes_in(lines: Iterable[str | None]) -> Iterator[Record | Problem]:
+    """Each whole episode's tagged lines. Banners and other output are passed over.
+
+    None stands for a line that is too long to read.
+    """
     held: list[str] = []
+    size = ItemSize()
     began = last = 0
     problem: Problem | None = None
     for count, line in enumerate(lines, start=1):
+        if line is None:
+            last, problem = count, problem or long_line(count, MAX_DOCUMENT_BYTES)
+            continue
         if not (tag := _TAG.search(line)):
             last = count if line.strip() else last
             continue
         if tag[1] == "START":
-            yield from [_unended(began, last)] if held else []
-            held, began, problem = [], count, None
+            yield from [problem or _unended(began, last)] if held or problem else []
+            held, size, began, problem = [], ItemSize(), count, None
         last, fields = count, line[tag.end() :].strip()
-        if is_garbled(fields):
-            problem = problem or garbled(f"line {count}")
-        elif not began:
-            problem = problem or Problem(f"line {count}", "No [START] line comes before it.")
-        elif not _is_whole(tag[1], fields, ends_line=line.endswith("\n"), steps=len(held) - 1):
-            problem = problem or Problem(f"line {count}", "The line is cut off or malformed.")
-        held.append(storable(fields))
+        if not problem:
+            try:
+                size.add(fields)
+                require_few_steps(len(held) - (tag[1] == "END"))
+            except TooLargeError as error:
+                problem = Problem(f"line {began}", str(error))
+        if not problem:
+            if is_garbled(fields):
+                problem = garbled(f"line {count}")
+            elif not began:
+                problem = Problem(f"line {count}", "No [START] line comes before it.")
+            elif not _is_whole(tag[1], fields, ends_line=line.endswith("\n"), steps=len(held) - 1):
+                problem = Problem(f"line {count}", "The line is cut off or malformed.")
+            held.append(storable(fields))
         if tag[1] == "END":
             yield problem or Record(f"line {began}", {LINES: held})
             held, began, problem = [], 0, None
-    if held:
+    if held or problem:
         yield problem or _unended(began, last)
 
 

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from statistics import fmean
 from typing import IO, Any
 
 from envcore.core.contract.files import Problem
-from envcore.core.data import Json, object_or_empty, parse_json
+from envcore.core.data import Json, object_or_empty
 from envcore.core.errors import InvalidInputError
 from envcore.core.rewards.given import number, reward_number
 from envcore.formats.inputs.archive_limits import (
@@ -15,9 +16,10 @@ from envcore.formats.inputs.archive_limits import (
     UnpackLimit,
     telling_damage_from_limits,
 )
+from envcore.formats.inputs.json_limits import ItemSize, parse_item, too_long
 from envcore.formats.inputs.json_records import Wrapper
 from envcore.formats.inputs.report import Record
-from envcore.formats.inputs.sources import Source
+from envcore.formats.inputs.sources import MAX_DOCUMENT_BYTES, Source
 from envcore.formats.inputs.zip_members import ZipMembers
 from envcore.formats.logs.common.fields import (
     error_in,
@@ -49,9 +51,12 @@ def is_sample(fields: Json) -> bool:
 
 def archived_samples(source: Source, stream: IO[bytes]) -> Iterator[Record | Problem]:
     def read(name: str) -> Json:
+        if members.infos[name].file_size > MAX_DOCUMENT_BYTES:
+            raise too_long()
         try:
             with telling_damage_from_limits():
-                return object_or_empty(parse_json(members.read(members.infos[name])))
+                text = members.read(members.infos[name]).decode("utf-8-sig", "surrogatepass")
+                return object_or_empty(parse_item(text))
         except DamagedError as error:
             raise InvalidInputError(f"This part of the archive is damaged: {error}") from None
 
@@ -83,17 +88,17 @@ def read_sample(fields: Json, header: Json) -> Recording:
         at=moment(fields.get("started_at") or about.get("created")),
         error=error_in(fields.get("error")),
     )
-    attachments = object_in(fields, "attachments")
+    attached = partial(_attached, attachments=object_in(fields, "attachments"), size=ItemSize())
     messages = objects_in(fields, "messages") or _input_of(fields)
     calls = [event for event in events if event.get("event") == "model"]
-    turns = _converse(recording, _attached(messages, attachments), calls)
+    turns = _converse(recording, attached(messages), calls)
     if turns < sum(not call.get("error") for call in calls):
         recording.warn(
             "Model calls outside the conversation, as a grader's or a subagent's, are not kept."
         )
-    recording.tools = _attached(calls[0].get("tools"), attachments) if calls else None
+    recording.tools = attached(calls[0].get("tools")) if calls else None
     recording.facts["events_not_kept"] = dict(Counter(written(e.get("event")) for e in events))
-    _score(recording, _attached(object_in(fields, "scores"), attachments))
+    _score(recording, attached(object_in(fields, "scores")))
     return recording
 
 
@@ -187,10 +192,13 @@ def _as_number(value: object) -> float | None:
     return reward_number(value)
 
 
-def _attached(value: Any, attachments: Json) -> Any:
+def _attached(value: Any, attachments: Json, size: ItemSize) -> Any:
     """Long text and images are stored once, and referred to."""
     if isinstance(value, str) and value.startswith(_ATTACHMENT):
-        return attachments.get(value.removeprefix(_ATTACHMENT), value)
+        size.add(found := attachments.get(value.removeprefix(_ATTACHMENT), value))
+        return found
     if isinstance(value, dict):
-        return {name: _attached(part, attachments) for name, part in value.items()}
-    return [_attached(part, attachments) for part in value] if isinstance(value, list) else value
+        return {name: _attached(part, attachments, size) for name, part in value.items()}
+    return (
+        [_attached(part, attachments, size) for part in value] if isinstance(value, list) else value
+    )

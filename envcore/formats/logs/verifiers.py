@@ -1,12 +1,13 @@
 """What verifiers saves: results.jsonl, with a rollout a row, and the later traces.jsonl."""
 
-from contextlib import suppress
 from pathlib import Path
 
-from envcore.core.data import Json, object_or_empty, parse_json
-from envcore.core.errors import InvalidInputError
+from envcore.core.data import Json, object_or_empty
+from envcore.core.errors import InvalidInputError, TooLargeError
 from envcore.core.rewards.given import number
+from envcore.formats.inputs.json_limits import parse_item
 from envcore.formats.inputs.json_records import Wrapper
+from envcore.formats.inputs.sources import MAX_DOCUMENT_BYTES, source_at
 from envcore.formats.logs.common import rollouts
 from envcore.formats.logs.common.fields import (
     decoded,
@@ -35,9 +36,12 @@ def with_descriptions(paths: list[Path]) -> list[Path]:
 
 
 def _describes_a_run(path: Path) -> bool:
-    with suppress(OSError, InvalidInputError):
-        return is_description(object_or_empty(parse_json(path.read_bytes())))
-    return False
+    """One that is too large to tell counts, so that the import reports it."""
+    try:
+        source_at(path).require_at_most(MAX_DOCUMENT_BYTES)
+        return is_description(object_or_empty(parse_item(path.read_text("utf-8-sig", "replace"))))
+    except (OSError, InvalidInputError) as error:
+        return isinstance(error, TooLargeError)
 
 
 def is_rollout(fields: Json) -> bool:

@@ -7,10 +7,14 @@ from inscriptis import get_text
 
 from envcore.core.contract.files import Problem
 from envcore.core.data import Json, content_hash
-from envcore.core.errors import InvalidInputError
+from envcore.core.errors import InvalidInputError, TooLargeError
 from envcore.formats.inputs.sources import MEGABYTE, is_garbled
 
 MAX_MESSAGE_BYTES = 100 * MEGABYTE
+# The parsers take far more room for each header, part or tag than the file does.
+MAX_HEADER_BYTES = MEGABYTE
+MAX_LINES = 2_000_000
+MAX_TAGS = 200_000
 HEADER_LINE = re.compile(rb"[A-Za-z][\w.-]*:")
 MAY_BE_GARBLED = "Some text is in an unknown or undeclared character set, and may be garbled."
 
@@ -25,6 +29,11 @@ _BARE_CR_IN_PARTS = re.compile(rb"\r--.{1,72}\r[Cc]ontent-")
 def read_message(raw: bytes, where: str) -> tuple[Json, list[Problem]]:
     """An email's fields, and warnings about them. Attachments are named and never decoded."""
     raw = with_line_feeds(raw.removeprefix(b"\xef\xbb\xbf").lstrip())
+    head = _END_OF_HEADERS.split(raw[: MAX_HEADER_BYTES + 3], maxsplit=1)[0]
+    if len(head) > MAX_HEADER_BYTES:
+        raise TooLargeError(f"Its headers are over the limit of {MAX_HEADER_BYTES // MEGABYTE} MB.")
+    if raw.count(b"\n") > MAX_LINES:
+        raise TooLargeError(f"It is over the limit of {MAX_LINES:,} lines.")
     try:
         mail = parse_email(raw, mode="lazy")
     except ParseError as error:
@@ -35,7 +44,7 @@ def read_message(raw: bytes, where: str) -> tuple[Json, list[Problem]]:
 
     text = "\n\n".join(part.strip() for part in mail.text_plain).strip()
     if not text:
-        text = "\n\n".join(visible_text(part) for part in mail.text_html)
+        text = visible_text(*mail.text_html)
     fields = {
         "subject": mail.subject,
         "sender": mail.from_.address if mail.from_ else "",
@@ -47,7 +56,7 @@ def read_message(raw: bytes, where: str) -> tuple[Json, list[Problem]]:
     fields["email_id"] = derived_id([fields, headers.get("message-id"), mail.date])
 
     warnings = []
-    shown = b"".join(_SHOWN_HEADERS.findall(_END_OF_HEADERS.split(raw, maxsplit=1)[0]))
+    shown = b"".join(_SHOWN_HEADERS.findall(head))
     undeclared = is_garbled(shown.decode(errors="surrogateescape"))
     if undeclared or any(warning.kind == "charset-fallback" for warning in mail.warnings):
         warnings.append(Problem(where, MAY_BE_GARBLED))
@@ -68,6 +77,12 @@ def derived_id(content: object) -> str:
     return f"em_{content_hash(content)[:12]}"
 
 
-def visible_text(html: str) -> str:
+def visible_text(*pages: str) -> str:
+    if sum(html.count("<") or 1 for html in pages) > MAX_TAGS:
+        raise TooLargeError(f"Its HTML is over the limit of {MAX_TAGS:,} tags.")
+    return "\n\n".join(map(_text_of, pages))
+
+
+def _text_of(html: str) -> str:
     lines = (line.strip() for line in get_text(html).splitlines())
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()

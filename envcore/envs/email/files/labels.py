@@ -17,7 +17,7 @@ from envcore.envs.email.files.rows import chosen_label, text_of
 from envcore.envs.email.models import BUILT_IN_LABELS
 from envcore.formats.inputs.records import read_records
 from envcore.formats.inputs.report import Record, Report
-from envcore.formats.inputs.sources import Source
+from envcore.formats.inputs.sources import MAX_DOCUMENT_BYTES, Source
 from envcore.formats.inputs.tables import cell_text
 from envcore.store.annotation import label_log
 from envcore.store.annotation.items import Entry, Giver
@@ -44,6 +44,8 @@ def import_labels(
     spellings: dict[str, str] = {}
     for source in sources:
         try:
+            # Every row is held until the end, as a later one may revise it.
+            source.require_at_most(MAX_DOCUMENT_BYTES)
             with source.open() as stream:
                 for row in rows.read(source, stream, encoding):
                     if isinstance(row, Problem):

@@ -33,10 +33,15 @@ def split_mbox(stream: IO[bytes]) -> Iterator[bytes | None]:
 
 
 def _lines(stream: IO[bytes]) -> Iterator[bytes]:
-    """With their ends, which may be LF, CRLF or CR."""
+    """With their ends, which may be LF, CRLF or CR. Those far from a separator stay together."""
     rest = b""
     while chunk := stream.read(_CHUNK_BYTES):
-        lines = _split(rest + chunk)
+        text = rest + chunk
+        if b"From " not in text and (end := max(text.rfind(b"\n"), text.rfind(b"\r")) + 1):
+            yield text[:end]
+            rest = text[end:]
+            continue
+        lines = _split(text)
         # The last line may go on in the next chunk, and so may the end of the one before.
         yield from lines[:-2]
         rest = b"".join(lines[-2:])

@@ -90,12 +90,13 @@ class MailReader:
                 yield record
                 continue
             if tuple(record.fields) != columns:
-                columns = tuple(record.fields)
+                is_first, columns = columns is None, tuple(record.fields)
                 matched = self._matcher.match(columns)
-                table.names |= dict.fromkeys(columns)
+                table.names |= (names := dict.fromkeys(columns))
                 table.matched = matched | table.matched
-                self.columns |= table.names
-                if missing := self._matcher.missing_picks(self.columns):
+                self.columns |= names
+                # The columns only grow in number, so picks that were found once stay found.
+                if is_first and (missing := self._matcher.missing_picks(self.columns)):
                     table.refusal = no_column(missing[0], self.columns)
                     raise InvalidInputError(table.refusal)
             table.note(record.fields, matched)

@@ -103,7 +103,7 @@ def id_in_split(derived: str, split: Split) -> str:
 
 def _to_email(raw: Json, where: str, columns: Mapping[str, str]) -> tuple[Email, list[Problem]]:
     """A label that is not one of ours is left out with a warning, and the email is kept."""
-    fields: Json = {name: " ".join(text_of(raw, name).split()) for name in _ONE_LINE}
+    fields: Json = {name: _one_line(raw, name) for name in _ONE_LINE}
     fields["rationale"] = fields["rationale"] or None
     fields["email_text"] = text_of(raw, "email_text").replace("\r\n", "\n").strip()
     if named := _NAMED_ADDRESS.match(fields["sender"]):
@@ -135,6 +135,12 @@ def _to_email(raw: Json, where: str, columns: Mapping[str, str]) -> tuple[Email,
                 reason += f" {keeping(columns[name])}"
             warnings.append(Problem(where, reason, quoted(raw[name])))
     return validated(Email, fields), warnings
+
+
+def _one_line(raw: Json, name: str) -> str:
+    if len(text := text_of(raw, name)) > MAX_TEXT_LENGTH:
+        raise TooLargeError(f"Its {name} is over the limit of {MAX_TEXT_LENGTH:,} characters.")
+    return " ".join(text.split())
 
 
 def chosen_label(raw: Json, name: str) -> str | None:

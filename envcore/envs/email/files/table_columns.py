@@ -72,7 +72,7 @@ class TableColumns:
     def warnings(self) -> Iterator[Problem]:
         if not self.holds_mail:
             return
-        like_labels = self.like_labels()
+        like_labels = dict.fromkeys(self.like_labels())
         for column in like_labels:
             yield Problem(
                 "", f"The column {column!r} looks like labels, and was left out. {keeping(column)}"

@@ -6,9 +6,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from envcore.core.data import Json, object_or_empty, parse_json, plain
+from envcore.core.data import Json, object_or_empty, plain
 from envcore.core.errors import InvalidInputError
 from envcore.core.rewards.given import number
+from envcore.formats.inputs.json_limits import parse_item
 
 _TOKEN_NAMES = {"prompt_tokens": "input_tokens", "completion_tokens": "output_tokens"}
 
@@ -33,7 +34,7 @@ def decoded(value: Any) -> Any:
     found = value
     with suppress(InvalidInputError):
         while isinstance(found, str) and found.lstrip()[:1] in ("{", "[", '"'):
-            found = plain(parse_json(found))
+            found = plain(parse_item(found))
     return found if isinstance(found, dict | list) else value
 
 

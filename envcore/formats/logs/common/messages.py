@@ -1,5 +1,6 @@
 """Chat messages as steps. Each tool call is one, and so is each reply without a call."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from envcore.core import conversation
@@ -14,6 +15,8 @@ from envcore.formats.logs.common.fields import (
     others_in,
     usage_of,
 )
+from envcore.formats.logs.common.limits import require_few_steps
+from envcore.formats.logs.common.open_calls import Call, OpenCalls
 from envcore.formats.logs.common.recording import Recording, Turn
 
 UNKNOWN_CONTENT = "Content of an unknown kind is kept as it came. Replay shows it with its message."
@@ -31,10 +34,11 @@ _READ = (
 class Conversation:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        self._waiting: list[tuple[object, Turn]] = []
+        self._waiting = OpenCalls()
         """The calls of the agent's last message that have no result yet."""
-        self._overdue: list[tuple[object, Turn]] = []
-        self._answered_early: list[object] = []
+        self._overdue = OpenCalls()
+        self._answered_early = Counter[str]()
+        self._messages = 0
 
     def add_all(self, messages: Iterable[Json], *, is_prompt: bool = False) -> None:
         for said in messages:
@@ -42,6 +46,8 @@ class Conversation:
 
     def add(self, said: Json, *, is_prompt: bool = False) -> list[Turn]:
         """Returns the steps that it makes. In a prompt, a reply is an example, and no step."""
+        self._messages += 1
+        require_few_steps(self._messages)
         role = str(said.get("role") or "").strip().lower()
         if role in _TOOL and not _holds_results(said):
             error = said.get("error") is True or error_in(said.get("error"))
@@ -60,15 +66,12 @@ class Conversation:
         return turns
 
     def is_waiting_for(self, call_id: object, name: object) -> bool:
-        return any(
-            turn.action["tool_name"] == name if call_id is None else call_id == known
-            for known, turn in (*self._waiting, *self._overdue)
-        )
+        return self._waiting.has(call_id, name) or self._overdue.has(call_id, name)
 
     def answer(self, result: Result, *, may_repeat: bool = False) -> None:
         """With `may_repeat`, a message that gives the same call's result later is passed over."""
-        if result.call_id in self._answered_early and not may_repeat:
-            self._answered_early.remove(result.call_id)
+        if self._answered_early[repr(result.call_id)] and not may_repeat:
+            self._answered_early[repr(result.call_id)] -= 1
             return
         # A tool may answer with any JSON, of which only typed parts are content.
         given = result.content
@@ -85,7 +88,7 @@ class Conversation:
             )
             return
         if may_repeat:
-            self._answered_early.append(call[0])
+            self._answered_early[repr(call[0])] += 1
         turn = call[1]
         turn.observation["result"] = value
         if content and content.attachments:
@@ -93,13 +96,12 @@ class Conversation:
         if result.error:
             turn.error = error_in(value if result.error is True else result.error) or "It failed."
 
-    def _take(self, call_id: object) -> tuple[object, Turn] | None:
+    def _take(self, call_id: object) -> Call | None:
         """Some writers give every call one id, and some give none."""
-        for calls in (self._waiting, self._overdue):
-            for position, (known, _) in enumerate(calls):
-                if call_id is not None and known == call_id:
-                    return calls.pop(position)
-        return self._waiting.pop(0) if self._waiting else None
+        if call_id is None:
+            return self._waiting.take_first()
+        call = self._waiting.take(call_id) or self._overdue.take(call_id)
+        return call or self._waiting.take_first()
 
     def _content_of(self, said: Json) -> Content:
         if "role" not in said and "type" in said:
@@ -118,9 +120,10 @@ class Conversation:
         return self._counted(content)
 
     def _steps(self, said: Json, content: Content) -> list[Turn]:
-        self._overdue += [call for call in self._waiting if call[0] is not None]
-        self._waiting = [(call.id, Turn(call.action)) for call in content.calls]
-        turns = [turn for _, turn in self._waiting] or [Turn(conversation.reply(content.text))]
+        require_few_steps(len(self._recording.turns) + len(content.calls))
+        self._overdue.extend(c for c in self._waiting.in_order.values() if c[0] is not None)
+        self._waiting = OpenCalls(calls := [(call.id, Turn(call.action)) for call in content.calls])
+        turns = [turn for _, turn in calls] or [Turn(conversation.reply(content.text))]
         first, beside = turns[0], content.text if content.calls else ""
         first.reasoning = "\n\n".join(filter(None, (*content.thoughts, beside)))
         first.usage = usage_of(object_in(said, "usage"))

@@ -5,21 +5,21 @@ from collections.abc import Iterator, Sequence
 from typing import IO
 
 from envcore.core.contract.files import Problem
-from envcore.core.data import nearest_json, plain
 from envcore.core.errors import InvalidInputError
-from envcore.formats.inputs.archive_limits import UnpackLimit
 from envcore.formats.inputs.archives import is_inspect_archive
+from envcore.formats.inputs.json_limits import ItemSize
 from envcore.formats.inputs.json_records import read_json
+from envcore.formats.inputs.lines import lines_within
 from envcore.formats.inputs.records import JSON
 from envcore.formats.inputs.report import Record
-from envcore.formats.inputs.sources import Source, as_text
+from envcore.formats.inputs.sources import MAX_DOCUMENT_BYTES, MEGABYTE, Source, as_text
 from envcore.formats.inputs.tables import read_delimited
 from envcore.formats.logs import hackathon, inspect_log, opentelemetry, tau2, verifiers
+from envcore.formats.logs.common.limits import require_few_steps
 from envcore.formats.logs.importing.known import UNKNOWN
 
 _WRAPPERS = (tau2.WRAPPER, inspect_log.WRAPPER, opentelemetry.WRAPPER, *verifiers.WRAPPERS)
 _COLUMNS = ("step", "prompt", "completion", "advantage", "reward", "messages", "conversations")
-_ROWS_AT_ONCE = 200
 _TEXT_COLUMNS = ("prompt", "completion", "answer", "solution")
 _DECIMAL_COMMA = re.compile(r"\s*-?\d+,\d+\s*")
 _MAY_BE_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
@@ -34,7 +34,9 @@ def records_in(
     if is_inspect_archive(source, start):
         yield from inspect_log.archived_samples(source, stream)
     elif start.startswith(b"PAR1"):
-        yield from _parquet_rows(source, stream)
+        from envcore.formats.logs.importing.parquet_rows import parquet_rows
+
+        yield from parquet_rows(source, stream)
     else:
         with as_text(stream, encoding) as text:
             yield from _gathered(_in_text(source, text))
@@ -47,10 +49,10 @@ def _in_text(source: Source, text: IO[str]) -> Iterator[Record | Problem]:
     text.seek(0)
     if start.startswith("{") or start in ("[{", "[]", "["):
         return read_json(source, text, _WRAPPERS)
-    is_hackathons = any(map(hackathon.is_tagged, text))
+    is_hackathons = any(map(hackathon.is_tagged, iter(lambda: text.readline(MEGABYTE), "")))
     text.seek(0)
     if is_hackathons:
-        return hackathon.episodes_in(text)
+        return hackathon.episodes_in(lines_within(text, MAX_DOCUMENT_BYTES))
     if source.suffix in JSON:
         return read_json(source, text, _WRAPPERS)
     if source.suffix in (".csv", ".tsv"):
@@ -74,11 +76,13 @@ def _as_logged(row: Record | Problem) -> Record | Problem:
 
 def _gathered(records: Iterator[Record | Problem]) -> Iterator[Record | Problem]:
     """A file may be one conversation's messages, or a table as Weights & Biases saves it."""
-    messages = []
+    messages, size = [], ItemSize()
     for record in records:
         fields = record.fields if isinstance(record, Record) else {}
         if "role" in fields and fields.keys() & {"content", "tool_calls", "parts"}:
             messages.append(fields)
+            size.add(fields)
+            require_few_steps(len(messages))
         elif isinstance(columns := fields.get("columns"), list) and isinstance(
             fields.get("data"), list
         ):
@@ -95,23 +99,3 @@ def _rows(columns: Sequence[object], rows: Sequence[object]) -> Iterator[Record 
             yield Record(f"row {number}", dict(zip(map(str, columns), cells, strict=True)))
         else:
             yield Problem(f"row {number}", "The row does not fit the table's columns.")
-
-
-def _parquet_rows(source: Source, stream: IO[bytes]) -> Iterator[Record]:
-    import pyarrow as pa
-    from pyarrow import parquet
-
-    try:
-        file, limit, number = parquet.ParquetFile(stream), UnpackLimit(source), 0
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        UnpackLimit(source).spend(sum(group.total_byte_size for group in groups))
-        for batch in file.iter_batches(_ROWS_AT_ONCE):
-            # A value that is repeated is stored once, and so is not in the declared size.
-            limit.spend(batch.nbytes)
-            for row in batch.to_pylist():
-                number += 1
-                yield Record(f"row {number}", plain(row, convert=nearest_json))
-    except (pa.ArrowException, OSError) as error:
-        raise InvalidInputError(
-            f"It is damaged or cut off, and no Parquet table: {error}"
-        ) from None

@@ -9,12 +9,14 @@ from typing import IO
 
 from envcore.core.contract.files import Problem
 from envcore.core.data import Json, content_hash
-from envcore.core.errors import InvalidInputError, NotFoundError
+from envcore.core.errors import InvalidInputError, NotFoundError, TooLargeError
 from envcore.formats.inputs.archives import unpacked
+from envcore.formats.inputs.json_limits import ItemSize
 from envcore.formats.inputs.report import Record, Report
 from envcore.formats.inputs.sources import Source
 from envcore.formats.inputs.spool import Spool
 from envcore.formats.logs import episode_file, opentelemetry, trl
+from envcore.formats.logs.common.limits import require_few_steps
 from envcore.formats.logs.common.recording import Recording
 from envcore.formats.logs.importing.files import records_in
 from envcore.formats.logs.importing.imported_run import Entry, ImportedRun
@@ -75,7 +77,7 @@ class LogReading:
         for trace, places in traces.items():
             together.setdefault(conversations.get(trace, trace), []).extend(places)
         for name, places in together.items():
-            self._read_spans(source, f"trace {name}", list(map(self._spool.get, places)))
+            self._read_spans(source, f"trace {name}", places)
 
     def _read_record(self, source: Source, record: Record) -> None:
         folder = PurePath(source.name).parent
@@ -94,8 +96,13 @@ class LogReading:
             )
             self._keep(source, record.where, record.fields, recording, is_whole_file=is_whole_file)
 
-    def _read_spans(self, source: Source, where: str, spans: list[Json]) -> None:
+    def _read_spans(self, source: Source, where: str, places: list[int]) -> None:
         with self._skipping(source.name, source, where):
+            require_few_steps(len(places))
+            spans, size = [], ItemSize()
+            for span in map(self._spool.get, places):
+                size.add(span)
+                spans.append(span)
             if recording := opentelemetry.read_spans(spans):
                 self._keep(source, where, spans, recording, is_whole_file=False)
             else:
@@ -105,6 +112,7 @@ class LogReading:
         self, source: Source, where: str, raw: object, recording: Recording, *, is_whole_file: bool
     ) -> None:
         """A file is a run. A folder is, where a file holds one episode or one training step."""
+        require_few_steps(len(recording.turns))
         path = PurePath(source.name)
         if trl.FILE_NAME.fullmatch(path.stem):
             path = path.parent if path.parent.name else PurePath("completions")
@@ -128,4 +136,5 @@ class LogReading:
         except (InvalidInputError, NotFoundError, OSError, UnicodeError) as error:
             # A folder of logs may hold a README, or a tool's settings.
             is_foreign = source.in_folder and (where is None or str(error) == UNKNOWN)
+            is_foreign &= not isinstance(error, TooLargeError)
             self._report.skip(name, Problem(where or "", str(error), failure=not is_foreign))
