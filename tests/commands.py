@@ -10,7 +10,7 @@ from pathlib import Path
 from envcore.cli.main import main
 from tests.servers import PLAYTHROUGH
 
-_PRELOADED = (
+PRELOADED = (
     "tests.commands",
     "envcore.evaluation.runs.batch",
     "envcore.envs.calendar",
@@ -28,11 +28,11 @@ def run_forked(arguments, folder):
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return run_fresh(arguments, folder)
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(list(_PRELOADED))
+    context.set_forkserver_preload(list(PRELOADED))
     with tempfile.TemporaryDirectory() as outputs:
         paths = Path(outputs, "out"), Path(outputs, "err")
         process = context.Process(
-            target=_as_the_command, args=(arguments, folder, dict(os.environ), paths)
+            target=as_the_command, args=(arguments, folder, dict(os.environ), paths)
         )
         process.start()
         process.join()
@@ -41,7 +41,7 @@ def run_forked(arguments, folder):
         )
 
 
-def _as_the_command(arguments, folder, environment, paths):
+def as_the_command(arguments, folder, environment, paths):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)

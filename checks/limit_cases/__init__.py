@@ -1,0 +1,1 @@
+"""The inputs of `checks.input_limits`. Each case writes its files and gives its command."""

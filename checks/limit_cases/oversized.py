@@ -1,0 +1,144 @@
+"""Inputs past a limit: for each, words that its refusal must have, and how to make it."""
+
+import json
+import tarfile
+from pathlib import Path
+
+from checks.limit_cases.commands import (
+    label_file,
+    labels,
+    log,
+    mail,
+    server_added,
+    server_played,
+    tasks,
+)
+from checks.limit_cases.writing import (
+    MEGABYTE,
+    chat,
+    game,
+    gzipped,
+    http_server,
+    label_set,
+    message,
+    ods,
+    span,
+    task,
+    written,
+    xlsx,
+    zipped,
+)
+
+_ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
+_MBOX = "From a@example.com Mon Mar  1 09:00:00 2027\n" + message(1)
+_CHAT = '{"messages": [{"role": "user", "content": "'
+_STEP = f"[STEP] step=1 action={'go' * 500} reward=0.00 done=false error=null\n"
+_FAR_CELL = '<row><c r="A1"><v>1</v></c></row><row><c r="XFD1048576"><v>1</v></c></row>'
+_SAMPLE = {"id": 1, "epoch": 1, "input": "Go."}
+
+
+def _nested_zips():
+    content = message(1)
+    for _ in range(20):
+        content = zipped([("inner.zip", content)])
+    return mail(written("mail.zip", content))
+
+
+def _tar_with_a_long_name():
+    header = tarfile.TarInfo("name")
+    header.type, header.size = tarfile.GNUTYPE_LONGNAME, 450 * MEGABYTE
+    start = header.tobuf(tarfile.GNU_FORMAT).decode()
+    return mail(gzipped("mail.tar.gz", start, "a", 450, "\0" * 1024))
+
+
+def _maildir():
+    Path("box/cur").mkdir(parents=True)
+    with Path(written("box/cur/1", message(1))).open("ab") as file:
+        file.truncate(2000 * MEGABYTE)
+    return mail("box")
+
+
+def _html(body):
+    return mail(written("mail.eml", message(1, body, "text/html")))
+
+
+def _inspect(sample):
+    return log(written("log.eval", zipped([("samples/1.json", json.dumps(_SAMPLE | sample))])))
+
+
+def _parquet(text, rows):
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    column = pa.DictionaryArray.from_arrays([0] * rows, [text])
+    table = pa.table({"prompt": column, "completion": column})
+    parquet.write_table(table, "log.parquet", store_schema=False, dictionary_pagesize_limit=2**30)
+    return log("log.parquet")
+
+
+def _description():
+    with Path("metadata.json").open("wb") as file:
+        file.truncate(2000 * MEGABYTE)
+    return log(gzipped("results.jsonl", _CHAT, "a", 150))
+
+
+# fmt: off
+OVERSIZED = {
+    "label set: 20 MB": ("2 MB", lambda: label_file(label_set(400_000))),
+    "label set: 30,000 values": ("1,000", lambda: label_file(label_set(30_000))),
+    "label set: 13 fields": ("12 fields", lambda: label_file(label_set(900, 13))),
+    "label set: a million words": ("300,000", lambda: label_file(f"fields: [{'a,' * 10**6}]")),
+    "label set: aliases": ("reference (*)", lambda: label_file(_ALIASES)),
+    "label set: nested a million deep": ("levels", lambda: label_file("[" * 10**6)),
+    "labelled mail: 200,000 values": ("1,000 values", lambda: [*mail(written("mail.csv", "text,kind\n" + "".join(f"Hi {n},k{n}\n" for n in range(200_000)))), "--label", "kind=kind"]),
+    "labels: a table of 200 MB": ("100 MB", lambda: labels(written("labels.csv", "email_id,annotator,priority\n" + "e0,ann,high\n" * 17_000_000))),
+    "mail: gzip of 20 GB": ("500 MB", lambda: mail(gzipped("mail.mbox.gz", _MBOX, "a", 20_000))),
+    "mail: zip of 600 MB": ("500 MB", lambda: mail(written("mail.zip", zipped((f"{n}.eml", message(n, "a" * MEGABYTE)) for n in range(600))))),
+    "mail: zip of 60,000 files": ("50,000", lambda: mail(written("mail.zip", zipped((f"{n}.eml", "") for n in range(60_000))))),
+    "mail: zips 20 deep": ("4 deep", _nested_zips),
+    "mail: tar with a name of 450 MB": ("1 MB", _tar_with_a_long_name),
+    "mail: Maildir message of 2 GB": ("100 MB", _maildir),
+    "mail: mbox with a line of 450 MB": ("100 MB", lambda: mail(gzipped("mail.mbox.gz", _MBOX, "a", 450))),
+    "mail: mbox with 450 million lines": ("100 MB", lambda: mail(gzipped("mail.mbox.gz", _MBOX, "\n", 450))),
+    "mail: text of 90 MB": ("200,000", lambda: mail(gzipped("mail.eml.gz", message(1), "a b ", 90))),
+    "mail: subject of 90 MB": ("1 MB", lambda: mail(gzipped("mail.eml.gz", "Subject: ", "ab ", 90, "\n\nHi"))),
+    "mail: 10 million headers": ("1 MB", lambda: mail(gzipped("mail.eml.gz", "Subject: a\n", "To: b\n", 60, "\nHi"))),
+    "mail: 10 million MIME parts": ("2,000,000 lines", lambda: mail(gzipped("mail.eml.gz", message(1, "", "multipart/mixed; boundary=b"), "--b\n\na\n", 70))),
+    "mail: HTML of 5 million tags": ("200,000 tags", lambda: _html("<p>a</p>" * 2_500_000)),
+    "mail: HTML with 50 MB of text": ("200,000 characters", lambda: _html(f"<p>{'ab ' * 300_000}</p>" * 55)),
+    "mail: HTML table padded to 2 GB": ("limit of", lambda: _html(f"<table><tr><td>{'a' * 100_000}<td>b{'<tr><td>a<td>b' * 20_000}</table>")),
+    "mail: CSV with a line of 450 MB": ("20 MB", lambda: mail(gzipped("mail.csv.gz", "id,text\n1,", "a", 450))),
+    "mail: CSV with 15 million columns": ("16,384", lambda: mail(gzipped("mail.csv.gz", "text", ",", 15, "\n"))),
+    "mail: XLSX with one far cell": ("20,000,000 cells", lambda: mail(written("mail.xlsx", xlsx(_FAR_CELL)))),
+    "mail: XLSX that repeats 3 GB of text": ("500 MB", lambda: mail(written("mail.xlsx", xlsx('<row><c t="s"><v>0</v></c></row>' * 100_000, ["a" * 30_000])))),
+    "mail: ODS that repeats a cell": ("20,000,000 cells", lambda: mail(written("mail.ods", ods("a", 90_000, 1000)))),
+    "task: 20 MB": ("2 MB", lambda: tasks(task(150_000))),
+    "task: 14,000 events": ("5000", lambda: tasks(task(14_000))),
+    "task: aliases": ("reference (*)", lambda: tasks(_ALIASES)),
+    "task: nested a million deep": ("levels", lambda: tasks('{"a":' * 300_000)),
+    "task: a billion repeats": ("5,000", lambda: tasks(task(1, rule="FREQ=DAILY;COUNT=1000000000"))),
+    "task: 50,000 calls": ("1,000", lambda: tasks(task(calls=50_000))),
+    "log: gzip of 20 GB": ("500 MB", lambda: log(gzipped("log.jsonl.gz", "", " ", 20_000))),
+    "log: JSON line of 450 MB": ("100 MB", lambda: log(gzipped("log.jsonl.gz", _CHAT, "a", 450))),
+    "log: JSON document of 450 MB": ("100 MB", lambda: log(gzipped("log.json.gz", _CHAT, "a", 450))),
+    "log: line of 30 million objects": ("5,000,000", lambda: log(gzipped("log.jsonl.gz", '{"messages": [', "{},", 90, "{}]}"))),
+    "log: document of 30 million objects": ("5,000,000", lambda: log(gzipped("log.json.gz", '{"messages": [', "{},", 90, "{}]}"))),
+    "log: nested a million deep": ("levels", lambda: log(written("log.json", '{"a":' * 10**6))),
+    "log: chat of 600,000 messages": ("100,000", lambda: log(written("log.json", json.dumps(chat(300_000))))),
+    "log: 450 MB of messages, one a line": ("100,000", lambda: log(gzipped("log.jsonl.gz", "", '{"role": "user", "content": "Hi"}\n', 450))),
+    "log: trace of 450 MB": ("100 MB", lambda: log(gzipped("log.jsonl.gz", "", span(1, note="a" * 10_000), 450))),
+    "log: text with a line of 450 MB": ("100 MB", lambda: log(gzipped("log.txt.gz", "[START] task=", "a", 450))),
+    "log: hackathon episode of 300 MB": ("100 MB", lambda: log(gzipped("log.txt.gz", "[START] task=a\n", _STEP, 300, "[END] success=true\n"))),
+    "log: Inspect sample of 400 MB": ("100 MB", lambda: _inspect({"input": "a" * 400 * MEGABYTE})),
+    "log: Inspect attachment used 5,000 times": ("100 MB", lambda: _inspect({"attachments": {"a": "a" * MEGABYTE}, "messages": [{"role": "assistant", "content": "attachment://a"}] * 5000})),
+    "log: Parquet that repeats 20 GB of text": ("500 MB", lambda: _parquet("a" * 10 * MEGABYTE, 1000)),
+    "log: metadata.json of 2 GB": ("100 MB", _description),
+    "plug-in: observation of 200 MB": ("16 MB", lambda: game("'a' * 200 * 2**20")),
+    "plug-in: a billion shared cells": ("16 MB", lambda: game("[[[0] * 1000] * 1000] * 1000")),
+    "plug-in: state that holds itself": ("levels", lambda: game("self.visible")),
+    "plug-in: endless findings": ("1,000 findings", lambda: game(step="while True: yield Finding(kind='moved', reason='')")),
+    "plug-in: 2,000 actions": ("1,000 actions", lambda: game(actions=2000)),
+    "server: schema of 100 MB": ("16 MB", lambda: server_added(http_server(schema={"title": "a" * 100 * MEGABYTE}))),
+    "server: observation of 100 MB": ("16 MB", lambda: server_played(http_server("a" * 100 * MEGABYTE))),
+}
+# fmt: on
