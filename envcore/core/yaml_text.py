@@ -16,6 +16,7 @@ MAX_VALUES = 300_000
 
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?")
+_IN_BRACKETS = " Put text that has : or , in quotes, and a space after a key's colon."
 
 
 class _Loader(Composer, yaml.CBaseLoader):
@@ -34,7 +35,7 @@ class _Loader(Composer, yaml.CBaseLoader):
                 problem_mark=cast(yaml.Mark, event.start_mark),
             )
         if self._depth > MAX_NESTING:
-            raise TooLargeError(f"It is nested too deeply: the limit is {MAX_NESTING} levels.")
+            raise _too_deep()
         if self._values == MAX_VALUES:
             raise TooLargeError(f"It is over the limit of {MAX_VALUES:,} keys and values.")
         self._values, self._depth = self._values + 1, self._depth + 1
@@ -52,8 +53,14 @@ class Document:
             self._root = yaml.compose(text, _Loader)
             self.value = self._built(self._root) if self._root else None
         except yaml.MarkedYAMLError as error:
+            # libyaml looks ahead, and so may meet its own limit before ours.
+            if "nesting depth" in (error.problem or ""):
+                raise _too_deep() from None
             line = f"Line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-            advice = " Put text that has ? : or , in quotes." * ("flow" in (error.context or ""))
+            in_brackets = "flow" in (error.context or "") or "unexpected ':'" in (
+                error.problem or ""
+            )
+            advice = _IN_BRACKETS * in_brackets
             raise InvalidInputError(
                 f"It is not valid YAML. {line}{error.problem}.{advice}"
             ) from None
@@ -85,6 +92,10 @@ class Document:
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
             built[key.value] = self._built(value)
         return built
+
+
+def _too_deep() -> TooLargeError:
+    return TooLargeError(f"It is nested too deeply: the limit is {MAX_NESTING} levels.")
 
 
 def _as_json(text: str) -> object:

@@ -133,7 +133,11 @@ def test_a_task_that_doing_nothing_passes_is_refused(outcome):
 
 def test_a_file_as_people_save_it_is_read_and_a_bad_one_does_not_stop_the_rest(store):
     typed = SMALL_TASK.replace("env: office", "env: Office\nsplit: Test").replace("\n", "\r\n")
-    files = {"a.yml": typed.encode("utf-8-sig"), "b.yaml": b"- 1\n", "c.yaml": b"#" * 2_000_001}
+    files = {
+        "a.yml": typed.encode("utf-8-sig"),
+        "b.yaml": b"- 1\n",
+        "c.yaml": b"#" * (2 * 2**20 + 1),
+    }
     report = import_tasks(store, [Source.of_bytes(*file) for file in files.items()], "ours")
     assert (report.added, len(report.skipped), bool(report.failed)) == (1, 2, True)
     office = registry.environment("office")

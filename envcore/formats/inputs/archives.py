@@ -68,10 +68,11 @@ def read_unpacked(
 def unpacked(source: Source, stream: IO[bytes], *, of_logs: bool = False) -> Iterator[_Found]:
     """With `of_logs`, a gzip that is cut off gives what it has, and an Inspect log stays whole."""
     # A dry run comes first, so that nothing is imported from an archive that is past a limit.
-    for _ in _Walk(source, verifies=False, of_logs=of_logs).files(_File("", source), stream):
+    dry_run = _Walk(source, of_logs=of_logs)
+    for _ in dry_run.files(_File("", source), stream):
         pass
     stream.seek(0)
-    yield from _Walk(source, verifies=True, of_logs=of_logs).files(_File("", source), stream)
+    yield from _Walk(source, of_logs=of_logs, dry_run=dry_run).files(_File("", source), stream)
 
 
 def is_inspect_archive(source: Source, start: bytes) -> bool:
@@ -101,10 +102,12 @@ class _GzipUpToTheCut(gzip.GzipFile):
 class _Walk:
     """Through one named file, whose archives all count towards the same limits."""
 
-    def __init__(self, source: Source, *, verifies: bool, of_logs: bool) -> None:
+    def __init__(self, source: Source, *, of_logs: bool, dry_run: "_Walk | None" = None) -> None:
         self._of_logs = of_logs
         self._limit = UnpackLimit(source)
-        self._verifies = verifies
+        self._verifies = dry_run is not None
+        self._outer_gzip: tuple[int, bool] | None = dry_run._outer_gzip if dry_run else None
+        """Its size and whether it is cut off, which take a whole pass to find."""
         self._is_named = not source.in_folder
 
     def files(self, file: _File, stream: IO[bytes]) -> Iterator[_Found]:
@@ -137,10 +140,16 @@ class _Walk:
             return cast(IO[bytes], unpacker(fileobj=packed, mode="rb"))
 
         unpacker = _GzipUpToTheCut if self._of_logs else gzip.GzipFile
-        with opener() as stream:
-            size = self._limit.measure(stream)
-            if getattr(stream, "is_cut_off", False):
-                yield self._lost(file, "The archive breaks off, so its end is missing.")
+        if self._outer_gzip and not file.depth:
+            size, is_cut_off = self._outer_gzip
+            self._limit.spend(size)
+        else:
+            with opener() as stream:
+                size, is_cut_off = self._limit.measure(stream), getattr(stream, "is_cut_off", False)
+            if not file.depth:
+                self._outer_gzip = size, is_cut_off
+        if is_cut_off:
+            yield self._lost(file, "The archive breaks off, so its end is missing.")
         name = file.source.name[: -len(".gz")] if file.source.suffix == ".gz" else file.source.name
         source = Source(name, size, opener, file.source.in_folder)
         yield from self._opened(_File(file.where, source, file.depth + 1))

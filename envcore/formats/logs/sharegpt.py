@@ -26,7 +26,7 @@ def read_sharegpt(fields: Json, header: Json) -> Recording:
         recording.task = recording.facts.pop("id", None)
     talk = Conversation(recording)
     for entry in (entry for key in _KEYS for entry in objects_in(fields, key)):
-        talk.add_all(_messages(entry) if "from" in entry else [entry])
+        talk.add_all(list(_messages(entry)) if "from" in entry else [entry])
     return recording
 
 

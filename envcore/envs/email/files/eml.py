@@ -3,18 +3,17 @@
 import re
 
 from fast_mail_parser import ParseError, parse_email
-from inscriptis import get_text
 
 from envcore.core.contract.files import Problem
 from envcore.core.data import Json, content_hash
 from envcore.core.errors import InvalidInputError, TooLargeError
+from envcore.envs.email.files.html_text import visible_text
 from envcore.formats.inputs.sources import MEGABYTE, is_garbled
 
 MAX_MESSAGE_BYTES = 100 * MEGABYTE
-# The parsers take far more room for each header, part or tag than the file does.
+# The parsers take far more room for each header or part than the file does.
 MAX_HEADER_BYTES = MEGABYTE
 MAX_LINES = 2_000_000
-MAX_TAGS = 200_000
 HEADER_LINE = re.compile(rb"[A-Za-z][\w.-]*:")
 MAY_BE_GARBLED = "Some text is in an unknown or undeclared character set, and may be garbled."
 
@@ -75,14 +74,3 @@ def with_line_feeds(raw: bytes) -> bytes:
 
 def derived_id(content: object) -> str:
     return f"em_{content_hash(content)[:12]}"
-
-
-def visible_text(*pages: str) -> str:
-    if sum(html.count("<") or 1 for html in pages) > MAX_TAGS:
-        raise TooLargeError(f"Its HTML is over the limit of {MAX_TAGS:,} tags.")
-    return "\n\n".join(map(_text_of, pages))
-
-
-def _text_of(html: str) -> str:
-    lines = (line.strip() for line in get_text(html).splitlines())
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()

@@ -13,6 +13,8 @@ from envcore.envs.email.files.eml import HEADER_LINE, MAX_MESSAGE_BYTES, with_li
 from envcore.formats.inputs.sources import MEGABYTE
 
 _CHUNK_BYTES = 64 * 1024
+# A byte-order mark and "From ", which the end of a chunk may cut.
+_SEPARATOR_START_BYTES = 8
 # CRLF that was written through a Windows text file is one line end, too.
 _LINE = re.compile(rb"[^\r\n]*+(?:\r{0,2}\n|\r)|[^\r\n]+")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
@@ -37,9 +39,9 @@ def _lines(stream: IO[bytes]) -> Iterator[bytes]:
     rest = b""
     while chunk := stream.read(_CHUNK_BYTES):
         text = rest + chunk
-        if b"From " not in text and (end := max(text.rfind(b"\n"), text.rfind(b"\r")) + 1):
-            yield text[:end]
-            rest = text[end:]
+        if len(chunk) == _CHUNK_BYTES and b"From " not in text:
+            yield text[:-_SEPARATOR_START_BYTES]
+            rest = text[-_SEPARATOR_START_BYTES:]
             continue
         lines = _split(text)
         # The last line may go on in the next chunk, and so may the end of the one before.

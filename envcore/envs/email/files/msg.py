@@ -13,7 +13,8 @@ from striprtf.striprtf import rtf_to_text
 from envcore.core.contract.files import Problem
 from envcore.core.data import Json, storable
 from envcore.core.errors import InvalidInputError
-from envcore.envs.email.files.eml import MAY_BE_GARBLED, derived_id, visible_text
+from envcore.envs.email.files.eml import MAY_BE_GARBLED, derived_id
+from envcore.envs.email.files.html_text import visible_text
 
 MSG_START = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 

@@ -14,6 +14,7 @@ from envcore.core.scenario import SPLITS, Split, normalised
 from envcore.envs.email.files.cells import with_message_read
 from envcore.envs.email.files.columns import ColumnMatcher
 from envcore.envs.email.files.eml import derived_id
+from envcore.envs.email.files.html_text import long_text
 from envcore.envs.email.files.own_labels import label_in
 from envcore.envs.email.files.table_columns import keeping
 from envcore.envs.email.models import (
@@ -118,7 +119,7 @@ def _to_email(raw: Json, where: str, columns: Mapping[str, str]) -> tuple[Email,
     if not (fields["email_text"] or fields["subject"] or fields.get("attachments")):
         raise InvalidInputError("It has no text.")
     if len(fields["email_text"]) + len(fields["subject"]) > MAX_TEXT_LENGTH:
-        raise TooLargeError(f"Its text is over the limit of {MAX_TEXT_LENGTH:,} characters.")
+        raise long_text()
     content = [fields["subject"], fields["sender"], fields["email_text"]]
     fields["email_id"] = text_of(raw, "email_id").strip() or derived_id(content)
 

@@ -1,7 +1,7 @@
 """Chat messages as steps. Each tool call is one, and so is each reply without a call."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from envcore.core import conversation
 from envcore.core.data import Json
@@ -40,7 +40,8 @@ class Conversation:
         self._answered_early = Counter[str]()
         self._messages = 0
 
-    def add_all(self, messages: Iterable[Json], *, is_prompt: bool = False) -> None:
+    def add_all(self, messages: Sequence[Json], *, is_prompt: bool = False) -> None:
+        require_few_steps(self._messages + len(messages))
         for said in messages:
             self.add(said, is_prompt=is_prompt)
 

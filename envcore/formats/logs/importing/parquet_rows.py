@@ -16,6 +16,7 @@ from envcore.formats.inputs.sources import Source
 
 _ROWS_AT_ONCE = 200
 _ROWS_MEASURED_AT_ONCE = 2000
+_BYTES = {"INT32": 4, "FLOAT": 4, "BYTE_ARRAY": 4, "INT64": 8, "DOUBLE": 8, "INT96": 12}
 
 
 def parquet_rows(source: Source, stream: IO[bytes]) -> Iterator[Record | Problem]:
@@ -41,6 +42,9 @@ def _require_within_limit(source: Source, stream: IO[bytes], metadata: Any) -> N
     """A value that is repeated is stored once, and so is not in the declared size."""
     groups = list(map(metadata.row_group, range(metadata.num_row_groups)))
     UnpackLimit(source).spend(sum(group.total_byte_size for group in groups))
+    chunks = (group.column(n) for group in groups for n in range(group.num_columns))
+    # A run of one number is stored as its length, and one row may be such a run.
+    UnpackLimit(source).spend(sum(c.num_values * _BYTES.get(c.physical_type, 1) for c in chunks))
     limit = UnpackLimit(source)
     for number, group in enumerate(groups):
         columns = map(group.column, range(group.num_columns))

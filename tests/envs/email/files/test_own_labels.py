@@ -48,7 +48,7 @@ def test_a_repeated_text_keeps_each_label_and_importing_again_adds_nothing(store
         ("text,urgency\nnew,Dire", None, None, "urgency is ordered, and has no place for 'Dire'"),
         ("text,Type\nnew,a", None, LABEL_FILE, "does not have 'a' .first in tickets.csv, line 2"),
         ("text\nnew", None, "fields: [", "labels.yaml: It is not valid YAML"),
-        ("text\nnew", None, "fields: [Where is it?]", "in quotes"),
+        ("text\nnew", None, "fields: [Note: see: this]", "in quotes"),
         ("text\nnew", None, "fields: {intent: [a]}", "has the field 'urgency'"),
         ("text,x\nnew,", {"team": "x"}, None, "'x' gives team no values"),
         (f"text,Type\nnew,{'a' * 121}", None, None, "1 to 120 characters"),
