@@ -158,7 +158,7 @@ def _payment(episode: Episode, findings: tuple[Finding, ...]) -> Json:
 def _as_judged(env: Environment, episode: Episode, step: Step, judged: Judged) -> Episode:
     paid = {"components": judged.components, "reward": judged.reward}
     step = step.model_copy(update={**paid, "metadata": judged.metadata})
-    longer = episode.model_copy(update={"steps": (*episode.steps, step)})
+    longer = episode.followed_by(step)
     if not step.done:
         return longer
     return ended(env, longer.model_copy(update={"result": judged.result}), "finished")
@@ -170,13 +170,15 @@ def with_step(env: Environment, episode: Episode, step: Step) -> Episode:
 
 
 def _with_priced(env: Environment, episode: Episode, step: Step) -> Episode:
-    longer = episode.model_copy(update={"steps": (*episode.steps, step)})
+    longer = episode.followed_by(step)
     if step.done:
         longer = ended(env, longer, "finished")
     if episode.rules.sparse:
         balance = sparse_balance(step.earned, longer.result.score, last=step.done)
         components = (*step.components, balance)
         step = step.model_copy(update={"components": components, "reward": total(components)})
+        if not step.done:
+            return episode.followed_by(step)
         longer = longer.model_copy(update={"steps": (*episode.steps, step)})
     return longer
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AwareDatetime, Field
 
@@ -212,6 +212,11 @@ class Header(Frozen):
         return next((int(s) for s in steps if s is not None and s % 1 == 0 <= s < 2**53), None)
 
 
+class _SoFar(NamedTuple):
+    reward: float | None
+    assisted: bool
+
+
 class Episode(Frozen):
     header: Header
     engine_version: int = Field(ge=0, lt=2**31)
@@ -246,18 +251,32 @@ class Episode(Frozen):
 
         A proposal that the player rejected is no help, unless they then played it themselves.
         """
-        return any(
-            by.actor not in (None, self.header.player)
-            or by.proposed_by is not None
-            or by.has_rejected(step.action)
-            for step in self.steps[self.header.fork_step or 0 :]
-            if (by := step.by) is not BY_PLAYER
-        )
+        return self._so_far.assisted
 
     @property
     def total_reward(self) -> float | None:
-        rewards = [step.reward for step in self.steps if step.reward is not None]
-        return rounded(sum(rewards)) if rewards else None
+        return None if (reward := self._so_far.reward) is None else rounded(reward)
+
+    def followed_by(self, step: Step) -> "Episode":
+        """Its totals are handed on, since the store asks for them at every step."""
+        longer = self.model_copy(update={"steps": (*self.steps, step)})
+        vars(longer)["_so_far"] = longer._counted_on(self._so_far, len(self.steps))
+        return longer
+
+    @cached_property
+    def _so_far(self) -> _SoFar:
+        return self._counted_on(_SoFar(None, False), 0)
+
+    def _counted_on(self, before: _SoFar, start: int) -> _SoFar:
+        rewards = [step.reward for step in self.steps[start:] if step.reward is not None]
+        assisted = before.assisted or any(
+            by.actor not in (None, self.header.player)
+            or by.proposed_by is not None
+            or by.has_rejected(step.action)
+            for step in self.steps[max(start, self.header.fork_step or 0) :]
+            if (by := step.by) is not BY_PLAYER
+        )
+        return _SoFar(sum(rewards, before.reward or 0) if rewards else before.reward, assisted)
 
     @property
     def tokens(self) -> int | None:
