@@ -22,6 +22,7 @@ MOST_SECONDS = 5
 MOST_GROWTH = 15
 # A smaller difference in peak memory is lost in the way that memory is allotted.
 LEAST_MEGABYTES = 4
+TRIES = 3
 # A run is noted before its first episode, and stays as the record of the failure.
 _NOT_INPUT = ("runs",)
 
@@ -33,28 +34,28 @@ def new_folder(empty_store):
         yield Path(name)
 
 
-def stored(folder):
+def stored(folder, but=()):
     """Closing the store also leaves all of it in one file, which can be copied."""
     with closing(sqlite3.connect(folder / "store.db")) as database:
         tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
         return {
             name: database.execute(f'SELECT * FROM "{name}"').fetchall()
             for (name,) in tables
-            if name not in _NOT_INPUT
+            if name not in (*_NOT_INPUT, *but)
         }
 
 
-def refusal(empty_store, words, make):
+def refusal(empty_store, words, make, may_change=()):
     """Its figures, and what is wrong."""
     with new_folder(empty_store) as folder:
-        command, before = make(), stored(folder)
+        command, before = make(), stored(folder, may_change)
         result = run(folder, *command)
         faults = {
             f"exit status {result.status}": result.status != 1,
             "a traceback": "Traceback" in result.said,
             f"no {words!r} in {result.said[-200:]!r}": words not in result.said,
             "slow": result.seconds > MOST_SECONDS,
-            "something was stored": stored(folder) != before,
+            "something was stored": stored(folder, may_change) != before,
         }
     return f"{result.seconds:5.1f} s {result.megabytes:5.0f} MB", faults
 
@@ -62,11 +63,11 @@ def refusal(empty_store, words, make):
 def growth(empty_store, usual, make):
     """The least input stands for start-up. Other work only adds time, so the best run counts."""
     costs = []
-    for size, tries in ((1, 3), (usual, 3), (10 * usual, 1)):
+    for size in (1, usual, 10 * usual):
         with new_folder(empty_store) as folder:
             command, results = make(size), []
             contents, before = stored(folder), (folder / "store.db").read_bytes()
-            for _ in range(tries):
+            for _ in range(TRIES):
                 (folder / "store.db").write_bytes(before)
                 results.append(result := run(folder, *command))
                 if result.status or stored(folder) == contents:

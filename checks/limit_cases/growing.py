@@ -54,6 +54,10 @@ def _sheet(count):
     return mail(written("mail.xlsx", xlsx(rows, ["text", *(f"Hi {n}" for n in range(count))])))
 
 
+def _html_table(count):
+    return mail(written("mail.eml", message(1, "<table>" + "<tr><td>a<td>b" * count, "text/html")))
+
+
 def _labelled_mail(count):
     rows = _each(count, lambda n: f"Where is order {n}?,kind {n % 77}\n")
     return [*mail(written("mail.csv", f"text,kind\n{rows}")), "--label", "kind=kind"]
@@ -132,6 +136,7 @@ GROWING = {
     "mail: Maildir messages": (1500, _maildir),
     "mail: zip messages": (1500, _zip),
     "mail: tar.gz messages": (1000, _tar),
+    "mail: rows of an HTML table": (1500, _html_table),
     "mail: XLSX rows": (2000, _sheet),
     "mail: JSON rows, each with a key of its own": (1500, _own_keys),
     "task: events and calendars": (500, lambda n: tasks(task(n, n))),

@@ -32,8 +32,10 @@ from checks.limit_cases.writing import (
 _ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
 _MBOX = "From a@example.com Mon Mar  1 09:00:00 2027\n" + message(1)
 _CHAT = '{"messages": [{"role": "user", "content": "'
-_STEP = f"[STEP] step=1 action={'go' * 500} reward=0.00 done=false error=null\n"
+_STEP = f"[STEP] step=1 action={'go' * 2000} reward=0.00 done=false error=null\n"
 _FAR_CELL = '<row><c r="A1"><v>1</v></c></row><row><c r="XFD1048576"><v>1</v></c></row>'
+# A game that fails in a step leaves an errored episode, which must have no steps.
+_ERRORED_EPISODE = ("documents", "episodes", "results", "extracts", "tally_lists")
 _SAMPLE = {"id": 1, "epoch": 1, "input": "Go."}
 
 
@@ -76,6 +78,15 @@ def _parquet(text, rows):
     return log("log.parquet")
 
 
+def _parquet_run():
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    numbers = pa.ListArray.from_arrays([0, 10**8], pa.nulls(10**8, pa.int64()))
+    parquet.write_table(pa.table({"prompt": ["Go."], "completion": numbers}), "log.parquet")
+    return log("log.parquet")
+
+
 def _description():
     with Path("metadata.json").open("wb") as file:
         file.truncate(2000 * MEGABYTE)
@@ -100,13 +111,18 @@ OVERSIZED = {
     "mail: Maildir message of 2 GB": ("100 MB", _maildir),
     "mail: mbox with a line of 450 MB": ("100 MB", lambda: mail(gzipped("mail.mbox.gz", _MBOX, "a", 450))),
     "mail: mbox with 450 million lines": ("100 MB", lambda: mail(gzipped("mail.mbox.gz", _MBOX, "\n", 450))),
+    "mail: mbox with 75 million From lines": ("100 MB", lambda: mail(gzipped("mail.mbox.gz", _MBOX, "From \n", 450))),
     "mail: text of 90 MB": ("200,000", lambda: mail(gzipped("mail.eml.gz", message(1), "a b ", 90))),
     "mail: subject of 90 MB": ("1 MB", lambda: mail(gzipped("mail.eml.gz", "Subject: ", "ab ", 90, "\n\nHi"))),
     "mail: 10 million headers": ("1 MB", lambda: mail(gzipped("mail.eml.gz", "Subject: a\n", "To: b\n", 60, "\nHi"))),
     "mail: 10 million MIME parts": ("2,000,000 lines", lambda: mail(gzipped("mail.eml.gz", message(1, "", "multipart/mixed; boundary=b"), "--b\n\na\n", 70))),
     "mail: HTML of 5 million tags": ("200,000 tags", lambda: _html("<p>a</p>" * 2_500_000)),
     "mail: HTML with 50 MB of text": ("200,000 characters", lambda: _html(f"<p>{'ab ' * 300_000}</p>" * 55)),
-    "mail: HTML table padded to 2 GB": ("limit of", lambda: _html(f"<table><tr><td>{'a' * 100_000}<td>b{'<tr><td>a<td>b' * 20_000}</table>")),
+    "mail: HTML table padded to 2 GB": ("25,000,000", lambda: _html(f"<table><tr><td>{'a' * 100_000}<td>b{'<tr><td>a<td>b' * 20_000}</table>")),
+    "mail: HTML with 5 GB of margins": ("25,000,000", lambda: _html('<p style="margin-top: 99999em">a</p>' * 50_000)),
+    "mail: HTML indented by 5 GB": ("25,000,000", lambda: _html('<pre style="padding-left: 99999em">' + "a\n" * 50_000)),
+    "mail: HTML paragraph of 90,000 parts": ("200,000 characters", lambda: _html(f"<b>{'a' * 200}</b>" * 90_000)),
+    "mail: MIME parts 100,000 deep": ("parsed", lambda: mail(written("mail.eml", "Subject: a\n" + "".join(f"Content-Type: multipart/mixed; boundary=b{n}x\n\n--b{n}x\n" for n in range(100_000))))),
     "mail: CSV with a line of 450 MB": ("20 MB", lambda: mail(gzipped("mail.csv.gz", "id,text\n1,", "a", 450))),
     "mail: CSV with 15 million columns": ("16,384", lambda: mail(gzipped("mail.csv.gz", "text", ",", 15, "\n"))),
     "mail: XLSX with one far cell": ("20,000,000 cells", lambda: mail(written("mail.xlsx", xlsx(_FAR_CELL)))),
@@ -132,12 +148,14 @@ OVERSIZED = {
     "log: Inspect sample of 400 MB": ("100 MB", lambda: _inspect({"input": "a" * 400 * MEGABYTE})),
     "log: Inspect attachment used 5,000 times": ("100 MB", lambda: _inspect({"attachments": {"a": "a" * MEGABYTE}, "messages": [{"role": "assistant", "content": "attachment://a"}] * 5000})),
     "log: Parquet that repeats 20 GB of text": ("500 MB", lambda: _parquet("a" * 10 * MEGABYTE, 1000)),
+    "log: Parquet row of 100 million numbers": ("500 MB", _parquet_run),
     "log: metadata.json of 2 GB": ("100 MB", _description),
     "plug-in: observation of 200 MB": ("16 MB", lambda: game("'a' * 200 * 2**20")),
-    "plug-in: a billion shared cells": ("16 MB", lambda: game("[[[0] * 1000] * 1000] * 1000")),
+    "plug-in: a billion shared cells": ("1,000,000 values", lambda: game("[[[0] * 1000] * 1000] * 1000")),
     "plug-in: state that holds itself": ("levels", lambda: game("self.visible")),
-    "plug-in: endless findings": ("1,000 findings", lambda: game(step="while True: yield Finding(kind='moved', reason='')")),
+    "plug-in: endless findings": ("1,000 findings", lambda: game(step="while True: yield Finding(kind='moved', reason='')"), _ERRORED_EPISODE),
     "plug-in: 2,000 actions": ("1,000 actions", lambda: game(actions=2000)),
+    "plug-in: a billion steps": ("10,000 steps", lambda: game(steps=10**9)),
     "server: schema of 100 MB": ("16 MB", lambda: server_added(http_server(schema={"title": "a" * 100 * MEGABYTE}))),
     "server: observation of 100 MB": ("16 MB", lambda: server_played(http_server("a" * 100 * MEGABYTE))),
 }
