@@ -9,7 +9,8 @@ import shutil
 import sqlite3
 import sys
 import tempfile
-from contextlib import chdir, closing, contextmanager
+from contextlib import ExitStack, chdir, closing, contextmanager
+from operator import attrgetter
 from pathlib import Path
 
 from checks.limit_cases.commands import SERVERS
@@ -22,6 +23,7 @@ MOST_SECONDS = 5
 MOST_GROWTH = 15
 # A smaller difference in peak memory is lost in the way that memory is allotted.
 LEAST_MEGABYTES = 4
+# Other work on the machine only adds time, so the best run counts.
 TRIES = 3
 # A run is noted before its first episode, and stays as the record of the failure.
 _NOT_INPUT = ("runs",)
@@ -50,6 +52,9 @@ def refusal(empty_store, words, make, may_change=()):
     with new_folder(empty_store) as folder:
         command, before = make(), stored(folder, may_change)
         result = run(folder, *command)
+        for _ in range(TRIES - 1):
+            if result.seconds > MOST_SECONDS:
+                result = min(result, run(folder, *command), key=attrgetter("seconds"))
         faults = {
             f"exit status {result.status}": result.status != 1,
             "a traceback": "Traceback" in result.said,
@@ -61,18 +66,23 @@ def refusal(empty_store, words, make, may_change=()):
 
 
 def growth(empty_store, usual, make):
-    """The least input stands for start-up. Other work only adds time, so the best run counts."""
-    costs = []
-    for size in (1, usual, 10 * usual):
-        with new_folder(empty_store) as folder:
-            command, results = make(size), []
-            contents, before = stored(folder), (folder / "store.db").read_bytes()
-            for _ in range(TRIES):
+    """The least input stands for start-up. The sizes take turns, so a busy spell slows them all."""
+    with ExitStack() as stack:
+        trials = {}
+        for size in (1, usual, 10 * usual):
+            folder = stack.enter_context(new_folder(empty_store))
+            command, contents = make(size), stored(folder)
+            trials[size] = folder, command, contents, (folder / "store.db").read_bytes()
+        results = {size: [] for size in trials}
+        for _ in range(TRIES):
+            for size, (folder, command, contents, before) in trials.items():
                 (folder / "store.db").write_bytes(before)
-                results.append(result := run(folder, *command))
+                results[size].append(result := run(folder, *command))
                 if result.status or stored(folder) == contents:
                     return "", {f"{size:,} were not stored: {result.said[-200:]!r}": True}
-        costs.append((min(r.seconds for r in results), min(r.megabytes for r in results)))
+    costs = [
+        (min(r.seconds for r in runs), min(r.megabytes for r in runs)) for runs in results.values()
+    ]
     (small, small_mb), (large, large_mb) = (
         (seconds - costs[0][0], max(megabytes - costs[0][1], 0)) for seconds, megabytes in costs[1:]
     )

@@ -90,7 +90,7 @@ def _parquet_run():
 def _description():
     with Path("metadata.json").open("wb") as file:
         file.truncate(2000 * MEGABYTE)
-    return log(gzipped("results.jsonl", _CHAT, "a", 150))
+    return log(written("results.jsonl", json.dumps(chat(1))))
 
 
 # fmt: off
@@ -122,7 +122,7 @@ OVERSIZED = {
     "mail: HTML with 5 GB of margins": ("25,000,000", lambda: _html('<p style="margin-top: 99999em">a</p>' * 50_000)),
     "mail: HTML indented by 5 GB": ("25,000,000", lambda: _html('<pre style="padding-left: 99999em">' + "a\n" * 50_000)),
     "mail: HTML paragraph of 90,000 parts": ("200,000 characters", lambda: _html(f"<b>{'a' * 200}</b>" * 90_000)),
-    "mail: MIME parts 100,000 deep": ("parsed", lambda: mail(written("mail.eml", "Subject: a\n" + "".join(f"Content-Type: multipart/mixed; boundary=b{n}x\n\n--b{n}x\n" for n in range(100_000))))),
+    "mail: MIME parts 100,000 deep": ("1,000 multipart", lambda: mail(written("mail.eml", "Subject: a\n" + "".join(f"Content-Type: multipart/mixed; boundary=b{n}x\n\n--b{n}x\n" for n in range(100_000))))),
     "mail: CSV with a line of 450 MB": ("20 MB", lambda: mail(gzipped("mail.csv.gz", "id,text\n1,", "a", 450))),
     "mail: CSV with 15 million columns": ("16,384", lambda: mail(gzipped("mail.csv.gz", "text", ",", 15, "\n"))),
     "mail: XLSX with one far cell": ("20,000,000 cells", lambda: mail(written("mail.xlsx", xlsx(_FAR_CELL)))),

@@ -33,7 +33,8 @@ class ItemSize:
 
 def first_value_too_many(text: str) -> int | None:
     """Where it starts."""
-    if len(text) <= MAX_VALUES:
+    # Each value but the first follows one of these marks, which are much quicker to count.
+    if len(text) <= MAX_VALUES or sum(map(text.count, ",:[{")) < MAX_VALUES:
         return None
     found = next(islice(_VALUE.finditer(text), MAX_VALUES, None), None)
     return found.start() if found else None

@@ -36,12 +36,13 @@ def with_descriptions(paths: list[Path]) -> list[Path]:
 
 
 def _describes_a_run(path: Path) -> bool:
-    """One that is too large to tell counts, so that the import reports it."""
     try:
         source_at(path).require_at_most(MAX_DOCUMENT_BYTES)
         return is_description(object_or_empty(parse_item(path.read_text("utf-8-sig", "replace"))))
-    except (OSError, InvalidInputError) as error:
-        return isinstance(error, TooLargeError)
+    except TooLargeError as error:
+        raise TooLargeError(f"{path}: {error} Move it away from results.jsonl.") from None
+    except (OSError, InvalidInputError):
+        return False
 
 
 def is_rollout(fields: Json) -> bool:

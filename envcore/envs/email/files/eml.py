@@ -1,6 +1,7 @@
 """One MIME message."""
 
 import re
+from itertools import islice
 
 from fast_mail_parser import ParseError, parse_email
 
@@ -14,12 +15,16 @@ MAX_MESSAGE_BYTES = 100 * MEGABYTE
 # The parsers take far more room for each header or part than the file does.
 MAX_HEADER_BYTES = MEGABYTE
 MAX_LINES = 2_000_000
+# The parser descends into each before it checks their depth, and would overflow the stack.
+MAX_MULTIPARTS = 1000
 HEADER_LINE = re.compile(rb"[A-Za-z][\w.-]*:")
 MAY_BE_GARBLED = "Some text is in an unknown or undeclared character set, and may be garbled."
 
 _MAIL_HEADERS = {"from", "to", "subject", "date", "message-id", "received", "content-type"}
 _SHOWN_HEADERS = re.compile(rb"^(?:subject|from):.*", re.IGNORECASE | re.MULTILINE)
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
+# Any type that is not plainly another one counts, since it may be written in encoded words.
+_MULTIPART = re.compile(rb"\n(?i:content-type\s*+:(?!\s*+(?!multipart)[a-z]++/))")
 _BARE_CR = re.compile(rb"\r(?!\n)")
 _BARE_CR_IN_HEADERS = re.compile(rb"\r[A-Za-z][\w.-]*:|[\r\n]\r(?!\n)")
 _BARE_CR_IN_PARTS = re.compile(rb"\r--.{1,72}\r[Cc]ontent-")
@@ -33,6 +38,8 @@ def read_message(raw: bytes, where: str) -> tuple[Json, list[Problem]]:
         raise TooLargeError(f"Its headers are over the limit of {MAX_HEADER_BYTES // MEGABYTE} MB.")
     if raw.count(b"\n") > MAX_LINES:
         raise TooLargeError(f"It is over the limit of {MAX_LINES:,} lines.")
+    if next(islice(_MULTIPART.finditer(raw), MAX_MULTIPARTS, None), None):
+        raise TooLargeError(f"It is over the limit of {MAX_MULTIPARTS:,} multipart sections.")
     try:
         mail = parse_email(raw, mode="lazy")
     except ParseError as error:

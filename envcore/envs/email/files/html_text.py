@@ -3,8 +3,10 @@
 import re
 from itertools import zip_longest
 
-from inscriptis import ParserConfig, get_text
+from inscriptis import get_text
 from inscriptis.model.attribute import Attribute
+from inscriptis.model.canvas.block import Block
+from inscriptis.model.config import ParserConfig
 from inscriptis.model.html_document_state import HtmlDocumentState
 from inscriptis.model.html_element import HtmlElement
 from inscriptis.model.tag import CustomHtmlTagHandlerMapping
@@ -37,7 +39,7 @@ class _Layout:
         self._tables: list[int] = []
         """The room that finished tables take, by their depth. An outer one absorbs the inner."""
         self._state: HtmlDocumentState | None = None
-        self._paragraph: object = None
+        self._paragraph: Block | None = None
         self._paragraph_start = 0
         self._styles = Attribute()
 
@@ -57,7 +59,8 @@ class _Layout:
             self._indent = max(self._indent, canvas.left_margin + element.padding_inline)
             self._require_room()
             # The library copies the whole paragraph for each tag in it.
-            if (paragraph := canvas.current_block) is not self._paragraph:
+            paragraph = canvas.current_block
+            if self._paragraph is not paragraph:
                 self._paragraph, self._paragraph_start = paragraph, paragraph.idx
             elif paragraph.idx - self._paragraph_start > 2 * MAX_TEXT_LENGTH:
                 raise long_text()

@@ -5,56 +5,46 @@ message at every body line that begins with "From ".
 """
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
-from itertools import chain, pairwise
 from typing import IO
 
 from envcore.envs.email.files.eml import HEADER_LINE, MAX_MESSAGE_BYTES, with_line_feeds
-from envcore.formats.inputs.sources import MEGABYTE
 
-_CHUNK_BYTES = 64 * 1024
-# A byte-order mark and "From ", which the end of a chunk may cut.
-_SEPARATOR_START_BYTES = 8
-# CRLF that was written through a Windows text file is one line end, too.
-_LINE = re.compile(rb"[^\r\n]*+(?:\r{0,2}\n|\r)|[^\r\n]+")
+_CHUNK_BYTES = 256 * 1024
+# So much of a chunk is searched again with the next, as its end may cut a separator.
+_OVERLAP_BYTES = 16 * 1024
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
-# A separator ends in a date; some writers put a dash or nothing there.
-_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:.*\d:\d\d.*|\S*\s*)$", re.DOTALL)
+_SEPARATOR = re.compile(
+    # The word comes first, since a search for fixed text is much quicker.
+    rb"From (?<![^\r\n\xbf]From )(?=[^\r\n]{0,8000}+[\r\n]{1,3}+" + HEADER_LINE.pattern + rb")"
+    rb"(?:(?<=[\r\n]From )|(?<=[\r\n]\xef\xbb\xbfFrom ))"
+    # It ends in a date; some writers put a dash or nothing there.
+    rb"(?:(?=[^\r\n]*?\d:\d\d)[^\r\n]*+|\S*+[^\S\r\n]*+)"
+    # CRLF that was written through a Windows text file is one line end, too.
+    rb"(?:\r{0,2}\n|\r)(?![\r\n])"
+)
 
 
 def split_mbox(stream: IO[bytes]) -> Iterator[bytes | None]:
     """Each message, or None for one that is over the size limit."""
-    message = bytearray()
-    for line, following in pairwise(chain(_lines(stream), [b""])):
-        if _SEPARATOR.match(line) and HEADER_LINE.match(following):
-            yield from _finished(message)
-            message.clear()
-        elif len(message) <= MAX_MESSAGE_BYTES:
-            message += line
-    yield from _finished(message)
-
-
-def _lines(stream: IO[bytes]) -> Iterator[bytes]:
-    """With their ends, which may be LF, CRLF or CR. Those far from a separator stay together."""
-    rest = b""
+    message, text, start = bytearray(), b"\n", 1
     while chunk := stream.read(_CHUNK_BYTES):
-        text = rest + chunk
-        if len(chunk) == _CHUNK_BYTES and b"From " not in text:
-            yield text[:-_SEPARATOR_START_BYTES]
-            rest = text[-_SEPARATOR_START_BYTES:]
-            continue
-        lines = _split(text)
-        # The last line may go on in the next chunk, and so may the end of the one before.
-        yield from lines[:-2]
-        rest = b"".join(lines[-2:])
-        if len(rest) > MEGABYTE:
-            yield from lines[-2:]
-            rest = b""
-    yield from _split(rest)
-
-
-def _split(text: bytes) -> list[bytes]:
-    return _LINE.findall(text) if b"\r\r\n" in text else text.splitlines(keepends=True)
+        text += chunk
+        for separator in _SEPARATOR.finditer(text, start):
+            message += text[start : separator.start()]
+            if message.endswith(BOM_UTF8):
+                del message[-len(BOM_UTF8) :]
+            yield from _finished(message)
+            message, start = bytearray(), separator.end()
+        searched = max(start, len(text) - _OVERLAP_BYTES)
+        if len(message) <= MAX_MESSAGE_BYTES + len(BOM_UTF8):
+            message += text[start:searched]
+        # The pattern looks behind a separator, for a line end and a byte-order mark.
+        start = min(searched, 4)
+        text = text[searched - start :]
+    message += text[start:]
+    yield from _finished(message)
 
 
 def _finished(message: bytearray) -> Iterator[bytes | None]:
