@@ -33,7 +33,6 @@ class GameEnvironment(Environment, TaskLogic):
         missing = [*game.__abstractmethods__, *({"actions", "prices"} - set(dir(game)))]
         if missing:
             raise TypeError(f"{game.__name__} lacks {', '.join(sorted(missing))}")
-        require_at_most(game.step_limit, MAX_STEPS, "steps")
         self.name, self.game, self.version = name, game, game.version
         self.folder, self.ignored_faults = Path(inspect.getfile(game)).parent, game.ignored_faults
         self.title = game.title or _in_words(name).capitalize()
@@ -68,6 +67,8 @@ class GameEnvironment(Environment, TaskLogic):
     ) -> Scenario:
         split = options.split or "train"
         game = self._generated(str(task.task_id), split, seed)
+        with self._running("step_limit"):
+            require_at_most(game.step_limit, MAX_STEPS, "steps")
         return Scenario(
             env=self.name,
             task_id=task.task_id,

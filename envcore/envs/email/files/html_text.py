@@ -59,10 +59,10 @@ class _Layout:
             self._indent = max(self._indent, canvas.left_margin + element.padding_inline)
             self._require_room()
             # The library copies the whole paragraph for each tag in it.
-            paragraph = canvas.current_block
-            if self._paragraph is not paragraph:
-                self._paragraph, self._paragraph_start = paragraph, paragraph.idx
-            elif paragraph.idx - self._paragraph_start > 2 * MAX_TEXT_LENGTH:
+            paragraph, position = canvas.current_block, canvas.current_block.idx
+            if paragraph is not self._paragraph:
+                self._paragraph, self._paragraph_start = paragraph, position
+            elif position - self._paragraph_start > 2 * MAX_TEXT_LENGTH:
                 raise long_text()
         return element
 
