@@ -1,5 +1,6 @@
 """Reading YAML that people have typed, without its surprises."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Any, cast
@@ -16,13 +17,18 @@ MAX_VALUES = 300_000
 
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?")
-_IN_BRACKETS = " Put text that has : or , in quotes, and a space after a key's colon."
+_HALVES = re.compile(r"(\\\\)|\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}")
+_ADVICE = {
+    "flow": "Put text that has : or , in quotes.",
+    "unexpected ':'": "Put a space after a key's colon.",
+    "cannot start any token": "Indent with spaces, not tabs. Quote text that starts with ` or @.",
+}
 
 
 class _Loader(Composer, yaml.CBaseLoader):
     """libyaml parses, which is quick. Python builds the tree, and so can stop at a limit."""
 
-    def __init__(self, text: str | bytes) -> None:
+    def __init__(self, text: str) -> None:
         yaml.CBaseLoader.__init__(self, text)
         Composer.__init__(self)
         self._values = self._depth = 0
@@ -50,17 +56,15 @@ class Document:
     def __init__(self, text: str | bytes, *, typed: bool = False) -> None:
         self._typed = typed
         try:
-            self._root = yaml.compose(text, _Loader)
+            self._root = yaml.compose(_with_whole_characters(text), _Loader)
             self.value = self._built(self._root) if self._root else None
         except yaml.MarkedYAMLError as error:
             # libyaml looks ahead, and so may meet its own limit before ours.
             if "nesting depth" in (error.problem or ""):
                 raise _too_deep() from None
             line = f"Line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-            in_brackets = "flow" in (error.context or "") or "unexpected ':'" in (
-                error.problem or ""
-            )
-            advice = _IN_BRACKETS * in_brackets
+            said = f"{error.context} {error.problem}"
+            advice = next((f" {text}" for words, text in _ADVICE.items() if words in said), "")
             raise InvalidInputError(
                 f"It is not valid YAML. {line}{error.problem}.{advice}"
             ) from None
@@ -92,6 +96,14 @@ class Document:
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
             built[key.value] = self._built(value)
         return built
+
+
+def _with_whole_characters(given: str | bytes) -> str:
+    """JSON spells an emoji as two UTF-16 halves, which YAML does not allow."""
+    text = given if isinstance(given, str) else given.decode(json.detect_encoding(given))
+    if not text.lstrip().startswith("{"):
+        return text
+    return _HALVES.sub(lambda found: found[1] or json.loads(f'"{found[0]}"'), text)
 
 
 def _too_deep() -> TooLargeError:

@@ -1,7 +1,5 @@
 """Tasks as YAML files: writing them, and reading and proving them before they are stored."""
 
-import json
-import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -25,7 +23,6 @@ from envcore.store.store import Store
 
 MAX_TASK_BYTES = 2 * MEGABYTE
 _MOST_MISTAKES = 5
-_HALVES = re.compile(r"(\\\\)|\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}")
 # What a reader looks for comes first, and the long world last.
 _LAST = ("solution", "world")
 _HEADER = (
@@ -73,7 +70,7 @@ def task_text(task: TaskFile) -> str:
 
 def read_task(text: str, name: str) -> TaskFile:
     """`name` serves where the file gives none. Raises with the place of each mistake."""
-    document = Document(_with_whole_characters(text), typed=True)
+    document = Document(text, typed=True)
     if not isinstance(document.value, dict) or "env" not in document.value:
         raise InvalidInputError(f"A task file starts with `env: {' or '.join(with_task_files())}`.")
     try:
@@ -94,13 +91,6 @@ def read_task(text: str, name: str) -> TaskFile:
     )
     more = f" And {len(mistakes) - _MOST_MISTAKES} more." * (len(mistakes) > _MOST_MISTAKES)
     raise InvalidInputError(" ".join(shown) + more)
-
-
-def _with_whole_characters(text: str) -> str:
-    """JSON spells an emoji as two UTF-16 halves, which YAML does not allow."""
-    if not text.lstrip().startswith("{"):
-        return text
-    return _HALVES.sub(lambda found: found[1] or json.loads(f'"{found[0]}"'), text)
 
 
 def flaws(task: TaskFile) -> list[Mistake]:

@@ -34,8 +34,12 @@ def test_a_task_saved_as_json_keeps_its_emoji():
     request = "Book the \U0001f319, not \\ud83c\\udf19."
     text = json.dumps(json.loads(task()) | {"request": request})
     assert read_task(text, "moon").request == request
+    assert Document(text.encode()).value["request"] == request
 
 
-def test_a_key_without_a_space_in_brackets_gets_advice():
-    with pytest.raises(InvalidInputError, match="a space after a key's colon"):
-        Document("solution: [wait:]")
+@pytest.mark.parametrize(
+    ("text", "advice"), [("a: [b:]", "a space after"), ("a:\n\tb", "not tabs")]
+)
+def test_a_slip_gets_advice(text, advice):
+    with pytest.raises(InvalidInputError, match=advice):
+        Document(text)
