@@ -39,6 +39,11 @@ def saying(text):
     return {"messages": [user("Go."), assistant(text)]}
 
 
+def conversation(traces, **attributes):
+    one = span(0, **{"conversation.id": "talk"}, **attributes)
+    return "".join(one.replace('"one"', f'"trace {n}"') for n in range(traces))
+
+
 def with_values(count):
     return chat(1) | {"metadata": {"cells": [0] * count}}
 
@@ -86,6 +91,8 @@ CASES = {
     "long messages": ("jsonl", lambda n: lines(*[assistant("a" * 10**5)] * n), 10, 11, LONG),
     "spans": ("jsonl", spans, 20, 21, STEPS),
     "long spans": ("jsonl", lambda n: spans(n, note="a" * 10**5), 10, 11, LONG),
+    "traces": ("jsonl", conversation, 20, 21, STEPS),
+    "long traces": ("jsonl", lambda n: conversation(n, note="a" * 10**5), 10, 11, LONG),
     "printed steps": ("txt", printed, 20, 21, STEPS),
     "long printed steps": ("txt", lambda n: printed(n, "a" * 10**5), 10, 11, LONG),
     "printed line": ("txt", lambda n: printed(1, "a" * n), 10**6, MEGABYTE, LONG),

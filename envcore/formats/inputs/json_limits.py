@@ -23,10 +23,17 @@ class ItemSize:
 
     def add(self, part: object) -> None:
         text = part if isinstance(part, str) else json.dumps(part, ensure_ascii=False)
-        self._length += len(text)
+        # Counting takes time, so the length is tried first.
+        self._grow(len(text), 0)
+        self._grow(0, 1 if text is part else _VALUE.subn("", text)[1])
+
+    def include(self, other: "ItemSize") -> None:
+        self._grow(other._length, other._values)
+
+    def _grow(self, length: int, values: int) -> None:
+        self._length, self._values = self._length + length, self._values + values
         if self._length > MAX_DOCUMENT_BYTES:
             raise too_long()
-        self._values += 1 if text is part else _VALUE.subn("", text)[1]
         if self._values > MAX_VALUES:
             raise too_many_values()
 

@@ -11,7 +11,6 @@ from envcore.core.contract.files import Problem
 from envcore.core.data import Json, content_hash
 from envcore.core.errors import InvalidInputError, NotFoundError, TooLargeError
 from envcore.formats.inputs.archives import unpacked
-from envcore.formats.inputs.json_limits import ItemSize
 from envcore.formats.inputs.report import Record, Report
 from envcore.formats.inputs.sources import Source
 from envcore.formats.inputs.spool import Spool
@@ -21,6 +20,7 @@ from envcore.formats.logs.common.recording import Recording
 from envcore.formats.logs.importing.files import records_in
 from envcore.formats.logs.importing.imported_run import Entry, ImportedRun
 from envcore.formats.logs.importing.known import UNKNOWN, describes_a_run, recording_of
+from envcore.formats.logs.importing.traces import Traces
 
 # Names that tools give to every run's file, so that its folder says more.
 _USUAL_NAMES = ("results", "traces", "trajectory", "completions", "simulations")
@@ -54,8 +54,7 @@ class LogReading:
                     self._read_file(member, inner, lambda: on_record(stream.tell()))
 
     def _read_file(self, source: Source, stream: IO[bytes], on_record: Callable[[], None]) -> None:
-        traces: dict[str, list[int]] = {}
-        conversations: dict[str, str] = {}
+        traces = Traces(self._spool)
         self._files_read, self._seen, is_empty = self._files_read + 1, Counter(), True
         for record in records_in(source, stream, self._encoding):
             is_empty = False
@@ -64,20 +63,15 @@ class LogReading:
                 continue
             with self._skipping(source.name, source, record.where):
                 if opentelemetry.is_span(record.fields):
-                    trace = opentelemetry.trace_of(record.fields)
-                    traces.setdefault(trace, []).append(self._spool.add(record.fields))
-                    if conversation := opentelemetry.conversation_of(record.fields):
-                        conversations[trace] = conversation
+                    traces.add(record.fields)
                 else:
                     self._read_record(source, record)
             on_record()
         if is_empty:
             raise InvalidInputError("It holds no episodes.")
-        together: dict[str, list[int]] = {}
-        for trace, places in traces.items():
-            together.setdefault(conversations.get(trace, trace), []).extend(places)
-        for name, places in together.items():
-            self._read_spans(source, f"trace {name}", places)
+        for name, together in traces.by_episode().items():
+            with self._skipping(source.name, source, where := f"trace {name}"):
+                self._read_spans(source, where, traces.spans_of(together))
 
     def _read_record(self, source: Source, record: Record) -> None:
         folder = PurePath(source.name).parent
@@ -96,17 +90,11 @@ class LogReading:
             )
             self._keep(source, record.where, record.fields, recording, is_whole_file=is_whole_file)
 
-    def _read_spans(self, source: Source, where: str, places: list[int]) -> None:
-        with self._skipping(source.name, source, where):
-            require_few_steps(len(places))
-            spans, size = [], ItemSize()
-            for span in map(self._spool.get, places):
-                size.add(span)
-                spans.append(span)
-            if recording := opentelemetry.read_spans(spans):
-                self._keep(source, where, spans, recording, is_whole_file=False)
-            else:
-                self._report.skip(source.name, Problem(where, _NO_GENAI))
+    def _read_spans(self, source: Source, where: str, spans: list[Json]) -> None:
+        if recording := opentelemetry.read_spans(spans):
+            self._keep(source, where, spans, recording, is_whole_file=False)
+        else:
+            self._report.skip(source.name, Problem(where, _NO_GENAI))
 
     def _keep(
         self, source: Source, where: str, raw: object, recording: Recording, *, is_whole_file: bool
