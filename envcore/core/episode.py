@@ -258,9 +258,10 @@ class Episode(Frozen):
         return None if (reward := self._so_far.reward) is None else rounded(reward)
 
     def followed_by(self, step: Step) -> "Episode":
-        """Its totals are handed on, since the store asks for them at every step."""
+        """Totals that were counted are handed on, since the store asks for them at every step."""
         longer = self.model_copy(update={"steps": (*self.steps, step)})
-        vars(longer)["_so_far"] = longer._counted_on(self._so_far, len(self.steps))
+        if before := vars(self).get("_so_far"):
+            vars(longer)["_so_far"] = longer._counted_on(before, len(self.steps))
         return longer
 
     @cached_property
