@@ -11,7 +11,6 @@ from checks.limit_cases.writing import (
     chat,
     game,
     http_server,
-    label_set,
     message,
     span,
     task,
@@ -24,6 +23,13 @@ from tests.logs import assistant, lines, tau2_results
 
 def _each(count, text):
     return "".join(map(text, range(count)))
+
+
+def _label_set(count):
+    """With examples, since bare values are read too quickly to measure."""
+    value = "{description: A question., examples: [Where, When, Why, How, Who]}"
+    values = _each(count, lambda n: f"      value {n}: {value}\n")
+    return label_file("fields:\n" + _each(12, lambda n: f"  field{n}:\n    values:\n{values}"))
 
 
 def _mbox(count):
@@ -128,7 +134,7 @@ def _recursive_schema(count):
 
 
 GROWING = {
-    "label set: values in each of 12 fields": (100, lambda n: label_file(label_set(n, 12))),
+    "label set: values in each of 12 fields": (100, _label_set),
     "labelled mail: CSV rows": (1500, _labelled_mail),
     "labels: rows": (2000, _labels),
     "labels: annotators": (600, _annotators),
@@ -144,9 +150,10 @@ GROWING = {
     "log: tau2-bench simulations": (30, _tau2),
     "log: Inspect samples": (150, _inspect),
     "log: Parquet rows": (400, _parquet),
-    "log: turns of one chat": (1500, lambda n: log(written("log.json", json.dumps(chat(n))))),
-    "log: calls that are answered late": (1500, _late_results),
-    "log: calls in one ATIF step": (1500, _atif),
+    # With fewer steps, Python collects no garbage in full, which then adds a fixed cost a step.
+    "log: turns of one chat": (5000, lambda n: log(written("log.json", json.dumps(chat(n))))),
+    "log: calls that are answered late": (5000, _late_results),
+    "log: calls in one ATIF step": (5000, _atif),
     "log: spans of one trace": (1500, lambda n: log(written("log.jsonl", _each(n, span)))),
     "log: hackathon steps": (1500, _hackathon),
     "plug-in: cells observed": (5000, lambda n: game(f"list(range({n}))")),
