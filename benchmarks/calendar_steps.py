@@ -20,11 +20,16 @@ EPISODES, STEPS = 10, 20
 MONDAY = datetime.fromisoformat("2027-03-01T14:00:00Z")
 WEEK = {"timeMin": "2027-03-01T00:00:00Z", "timeMax": "2027-03-08T00:00:00Z"}
 LATER = {"start": {"dateTime": "2027-02-01T14:00:00Z"}, "end": {"dateTime": "2027-02-01T15:00:00Z"}}
+TARGET = 5
 ACTIONS = {
     "list": call("list_events", calendarId="primary", singleEvents=True, **WEEK),
+    "next ten": call("list_events", calendarId="primary", timeMin=WEEK["timeMin"], maxResults=10),
     "create": call("create_event", calendarId="primary", summary="Sync", **LATER),
     "free/busy": call(
         "query_freebusy", items=[{"id": "primary"}, {"id": "bob@example.com"}], **WEEK
+    ),
+    "free slots": call(
+        "query_free", attendees=["primary", "bob@example.com"], durationMinutes=30, **WEEK
     ),
 }
 
@@ -63,18 +68,22 @@ def measure(connection, collection):
     return {name: median(values) for name, values in times.items()}
 
 
-def main():
+def figures():
+    """By the number of events, the median milliseconds of "health" and of each of `ACTIONS`."""
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
         store, reader = Store(server.db), reader_for(IcsFormat())
         for size in SIZES:
             import_items(store, "calendar", str(size), [calendar_of(size)], reader)
         connection = http.client.HTTPConnection("127.0.0.1", server.port)
-        for size in SIZES:
-            times = measure(connection, str(size))
-            health = times.pop("health")
-            steps = "  ".join(f"{n} {ms:5.2f} ms ({ms / health:.1f}x)" for n, ms in times.items())
-            print(f"{size:6,} events  /health {health:.2f} ms  {steps}")
-    print("Targets: at most 5x /health; ten times the events at most ten times the time.")
+        return {size: measure(connection, str(size)) for size in SIZES}
+
+
+def main():
+    for size, times in figures().items():
+        health = times.pop("health")
+        steps = "  ".join(f"{n} {ms:5.2f} ms ({ms / health:.1f}x)" for n, ms in times.items())
+        print(f"{size:6,} events  /health {health:.2f} ms  {steps}")
+    print(f"Targets: at most {TARGET}x /health; ten times the events at most ten times the time.")
 
 
 if __name__ == "__main__":

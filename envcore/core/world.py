@@ -1,14 +1,24 @@
 """The changing state of an episode: named tables of JSON records."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import reduce
 from operator import xor
+from typing import Protocol, TypeVar, cast
 
 from envcore.core.data import Json, content_hash
 
 Tables = dict[str, dict[str, Json]]
 # The new record under each key that changed, or None where one was removed.
 Changes = dict[str, dict[str, Json | None]]
+
+
+class TableIndex(Protocol):
+    """A quicker way into one table. It is no part of the world's state."""
+
+    def update(self, key: str, record: Json | None) -> None: ...
+
+
+Index = TypeVar("Index", bound=TableIndex)
 
 
 class World:
@@ -23,6 +33,7 @@ class World:
         self._before: dict[tuple[str, str], Json | None] = {}
         self._hashes: dict[tuple[str, str], int] = {}
         self._digest: int | None = None
+        self._indexes: dict[str, dict[object, TableIndex]] = {}
 
     def __getitem__(self, table: str) -> Mapping[str, Json]:
         return self._tables.get(table, {})
@@ -38,6 +49,13 @@ class World:
             }
             self._digest = reduce(xor, self._hashes.values(), 0)
         return f"{self._digest:032x}"
+
+    def index(self, table: str, build: Callable[[Mapping[str, Json]], Index]) -> Index:
+        """Built on first use, and from then on told of every change, a rollback's too."""
+        built = self._indexes.setdefault(table, {})
+        if build not in built:
+            built[build] = build(self[table])
+        return cast(Index, built[build])
 
     def put(self, table: str, key: str, record: Json | None) -> None:
         """Set a record, or remove it with None."""
@@ -79,6 +97,9 @@ class World:
             records.pop(key, None)
         else:
             records[key] = record
+        if table in self._indexes:
+            for index in self._indexes[table].values():
+                index.update(key, record)
 
 
 def apply_changes(tables: Tables, changes: Changes) -> None:

@@ -1,6 +1,5 @@
 """Tools that read events."""
 
-import heapq
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
@@ -23,10 +22,10 @@ from envcore.envs.calendar.tools.fields import (
 )
 from envcore.envs.calendar.world.access import seen_on
 from envcore.envs.calendar.world.availability import zone_of
+from envcore.envs.calendar.world.date_index import in_order
 from envcore.envs.calendar.world.occurrences import (
     Occurrence,
     by_start,
-    events_on,
     exceptions_of,
     find_event,
     is_cancelled,
@@ -158,16 +157,13 @@ class ListEvents(_Listing):
         since = parse_instant(self.updatedMin, "updatedMin") if self.updatedMin else None
         role = call.role(calendar["id"])
 
-        def wanted(event: Json) -> bool:
+        def expanded(event: Json) -> Iterable[Occurrence]:
+            # Filtered first, so that a search never walks through endless series.
             seen = seen_on(event, calendar["id"], role, call.me)
-            return seen is not None and self._matches(call, seen, since)
+            is_wanted = seen is not None and self._matches(call, seen, since)
+            return self._expanded(event, calendar, window, whole=is_wanted)
 
-        # Filtered before they are expanded, so that a search never walks through endless series.
-        streams = [
-            self._expanded(event, calendar, window, whole=wanted(event))
-            for event in events_on(call.world["events"], calendar["id"], window, with_dropped=True)
-        ]
-        found = heapq.merge(*streams, key=by_start)
+        found = in_order(call.world, calendar["id"], window, expanded)
         seen = self._seen(call, calendar, found)
         listed: Iterable[Json] = (event for event in seen if self._matches(call, event, since))
         if self.orderBy == "updated":

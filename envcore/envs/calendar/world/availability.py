@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from envcore.core.data import Json
 from envcore.core.world import World
+from envcore.envs.calendar.world.date_index import events_near
 from envcore.envs.calendar.world.occurrences import blocks, occurrences_on
 from envcore.envs.calendar.world.times import Span, local, seconds
 
@@ -19,7 +20,7 @@ def busy(world: World, calendar_id: str, window: Span, but_for: str | None = Non
     zone = zone_of(world["calendars"][calendar_id])
     return merged(
         (max(found.start, window[0]), min(found.end, window[1]))
-        for found in occurrences_on(world["events"], calendar_id, zone, window)
+        for found in occurrences_on(events_near(world, window), calendar_id, zone, window)
         if blocks(found.event, calendar_id)
         and not (but_for and but_for in (found.event["id"], found.event.get("recurringEventId")))
     )

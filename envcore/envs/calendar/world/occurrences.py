@@ -86,12 +86,17 @@ def events_on(
                 end.get("dateTime") or end["date"]
             ) < first:
                 continue
-        if event["calendar"] == calendar_id or any(
-            attendee(fields, calendar_id)
-            or (with_dropped and calendar_id in (fields.get("dropped") or ()))
-            for fields in (event, *event.get("exceptions", {}).values())
-        ):
+        if concerns(event, calendar_id, with_dropped):
             yield event
+
+
+def concerns(event: Json, calendar_id: str, with_dropped: bool) -> bool:
+    """Whether the record, or any instance that it holds, is on the calendar."""
+    return event["calendar"] == calendar_id or any(
+        attendee(fields, calendar_id)
+        or (with_dropped and calendar_id in (fields.get("dropped") or ()))
+        for fields in (event, *event.get("exceptions", {}).values())
+    )
 
 
 def occurrence_of(event: Json, zone: ZoneInfo) -> Occurrence:
