@@ -44,7 +44,7 @@ class DateIndex:
     def near(self, window: Span) -> Iterator[Entry]:
         """In order. Lazy, as a window may have no end."""
         low, high = window
-        first, last = (bisect_left(self._short, (at,)) for at in (low - 3 * DAY, high))
+        first, last = (bisect_left(self._short, (at,)) for at in (low - _SHORT_DAYS * DAY, high))
         short = map(self._short.__getitem__, range(first, last))
         long = self._long[: bisect_left(self._long, (high,))]
         return heapq.merge(*((one for one in some if one[1] > low) for some in (short, long)))
