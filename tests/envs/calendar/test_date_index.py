@@ -34,7 +34,9 @@ def times(chance):
 
 
 def a_write(chance, ids):
-    target = {"calendarId": "primary", "eventId": chance.choice(ids or ["none"])}
+    instances = [key for key in ids if "_" in key]
+    among = chance.choice((ids, instances)) or ["none"]
+    target = {"calendarId": "primary", "eventId": chance.choice(among)}
     guests = {"attendees": [{"email": one} for one in (BOB, ROOM) if chance.random() < 0.4]}
     new = {"calendarId": "primary", "summary": chance.choice(("Sync", "Lunch")), **guests}
     return chance.choice(
@@ -75,6 +77,9 @@ def a_read(chance):
 def played(seed):
     chance, alice, ids = random.Random(seed), sandbox_with(), []
     alice.patch_calendar(calendarId="primary", timeZone=ZONES[seed % len(ZONES)])
+    weekly = times(chance) | {"recurrence": ["RRULE:FREQ=WEEKLY;COUNT=4"]}
+    alice.create_event(calendarId="primary", summary="Sync", **weekly)
+    ids += [one["id"] for one in alice.list_events(calendarId="primary", singleEvents=True)["items"]]
     for _ in range(40):
         tool, arguments = a_write(chance, ids)
         alice.attempt(tool, **arguments)
