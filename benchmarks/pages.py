@@ -1,49 +1,69 @@
-"""From a key press to the painted step, in Play and Replay, against a one-button page."""
+"""From a key press or a click to the painted step, against a one-button page."""
 
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from playwright.sync_api import sync_playwright
 
 from envcore.runtime.service import EpisodeService
 from envcore.store.store import Store
-from tests.browser.actions import choose, open_inbox
+from tests.browser.actions import button, choose, open_inbox, settle
 from tests.chromium import LAPTOP, launch
 from tests.servers import Server, dashboard
 from tests.support import ANSWER, take_steps
 
 ROUNDS = 10
-TARGET = 2.5
+FLOOR = "one button"
+TARGETS = {
+    "Play": 2.5,
+    "Replay": 2.5,
+    "calendar, a drag": 3,
+    "calendar, a form": 3,
+    "office, opening": 3,
+    "office, a button": 3,
+    "office, a search": 3,
+}
+CHART = ".pt-timeline-mark, .pt-waterfall"
+WORLD = ".pt-world"
 
-# Times the next key press: until `text` is painted, and until the chart has been redrawn too.
-WATCH = """([text, hasChart]) => {
-  const chart = () => (
-    document.querySelector(".pt-timeline-mark") ?? document.querySelector(".main-svg")
-  )?.outerHTML;
-  const chartBefore = chart();
+# Times the next key press or release of the mouse: until `text` is painted, and until every one of
+# `parts` has been redrawn too, with no panel left over them.
+WATCH = """([text, parts]) => {
+  const drawn = (part) => document.querySelector(part)?.outerHTML;
+  const before = parts.map(drawn);
   const painted = (ready) => new Promise((resolve) => {
     const frame = () => ready() ? setTimeout(() => resolve(performance.now()))
                                 : requestAnimationFrame(frame);
     requestAnimationFrame(frame);
   });
   const shown = () => document.querySelector(".stMain").textContent.includes(text);
-  window.timing = new Promise((resolve) => {
+  const redrawn = () => !document.querySelector(".stDialog")
+    && parts.every((part, n) => ![undefined, before[n]].includes(drawn(part)));
+  window.timing = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error(`Never painted: ${text}, ${parts}`)), 60000);
     window.onPress = async (event) => {
-      const times = await Promise.all([
-        painted(shown),
-        painted(() => shown() && (!hasChart || chart() !== chartBefore)),
-      ]);
+      const times = await Promise.all([painted(shown), painted(() => shown() && redrawn())]);
       resolve(times.map((time) => time - event.timeStamp));
     };
   });
 }"""
 # Added before the page's own listeners, which stop the keys that they handle.
-LISTEN = """addEventListener("keydown", (event) => {
+LISTEN = """for (const type of ["keydown", "pointerup"]) addEventListener(type, (event) => {
   window.onPress?.(event);
   window.onPress = null;
 }, true)"""
+
+
+class Timing(NamedTuple):
+    """Median milliseconds, until the step's words are painted and until all of it is."""
+
+    words: float
+    whole: float
+    count: int
 
 
 def timed(page, key, step, has_chart=True):
@@ -51,9 +71,13 @@ def timed(page, key, step, has_chart=True):
 
 
 def time_key(page, key, text, has_chart):
+    return time_input(page, lambda: page.keyboard.press(key), text, [CHART] * has_chart)
+
+
+def time_input(page, give, text, parts):
     page.wait_for_timeout(400)
-    page.evaluate(WATCH, [text, has_chart])
-    page.keyboard.press(key)
+    page.evaluate(WATCH, [text, parts])
+    give()
     return page.evaluate("window.timing")
 
 
@@ -66,47 +90,122 @@ def floor_page(folder):
     return Server(folder, (*command, *address), ready="/_stcore/health")
 
 
-def measure(browser, site, floor):
+class Hands:
+    """Takes the steps of one episode in Play, and times each."""
+
+    def __init__(self, page, service, url, env, **options):
+        self.page, self.service, self.count = page, service, 0
+        self.episode_id = service.start(env, options, "dashboard").id
+        page.goto(f"{url}/play?episode={self.episode_id}")
+        page.get_by_text("How to play").wait_for()
+        settle(page)
+
+    def step(self, give, *parts):
+        self.count += 1
+        timing = time_input(self.page, give, f"Step {self.count}, by", [CHART, *parts])
+        if failure := self.service.episode(self.episode_id).steps[-1].observation["failure"]:
+            raise RuntimeError(failure)
+        settle(self.page)
+        return timing
+
+    def click(self, target, *parts):
+        target.hover()
+        self.page.mouse.down()
+        return self.step(self.page.mouse.up, *parts)
+
+    def hold(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=3)
+
+
+def floor_steps(page, url):
+    page.goto(url)
+    page.get_by_text("Step 0").wait_for()
+    return {FLOOR: [timed(page, "ArrowRight", n, False) for n in range(1, 5)]}
+
+
+def inbox_steps(page, service, url, seed):
+    episode_id, played = open_inbox(page, service, url, seed=seed), []
+    for step in range(1, 5):
+        choose(page, ANSWER)
+        played.append(timed(page, "Enter", step))
+    take_steps(service, episode_id, "heuristic", expected=4)
+    page.goto(f"{url}/replay?episode={episode_id}")
+    page.get_by_text("total so far").wait_for()
+    return {"Play": played, "Replay": [timed(page, "ArrowRight", step) for step in range(2, 6)]}
+
+
+def calendar_steps(page, service, url, seed):
+    """Four events are made in the panel on a Saturday, and each is then dragged to the Sunday."""
+    hands = Hands(page, service, url, "calendar", task_id="sandbox", seed=seed)
+    pane = page.locator(".pt-week-body").bounding_box()
+    saturday, sunday = (page.locator(".pt-day").nth(n).bounding_box()["x"] + 15 for n in (5, 6))
+    heights = [pane["y"] + pane["height"] * share for share in (0.3, 0.45, 0.6, 0.75)]
+    forms, drags = [], []
+    for y in heights:
+        hands.hold((saturday, y), (saturday, y + 30))
+        page.mouse.up()
+        (send := button(page.get_by_role("dialog"), "Create event")).wait_for()
+        settle(page)
+        forms.append(hands.click(send, WORLD))
+    for y in heights:
+        hands.hold((saturday, y + 10), (sunday, y + 10))
+        drags.append(hands.step(page.mouse.up, WORLD))
+    return {"calendar, a drag": drags, "calendar, a form": forms}
+
+
+def office_steps(page, service, url, seed):
+    hands = Hands(page, service, url, "office", seed=seed)
+    rows, box = page.locator("[data-open]"), page.get_by_role("textbox", name="Search mail")
+    opened = [hands.click(rows.nth(n), WORLD) for n in range(4)]
+    waits = [hands.click(button(page, "Wait")) for _ in range(4)]
+    searches = []
+    for query in ("meeting", "order", "week", "thanks"):
+        box.fill(query)
+        searches.append(hands.step(lambda: page.keyboard.press("Enter")))
+    return {"office, opening": opened, "office, a button": waits, "office, a search": searches}
+
+
+def measure(browser, site, floor, rounds):
     service = EpisodeService(Store(site.db))
     context = browser.new_context(viewport=LAPTOP)
     context.add_init_script(LISTEN)
-    page = context.new_page()
-    times = {"one button": [], "Play": [], "Replay": []}
-    for seed in range(ROUNDS):
-        page.goto(floor.url)
-        page.get_by_text("Step 0").wait_for()
-        # On every page, the first step loads code and is not counted.
-        times["one button"] += [timed(page, "ArrowRight", n, False) for n in range(1, 5)][1:]
-
-        episode_id = open_inbox(page, service, site.url, seed=seed)
-        for step in range(1, 5):
-            choose(page, ANSWER)
-            timing = timed(page, "Enter", step)
-            times["Play"] += [timing] * (step > 1)
-
-        take_steps(service, episode_id, "heuristic", expected=4)
-        page.goto(f"{site.url}/replay?episode={episode_id}")
-        page.get_by_text("total so far").wait_for()
-        times["Replay"] += [timed(page, "ArrowRight", step) for step in range(2, 6)][1:]
+    page, times = context.new_page(), defaultdict(list)
+    for seed in range(rounds):
+        for steps in (inbox_steps, calendar_steps, office_steps):
+            taken = floor_steps(page, floor.url) | steps(page, service, site.url, seed)
+            for name, timings in taken.items():
+                # The first step of each kind loads code, and is not counted.
+                times[name] += timings[1:]
     return times
 
 
-def main():
+def figures(rounds=ROUNDS):
+    """The `Timing` of `FLOOR`, and of each of `TARGETS`."""
     with (
         tempfile.TemporaryDirectory() as folder,
         dashboard(Path(folder)) as site,
         floor_page(Path(folder)) as floor,
         sync_playwright() as playwright,
     ):
-        times = measure(launch(playwright), site, floor)
-    floor_ms = median(text for text, _ in times["one button"])
-    for name, pairs in times.items():
-        text, chart = (median(column) for column in zip(*pairs, strict=True))
+        times = measure(launch(playwright), site, floor, rounds)
+    return {
+        name: Timing(*map(median, zip(*pairs, strict=True)), len(pairs))
+        for name, pairs in times.items()
+    }
+
+
+def main():
+    timings = figures()
+    floor = timings.pop(FLOOR).whole
+    print(f"{FLOOR:16}  {floor:4.0f} ms")
+    for name, (words, whole, count) in timings.items():
         print(
-            f"{name:10}  step {text:4.0f} ms ({text / floor_ms:.2f}x)"
-            f"  with its chart {chart:4.0f} ms ({chart / floor_ms:.2f}x)  n={len(pairs)}"
+            f"{name:16}  its words {words:4.0f} ms ({words / floor:.2f}x)"
+            f"  with its chart {whole:4.0f} ms ({whole / floor:.2f}x)"
+            f"  n={count}  target {TARGETS[name]}x"
         )
-    print(f"Target: at most {TARGET}x.")
 
 
 if __name__ == "__main__":

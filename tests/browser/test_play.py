@@ -28,7 +28,7 @@ def test_play_refresh_finish_replay_fork_and_finish_the_fork(page, site_service)
         if number == 2:
             page.reload()
             expect(button(page, "Decide")).to_be_visible()
-            expect(page.locator(".js-plotly-plot")).to_contain_text("department")
+            expect(page.locator(".pt-waterfall")).to_contain_text("department")
     expect(page.locator(".pt-scores")).to_contain_text("Score0.81Best possible0.")
 
     button(page, "Replay it").click()

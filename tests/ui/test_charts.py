@@ -1,3 +1,6 @@
+import re
+from itertools import accumulate
+
 import plotly.graph_objects as go
 import pytest
 
@@ -5,6 +8,7 @@ from envcore import registry
 from envcore.core.rewards.rules import Component
 from envcore.ui.charts import plots
 from envcore.ui.charts.colours import colour, colours_in, distinct_colours
+from envcore.ui.charts.waterfall import waterfall
 from envcore.ui.shared import rewards
 from tests.support import take_steps, without_gold
 
@@ -14,13 +18,35 @@ def steps(service):
     return take_steps(service, service.start("email", {"seed": 3}, "python").id, "random", 0).steps
 
 
+def bars_of(step):
+    """Where each starts and ends, in percent of the width from zero."""
+    drawn = waterfall(step, colours_in([step]))
+    zero = float(re.search(r"--pt-zero:([\d.]+)%", drawn)[1])
+    found = re.findall(r'left:([\d.]+)%;width:([\d.]+)%[^>]*"pt-fall( pt-loss)?"', drawn)
+    for left, width, is_loss in found:
+        assert float(left) + float(width) < 100.02
+        ends = float(left) - zero, float(left) + float(width) - zero
+        yield ends[::-1] if is_loss else ends
+
+
 def test_each_waterfall_bar_starts_where_the_last_ended(steps):
+    assert {part.value < 0 for step in steps for part in step.components} == {True, False}
     for step in steps:
-        (bars,) = go.Figure(plots.waterfall(step, colours_in(steps))).data
-        ends = [base + value for base, value in zip(bars.base, bars.x, strict=True)]
-        assert list(bars.base[1:-1]) == pytest.approx(ends[:-2])
-        assert ends[-2:] == pytest.approx([step.reward] * 2)
-        assert [shape == "/" for shape in bars.marker.pattern.shape] == [x < 0 for x in bars.x]
+        starts, ends = zip(*bars_of(step), strict=True)
+        assert starts == pytest.approx((0, *ends[:-2], 0), abs=0.03)
+        paid = [*accumulate(part.value for part in step.components), step.reward]
+        scale = max(map(abs, ends)) / max(map(abs, paid))
+        assert ends == pytest.approx([value * scale for value in paid], abs=0.03)
+
+
+def test_a_waterfall_has_room_for_any_reward_and_draws_no_missing_one(steps):
+    parts = (Component(name="<b>", value=0.5, reason=""),)
+    unequal, missing = (
+        steps[0].model_copy(update={"components": parts, "reward": reward}) for reward in (2, None)
+    )
+    assert list(bars_of(unequal)) == [(0, 25), (0, 100)]
+    assert list(bars_of(missing)) == [(0, 100)]
+    assert "<b>" not in waterfall(missing, {"<b>": "red"})
 
 
 def test_the_timeline_stacks_to_the_running_total(steps):

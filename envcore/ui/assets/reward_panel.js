@@ -1,11 +1,10 @@
 export default function ({ parentElement, data, setStateValue }) {
   const panel = parentElement.querySelector(".pt-stack");
-  const [above, plot, below] = panel.children;
+  const [above, below] = panel.children;
   const show = (content) => {
     panel.shown = content;
     setMarkup(above, content.above);
     setMarkup(below, content.below);
-    showChart(plot, content.chart);
   };
   // A rerun that a move overtook has drawn the rest of the page for an earlier step.
   if (isBehind(data, panel.shown)) setStateValue("ahead", [data.episode, panel.shown.step]);

@@ -1,69 +1,21 @@
 """Reward charts. A loss is hatched."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
-from itertools import accumulate
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode, Step
 from envcore.ui.charts.colours import colours_in
 from envcore.ui.shared.markup import address_of
-from envcore.ui.shared.words import number, shortened, signed
+from envcore.ui.shared.words import shortened
 
-_TOTAL = "#7a8399"
+TOTAL = "#7a8399"
 SIDES = ("#6a63ee", "#e08a1e")
 """For two things that are compared."""
 _MOST_BARS = 120
 _FEWEST_SLOTS = 3
-_ROW_HEIGHT = 23
 # Automatic margins make Plotly draw a chart twice.
 FIXED_AXIS = {"automargin": False, "fixedrange": True}
-
-
-def waterfall(step: Step, colours: Mapping[str, str]) -> Json:
-    """Each bar starts where the one above ends; the last is the reward."""
-    parts, reward = step.components, step.reward or 0.0
-    values = [part.value for part in parts]
-    ends = list(accumulate(values))
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "y": list(range(len(parts) + 1)),
-        "x": [*values, reward],
-        "base": [0.0, *ends[:-1], 0.0],
-        "marker": hatched([*(colours[part.name] for part in parts), _TOTAL], [*values, reward]),
-        "text": [*map(signed, values), number(reward)],
-        "textposition": "outside",
-        "cliponaxis": False,
-    }
-    low, high = min(0.0, *ends), max(0.01, *ends)
-    room = (high - low) * 0.25
-    names = [*(part.name for part in parts), "reward"]
-    layout = {
-        "height": _ROW_HEIGHT * len(names) + 4,
-        "margin": {"l": min(12 + 6 * max(map(len, names)), 150), "r": 0, "t": 2, "b": 2},
-        "xaxis": {
-            **FIXED_AXIS,
-            "range": [low - room, high + room],
-            "showticklabels": False,
-            "showgrid": False,
-            "zeroline": True,
-        },
-        "yaxis": {
-            **FIXED_AXIS,
-            "range": [len(parts) + 0.5, -0.5],
-            "tickvals": bars["y"],
-            "ticktext": list(map(literal, names)),
-            # Or Plotly measures each label, which is a quarter of its time.
-            "ticklabeloverflow": "allow",
-            "showgrid": False,
-            "zeroline": False,
-        },
-        "showlegend": False,
-        "hovermode": False,
-        "bargap": 0.15,
-    }
-    return {"data": [bars], "layout": layout}
 
 
 def timeline(steps: Sequence[Step]) -> Json | None:
@@ -93,7 +45,7 @@ def timeline(steps: Sequence[Step]) -> Json | None:
         "type": "scatter",
         "name": "total so far",
         **_running_total(steps),
-        "line": {"color": _TOTAL, "width": 2},
+        "line": {"color": TOTAL, "width": 2},
         "hovertemplate": "after step %{x}: %{y:.3f}",
     }
     layout = {
@@ -131,7 +83,7 @@ def reward_curves(pair: Sequence[Episode], divergence: int | None) -> Json:
         )
     longest = max(len(episode.steps) for episode in pair)
     ends = {"x0": (divergence or 0) + 1, "x1": (divergence or 0) + 1, "y0": 0, "y1": 1}
-    mark = {"type": "line", "yref": "paper", **ends, "line": {"color": _TOTAL, "dash": "dot"}}
+    mark = {"type": "line", "yref": "paper", **ends, "line": {"color": TOTAL, "dash": "dot"}}
     layout = {
         "height": 190,
         "margin": {"l": 48, "r": 20, "t": 26, "b": 22},
@@ -154,7 +106,7 @@ def learning_curve(points: dict[int, float], commonest: float) -> Json:
         "yaxis": {**FIXED_AXIS, "tickformat": ".0%", "title": {"text": "labels right"}},
         "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
     }
-    lines = learned, {**floor, "line": {"color": _TOTAL, "dash": "dot"}}
+    lines = learned, {**floor, "line": {"color": TOTAL, "dash": "dot"}}
     return {"data": [{"type": "scatter", "x": sizes, **line} for line in lines], "layout": layout}
 
 

@@ -1,20 +1,20 @@
 """The last step's reward, beside the world in Play."""
 
 from envcore.core.data import Json
-from envcore.core.episode import Episode
-from envcore.ui.charts import plots
+from envcore.core.episode import Episode, Step
 from envcore.ui.charts.colours import colours_in
+from envcore.ui.charts.waterfall import waterfall
 from envcore.ui.shared import provenance, rewards
-from envcore.ui.shared.components import chart, component
+from envcore.ui.shared.components import component
 from envcore.ui.shared.markup import Content, joined, tag
 from envcore.ui.views import View
 
-_FRAME = tag("div.stack", tag("div.stack"), tag("div.plot"), tag("div.stack"))
+_FRAME = tag("div.stack", tag("div.stack"), tag("div.stack"))
 _KEY = "reward-panel"
 
 
 def draw(episode: Episode, view: View) -> None:
-    component("reward_panel", _FRAME, "plot", "moves")(
+    component("reward_panel", _FRAME, "moves")(
         key=_KEY, data=content(episode, view), on_ahead_change=lambda: None
     )
 
@@ -25,13 +25,15 @@ def content(episode: Episode, view: View) -> Json:
         above: Content = (rewards.headline(episode, step), view.feedback(episode, step))
     else:
         above = view.introduction(episode)
-    colours = colours_in(episode.steps)
-    figure = plots.waterfall(step, colours) if step and step.components else None
-    below = [rewards.reasons(step, colours), provenance.of_step(view.env, step)] if step else None
     return {
         "episode": episode.id,
         "step": len(episode.steps),
         "above": joined(above),
-        "chart": chart(figure, "Waterfall of this step's reward components"),
-        "below": joined(below),
+        "below": joined(_breakdown(episode, step, view) if step else None),
     }
+
+
+def _breakdown(episode: Episode, step: Step, view: View) -> Content:
+    colours = colours_in(episode.steps)
+    chart = waterfall(step, colours) if step.components else None
+    return chart, rewards.reasons(step, colours), provenance.of_step(view.env, step)

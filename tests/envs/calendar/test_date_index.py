@@ -79,7 +79,9 @@ def played(seed):
     alice.patch_calendar(calendarId="primary", timeZone=ZONES[seed % len(ZONES)])
     weekly = times(chance) | {"recurrence": ["RRULE:FREQ=WEEKLY;COUNT=4"]}
     alice.create_event(calendarId="primary", summary="Sync", **weekly)
-    ids += [one["id"] for one in alice.list_events(calendarId="primary", singleEvents=True)["items"]]
+    ids += [
+        one["id"] for one in alice.list_events(calendarId="primary", singleEvents=True)["items"]
+    ]
     for _ in range(40):
         tool, arguments = a_write(chance, ids)
         alice.attempt(tool, **arguments)
