@@ -44,7 +44,7 @@ WATCH = """([text, parts]) => {
   const redrawn = () => !document.querySelector(".stDialog")
     && parts.every((part, n) => ![undefined, before[n]].includes(drawn(part)));
   window.timing = new Promise((resolve, reject) => {
-    setTimeout(() => reject(new Error(`Never painted: ${text}, ${parts}`)), 60000);
+    setTimeout(() => reject(new Error(`Never painted: ${text}, ${parts}`)), 30000);
     window.onPress = async (event) => {
       const times = await Promise.all([painted(shown), painted(() => shown() && redrawn())]);
       resolve(times.map((time) => time - event.timeStamp));
@@ -109,9 +109,8 @@ class Hands:
         return timing
 
     def click(self, target, *parts):
-        target.hover()
-        self.page.mouse.down()
-        return self.step(self.page.mouse.up, *parts)
+        """The button is held for as long as a finger would hold it."""
+        return self.step(lambda: target.click(delay=80), *parts)
 
     def hold(self, start, end):
         self.page.mouse.move(*start)

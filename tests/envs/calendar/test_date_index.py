@@ -10,7 +10,7 @@ from envcore.envs.calendar.world import date_index
 from tests.envs.calendar.sandbox import ALICE, BOB, MARCH, ROOM, record, sandbox_with
 
 ZONES = ("Pacific/Kiritimati", "Etc/GMT+12", "America/New_York", "UTC")
-FIRST = datetime(2027, 2, 20)
+FIRST = datetime.fromisoformat("2027-02-20")
 RULES = (
     ["RRULE:FREQ=DAILY;COUNT=3"],
     ["RRULE:FREQ=WEEKLY"],
