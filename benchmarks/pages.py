@@ -28,7 +28,7 @@ TARGETS = {
     "office, a search": 3,
 }
 CHART = ".pt-timeline-mark, .pt-waterfall"
-WORLD = ".pt-world"
+GRID, PANES, CLOCK = ".pt-week", ".pt-office", ".pt-request"
 
 # Times the next key press or release of the mouse: until `text` is painted, and until every one of
 # `parts` has been redrawn too, with no panel left over them.
@@ -147,22 +147,22 @@ def calendar_steps(page, service, url, seed):
         page.mouse.up()
         (send := button(page.get_by_role("dialog"), "Create event")).wait_for()
         settle(page)
-        forms.append(hands.click(send, WORLD))
+        forms.append(hands.click(send, GRID))
     for y in heights:
         hands.hold((saturday, y + 10), (sunday, y + 10))
-        drags.append(hands.step(page.mouse.up, WORLD))
+        drags.append(hands.step(page.mouse.up, GRID))
     return {"calendar, a drag": drags, "calendar, a form": forms}
 
 
 def office_steps(page, service, url, seed):
     hands = Hands(page, service, url, "office", seed=seed)
     rows, box = page.locator("[data-open]"), page.get_by_role("textbox", name="Search mail")
-    opened = [hands.click(rows.nth(n), WORLD) for n in range(4)]
-    waits = [hands.click(button(page, "Wait")) for _ in range(4)]
+    opened = [hands.click(rows.nth(n), PANES, CLOCK) for n in range(4)]
+    waits = [hands.click(button(page, "Wait"), CLOCK) for _ in range(4)]
     searches = []
     for query in ("meeting", "order", "week", "thanks"):
         box.fill(query)
-        searches.append(hands.step(lambda: page.keyboard.press("Enter")))
+        searches.append(hands.step(lambda: page.keyboard.press("Enter"), PANES, CLOCK))
     return {"office, opening": opened, "office, a button": waits, "office, a search": searches}
 
 

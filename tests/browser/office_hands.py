@@ -70,7 +70,7 @@ class Hands:
         self.open("Mail", key, " ".join(self.world["mail"][key]["body"].split()[-12:]))
 
     def wait(self, minutes):
-        self.step(self.button("Wait"))
+        self.step(button(self.page, "Wait"))
 
     def ask(self, question):
         self.show("Chat")

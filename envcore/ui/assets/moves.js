@@ -1,4 +1,4 @@
-// A move goes over plain HTTP and is painted from the reply. No rerun follows.
+// A move goes over plain HTTP and is painted from the reply.
 
 const REWARD_EVENT = "playthrough-reward";
 

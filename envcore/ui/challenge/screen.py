@@ -9,7 +9,7 @@ from envcore.ui.challenge.link import link_to, qr_code, why_phones_cannot_enter
 from envcore.ui.shared import address, context, words
 from envcore.ui.shared.components import component
 from envcore.ui.shared.markup import Content, chip, link, meter, notice, show, tag
-from envcore.ui.shared.shell import once
+from envcore.ui.shared.shell import once, present
 from envcore.ui.views import view_of
 
 PAGE = "challenge"
@@ -22,7 +22,7 @@ def screen(challenge: Challenge) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         show(tag("span.title", words.task_title(challenge.host.env, challenge.host.task_id)))
         tab = address.tabs(PAGE, "tab", _TABS, {"slide": None})
-        st.html(tag("a.link.presenting", "Leave", href=PAGE), width="content")
+        present(PAGE)
     if tab == "ranking":
         _ranking(challenge)
     elif tab == "answers":

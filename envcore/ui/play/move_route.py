@@ -1,6 +1,9 @@
-"""A move in Play, answered with what to paint. No rerun follows, as that would draw it again."""
+"""A move in Play, answered with what to paint, which is quicker than a rerun."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -17,6 +20,14 @@ from envcore.ui.views import view_of
 _ADDRESS = "/playing/move"
 
 
+class Part(NamedTuple):
+    """A piece of the world on a page. Its functions are also called where Streamlit is not."""
+
+    markup: Callable[[Episode], str]
+    action_of: Callable[[Json], Json] | None = None
+    """The action that a gesture on it stands for."""
+
+
 @dataclass
 class Tab:
     """How far one browser tab has seen its episode, by a rerun or by the reply to a move."""
@@ -25,6 +36,9 @@ class Tab:
     steps_shown: int = 0
     needs_a_rerun: bool = False
     """Something stands beside the board that is about this step, such as a proposal."""
+    parts: dict[tuple[str, str], Part] = field(default_factory=dict)
+    """Those that the last rerun drew, by episode and key."""
+    being_drawn: dict[tuple[str, str], Part] = field(default_factory=dict)
 
     @property
     def address(self) -> str:
@@ -33,11 +47,20 @@ class Tab:
     def shows(self, episode: Episode) -> None:
         self.steps_shown = len(episode.steps)
 
+    @contextmanager
+    def drawing_parts(self) -> Iterator[None]:
+        """They replace the earlier ones all at once, since a move can come during a rerun."""
+        self.being_drawn = {}
+        yield
+        self.parts = self.being_drawn
+
 
 class _Move(Frozen):
     episode: Name
     step: int
     action: Json
+    part: Name | None = None
+    """If it is given, `action` is a gesture on this part."""
 
 
 _tabs = WeakValueDictionary[str, Tab]()
@@ -57,10 +80,22 @@ def _answer(service: EpisodeService, body: Json, tab: str) -> Json:
     # The browser may be a moment behind the page. With no board, it sends the move by a rerun.
     if (known := _tabs.get(tab, Tab())).needs_a_rerun:
         return {}
-    service.move(move.episode, move.action, move.step)
+    parts = {key: part for (of, key), part in known.parts.items() if of == move.episode}
+    action = move.action
+    if move.part:
+        if not (action_of := parts[move.part].action_of if move.part in parts else None):
+            return {}
+        action = action_of(move.action)
+    service.move(move.episode, action, move.step)
     episode = service.view(move.episode)
     if not episode.is_open:
         return {}
     known.shows(episode)
     view = view_of(episode.scenario.env)
-    return {"board": view.board(episode), "reward": reward_panel.content(episode, view)}
+    board = _repainted(episode, parts) if move.part else view.board(episode)
+    return {"board": board, "reward": reward_panel.content(episode, view)}
+
+
+def _repainted(episode: Episode, parts: dict[str, Part]) -> Json:
+    markups = {key: part.markup(episode) for key, part in parts.items()}
+    return {"episode": episode.id, "step": len(episode.steps), "markups": markups}

@@ -64,7 +64,7 @@ def board(
     tab, helper = move_route.this_tab(), assisting.assistant(episode.id)
     tab.shows(episode)
     tab.needs_a_rerun = context.shows_an_error() or helper.has_a_part_in(count)
-    with world:
+    with world, tab.drawing_parts():
         if tab.needs_a_rerun:
             view.play(episode, _move, assisting.take_draft())
         else:

@@ -18,6 +18,7 @@ from envcore.ui.shared import address, context, words
 from envcore.ui.shared.components import chart, component
 from envcore.ui.shared.episodes import heading, label_link
 from envcore.ui.shared.markup import Content, Tone, link, notice, show, tag
+from envcore.ui.shared.shell import present
 from envcore.ui.views import View
 
 _VERDICT_TONES: dict[str, Tone] = {"verified": "good", "diverged": "bad", "skipped": "warn"}
@@ -30,8 +31,7 @@ def toolbar(episode: Episode, view: View) -> Json:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         show(heading(episode))
         if is_presenting():
-            leave = address.changed("replay", {"present": None})
-            st.html(tag("a.link.presenting", "Leave", href=leave), width="content")
+            present(address.changed("replay", {"present": None}))
             return view.first_options(episode)
         options = view.frame_options(episode)
         if context.may("inspect"):

@@ -60,6 +60,13 @@ def warn_without_cookie() -> None:
         )
 
 
+def present(leave: str) -> None:
+    """Fit the page to a projector, with a link to the address `leave`."""
+    st.html(tag("a.link.presenting", "Leave", href=leave), width="content")
+    # On no other page, as these rules make the browser restyle everything at each change.
+    st.html(f"<style>{asset('presenting/page.css')}</style>")
+
+
 def once(key: str) -> DeltaGenerator:
     """A row whose buttons ignore the second click of a double click."""
     return st.container(

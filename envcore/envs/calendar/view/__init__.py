@@ -16,6 +16,7 @@ from envcore.envs.calendar.view.board import board
 from envcore.envs.calendar.view.follow_ups import follow_ups
 from envcore.envs.calendar.view.step_frame import step_frame, wrong_time_on_the_grid
 from envcore.store.collections import CollectionSummary
+from envcore.ui.play.parts import Parts
 from envcore.ui.shared import context
 from envcore.ui.shared.markup import Content, tag
 from envcore.ui.views.base import FollowUp, Move, View
@@ -55,7 +56,10 @@ class CalendarView(View):
         return tag("div.stack", tag("span.label", "How to play"), (tag("div", tip) for tip in tips))
 
     def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
-        board(episode, move, draft)
+        board(Parts(episode, move), draft)
+
+    def play_directly(self, episode: Episode, move: Move, draft: Json | None, address: str) -> None:
+        board(Parts(episode, move, address), draft)
 
     def follow_ups(self, episode: Episode) -> list[FollowUp]:
         return follow_ups(episode)

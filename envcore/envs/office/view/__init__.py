@@ -13,6 +13,7 @@ from envcore.envs.office.view import checks, steps
 from envcore.envs.office.view.desk import desk
 from envcore.envs.office.view.frame import frame
 from envcore.envs.office.view.things import request
+from envcore.ui.play.parts import Parts
 from envcore.ui.shared.markup import Content, tag
 from envcore.ui.views.base import FollowUp, Move, View
 
@@ -38,7 +39,10 @@ class OfficeView(View):
         )
 
     def play(self, episode: Episode, move: Move, draft: Json | None) -> None:
-        desk(episode, move, draft)
+        desk(Parts(episode, move), draft)
+
+    def play_directly(self, episode: Episode, move: Move, draft: Json | None, address: str) -> None:
+        desk(Parts(episode, move, address), draft)
 
     def follow_ups(self, episode: Episode) -> list[FollowUp]:
         return follow_ups(episode)

@@ -37,6 +37,15 @@ class Browser(NamedTuple):
             result.get("thread") or result.get("record", result)["id"]
         )
 
+    def box(self, steps: Sequence[Step]) -> Markup:
+        """It holds the query whose results are on show."""
+        search = self.search(steps)
+        query = str(search.action["arguments"].get("query", "")) if search else ""
+        named = {"aria-label": f"Search {self.table}", "enterkeyhint": "search"}
+        return tag(
+            "input.input.office-search", value=query, placeholder=f"Search: {self.hint}", **named
+        )
+
     def markup(self, steps: Sequence[Step], world: Tables, opened: Json | None = None) -> Markup:
         opened, search = opened or self.opened(steps, world), self.search(steps)
         shown, stored = (

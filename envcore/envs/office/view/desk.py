@@ -1,11 +1,13 @@
 """The office in play. Whatever a person searches, opens or changes is a tool call."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from envcore.core.data import Json
 from envcore.core.episode import Episode
+from envcore.core.tools import tool_call
 from envcore.core.world import Tables
 from envcore.envs.calendar.actions import call
 from envcore.envs.calendar.view.board import week_board
@@ -14,27 +16,33 @@ from envcore.envs.office.view import things
 from envcore.envs.office.view.browsers import BROWSERS, Browser
 from envcore.envs.office.view.forms import open_form
 from envcore.envs.office.world.messages import REQUESTER, thread_of
+from envcore.ui.play.move_route import Part
+from envcore.ui.play.parts import Parts
 from envcore.ui.shared import address, words
-from envcore.ui.shared.components import component
 from envcore.ui.shared.markup import show, tag
 from envcore.ui.shared.shell import once
-from envcore.ui.views.base import Move, subject_key
+from envcore.ui.views.base import subject_key
 
 _APPS = ("Mail", "Calendar", "Documents", "Records", "People", "Chat")
 _OWN_TOOLS = [name for name in TOOLS if name not in (*CALENDAR_TOOLS, "finish")]
+_WAIT = tag(
+    "button.key.office-wait",
+    tag("span", "hourglass", **{"aria-hidden": "true"}),
+    "Wait",
+    title="30 minutes",
+)
 Form = tuple[str, Json]
 """A tool, and the arguments that its form starts with."""
 
 
-def desk(episode: Episode, move: Move, draft: Json | None) -> None:
-    count = len(episode.steps)
-    world = episode.world_after(count)
+def desk(parts: Parts, draft: Json | None) -> None:
+    episode, move, world = parts.episode, parts.move, _world(parts.episode)
     is_of_the_calendar = bool(draft) and (draft or {})["tool_name"] in CALENDAR_TOOLS
     if is_of_the_calendar:
         address.go({"app": "Calendar"})
     form: Form | None = None
     with st.container(key="office", gap="xsmall"):
-        show(things.request(episode, count))
+        parts.draw("request", Part(lambda now: things.request(now, len(now.steps))), "plain_part")
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             app = _app_switch(episode, world)
             st.space("stretch")
@@ -44,24 +52,26 @@ def desk(episode: Episode, move: Move, draft: Json | None) -> None:
             ):
                 form = chosen, {}
             with once("office"):
-                wait = (episode.id, count, call("wait"))
-                st.button(
-                    "Wait", on_click=move, args=wait, icon=":material/hourglass:", help="30 minutes"
-                )
+                wait = Part(lambda _: _WAIT, lambda _: call("wait"))
+                parts.draw("wait", wait, "plain_part", width="content")
                 if st.button("Finish", type="primary", icon=":material/flag:"):
                     form = "finish", {}
         if app == "Calendar":
-            week_board(episode, move, draft if is_of_the_calendar else None, list(CALENDAR_TOOLS))
+            week_board(parts, draft if is_of_the_calendar else None, list(CALENDAR_TOOLS))
         elif app == "People":
             show(things.single_pane(things.directory(world["users"].values())))
         elif app == "Chat":
-            _chat(episode, world, move)
+            _chat(parts)
         else:
-            form = _browse(episode, world, move, BROWSERS[app]) or form
+            form = _browse(parts, world, BROWSERS[app]) or form
     if draft and not is_of_the_calendar:
         open_form(episode, move, draft["tool_name"], draft["arguments"], is_proposed=True)
     elif form:
         open_form(episode, move, *form)
+
+
+def _world(episode: Episode) -> Tables:
+    return episode.world_after(len(episode.steps))
 
 
 def _app_switch(episode: Episode, world: Tables) -> str:
@@ -86,40 +96,31 @@ def _app_switch(episode: Episode, world: Tables) -> str:
     return current
 
 
-def _chat(episode: Episode, world: Tables, move: Move) -> None:
-    key, count = f"question-{subject_key(episode)}", len(episode.steps)
+def _chat(parts: Parts) -> None:
+    episode, key = parts.episode, f"question-{subject_key(parts.episode)}"
 
     def ask() -> None:
         if question := (st.session_state[key] or "").strip():
-            move(episode.id, count, call("ask", question=question))
+            parts.move(episode.id, len(episode.steps), call("ask", question=question))
+
+    def conversation(now: Episode) -> str:
+        return things.single_pane(things.conversation(now, _world(now).get("chat", {})))
 
     st.chat_input("Ask the requester", key=key, on_submit=ask)
-    show(things.single_pane(things.conversation(episode, world.get("chat", {}))))
+    parts.draw("chat", Part(conversation), "plain_part")
 
 
-def _browse(episode: Episode, world: Tables, move: Move, browser: Browser) -> Form | None:
-    steps, key = episode.steps, f"{browser.table}-{subject_key(episode)}"
+def _browse(parts: Parts, world: Tables, browser: Browser) -> Form | None:
+    episode, steps = parts.episode, parts.episode.steps
     search, opened, form = browser.search(steps), browser.opened(steps, world), None
     given = search.action["arguments"] if search else {}
-    box = f"search-{key}-{len(steps)}"
 
     def take(tool_name: str, **arguments: object) -> None:
-        move(episode.id, len(steps), call(tool_name, **arguments))
+        parts.move(episode.id, len(steps), call(tool_name, **arguments))
 
-    def on_open() -> None:
-        if chosen := st.session_state.get(key, {}).get("open"):
-            move(episode.id, chosen["step"], call(browser.open_tool, id=chosen["id"]))
-
+    box = Part(lambda now: browser.box(now.steps), partial(tool_call, browser.search_tool))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.text_input(
-            f"Search {browser.table}",
-            str(given.get("query", "")),
-            key=box,
-            on_change=lambda: take(browser.search_tool, query=st.session_state[box].strip()),
-            placeholder=browser.hint,
-            icon=":material/search:",
-            label_visibility="collapsed",
-        )
+        parts.draw(f"search-{browser.table}", box, "office_search")
         if search and (page := search.observation["result"].get("nextPage")):
             st.button(
                 "More", on_click=take, args=(browser.search_tool,), kwargs={**given, "page": page}
@@ -129,8 +130,10 @@ def _browse(episode: Episode, world: Tables, move: Move, browser: Browser) -> Fo
                 st.button(label, on_click=take, args=(tool_name,), kwargs=arguments)
             elif st.button(label):
                 form = tool_name, arguments
-    data = {"markup": browser.markup(steps, world), "step": len(steps)}
-    component("office_list", tag("div.world"))(key=key, data=data, on_open_change=on_open)
+    panes = Part(
+        lambda now: browser.markup(now.steps, _world(now)), partial(tool_call, browser.open_tool)
+    )
+    parts.draw(browser.table, panes, "office_list")
     return form
 
 

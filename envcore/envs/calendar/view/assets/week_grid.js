@@ -78,7 +78,7 @@ class WeekGrid {
     if (!target) return this.send("create", place);
     if (!moved) return this.open(target);
     const { calendar, event: id } = target.dataset;
-    if (!stays) this.send("drop", { ...place, calendar, event: id, step: this.step });
+    if (!stays) this.part.play({ ...place, calendar, event: id });
   }
 
   open(target) {
@@ -91,9 +91,9 @@ class WeekGrid {
   }
 }
 
-export default function ({ parentElement, data, setTriggerValue }) {
-  const root = parentElement.querySelector(".pt-world");
-  if (!grids.has(root)) grids.set(root, new WeekGrid(root));
-  Object.assign(grids.get(root), { step: data.step, send: setTriggerValue });
-  setMarkup(root, data.grid);
+export default function (component) {
+  const part = new Part(component);
+  if (!grids.has(part.root)) grids.set(part.root, new WeekGrid(part.root));
+  Object.assign(grids.get(part.root), { part, send: component.setTriggerValue });
+  return part.listen();
 }
