@@ -158,7 +158,7 @@ def office_steps(page, service, url, seed):
     hands = Hands(page, service, url, "office", seed=seed)
     rows, box = page.locator("[data-open]"), page.get_by_role("textbox", name="Search mail")
     opened = [hands.click(rows.nth(n), PANES, CLOCK) for n in range(4)]
-    waits = [hands.click(button(page, "Wait"), CLOCK) for _ in range(4)]
+    waits = [hands.click(page.locator(".pt-office-wait"), CLOCK) for _ in range(4)]
     searches = []
     for query in ("meeting", "order", "week", "thanks"):
         box.fill(query)

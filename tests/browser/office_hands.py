@@ -70,7 +70,7 @@ class Hands:
         self.open("Mail", key, " ".join(self.world["mail"][key]["body"].split()[-12:]))
 
     def wait(self, minutes):
-        self.step(button(self.page, "Wait"))
+        self.step(self.page.get_by_role("button", name="Wait", exact=True))
 
     def ask(self, question):
         self.show("Chat")
