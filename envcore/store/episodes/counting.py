@@ -1,4 +1,4 @@
-"""The tallies of many episodes, added up in one pass over them."""
+"""The tallies of many episodes, added up."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,14 +7,10 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from envcore.store.episodes.selection import Selection
+from envcore.store.episodes.cells import Cell
+from envcore.store.episodes.groups import Column, Group, merged
 from envcore.store.episodes.tallies import added_up
-from envcore.store.tables import results, tally_lists, tally_names
-
-_AT_ONCE = 20_000
-_LISTS = sa.select(
-    tally_lists.c.tallies, *results.c["task_id", "collection", "outcome", "training_step"]
-).join_from(results, tally_lists, tally_lists.c.episode == results.c.episode)
+from envcore.store.tables import tally_names
 
 
 @dataclass(frozen=True)
@@ -34,8 +30,8 @@ class _Sum(NamedTuple):
 
     name: str
     episodes: int
-    total: float
     times: int
+    total: float
     task_id: str
     collection: str | None
     outcome: str
@@ -47,14 +43,15 @@ class Tallies:
     _by_kind: dict[str, list[_Sum]]
 
     @classmethod
-    def read(cls, connection: sa.Connection, selection: Selection) -> "Tallies":
-        query = _LISTS.where(*selection.conditions()).execution_options(yield_per=_AT_ONCE)
-        sums: list[tuple[Any, ...]] = []
-        for rows in connection.execute(query).partitions():
-            alike = defaultdict(list)
-            for row in rows:
-                alike[row[1:]].append(row[0])
-            sums += [(*one, *facts) for facts, lists in alike.items() for one in added_up(lists)]
+    def of(cls, connection: sa.Connection, cells: Iterable[Cell]) -> "Tallies":
+        alike = defaultdict(list)
+        for cell in cells:
+            alike[cell.values("task_id", "collection", "outcome", "training_step")].append(
+                cell.sums
+            )
+        sums: list[tuple[Any, ...]] = [
+            (*one, *facts) for facts, some in alike.items() for one in added_up(some)
+        ]
         # Read last, so that it has the names of episodes that have ended in the meantime.
         names = {key: (kind, name) for key, kind, name in connection.execute(tally_names.select())}
         by_kind = defaultdict(list)
@@ -80,6 +77,22 @@ class Tallies:
             if one.training_step is not None and one.outcome != "errored":
                 totals[one.name, one.training_step] += one.total
         return dict(sorted(totals.items()))
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """Groups and tallies of the very same episodes."""
+
+    _cells: list[Cell]
+    tallies: Tallies
+
+    def groups(self, *by: Column) -> list[Group]:
+        """In the order of their keys, in which nothing comes first."""
+        alike = defaultdict(list)
+        for cell in self._cells:
+            alike[cell.values(*by)].append(cell.group)
+        keys = sorted(alike, key=lambda key: [(value is not None, value) for value in key])
+        return [merged(key, alike[key]) for key in keys]
 
 
 def _counts(sums: Iterable[_Sum], *, by_task: bool = False) -> list[Count]:

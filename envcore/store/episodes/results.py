@@ -2,68 +2,32 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime
 from itertools import islice
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 import sqlalchemy as sa
 
 from envcore.store.database import Database
-from envcore.store.episodes.counting import Tallies
-from envcore.store.episodes.returns import Measure, has_only_a_return, return_in
+from envcore.store.episodes.cells import KeptCells, cells_of
+from envcore.store.episodes.counting import Breakdown, Tallies
+from envcore.store.episodes.groups import (
+    FIGURES,
+    FINGERPRINT,
+    ONLY_RETURN,
+    PLAYED_OUT,
+    RETURN,
+    Column,
+    Group,
+)
 from envcore.store.episodes.search_text import STEP_BREAK, folded
 from envcore.store.episodes.selection import Selection
 from envcore.store.episodes.tallies import first_step
 from envcore.store.packing import PackedText, unpacked
 from envcore.store.tables import episodes, extracts, results, tally_lists
 
-Column = Literal[
-    "env", "task_id", "split", "collection", "player", "run_id", "rules", "outcome", "training_step"
-]
 MAX_FOUND = 5000
 _AT_ONCE = 1000
 _FINDINGS = sa.type_coerce(extracts.c.packed_findings, PackedText).label("findings")
-
-_PLAYED_OUT = results.c.outcome != "errored"
-_RETURN = return_in(results, _PLAYED_OUT)
-_ONLY_RETURN = has_only_a_return(results, _PLAYED_OUT)
-_WON = sa.case((results.c.outcome == "success", 1.0), (results.c.outcome == "failure", 0.0))
-
-
-@dataclass(frozen=True)
-class Group:
-    key: tuple[Any, ...]
-    episodes: int
-    scored: int
-    mean_score: float | None
-    success_rate: float | None
-    mean_steps: float | None
-    mean_tokens: float | None
-    latest: datetime | None
-    judged: int = 0
-    """How many say whether they succeeded."""
-    returned: int = 0
-    mean_return: float | None = None
-    only_returned: int = 0
-    rewarded: int = 0
-    """How many have components that are known, if only to be none."""
-
-    @property
-    def measure(self) -> Measure:
-        return measure_of([self])
-
-    def mean(self, measure: Measure) -> float | None:
-        return self.mean_score if measure == "score" else self.mean_return
-
-    def measured(self, measure: Measure) -> int:
-        return self.scored if measure == "score" else self.returned
-
-
-def measure_of(groups: Sequence[Group]) -> Measure:
-    """By which they can be set beside each other."""
-    return "return" if any(group.only_returned for group in groups) else "score"
-
 
 Try = tuple[str, int, float | None, float | None, float]
 """A player, a key for a scenario with its rules, the score, 1 or 0 for success, and the return."""
@@ -72,20 +36,12 @@ Try = tuple[str, int, float | None, float | None, float]
 class Results:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._cells = KeptCells()
 
     def groups(self, selection: Selection, *by: Column) -> list[Group]:
         """With no columns, one group of all."""
         keys = [results.c[name] for name in by]
-        # One that broke off says nothing of how much its player needs.
-        spent = (sa.case((_PLAYED_OUT, column)) for column in results.c["step_count", "tokens"])
-        means = (results.c.score, _WON, *spent)
-        query = sa.select(*keys, sa.func.count(results.c.episode), sa.func.count(results.c.score))
-        query = query.add_columns(*(sa.cast(sa.func.avg(mean), sa.Double) for mean in means))
-        query = query.add_columns(sa.func.max(results.c.started_at), sa.func.count(_WON))
-        query = query.add_columns(sa.func.count(_RETURN), sa.cast(sa.func.avg(_RETURN), sa.Double))
-        counted = (sa.case((which, 1)) for which in (_ONLY_RETURN, results.c.is_rewarded))
-        query = query.add_columns(*map(sa.func.count, counted))
-        query = query.group_by(*keys).order_by(*keys)
+        query = sa.select(*keys, *FIGURES).group_by(*keys).order_by(*keys)
         return [Group(row[: len(by)], *row[len(by) :]) for row in self._rows(query, selection)]
 
     def edition(self) -> tuple[int, int]:
@@ -95,18 +51,12 @@ class Results:
         return last or 0, count
 
     def fingerprint(self) -> tuple[Any, ...]:
-        """For caches. It also changes when an errored episode is played on, or any is reindexed."""
-        query = sa.select(sa.func.max(results.c.episode), sa.func.count(results.c.episode))
-        played_out = sa.func.count(sa.case((_PLAYED_OUT, 1)))
-        query = query.add_columns(played_out, sa.func.sum(results.c.step_count))
-        query = query.add_columns(sa.func.max(results.c.reindexed_at))
-        return tuple(self._rows(query, Selection())[0])
+        """For caches."""
+        return tuple(self._rows(sa.select(*FINGERPRINT), Selection())[0])
 
     def count_without_tokens(self, selection: Selection) -> int:
         query = sa.select(sa.func.count(results.c.episode))
-        return int(
-            self._rows(query.where(_PLAYED_OUT, results.c.tokens.is_(None)), selection)[0][0]
-        )
+        return int(self._rows(query.where(PLAYED_OUT, results.c.tokens.is_(None)), selection)[0][0])
 
     def combinations(self, *columns: Column) -> list[tuple[Any, ...]]:
         query = sa.select(*(results.c[name] for name in columns)).distinct()
@@ -114,7 +64,13 @@ class Results:
 
     def tallies(self, selection: Selection) -> Tallies:
         with self._database.reading() as connection:
-            return Tallies.read(connection, selection)
+            return Tallies.of(connection, cells_of(connection, selection))
+
+    def breakdown(self, selection: Selection) -> Breakdown:
+        """For one who will ask again: the first call reads every episode, and later ones few."""
+        with self._database.reading() as connection:
+            cells = self._cells.of(connection, selection)
+            return Breakdown(cells, Tallies.of(connection, cells))
 
     def newest(self, selection: Selection, limit: int | None, skip: int = 0) -> dict[str, int]:
         """Ids, each with the first step that shows the selection's last mark."""
@@ -151,7 +107,7 @@ class Results:
         """The episodes that may be ranked."""
         ground = results.c.scenario_key + results.c.rules_key
         won = sa.case((results.c.outcome == "success", 1), (results.c.outcome == "failure", 0))
-        earned = sa.func.coalesce(_RETURN, results.c.score)
+        earned = sa.func.coalesce(RETURN, results.c.score)
         query = sa.select(results.c.player, ground, results.c.score, won, earned)
         return cast(list[Try], self._rows(query.where(results.c.is_ranked), selection))
 
@@ -167,8 +123,8 @@ class Results:
         """Those with a score or a return, the oldest first."""
         wanted = results.c["env", "task_id", "scenario_key", "rules", "rules_key", "score"]
         query = sa.select(episodes.c.id, episodes.c.seed, *wanted).join_from(results, episodes)
-        query = query.add_columns(_RETURN.label("earned"), _ONLY_RETURN.label("has_only_a_return"))
-        query = query.where(results.c.score.is_not(None) | _ONLY_RETURN)
+        query = query.add_columns(RETURN.label("earned"), ONLY_RETURN.label("has_only_a_return"))
+        query = query.where(results.c.score.is_not(None) | ONLY_RETURN)
         return self._rows(query.order_by(results.c.episode), selection)
 
     def to_price(self, selection: Selection) -> Iterator[sa.Row[*tuple[Any, ...]]]:
@@ -180,7 +136,7 @@ class Results:
             .join_from(results, episodes)
             .join(extracts, _beside(extracts))
             .where(
-                _PLAYED_OUT,
+                PLAYED_OUT,
                 extracts.c.yardstick.is_not(None),
                 *selection.conditions(),
             )

@@ -1,6 +1,6 @@
 """Batch runs: the plan of each, and how its episodes stand."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -135,12 +135,12 @@ class Runs:
             imported = imported.order_by(sa.func.max(episodes.c.number).desc())
             return found | {row[0]: Outline(*row) for row in connection.execute(imported)}
 
-    def incomplete(self, env: str) -> list[Outline]:
+    def incomplete(self, env: str, outlines: Mapping[str, Outline]) -> list[Outline]:
         """The newest first. One whose episodes have all been deleted is left out."""
         with self._database.reading() as connection:
             in_use = set(connection.scalars(_IN_USE))
-        outlines = (run for run in self.outlines().values() if run.env == env and run.id in in_use)
-        return [run for run in outlines if not run.is_complete]
+        own = (run for run in outlines.values() if run.env == env and run.id in in_use)
+        return [run for run in own if not run.is_complete]
 
     def full_id(self, typed: str) -> str:
         """The dashboard shows only an id's start, which is enough if no other run shares it."""

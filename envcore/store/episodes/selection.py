@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -9,7 +10,7 @@ from envcore.store.episodes import tallies
 from envcore.store.tables import episodes, results, tags
 
 OUTCOMES = ("success", "failure", "ungraded", "errored")
-_COLUMNS = (
+COLUMNS = (
     *("env", "task_id", "split", "collection", "player", "run_id", "rules", "outcome"),
     "training_step",
 )
@@ -43,9 +44,12 @@ class Selection:
     def up_to(self, number: int) -> "Selection":
         return replace(self, last_number=number)
 
+    def columns(self) -> dict[str, Any]:
+        """The parts that ask for one value of a column."""
+        return {name: value for name in COLUMNS if (value := getattr(self, name)) is not None}
+
     def conditions(self) -> list[sa.ColumnElement[bool]]:
-        given = {name: getattr(self, name) for name in _COLUMNS}
-        found = [results.c[name] == value for name, value in given.items() if value is not None]
+        found = [results.c[name] == value for name, value in self.columns().items()]
         if self.only_built_in:
             found.append(results.c.collection.is_(None))
         if self.since:

@@ -48,17 +48,27 @@ def first_step(tallies: bytes, name: Name) -> int:
     return next((step for key, step, _, _ in _LAYOUT.iter_unpack(tallies) if key == wanted), 0)
 
 
-def added_up(lists: list[bytes]) -> Iterator[tuple[int, int, float, int]]:
-    """Each key, with how many of the lists have it, its total, and how often it came up."""
+def summed(lists: bytes) -> bytes:
+    """Lists that were joined, with each key once. In place of a step is how many lists have it."""
+    return _by_key(lists, are_sums=False)
+
+
+def added_up(sums: list[bytes]) -> Iterator[tuple[int, int, int, float]]:
+    """Each key, with how many lists have it, how often it came up, and its total."""
+    return _LAYOUT.iter_unpack(_by_key(b"".join(sums), are_sums=True) if sums[1:] else sums[0])
+
+
+def _by_key(joined: bytes, *, are_sums: bool) -> bytes:
     # Imported late, so that a server which only stores episodes does not load it.
     import numpy as np
 
-    every = np.frombuffer(b"".join(lists), _FIELDS)
-    keys, episodes = np.unique(every["key"], return_counts=True)
-    places = np.searchsorted(keys, every["key"])
-    totals, times = (np.bincount(places, every[field], len(keys)) for field in ("total", "times"))
-    columns = (keys, episodes, totals, times.astype(np.int64))
-    return zip(*(column.tolist() for column in columns), strict=True)
+    every = np.frombuffer(joined, _FIELDS)
+    keys, lists = np.unique(every["key"], return_counts=True)
+    places, sums = np.searchsorted(keys, every["key"]), np.empty(len(keys), _FIELDS)
+    sums["key"], sums["step"] = keys, lists
+    for field in ("times", "total", *["step"] * are_sums):
+        sums[field] = np.bincount(places, every[field], len(keys))
+    return sums.tobytes()
 
 
 def has(episode: sa.ColumnElement[int], name: Name) -> sa.ColumnElement[bool]:
@@ -79,3 +89,20 @@ class _Place(GenericFunction[int]):
 @compiles(_Place, "postgresql")
 def _place_in_postgresql(place: _Place, compiler: SQLCompiler, **options: Any) -> str:
     return f"pg_catalog.position({compiler.process(place.clauses, **options)})"
+
+
+class Joined(GenericFunction[bytes]):
+    """A group's lists as one value, which takes far less time to fetch than a row for each."""
+
+    type = sa.LargeBinary()
+    inherit_cache = True
+
+
+@compiles(Joined, "sqlite")
+def _joined_in_sqlite(joined: Joined, compiler: SQLCompiler, **options: Any) -> str:
+    return f"CAST(group_concat({compiler.process(joined.clauses, **options)}, '') AS BLOB)"
+
+
+@compiles(Joined, "postgresql")
+def _joined_in_postgresql(joined: Joined, compiler: SQLCompiler, **options: Any) -> str:
+    return f"string_agg({compiler.process(joined.clauses, **options)}, ''::bytea)"

@@ -1,12 +1,10 @@
 """Charts of the selected episodes. Every bar and cell leads to its episodes."""
 
-from functools import lru_cache
-
 import streamlit as st
 
 from envcore import registry
-from envcore.store.episodes.counting import Count, Tallies
-from envcore.store.episodes.results import measure_of
+from envcore.store.episodes.counting import Count
+from envcore.store.episodes.groups import measure_of
 from envcore.store.episodes.selection import Selection
 from envcore.ui.charts.bar_charts import Bar, bar_chart
 from envcore.ui.charts.colours import distinct_colours
@@ -20,11 +18,11 @@ _MOST_BARS = 20
 _DIFFICULTIES = ("easy", "medium", "hard")
 
 
-def breakdowns(selection: Selection, count: int) -> None:
-    """Of the `count` episodes, each average takes those that have its measure."""
-    results, reader = context.service().store.results, registry.reader(selection.env or "")
-    tasks, players = (results.groups(selection, column) for column in ("task_id", "player"))
-    tallies = _tallies(selection)
+def breakdowns(selection: Selection) -> None:
+    """Each average takes the episodes that have its measure."""
+    counted = context.service().store.results.breakdown(selection)
+    tasks, players, tallies = counted.groups("task_id"), counted.groups("player"), counted.tallies
+    reader, count = registry.reader(selection.env or ""), sum(group.episodes for group in tasks)
     levels = {level.name: level for level in tallies.counts("difficulty")}
     rewarded = sum(group.rewarded for group in tasks)
     of_some = f" of the {rewarded:,} with rewards" * (rewarded < count)
@@ -76,14 +74,14 @@ def breakdowns(selection: Selection, count: int) -> None:
         **{
             f"{noun} for an average episode": [
                 Bar(group.key[0], mean, episodes_address(player=group.key[0]), group.episodes)
-                for group in players[:_MOST_BARS]
+                for group in players
                 if (mean := getattr(group, f"mean_{noun.lower()}")) is not None
             ]
             for noun in ("Steps", "Tokens")
         },
     }
     st.caption("Click a bar, a cell or a point for its episodes.")
-    training_charts(selection, tallies)
+    training_charts(counted)
     columns, heights = st.columns(2, gap="large"), [0, 0]
     for title, bars in charts.items():
         if bars:
@@ -93,20 +91,11 @@ def breakdowns(selection: Selection, count: int) -> None:
             with columns[side]:
                 st.subheader(title, anchor=False)
                 linked_chart(figure, title)
+                if len(bars) > 2 * _MOST_BARS:
+                    st.caption(f"The first {2 * _MOST_BARS} of {len(bars):,}. Filter for others.")
     # A collection at a time, since two may mean different things by one name.
     for collection, counts in tallies.counts_by_collection("confusion").items():
         label_confusions(counts, collection)
-
-
-def _tallies(selection: Selection) -> Tallies:
-    results = context.service().store.results
-    # Tags change without a new fingerprint.
-    return results.tallies(selection) if selection.tag else _kept(selection, results.fingerprint())
-
-
-@lru_cache(maxsize=8)
-def _kept(selection: Selection, fingerprint: object) -> Tallies:
-    return context.service().store.results.tallies(selection)
 
 
 def _having(kind: str, count: Count, **more: str | None) -> str:

@@ -1,6 +1,7 @@
 """The Runs page's filters, which live in the URL."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
@@ -12,7 +13,8 @@ from envcore import registry
 from envcore.core.contract.reading import RECORDED, Confusion
 from envcore.core.data import storable
 from envcore.core.labels.label_set import spoken
-from envcore.store.episodes.results import MAX_FOUND, Group
+from envcore.store.episodes.groups import Group
+from envcore.store.episodes.results import MAX_FOUND
 from envcore.store.episodes.runs import Outline
 from envcore.store.episodes.selection import OUTCOMES, Selection
 from envcore.ui.shared import address, context, words
@@ -52,7 +54,7 @@ def run_title(run: Outline) -> str:
     return f"{run.id}: {described}" if is_named else f"{described} ({run.id[:6]})"
 
 
-def chosen() -> Selection:
+def chosen(outlines: Mapping[str, Outline]) -> Selection:
     """Draw the filters, and return what they select."""
     store = context.service().store
     present = store.results.combinations(
@@ -67,7 +69,7 @@ def chosen() -> Selection:
         others = [name for name in st.query_params if name != "tab"]
         env = address.tabs(PAGE, "env", titles, dict.fromkeys(others))
         text = _search_box()
-    reader, outlines = registry.reader(env), store.runs.outlines()
+    reader = registry.reader(env)
     tasks, splits, players, runs, rules, collections = (
         sorted({row[column] for row in present if row[0] == env and row[column]})
         for column in range(1, 7)

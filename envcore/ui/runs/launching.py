@@ -1,5 +1,7 @@
 """Starting a batch run."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from envcore import registry
@@ -9,6 +11,7 @@ from envcore.core.scenario import MAX_SEED, SPLITS
 from envcore.evaluation.agents.catalogue import full_name, is_model
 from envcore.evaluation.runs.batch import Batch, Plan
 from envcore.runtime.stored_data import find_collection_task
+from envcore.store.episodes.runs import Outline
 from envcore.ui.play import assisting
 from envcore.ui.runs import progress
 from envcore.ui.runs.model_form import model_form, show_connection
@@ -20,7 +23,7 @@ from envcore.ui.views import view_of
 _MOST_EPISODES = 100_000
 
 
-def new_run(env_name: str) -> None:
+def new_run(env_name: str, outlines: Mapping[str, Outline]) -> None:
     if not isinstance(env := registry.reader(env_name), Environment):
         notice("These logs cannot be played here. Choose an environment above.")
         return
@@ -28,7 +31,7 @@ def new_run(env_name: str) -> None:
     with form:
         _form(env)
     with watch:
-        progress.all_runs(env.name)
+        progress.all_runs(env.name, outlines)
 
 
 def _form(env: Environment) -> None:

@@ -1,12 +1,13 @@
 """Runs at a glance: how they fail, who leads, and the runs themselves."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import streamlit as st
 
 from envcore import registry
 from envcore.evaluation.analysis.spending import price_of, spending_of
-from envcore.store.episodes.results import measure_of
+from envcore.store.episodes.groups import measure_of
 from envcore.store.episodes.runs import Outline
 from envcore.store.episodes.selection import Selection
 from envcore.ui.runs.filters import PAGE, episodes_address, run_title
@@ -17,7 +18,7 @@ from envcore.ui.shared.markup import Content, chip, link, meter, show, table, ta
 _RUNS_SHOWN = 12
 
 
-def overview(selection: Selection) -> None:
+def overview(selection: Selection, outlines: Mapping[str, Outline]) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("How they fail", anchor=False)
@@ -27,7 +28,7 @@ def overview(selection: Selection) -> None:
         # Choosing episodes by how they went, and then ranking them, would mislead.
         fair = replace(selection, outcome=None, step_labels=(), among=None)
         leaderboard(fair, lambda player: episodes_address(player=player))
-        _runs(selection)
+        _runs(selection, outlines)
 
 
 def _failure_kinds(selection: Selection) -> None:
@@ -47,12 +48,13 @@ def _failure_kinds(selection: Selection) -> None:
     st.caption("Failed episodes. One can fail in several ways.")
 
 
-def _runs(selection: Selection) -> None:
-    store = context.service().store
-    groups = [group for group in store.results.groups(selection, "run_id") if group.key[0]]
+def _runs(selection: Selection, outlines: Mapping[str, Outline]) -> None:
+    by_run = context.service().store.results.groups(selection, "run_id")
+    # A run that has begun since the page began is in neither the filter nor this list.
+    groups = [group for group in by_run if group.key[0] in outlines]
     if not groups:
         return
-    outlines, measures = store.runs.outlines(), [measure_of(groups)]
+    measures = [measure_of(groups)]
     if measures == ["return"] and any(group.scored for group in groups):
         measures.insert(0, "score")
     groups = sorted(groups, key=lambda group: str(group.latest), reverse=True)[:_RUNS_SHOWN]

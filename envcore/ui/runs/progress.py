@@ -1,6 +1,6 @@
 """How far runs have got: those that this server plays, and those that can be resumed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import streamlit as st
@@ -30,11 +30,13 @@ def begin(run_id: str, model_options: Json | None = None) -> None:
         _runs[run_id] = BackgroundRun(Batch(context.service(), run_id), model_options)
 
 
-def all_runs(env: str) -> None:
+def all_runs(env: str, outlines: Mapping[str, Outline]) -> None:
     runs = context.service().store.runs
-    outlines = runs.outlines()
-    here = [outlines[run_id] for run_id in reversed(list(_runs))]
-    others = [run for run in runs.incomplete(env) if run.id not in _runs]
+    # One may have been begun since they were read: by the form, or by another visitor.
+    if not outlines.keys() >= set(begun := list(_runs)):
+        outlines = runs.outlines()
+    here = [outlines[run_id] for run_id in reversed(begun) if run_id in outlines]
+    others = [run for run in runs.incomplete(env, outlines) if run.id not in begun]
     if not (here or others):
         st.caption("A run goes on in the server, so you can leave this page.")
     _cards([*here, *others[:_INCOMPLETE_SHOWN]])
@@ -42,17 +44,15 @@ def all_runs(env: str) -> None:
         st.caption(f"Older incomplete runs: {more:,}. Choose one in the Run filter to resume it.")
 
 
-def chosen_run(run_id: str) -> None:
-    if run := context.service().store.runs.outlines().get(run_id):
-        if not run.is_complete:
-            _cards([run])
-        run_figures(run)
+def chosen_run(run: Outline) -> None:
+    if not run.is_complete:
+        _cards([run])
+    run_figures(run)
 
 
-def follow(selection: Selection) -> None:
+def follow(selection: Selection, run: Outline | None) -> None:
     """Redraw the page as episodes arrive from other programs: recordings, and runs they name."""
     store = context.service().store
-    run = store.runs.outlines().get(selection.run_id) if selection.run_id else None
     is_followed = selection.env == RECORDED or (run and run.played is None)
 
     def state() -> object:
@@ -78,6 +78,10 @@ def _is_playing(run_id: str) -> bool:
 
 def _cards(runs: Sequence[Outline]) -> None:
     playing = [run.id for run in runs if _is_playing(run.id)]
+    # One that is not playing any more may have finished since it was read.
+    if any(run.id in _runs and run.id not in playing and not run.is_complete for run in runs):
+        latest = context.service().store.runs.outlines()
+        runs = [latest.get(run.id, run) for run in runs]
 
     @st.fragment(run_every=0.5 if playing else None)
     def draw() -> None:

@@ -2,25 +2,21 @@
 
 import streamlit as st
 
-from envcore.store.episodes.counting import Tallies
-from envcore.store.episodes.selection import Selection
+from envcore.store.episodes.counting import Breakdown
 from envcore.ui.charts.colours import distinct_colours
 from envcore.ui.charts.line_charts import Line, line_chart
 from envcore.ui.runs.filters import episodes_address
-from envcore.ui.shared import context
 from envcore.ui.shared.components import linked_chart
 
 _MOST_LINES = 8
 _AXIS = "training step"
 
 
-def training_charts(selection: Selection, tallies: Tallies) -> None:
+def training_charts(counted: Breakdown) -> None:
     """Nothing, unless the episodes name at least two."""
-    results = context.service().store.results
-    groups = results.groups(selection, "run_id", "training_step")
     runs: dict[str, Line] = {}
     counts: dict[int, int] = {}
-    for group in groups:
+    for group in counted.groups("run_id", "training_step"):
         run_id, step = group.key
         if step is not None and group.mean_return is not None:
             line = runs.setdefault(run_id or "no run", Line())
@@ -30,7 +26,7 @@ def training_charts(selection: Selection, tallies: Tallies) -> None:
     if len(counts) < 2:
         return
     components: dict[str, Line] = {}
-    for (name, step), total in tallies.components_by_training_step().items():
+    for (name, step), total in counted.tallies.components_by_training_step().items():
         if step in counts:
             line = components.setdefault(name, Line(dict.fromkeys(sorted(counts), 0.0)))
             line.points[step] = total / counts[step]
