@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from traceback import walk_tb
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -37,6 +38,14 @@ def errors_explained() -> Iterator[None]:
         yield
     except PlaythroughError as error:
         notice(f"{told(error)} ", link("Go to Home", "./"), tone="bad")
+    except (KeyError, RuntimeError) as error:
+        # A run that a newer one has replaced goes on for a moment. An input in it lists the
+        # session's state, with no lock against the newer run. Asking for a key stops such a run.
+        if any(
+            frame.f_code.co_name == "filtered_state" for frame, _ in walk_tb(error.__traceback__)
+        ):
+            st.session_state.get("error")
+        raise
 
 
 def report_fault(error: Exception) -> bool:
