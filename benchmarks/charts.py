@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
@@ -17,8 +18,9 @@ from tests.chromium import LAPTOP, launch
 from tests.servers import dashboard
 from tests.support import take_steps
 
-ROUNDS = 9
+STARTS, ROUNDS = 3, 3
 TARGET = 3
+FIRST, AGAIN, DATED = "the first time", "again", "with a range of dates"
 
 # Times the next click, until the tab is painted down to its last table, with every chart's bars.
 WATCH = """() => {
@@ -47,7 +49,7 @@ def fill(small, large):
 
 
 def opening(page, service, seed):
-    """An episode ends first, so that nothing that the server has kept is of use."""
+    """An episode ends first, so the figures that were last shown are of no use."""
     take_steps(service, service.start("email", {"seed": seed}, "agent").id, "heuristic", 0)
     page.get_by_role("link", name="Overview", exact=True).click()
     page.get_by_text("Last played").wait_for()
@@ -67,30 +69,50 @@ def steps_in(store):
     return round(stored.episodes * stored.mean_steps)
 
 
-def measure(small, large):
-    with dashboard(small) as few, dashboard(large) as many, sync_playwright() as playwright:
-        browser, visits = launch(playwright), {}
-        for site in (few, many):
-            page, service = browser.new_page(viewport=LAPTOP), EpisodeService(Store(site.db))
+def after_a_start(browser, folders):
+    """Each case with the milliseconds that it took in the two stores, which take turns."""
+    with dashboard(folders[0]) as few, dashboard(folders[1]) as many:
+        sites = few, many
+        visits = [(browser.new_page(viewport=LAPTOP), EpisodeService(Store(s.db))) for s in sites]
+        for page, _ in visits:
             page.add_init_script(LISTEN)
-            page.goto(f"{site.url}/runs")
-            visits[steps_in(service.store)] = page, service
-        rounds = [[opening(*one, seed) for one in visits.values()] for seed in range(ROUNDS + 1)]
-    # The first opening loads Plotly, which would make the two look more alike.
-    return dict(zip(visits, map(median, zip(*rounds[1:], strict=True)), strict=True))
+        for case, query in ((AGAIN, ""), (DATED, "?from=2000-01-01&to=2999-01-01")):
+            for site, (page, _) in zip(sites, visits, strict=True):
+                page.goto(f"{site.url}/runs{query}")
+            # This one loads Plotly, which makes the two stores look more alike.
+            loading = [opening(*visit, ROUNDS) for visit in visits]
+            if case == AGAIN:
+                yield FIRST, loading
+            for seed in range(ROUNDS):
+                yield case, [opening(*visit, seed) for visit in visits]
+        for page, _ in visits:
+            page.close()
+
+
+def measure(*folders):
+    steps, times = [steps_in(Store(dashboard(one).db)) for one in folders], defaultdict(list)
+    with sync_playwright() as playwright:
+        browser = launch(playwright)
+        for _ in range(STARTS):
+            for case, pair in after_a_start(browser, folders):
+                times[case].append(pair)
+    return {
+        case: dict(zip(steps, map(median, zip(*pairs, strict=True)), strict=True))
+        for case, pairs in times.items()
+    }
 
 
 def figures():
-    """By the number of stored steps, the fewer first: the median milliseconds to open the tab."""
+    """By case, and then by the number of stored steps: the median milliseconds to open the tab."""
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
         fill(Path(small), Path(large))
         return measure(Path(small), Path(large))
 
 
 def main():
-    times = figures()
-    for steps, milliseconds in times.items():
-        print(f"{steps:9,} steps  {milliseconds:5.0f} ms ({milliseconds / times[min(times)]:.2f}x)")
+    for case, times in figures().items():
+        both = "  ".join(f"{steps:,} steps {ms:5.0f} ms" for steps, ms in times.items())
+        print(f"{case:21}  {both}  ({times[max(times)] / times[min(times)]:.2f}x)")
     print(f"Target: at most {TARGET}x.")
 
 

@@ -18,6 +18,8 @@ SELECTIONS = (
     Selection(task_id="1", outcome="success"),
     Selection(step_labels=(("failure", "wrong category"),)),
     Selection(player="nobody"),
+    Selection(among=(1, 2, 3, 5, 6, 7, 8, 9)),
+    Selection(player="random", last_number=7),
 )
 
 

@@ -1,9 +1,10 @@
 """Ended episodes added up into cells, from which any chart of them follows.
 
-A cell holds episodes that are alike in every column of `COLUMNS`, out of a block of a thousand.
+A cell holds episodes that are alike in every column of `COLUMNS`, out of one block of numbers.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -13,8 +14,8 @@ from envcore.store.episodes.selection import COLUMNS, Selection
 from envcore.store.episodes.tallies import Joined, summed
 from envcore.store.tables import results, tally_lists
 
-# SQLite sorts the tallies of this many in memory. With four times as many it takes twice as long.
-BLOCK = 1000
+# SQLite sorts the tallies of this many in memory. Larger blocks are slower to read.
+BLOCK = 500
 
 _NUMBER, _KEYS = results.c.episode, results.c[COLUMNS]
 _CELLS = (
@@ -39,11 +40,18 @@ class Cell(NamedTuple):
         return tuple(self.group.key[COLUMNS.index(name)] for name in columns)
 
 
-def cells_of(connection: sa.Connection, selection: Selection) -> list[Cell]:
-    chosen = sa.select(_NUMBER).where(*selection.conditions()).order_by(_NUMBER)
+def cells_of(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Cell]:
+    chosen = sa.select(_NUMBER).where(*conditions).order_by(_NUMBER)
     numbers = connection.scalars(chosen).all()
-    blocks = ({"numbers": numbers[at : at + BLOCK]} for at in range(0, len(numbers), BLOCK))
-    return [_cell(row) for block in blocks for row in connection.execute(_CELLS_OF_THESE, block)]
+    blocks = (numbers[at : at + BLOCK] for at in range(0, len(numbers), BLOCK))
+    return [_cell(row) for block in blocks for row in _rows_of(connection, block)]
+
+
+def _rows_of(connection: sa.Connection, numbers: Sequence[int]) -> sa.Result[*tuple[Any, ...]]:
+    # A range is quicker than a list.
+    if numbers[-1] - numbers[0] < len(numbers):
+        return connection.execute(_CELLS_OF_BLOCK, {"first": numbers[0], "last": numbers[-1]})
+    return connection.execute(_CELLS_OF_THESE, {"numbers": numbers})
 
 
 class KeptCells:
@@ -55,14 +63,30 @@ class KeptCells:
 
     def of(self, connection: sa.Connection, selection: Selection) -> list[Cell]:
         wanted = selection.columns()
-        # A date, a tag or a search cuts through cells.
-        if selection != Selection(**wanted):
-            return cells_of(connection, selection)
         values = tuple(wanted.values())
-        return [cell for cell in self._all(connection) if cell.values(*wanted) == values]
+        blocks = {
+            first: [cell for cell in cells if cell.values(*wanted) == values]
+            for first, cells in self._all(connection).items()
+        }
+        if selection == Selection(**wanted):
+            return list(chain(*blocks.values()))
+        # A date, a tag or a search can cut through cells. Only the blocks where it does are read.
+        conditions, first = (
+            selection.conditions(),
+            _NUMBER - _NUMBER % sa.literal_column(str(BLOCK)),
+        )
+        counts = sa.select(first, sa.func.count()).where(*conditions).group_by(first)
+        found, cut = [], []
+        for start, count in connection.execute(counts).all():
+            if count == sum(cell.group.episodes for cell in blocks.get(start, ())):
+                found += blocks[start]
+            else:
+                cut.append(start)
+        return found + cells_of(connection, first.in_(cut), *conditions) if cut else found
 
-    def _all(self, connection: sa.Connection) -> list[Cell]:
-        earlier, kept, found = self._by_fingerprint, {}, []
+    def _all(self, connection: sa.Connection) -> dict[int, list[Cell]]:
+        """By the first number of their block."""
+        earlier, kept, found = self._by_fingerprint, {}, {}
         for block in _blocks(connection):
             fingerprint = _fingerprint(connection, block)
             if (cells := earlier.get(fingerprint)) is None:
@@ -70,7 +94,7 @@ class KeptCells:
             # One that changed while it was read is not kept.
             if fingerprint in earlier or fingerprint == _fingerprint(connection, block):
                 kept[fingerprint] = cells
-            found += cells
+            found[block["first"]] = cells
         self._by_fingerprint = kept
         return found
 

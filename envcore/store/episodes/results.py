@@ -64,7 +64,7 @@ class Results:
 
     def tallies(self, selection: Selection) -> Tallies:
         with self._database.reading() as connection:
-            return Tallies.of(connection, cells_of(connection, selection))
+            return Tallies.of(connection, cells_of(connection, *selection.conditions()))
 
     def breakdown(self, selection: Selection) -> Breakdown:
         """For one who will ask again: the first call reads every episode, and later ones few."""
