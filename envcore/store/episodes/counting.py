@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from envcore.store.episodes.cells import Cell
 from envcore.store.episodes.groups import Column, Group, merged
-from envcore.store.episodes.tallies import added_up
+from envcore.store.episodes.tallies import added_up, key_of
 from envcore.store.tables import tally_names
 
 
@@ -26,7 +26,7 @@ class Count:
 
 
 class _Sum(NamedTuple):
-    """Of one tally, over some episodes that are alike in the four last fields."""
+    """Of one tally, over some episodes that are alike in the three last fields."""
 
     name: str
     episodes: int
@@ -35,20 +35,18 @@ class _Sum(NamedTuple):
     task_id: str
     collection: str | None
     outcome: str
-    training_step: int | None
 
 
 @dataclass(frozen=True)
 class Tallies:
     _by_kind: dict[str, list[_Sum]]
+    _cells: list[Cell]
 
     @classmethod
-    def of(cls, connection: sa.Connection, cells: Iterable[Cell]) -> "Tallies":
+    def of(cls, connection: sa.Connection, cells: list[Cell]) -> "Tallies":
         alike = defaultdict(list)
         for cell in cells:
-            alike[cell.values("task_id", "collection", "outcome", "training_step")].append(
-                cell.sums
-            )
+            alike[cell.values("task_id", "collection", "outcome")].append(cell.sums)
         sums: list[tuple[Any, ...]] = [
             (*one, *facts) for facts, some in alike.items() for one in added_up(some)
         ]
@@ -58,7 +56,7 @@ class Tallies:
         for key, *figures in sums:
             kind, name = names[key]
             by_kind[kind].append(_Sum(name, *figures))
-        return cls(dict(by_kind))
+        return cls(dict(by_kind), cells)
 
     def counts(self, kind: str, *, by_task: bool = False) -> list[Count]:
         """The commonest first."""
@@ -73,9 +71,14 @@ class Tallies:
     def components_by_training_step(self) -> dict[tuple[str, int], float]:
         """What each component paid in all, at each training step."""
         totals = defaultdict[tuple[str, int], float](float)
-        for one in self._by_kind.get("component", ()):
-            if one.training_step is not None and one.outcome != "errored":
-                totals[one.name, one.training_step] += one.total
+        paid = self._by_kind.get("component", ())
+        names = {key_of(("component", one.name)): one.name for one in paid}
+        for cell in self._cells:
+            step, outcome = cell.values("training_step", "outcome")
+            if step is not None and outcome != "errored":
+                for key, _, _, total in added_up([cell.sums]):
+                    if key in names:
+                        totals[names[key], step] += total
         return dict(sorted(totals.items()))
 
 
