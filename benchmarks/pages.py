@@ -12,6 +12,7 @@ from playwright.sync_api import sync_playwright
 from envcore.runtime.service import EpisodeService
 from envcore.store.store import Store
 from tests.browser.actions import button, choose, open_inbox, settle
+from tests.browser.test_calendar import fill
 from tests.chromium import LAPTOP, launch
 from tests.servers import Server, dashboard
 from tests.support import ANSWER, take_steps
@@ -24,8 +25,9 @@ TARGETS = {
     "calendar, a drag": 3,
     "calendar, a form": 3,
     "office, opening": 3,
-    "office, a button": 3,
+    "office, waiting": 3,
     "office, a search": 3,
+    "office, a form": 3,
 }
 CHART = ".pt-timeline-mark, .pt-waterfall"
 GRID, PANES, CLOCK = ".pt-week", ".pt-office", ".pt-request"
@@ -163,7 +165,17 @@ def office_steps(page, service, url, seed):
     for query in ("meeting", "order", "week", "thanks"):
         box.fill(query)
         searches.append(hands.step(lambda: page.keyboard.press("Enter"), PANES, CLOCK))
-    return {"office, opening": opened, "office, a button": waits, "office, a search": searches}
+    forms, panel = [], page.get_by_role("dialog")
+    for _ in range(4):
+        button(page.locator(".stButton"), "Reply").click()
+        fill(panel, "Message", "Thank you.")
+        forms.append(hands.click(button(panel, "Send"), CLOCK))
+    return {
+        "office, opening": opened,
+        "office, waiting": waits,
+        "office, a search": searches,
+        "office, a form": forms,
+    }
 
 
 def measure(browser, site, floor, rounds):

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from envcore.annotation import gold, projects
+from envcore.envs.calendar.actions import call
 from envcore.envs.office.tasks.families import FAMILIES
 from envcore.evaluation.agents.autoplay import play_on
 from envcore.evaluation.agents.callables import BuiltInPlayer
@@ -131,3 +132,24 @@ def test_an_agents_step_is_corrected_with_a_form(page, site_service):
     button(page, "Save as wrong").click()
     expect(page.get_by_text("Every item has its labels")).to_be_visible()
     assert [item.answers["action"] for item in gold.settled(store, project)] == [right]
+
+
+def test_a_read_applies_once_when_its_reply_is_lost_and_a_stale_one_is_refused(page, site_service):
+    hands = Hands(page, site_service, site_service.start("office", {"seed": 0}, "dashboard").id)
+    rows, box = page.locator("[data-open]"), page.get_by_role("textbox", name="Search mail")
+    page.route("**/playing/move/*", lambda route: (route.fetch(), route.abort()), times=1)
+    hands.step(rows.first)
+    hands.search("Mail", "thanks")
+    expect(box).to_be_focused()
+    box.press("Enter")
+    hands.step(page.get_by_role("button", name="Wait", exact=True).dblclick)
+    assert hands.count == 3
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+    site_service.step(hands.episode_id, call("wait"))
+    rows.first.click()
+    expect(page.get_by_role("alert")).to_contain_text("Step 4 had just been taken")
+    settle(page)
+    hands.step(rows.first)
+    expect(page.get_by_role("alert")).to_be_hidden()
+    expect(box).to_have_value("thanks")
