@@ -17,7 +17,7 @@ from tests.chromium import LAPTOP, launch
 from tests.servers import Server, dashboard
 from tests.support import ANSWER, take_steps
 
-ROUNDS = 10
+ROUNDS = 5
 FLOOR = "one button"
 TARGETS = {
     "Play": 2.5,

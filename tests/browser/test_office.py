@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from envcore.annotation import gold, projects
-from envcore.envs.calendar.actions import call
+from envcore.core.tools import tool_call
 from envcore.envs.office.tasks.families import FAMILIES
 from envcore.evaluation.agents.autoplay import play_on
 from envcore.evaluation.agents.callables import BuiltInPlayer
@@ -146,7 +146,7 @@ def test_a_read_applies_once_when_its_reply_is_lost_and_a_stale_one_is_refused(p
     assert hands.count == 3
     expect(page.get_by_role("alert")).to_be_hidden()
 
-    site_service.step(hands.episode_id, call("wait"))
+    site_service.step(hands.episode_id, tool_call("wait", {}))
     rows.first.click()
     expect(page.get_by_role("alert")).to_contain_text("Step 4 had just been taken")
     settle(page)
