@@ -157,7 +157,8 @@ def calendar_steps(page, service, url, seed):
 
 
 def office_steps(page, service, url, seed):
-    hands = Hands(page, service, url, "office", seed=seed)
+    # Some mechanisms make a call fail, and there is then no list to paint.
+    hands = Hands(page, service, url, "office", seed=seed, mechanisms=0)
     rows, box = page.locator("[data-open]"), page.get_by_role("textbox", name="Search mail")
     opened = [hands.click(rows.nth(n), PANES, CLOCK) for n in range(4)]
     waits = [hands.click(page.locator(".pt-office-wait"), CLOCK) for _ in range(4)]
