@@ -125,7 +125,9 @@ def main():
                 print(
                     f"{name}: {small[name]:.2f} s, then {large:.2f} s: {large / small[name]:.2f}x"
                 )
-            print(f"peak memory {megabytes(site.process.pid, 'VmHWM'):.0f} MB. Targets: 3x, and 1 GB.")
+            print(
+                f"peak memory {megabytes(site.process.pid, 'VmHWM'):.0f} MB. Targets: 3x, and 1 GB."
+            )
             print("what-if over {:,} steps: {:.2f} s. Target: about 1 s.".format(*what_if(store)))
             for steps in (10, 5000):
                 timing = stepping(page, site.url, calendar_log(store, steps), steps)
