@@ -269,15 +269,16 @@ class Episode(Frozen):
         return self._counted_on(_SoFar(None, False), 0)
 
     def _counted_on(self, before: _SoFar, start: int) -> _SoFar:
-        rewards = [step.reward for step in self.steps[start:] if step.reward is not None]
-        assisted = before.assisted or any(
-            by.actor not in (None, self.header.player)
-            or by.proposed_by is not None
-            or by.has_rejected(step.action)
-            for step in self.steps[max(start, self.header.fork_step or 0) :]
-            if (by := step.by) is not BY_PLAYER
-        )
-        return _SoFar(sum(rewards, before.reward or 0) if rewards else before.reward, assisted)
+        reward, assisted = before
+        for place, step in enumerate(self.steps[start:], start):
+            if step.reward is not None:
+                reward = (reward or 0.0) + step.reward
+            if (by := step.by) is not BY_PLAYER and place >= (self.header.fork_step or 0):
+                is_anothers = by.actor not in (None, self.header.player)
+                assisted |= (
+                    is_anothers or by.proposed_by is not None or by.has_rejected(step.action)
+                )
+        return _SoFar(reward, assisted)
 
     @property
     def tokens(self) -> int | None:

@@ -30,6 +30,8 @@ def serve(host: str, port: int, workers: int) -> None:
         host=host,
         port=port,
         workers=workers,
+        # A reply is a few kilobytes, which take longer to compress than to send.
+        ws_per_message_deflate=False,
         # At lower levels it logs each query, and a sign-in link has its token there.
         log_level="warning",
     )
@@ -42,7 +44,8 @@ def worker() -> ASGIApp:
     api = create_standalone_api(EpisodeService(Store()))
     # What is loaded by now stays, so no collection need look at it again.
     gc.freeze()
-    gc.set_threshold(10_000)
+    # Steps leave few cycles, and looking for them more often took a tenth of a busy server's time.
+    gc.set_threshold(100_000)
     if parent:
         _log.info("A worker has started.")
     return api

@@ -16,7 +16,7 @@ Statements = Callable[[DBAPICursor], None]
 Work = Callable[[], None]
 
 # More would gain little, and would keep other processes from the store for longer.
-_AT_ONCE = 32
+_AT_ONCE = 64
 # Long enough for another process to store as many.
 _WAITS_SECONDS = 0.03
 

@@ -45,13 +45,13 @@ def started(service, count):
 def test_each_is_stored_before_it_is_answered_and_few_transactions_hold_them_all(
     service, step_together
 ):
-    episode_ids, statements = started(service, 40), []
+    episode_ids, statements = started(service, 70), []
     service.store.database.write(lambda c: c.connection.set_trace_callback(statements.append))
     for count in range(1, 6):
-        assert step_together(episode_ids) == [count] * 40
+        assert step_together(episode_ids) == [count] * 70
     assert statements.count("COMMIT") == 2 * 5
     assert {service.verify(episode_id).outcome for episode_id in episode_ids} == {"verified"}
-    assert service.store.results.edition()[1] == 40
+    assert service.store.results.edition()[1] == 70
 
 
 def test_one_stale_step_leaves_all_as_they_were_and_each_can_be_redone(
