@@ -118,16 +118,14 @@ def with_a_second_worker(folder):
             report(rates, 64, f"{kind} with 2", f"{kind} with 1")
 
 
-def disk(folder, env, count):
+def disk(folder, env, tasks, agent, count):
     """The growth of a SQLite file, as it is left by play and without being compacted."""
     url, steps = f"sqlite:///{folder}/{env}.db", 0
     Store(url).close()
     with closing(Store(url)) as store:
         service, empty = EpisodeService(store), compacting.size_in_bytes(store.database)
-        tasks = [1] if env == "email" else [task.id for task in registry.environment(env).tasks]
         for seed in range(count):
             episode = service.start(env, {"seed": seed, "task_id": tasks[seed % len(tasks)]}, "api")
-            agent = "random" if env == "email" else "oracle"
             steps += len(take_steps(service, episode.id, agent, 0).steps)
     size = ((folder / f"{env}.db").stat().st_size - empty) / count
     print(f"disk, {env}: {size / 1000:.1f} KB for an episode of {steps / count:.1f} steps.")
@@ -137,8 +135,11 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         beside_the_release(folder := Path(name))
         with_a_second_worker(folder)
-        disk(folder, "email", 2000)
-        disk(folder, "office", 200)
+        disk(folder, "email", [3], "random", 2000)
+        families = [
+            t.task_id for t in registry.environment("office").tasks if t.task_id != "sandbox"
+        ]
+        disk(folder, "office", families, "oracle", 200)
 
 
 if __name__ == "__main__":
