@@ -18,7 +18,7 @@ def clean(
     every: Annotated[bool, typer.Option("--all", help="Those of episodes in play too.")] = False,
     as_json: JsonFlag = False,
     spares: Annotated[
-        bool, typer.Option("--spare", help="The empty calendars that are kept for reuse too.")
+        bool, typer.Option("--spare", help="Also what is empty and kept for reuse.")
     ] = False,
 ) -> None:
     """List or remove what episodes left on a live back end.

@@ -86,6 +86,7 @@ def test_a_person_plays_replays_and_forks_it(workshop, page):
     button(page, "Replay it").click()
     button(page, "Verify").click()
     expect(page.get_by_text("Verified.")).to_be_visible()
+    expect(page.get_by_role("button", name="Take over from here")).to_be_enabled()
     page.keyboard.press("t")
     guess(page, code)
     expect(page.locator(".pt-scores")).to_contain_text("Score1.00")

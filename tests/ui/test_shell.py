@@ -29,6 +29,8 @@ def test_state_that_changes_under_an_input_is_a_fault_only_in_the_current_run(
             get_script_run_ctx().script_requests.request_stop()
         return keys(state) | {"gone"}
 
+    # Streamlit leaves its script there, and each process that a later test starts would run it.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     app, faults = AppTest.from_function(page), []
     monkeypatch.setattr(SessionState, "_keys", with_one_that_has_just_gone)
     monkeypatch.setattr("streamlit.error_util._LOGGER.error", lambda *a, **k: faults.append(k))
