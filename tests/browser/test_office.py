@@ -14,13 +14,15 @@ from tests.browser.test_library import HOSTILE
 from tests.envs.office.playing import READS
 from tests.support import THOROUGH
 
+SOME_FAMILIES = ("clear_day", "refund_thread", "morning_mail")
+
 
 def sit_down(page, service, **options):
     episode = service.start("office", {"seed": 1, **options}, "dashboard")
     return Hands(page, service, episode.id), episode.scenario
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", FAMILIES if THOROUGH else SOME_FAMILIES)
 def test_a_person_solves_each_family_with_no_json(page, site_service, family):
     hands, scenario = sit_down(page, site_service, task_id=family, mechanisms=8 if THOROUGH else 0)
     for call in scenario.hidden["solution"]:
