@@ -3,6 +3,7 @@
 import re
 from urllib.parse import parse_qs, urlsplit
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 from envcore.envs.email.models import LABELS
@@ -47,11 +48,17 @@ def pick(within, label, option, exact=False):
     """Choose in a select box, and wait until the page has taken it in."""
     page = getattr(within, "page", within)
     box = within.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$") if exact else label)
+    entry = page.get_by_role("option", name=re.compile("^" + re.escape(option).replace("/", r"\/")))
     box.click()
     box.fill(option)
-    page.get_by_role(
-        "option", name=re.compile("^" + re.escape(option).replace("/", r"\/"))
-    ).first.click()
+    try:
+        entry.first.click(timeout=10_000)
+    except PlaywrightTimeoutError:
+        # The list closes if its box moves, as in a section that is still unfolding.
+        box.clear()
+        box.click()
+        box.fill(option)
+        entry.first.click()
     if page.get_by_role("listbox").count():
         within.locator(".pt-notice").first.click()
     settle(page)

@@ -110,6 +110,7 @@ def test_a_series_is_split_with_the_forms_alone(page, site_service):
     panel.get_by_text("The whole series").click()
     settle(page)
     panel.get_by_text("Repeats and more").click()
+    settle(page)
     fill(panel, "Times", "3")
     button(panel, "Save").click()
     expect_step(page, 1)
@@ -126,6 +127,7 @@ def test_a_series_is_split_with_the_forms_alone(page, site_service):
     for email in set(goal["people"]) - {episode.scenario.brief["user"]}:
         pick(panel, "People and rooms", world["users"][email]["name"])
     panel.get_by_text("Repeats and more").click()
+    settle(page)
     pick(panel, "Repeats", "Weekly")
     pick(panel, "Ends", "After")
     fill(panel, "Times", "5")

@@ -63,6 +63,7 @@ def test_a_length_past_the_last_year_is_refused(page, site_service, sandbox):
 def test_a_number_out_of_range_does_not_send_the_one_before(page, site_service, sandbox):
     panel = open_tool(page, "create_event")
     panel.get_by_text("Repeats and more").click()
+    settle(page)
     pick(panel, "Repeats", "Daily")
     pick(panel, "Ends", "After")
     slips = [("Times", "9999999"), ("Every", "2.5"), ("Reminder, minutes before", "-1")]
@@ -100,6 +101,7 @@ def test_a_series_ends_on_the_day_shown_and_keeps_its_other_reminders(page, site
     panel.get_by_text("The whole series").click()
     settle(page)
     panel.get_by_text("Repeats and more").click()
+    settle(page)
     last_day = panel.get_by_role("group", name="Last day")
     expect(last_day.get_by_role("spinbutton").last).to_have_text("04")
     type_date(panel, "Last day", "day,", "06")
