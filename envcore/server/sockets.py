@@ -15,7 +15,7 @@ from envcore.core.errors import InvalidInputError, NotFoundError, PlaythroughErr
 from envcore.runtime.client_session import ClientSession, StoredClientSession
 from envcore.runtime.error_reports import told
 from envcore.runtime.service import EpisodeService
-from envcore.runtime.visitors import PASS_HEADER, caller_of
+from envcore.runtime.visitors import service_for
 from envcore.server.inline_work import InlineWork
 from envcore.server.request_watch import log_request
 from envcore.server.socket_messages import (
@@ -58,12 +58,12 @@ class _Conversation:
         handle: Handler,
         inline: InlineWork | None = None,
     ) -> None:
-        self.socket, self.env, self.shared_service = socket, env, shared_service
-        self.handle = handle
+        self.socket, self.env, self.handle = socket, env, handle
         self.inline = (
             inline if env.runs_inline and shared_service.store.database.is_sqlite else None
         )
-        self._pass = socket.headers.get(PASS_HEADER, "")
+        # Asked at each message, since a token may have been revoked. A dict is quicker to ask.
+        self._service = partial(service_for, shared_service, dict(socket.headers))
 
     async def hold(self) -> None:
         await self.socket.accept()
@@ -81,7 +81,8 @@ class _Conversation:
     async def _answer_each(self) -> None:
         socket, client = self.socket, await READING.run(self._client)
         while (frame := await socket.receive())["type"] != "websocket.disconnect":
-            if reply := await self._reply_to(client, frame.get("bytes") or frame.get("text") or ""):
+            content = frame.get("bytes") or (frame.get("text") or "").encode()
+            if reply := await self._reply_to(client, content):
                 await socket.send_text(to_json(reply).decode())
 
     def _client(self) -> ClientSession:
@@ -94,8 +95,8 @@ class _Conversation:
             client.resume(episode_id)
         return client
 
-    async def _reply_to(self, client: ClientSession, content: str | bytes) -> Json | None:
-        if len(content.encode() if isinstance(content, str) else content) > MAX_BODY_BYTES:
+    async def _reply_to(self, client: ClientSession, content: bytes) -> Json | None:
+        if len(content) > MAX_BODY_BYTES:
             return error_message(
                 "VALIDATION_ERROR", f"The limit is {MAX_BODY_BYTES:,} bytes a message."
             )
@@ -127,10 +128,6 @@ class _Conversation:
     def _answer(self, client: ClientSession, message: object) -> Json | None:
         client.use(self._service())
         return self.handle(client, message)
-
-    def _service(self) -> EpisodeService:
-        """For each message, since a token may have been revoked."""
-        return self.shared_service.acting_for(caller_of(self.shared_service, self._pass))
 
 
 def _is_brief(client: ClientSession, message: object) -> bool:

@@ -272,3 +272,9 @@ def test_the_task_api_lists_options_that_reset_takes(http):
     assert (len(tasks), some["tasks"], task) == (count, tasks[14:16], tasks[15])
     assert http.post("/envs/calendar/reset", json=task).json()["state"].items() >= task.items()
     assert http.post("/email/task", json={"split": "test", "index": 10**6}).status_code == 400
+
+
+def test_a_message_may_begin_with_a_byte_order_mark(api_server):
+    with socket_to(api_server) as socket:
+        socket.send("\ufeff" + json.dumps({"type": "reset"}))
+        assert json.loads(socket.recv(30))["type"] == "observation"

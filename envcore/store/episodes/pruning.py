@@ -1,4 +1,4 @@
-"""Choosing old episodes to delete, and giving their disk back."""
+"""Choosing old runs and episodes, and deleting them."""
 
 from collections import defaultdict
 from collections.abc import Sequence

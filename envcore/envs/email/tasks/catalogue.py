@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from pydantic_core import to_json
-
-from envcore.core.data import Json, quoted
+from envcore.core.data import Json, content_hash, quoted
 from envcore.core.errors import InvalidInputError, NotFoundError
 from envcore.core.scenario import SPLITS, Collection, Scenario, Split, Task
 from envcore.envs.email.models import LABELS
@@ -57,5 +55,4 @@ def choose_split(
 
 
 def distinct_records(lists: Iterable[Sequence[Json]]) -> list[Json]:
-    found = {to_json(sorted(record.items())): record for some in lists for record in some}
-    return list(found.values())
+    return list({content_hash(record): record for some in lists for record in some}.values())
