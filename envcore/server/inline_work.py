@@ -30,9 +30,14 @@ class InlineWork:
         finally:
             self._connections -= 1
 
+    @property
+    def has_one_client(self) -> bool:
+        """There is then nobody to share a commit with."""
+        return self._connections == 1
+
     async def run(self, work: Callable[[], Result]) -> Result:
         """With whatever else has arrived by now. Raises WouldWaitError if the store is busy."""
-        if self._connections == 1:
+        if self.has_one_client:
             with Moment():
                 return work()
         loop = asyncio.get_running_loop()

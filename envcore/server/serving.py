@@ -15,6 +15,7 @@ from starlette.types import ASGIApp
 from envcore.runtime import operator_log
 from envcore.runtime.service import EpisodeService
 from envcore.server.application import create_standalone_api
+from envcore.server.direct_sockets import DirectSocket
 from envcore.server.guests import SHARED_SALT
 from envcore.store.store import Store
 
@@ -30,6 +31,7 @@ def serve(host: str, port: int, workers: int) -> None:
         host=host,
         port=port,
         workers=workers,
+        ws=DirectSocket,
         # A reply is a few kilobytes, which take longer to compress than to send.
         ws_per_message_deflate=False,
         # At lower levels it logs each query, and a sign-in link has its token there.

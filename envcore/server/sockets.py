@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from envcore.core.contract.environment import Environment
 from envcore.core.data import Json, parse_json
@@ -16,6 +16,7 @@ from envcore.runtime.client_session import ClientSession, StoredClientSession
 from envcore.runtime.error_reports import told
 from envcore.runtime.service import EpisodeService
 from envcore.runtime.visitors import service_for
+from envcore.server.direct_sockets import answer_directly
 from envcore.server.inline_work import InlineWork
 from envcore.server.request_watch import log_request
 from envcore.server.socket_messages import (
@@ -27,9 +28,10 @@ from envcore.server.socket_messages import (
 )
 from envcore.server.threads import READING, WRITING
 from envcore.server.wire import MAX_BODY_BYTES
-from envcore.store.waiting import Deadline, WouldWaitError
+from envcore.store.waiting import Deadline, Moment, WouldWaitError
 
 CHANNEL = "websocket"
+_A_MESSAGE = "a message over WebSocket"
 
 Handler = Callable[[ClientSession, object], Json | None]
 
@@ -80,6 +82,8 @@ class _Conversation:
 
     async def _answer_each(self) -> None:
         socket, client = self.socket, await READING.run(self._client)
+        if self.inline:
+            answer_directly(socket.scope, partial(self._reply_at_once, client))
         while (frame := await socket.receive())["type"] != "websocket.disconnect":
             content = frame.get("bytes") or (frame.get("text") or "").encode()
             if reply := await self._reply_to(client, content):
@@ -110,12 +114,30 @@ class _Conversation:
         except (SignInError, ClosedError):
             raise
         except Exception as error:
-            is_callers = isinstance(error, InvalidInputError | NotFoundError)
-            return error_message(
-                "VALIDATION_ERROR" if is_callers else "EXECUTION_ERROR", told(error)
-            )
+            return _refusal(error)
         finally:
-            log_request("a message over WebSocket", time.monotonic() - began)
+            log_request(_A_MESSAGE, time.monotonic() - began)
+
+    def _reply_at_once(self, client: ClientSession, content: bytes) -> bytes | None:
+        """None, with nothing done, for all that has to go through `_reply_to`."""
+        if not (self.inline and self.inline.has_one_client) or len(content) > MAX_BODY_BYTES:
+            return None
+        try:
+            message = from_json(content)
+        except ValueError:
+            return None
+        if not _is_brief(client, message):
+            return None
+        began = time.monotonic()
+        try:
+            with Moment():
+                reply = self._answer(client, message)
+        except (WouldWaitError, SignInError):
+            return None
+        except Exception as error:
+            reply = _refusal(error)
+        log_request(_A_MESSAGE, time.monotonic() - began)
+        return to_json(reply)
 
     async def _answer_soon(self, client: ClientSession, message: object) -> Json | None:
         if self.inline and _is_brief(client, message):
@@ -128,6 +150,11 @@ class _Conversation:
     def _answer(self, client: ClientSession, message: object) -> Json | None:
         client.use(self._service())
         return self.handle(client, message)
+
+
+def _refusal(error: Exception) -> Json:
+    is_callers = isinstance(error, InvalidInputError | NotFoundError)
+    return error_message("VALIDATION_ERROR" if is_callers else "EXECUTION_ERROR", told(error))
 
 
 def _is_brief(client: ClientSession, message: object) -> bool:
