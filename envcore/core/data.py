@@ -4,10 +4,12 @@ import hashlib
 import json
 import math
 import re
+from _json import encode_basestring_ascii, make_encoder
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from enum import Enum
+from functools import cached_property
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -16,18 +18,34 @@ from envcore.core.errors import InvalidInputError, TooLargeError
 
 Json = dict[str, Any]
 Model = TypeVar("Model", bound=BaseModel)
+Value = TypeVar("Value")
 
 MAX_NESTING = 32
 # Half an emoji cannot be encoded as UTF-8, and PostgreSQL cannot store NUL.
 _UNSTORABLE = re.compile("[\ud800-\udfff\x00]")
-_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
+# What json.dumps makes anew at each call, for sorted keys and no spaces. That doubles its time.
+_CANONICAL = make_encoder(
+    None, json.JSONEncoder().default, encode_basestring_ascii, None, ":", ",", True, False, True
+)
 _set = object.__setattr__
+
+
+class remembered(cached_property[Value]):  # noqa: N801
+    """A cached property without Python 3.11's lock, which all objects of a class would share."""
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Value:  # type: ignore[override]
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = vars(instance)[self.attrname] = self.func(instance)
+        return value
 
 
 class Frozen(BaseModel):
     """An immutable record that refuses fields it does not know."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, ignored_types=(remembered,)
+    )
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """Twice as quick as pydantic's, and without what a cached property has worked out."""
@@ -45,7 +63,7 @@ class Frozen(BaseModel):
 
 
 def content_hash(value: object) -> str:
-    return hashlib.sha256(_CANONICAL.encode(value).encode()).hexdigest()
+    return hashlib.sha256("".join(_CANONICAL(value, 0)).encode()).hexdigest()
 
 
 def storable(text: str) -> str:
@@ -65,7 +83,8 @@ def plain(value: Any, depth: int = 0, convert: Callable[[Any], Any] | None = Non
         return value
     if depth >= MAX_NESTING:
         raise TooLargeError(f"The data is nested more than {MAX_NESTING} levels deep.")
-    if isinstance(value, Mapping):
+    # Asking for a Mapping takes five times as long.
+    if isinstance(value, (dict, Mapping)):
         return {storable(str(key)): plain(item, depth + 1, convert) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item, depth + 1, convert) for item in value]

@@ -10,7 +10,6 @@ from envcore.core.errors import ConflictError
 from envcore.core.rewards.pricing import prices_of
 from envcore.core.rewards.rules import (
     FINISHED,
-    KIND,
     STEP_LIMIT,
     Finding,
     Rules,
@@ -148,11 +147,8 @@ def require_open(episode: Episode) -> None:
 
 
 def _payment(episode: Episode, findings: tuple[Finding, ...]) -> Json:
-    """The fields of a step that follow from its findings and the episode's rules."""
-    rules = episode.rules
-    components = prices_of(rules, episode.scenario.task_id).components(findings)
-    done = rules.ends(map(KIND, findings))
-    return {"components": components, "reward": total(components), "done": done}
+    components, reward, done = prices_of(episode.rules, episode.scenario.task_id).payment(findings)
+    return {"components": components, "reward": reward, "done": done}
 
 
 def _as_judged(env: Environment, episode: Episode, step: Step, judged: Judged) -> Episode:

@@ -4,12 +4,11 @@ import secrets
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AwareDatetime, Field
 
-from envcore.core.data import Frozen, Json
+from envcore.core.data import Frozen, Json, remembered
 from envcore.core.model_calls import ModelCall
 from envcore.core.rewards.given import number
 from envcore.core.rewards.rules import (
@@ -160,9 +159,13 @@ class Step(Frozen):
     def has_mistake(self) -> bool:
         return any(finding.mistake for finding in self.findings)
 
-    @cached_property
+    @remembered
     def kinds(self) -> frozenset[str]:
         return frozenset(map(KIND, self.findings))
+
+    @remembered
+    def as_json(self) -> bytes:
+        return self.__pydantic_serializer__.to_json(self)
 
     def found(self, kind: str) -> bool:
         return kind in self.kinds
@@ -264,7 +267,7 @@ class Episode(Frozen):
             vars(longer)["_so_far"] = longer._counted_on(before, len(self.steps))
         return longer
 
-    @cached_property
+    @remembered
     def _so_far(self) -> _SoFar:
         return self._counted_on(_SoFar(None, False), 0)
 

@@ -4,11 +4,12 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.engine.interfaces import DBAPICursor
 
 from envcore.core.errors import StoreError
 from envcore.store import schema, waiting
@@ -34,7 +35,7 @@ class Database:
         self._writers: waiting.Lock = (
             threading.Lock() if self.is_sqlite else threading.Semaphore(POSTGRESQL_WRITERS)
         )
-        self._kept: sa.PoolProxiedConnection | None = None
+        self._kept: tuple[sa.PoolProxiedConnection, DBAPICursor] | None = None
         self._kept_waits_ms = -1
         self._checkpoints = Checkpoints(self.engine.url.database or "", self._writers)
         with self.reading() as connection:
@@ -85,27 +86,12 @@ class Database:
             return
         limit = deadline()
         limit.acquire(self._writers)
-        began, raw = time.monotonic(), None
+        began = time.monotonic()
         try:
-            raw = self._kept_connection(limit) if self.is_sqlite else self._pooled(limit)
-            try:
-                cursor = raw.cursor()
-                if not self.is_sqlite:
-                    # One row can take two locks, and each would get the whole of a lock_timeout.
-                    longest = max(_milliseconds(limit), 1000)
-                    cursor.execute(f"{_lock_timeout(limit)}; SET LOCAL statement_timeout={longest}")
-                statements(cursor)
-                raw.commit()
-            except BaseException:
-                raw.rollback()
-                raise
-            if self.is_sqlite:
-                self._checkpoints.start_if_due(raw.total_changes)
+            (self._write_to_sqlite if self.is_sqlite else self._write_to_pool)(statements, limit)
         except self._errors as error:
             raise _explained(error, limit) from error
         finally:
-            if raw and not self.is_sqlite:
-                raw.close()
             self._writers.release()
             limit.waited_since(began)
 
@@ -113,7 +99,8 @@ class Database:
         self._checkpoints.wait()
         self._writers.acquire()
         if self._kept:
-            self._kept.close()
+            for part in reversed(self._kept):
+                part.close()
         self._kept, self._kept_waits_ms = None, -1
         self._writers.release()
         self.engine.dispose()
@@ -140,16 +127,34 @@ class Database:
     def _connect(self, limit: Deadline) -> sa.Connection:
         return _when_free(self.engine.connect, limit)
 
-    def _pooled(self, limit: Deadline) -> sa.PoolProxiedConnection:
-        return _when_free(self.engine.raw_connection, limit)
+    def _write_to_pool(self, statements: Statements, limit: Deadline) -> None:
+        # Closing rolls back whatever is not committed.
+        with closing(_when_free(self.engine.raw_connection, limit)) as raw:
+            cursor = raw.cursor()
+            # One row can take two locks, and each would get the whole of a lock_timeout.
+            longest = max(_milliseconds(limit), 1000)
+            cursor.execute(f"{_lock_timeout(limit)}; SET LOCAL statement_timeout={longest}")
+            statements(cursor)
+            raw.commit()
 
-    def _kept_connection(self, limit: Deadline) -> sa.PoolProxiedConnection:
-        """Always the same one, since a write by any other empties its page cache."""
-        self._kept = self._kept or self.engine.raw_connection()
+    def _write_to_sqlite(self, statements: Statements, limit: Deadline) -> None:
+        """Always on the same connection, since a write by any other empties its page cache."""
+        if self._kept is None:
+            raw = self.engine.raw_connection()
+            self._kept = raw, raw.cursor()
+        cursor = self._kept[1]
         if (waits_ms := _milliseconds(limit)) != self._kept_waits_ms:
-            self._kept.execute(f"PRAGMA busy_timeout={waits_ms}")
+            cursor.execute(f"PRAGMA busy_timeout={waits_ms}")
             self._kept_waits_ms = waits_ms
-        return self._kept
+        try:
+            # Left to the driver, these two would be compiled anew each time.
+            cursor.execute("BEGIN IMMEDIATE")
+            statements(cursor)
+            cursor.execute("COMMIT")
+        except BaseException:
+            cursor.connection.rollback()
+            raise
+        self._checkpoints.start_if_due(cursor.connection.total_changes)
 
     @contextmanager
     def _limited(self, connection: sa.Connection, limit: Deadline) -> Iterator[None]:

@@ -339,4 +339,4 @@ class Environment(LogReader, ABC):
         if rules is None:
             choices = ", ".join(known)
             raise InvalidInputError(f"rules should be one of {choices}, not {quoted(name)}.")
-        return rules.model_copy(update={"sparse": True}) if sparse else rules
+        return rules.as_sparse if sparse else rules

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import attrgetter
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from envcore.core.rewards.rules import CLAMP, Component, Finding, Rules, rounded, total
 
@@ -14,6 +14,8 @@ _PRICED_BY = attrgetter("kind", "variant", "amount")
 _SHOWN_WITH = attrgetter("kind", "variant", "amount", "reason")
 _REMEMBERED = 2048
 _MOST_SHARED = 32
+
+_Shown = tuple[str, str | None, float, str]
 
 
 class PricedStep(Protocol):
@@ -26,6 +28,14 @@ class PricedStep(Protocol):
     def kinds(self) -> frozenset[str]: ...
 
     def found(self, kind: str) -> bool: ...
+
+
+class Payment(NamedTuple):
+    """The fields of a step that follow from its findings and the episode's rules."""
+
+    components: tuple[Component, ...]
+    reward: float
+    done: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,14 +65,21 @@ class PricedRules:
         self._rules, self.task_id = rules, str(task_id)
         self._value = lru_cache(_REMEMBERED)(self._value_of)
         self._component = lru_cache(_REMEMBERED)(self._component_of)
-        self._clamped = lru_cache(_REMEMBERED)(self._clamping_of)
+        self._payment = lru_cache(_REMEMBERED)(self._payment_for)
         self.paid = lru_cache(32 * _REMEMBERED)(self._paid_for)
 
-    def components(self, findings: Iterable[Finding]) -> tuple[Component, ...]:
-        paid = tuple(filter(None, map(self._component, map(_SHOWN_WITH, findings))))
-        return paid + self._clamped(total(paid))
+    def payment(self, findings: Iterable[Finding]) -> Payment:
+        return self._payment(tuple(map(_SHOWN_WITH, findings)))
 
-    def _component_of(self, finding: tuple[str, str | None, float, str]) -> Component | None:
+    def components(self, findings: Iterable[Finding]) -> tuple[Component, ...]:
+        return self.payment(findings).components
+
+    def _payment_for(self, findings: tuple[_Shown, ...]) -> Payment:
+        paid = tuple(filter(None, map(self._component, findings)))
+        paid += self._clamping_of(total(paid))
+        return Payment(paid, total(paid), self._rules.ends([kind for kind, *_ in findings]))
+
+    def _component_of(self, finding: _Shown) -> Component | None:
         kind, variant, amount, reason = finding
         payment = self._rules.payment(self.task_id, kind, variant, amount)
         return payment and Component(name=payment[0], value=payment[1], reason=reason)

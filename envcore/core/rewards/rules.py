@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from envcore.core.data import Frozen, validated
+from envcore.core.data import Frozen, remembered, validated
 
 # Findings and components that the core adds in every environment.
 FINISHED = "finished"
@@ -64,6 +64,11 @@ class Rules(Frozen):
     clamp: tuple[float, float] | None = None
     ends_episode: tuple[str, ...] = ()
     sparse: bool = False
+
+    @remembered
+    def as_sparse(self) -> "Rules":
+        """Always the same object, since prices are remembered by it."""
+        return self.model_copy(update={"sparse": True})
 
     def payment(
         self, task: str, kind: str, variant: str | None, amount: float

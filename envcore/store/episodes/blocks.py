@@ -6,19 +6,22 @@ when the episode ends, and at every `STEPS_A_BLOCK` steps before that.
 
 from collections.abc import Iterable
 
-from pydantic import TypeAdapter
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from envcore.core.data import Json
 from envcore.core.episode import Step
 from envcore.store.packing import packed, unpacked
 
 STEPS_A_BLOCK = 64
-_as_json = TypeAdapter(tuple[Step, ...]).serializer.to_json
 
 
 def block_of(steps: tuple[Step, ...]) -> bytes:
-    return packed(_as_json(steps))
+    return packed(to_json(steps))
+
+
+def block_in_play(steps: tuple[Step, ...]) -> bytes:
+    """The same, for steps that are written twice: each keeps its text in memory."""
+    return packed(b"[%b]" % b",".join([step.as_json for step in steps]))
 
 
 def steps_in(blocks: Iterable[bytes]) -> list[Json]:

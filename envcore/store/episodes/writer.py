@@ -10,7 +10,7 @@ from envcore.core.data import Json, content_hash, quoted
 from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError
 from envcore.store.database import Database
-from envcore.store.episodes.blocks import STEPS_A_BLOCK, block_of
+from envcore.store.episodes.blocks import STEPS_A_BLOCK, block_in_play, block_of
 from envcore.store.episodes.index_writer import IndexWriter
 from envcore.store.episodes.indexing import index_of
 from envcore.store.episodes.rules_documents import documented
@@ -53,7 +53,7 @@ class EpisodeWriter:
     def add(self, episode: Episode, *, replace: bool = False, tagged: Sequence[str] = ()) -> None:
         scenario, rules = episode.scenario, documented(episode.rules)
         # The large parts are JSON already, and copying them is a tenth of a reset.
-        large = {"world": scenario.world, "hidden": scenario.hidden}
+        large = {"brief": scenario.brief, "world": scenario.world, "hidden": scenario.hidden}
         body = scenario.model_dump(mode="json", exclude=set(large)) | large
         row: Json = {
             **vars(episode.header),
@@ -109,7 +109,7 @@ class EpisodeWriter:
             start -= start % STEPS_A_BLOCK
         # All that takes time is done first, since other writers wait for the statements.
         steps, index = episode.steps[start:], index_of(episode)
-        block = {**named, "start": start, "steps": block_of(steps)} if steps else None
+        block = {**named, "start": start, "steps": block_in_play(steps)} if steps else None
 
         def statements(cursor: DBAPICursor) -> None:
             if episode.is_open:

@@ -55,4 +55,9 @@ def choose_split(
 
 
 def distinct_records(lists: Iterable[Sequence[Json]]) -> list[Json]:
-    return list({content_hash(record): record for some in lists for record in some}.values())
+    records = [record for some in lists for record in some]
+    # Their texts nearly always tell them apart, in a fifth of the time that hashing takes.
+    texts = {frozenset([v for v in record.values() if type(v) is str]) for record in records}
+    if len(texts) == len(records):
+        return records
+    return list({content_hash(record): record for record in records}.values())
