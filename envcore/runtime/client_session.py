@@ -1,10 +1,13 @@
 """The episode that a client's connection or session is playing."""
 
+from functools import partial
+
 from envcore import registry
 from envcore.core.data import Json, quoted
 from envcore.core.episode import Episode, new_id
 from envcore.core.errors import ConflictError, InvalidInputError, NotFoundError
 from envcore.runtime.cache import CachedEpisode
+from envcore.runtime.next_episode import NextEpisode
 from envcore.runtime.reply import Reply, asks_for_tools, latest_reply, tools_reply
 from envcore.runtime.service import EpisodeService
 from envcore.runtime.session import new_engine
@@ -22,6 +25,7 @@ class ClientSession:
         self._episode_id: str | None = None
         self._stored_only = service
         self._unstored: CachedEpisode | None = None
+        self.next_episode = NextEpisode(partial(new_engine, env, stored=service, channel=channel))
 
     @property
     def episode_id(self) -> str | None:
@@ -37,7 +41,10 @@ class ClientSession:
         self.service = service.holding(self._unstored) if self._unstored else service
 
     def reset(self, options: Json) -> Episode:
-        episode = self.service.start(self.env.name, options, self.channel)
+        if ready := self.next_episode.for_reset(options):
+            episode = self.service.start_set_up(ready)
+        else:
+            episode = self.service.start(self.env.name, options, self.channel)
         self._attach(episode.id)
         return episode
 

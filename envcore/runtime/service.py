@@ -17,9 +17,11 @@ from envcore.runtime.access import OPERATOR, Caller
 from envcore.runtime.admission import Admission
 from envcore.runtime.cache import IDLE_SECONDS, MOST_EPISODES, CachedEpisode, EpisodeCache
 from envcore.runtime.guest_quota import START, GuestQuota
+from envcore.runtime.next_episode import SetUp
 from envcore.runtime.player_names import DASHBOARD, as_a_person
 from envcore.runtime.session import Session, new_engine
 from envcore.runtime.visibility import visible, without_unplayed_answers
+from envcore.store.episodes.documents import ScenarioDocument
 from envcore.store.episodes.listings import Summary
 from envcore.store.episodes.reader import DamagedEpisodeError
 from envcore.store.store import Store
@@ -81,14 +83,19 @@ class EpisodeService:
         replace: bool = False,
     ) -> Episode:
         with self._starting():
-            engine = self._new_engine(env, options, channel, run_id)
+            engine = self._allowed(new_engine(env, options, self, channel, run_id), run_id)
             engine.begin(self)
             return self._add(engine, replace=replace)
+
+    def start_set_up(self, ready: SetUp) -> Episode:
+        """Only for a simulated episode, since a server may give it another scenario."""
+        with self._starting():
+            return self._add(self._allowed(ready.engine, None), document=ready.document)
 
     def start_unstored(self, env: str, options: object, channel: str) -> CachedEpisode:
         """Only its holder has it: see `holding` and `keep`."""
         with self._starting():
-            engine = self._new_engine(env, options, channel, None)
+            engine = self._allowed(new_engine(env, options, self, channel), None)
             if engine.env.connection(engine.episode, self):
                 raise InvalidInputError(
                     "An episode on another server is always stored, as it cannot be played again."
@@ -216,8 +223,8 @@ class EpisodeService:
         self.spend(START)
         return self._admission.starting(self.caller)
 
-    def _new_engine(self, env: str, options: object, channel: str, run_id: str | None) -> Engine:
-        engine = new_engine(env, options, self, channel, run_id)
+    def _allowed(self, engine: Engine, run_id: str | None) -> Engine:
+        """A new episode, as the caller's own, if they may play it."""
         engine.episode = engine.episode.model_copy(
             update={"header": self._owned(engine.episode.header)}
         )
@@ -248,8 +255,10 @@ class EpisodeService:
         cached.episode = stored
         return moved
 
-    def _add(self, engine: Engine, *, replace: bool = False) -> Episode:
-        session = Session.begun(engine, self.store.episodes, replace=replace)
+    def _add(
+        self, engine: Engine, *, replace: bool = False, document: ScenarioDocument | None = None
+    ) -> Episode:
+        session = Session.begun(engine, self.store.episodes, replace=replace, document=document)
         self._cache.put(CachedEpisode(engine.episode, session, self.caller.address))
         return engine.episode
 

@@ -21,6 +21,7 @@ from envcore.core.errors import ConflictError, InvalidInputError
 from envcore.runtime.stored_data import StoredData, find_collection, find_rules
 
 if TYPE_CHECKING:
+    from envcore.store.episodes.documents import ScenarioDocument
     from envcore.store.episodes.logs import Episodes
 
 # Short enough to read out and type again.
@@ -68,20 +69,24 @@ class Session:
 
     @classmethod
     def begun(
-        cls, engine: Engine, stored_in: "Episodes | None", *, replace: bool = False
+        cls,
+        engine: Engine,
+        stored_in: "Episodes | None",
+        *,
+        replace: bool = False,
+        document: "ScenarioDocument | None" = None,
     ) -> "Session":
         """For a new episode, which is stored first."""
-        session = cls(engine)
         try:
             if stored_in:
-                session.store_in(stored_in, replace=replace)
+                stored_in.add(engine.episode, replace=replace, tags=engine.tags, document=document)
         except BaseException:
             engine.close(clears_away=True)
             raise
-        return session
+        return cls(engine, stored_in)
 
-    def store_in(self, episodes: "Episodes", *, replace: bool = False) -> None:
-        episodes.add(self.episode, replace=replace, tags=self._engine.tags)
+    def store_in(self, episodes: "Episodes") -> None:
+        episodes.add(self.episode, tags=self._engine.tags)
         self._stored_in = episodes
 
     def release(self) -> None:

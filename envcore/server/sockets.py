@@ -83,7 +83,8 @@ class _Conversation:
     async def _answer_each(self) -> None:
         socket, client = self.socket, await READING.run(self._client)
         if self.inline:
-            answer_directly(socket.scope, partial(self._reply_at_once, client))
+            reply_at_once = partial(self._reply_at_once, client)
+            answer_directly(socket.scope, reply_at_once, client.next_episode.work_a_little)
         while (frame := await socket.receive())["type"] != "websocket.disconnect":
             content = frame.get("bytes") or (frame.get("text") or "").encode()
             if reply := await self._reply_to(client, content):

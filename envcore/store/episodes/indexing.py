@@ -12,7 +12,7 @@ from envcore.core.data import Json, content_hash
 from envcore.core.episode import CACHED_TOKENS, LABELLING, TOKEN_COUNTS, Episode, tokens_in
 from envcore.core.rewards.pricing import signature
 from envcore.core.rewards.rules import Finding
-from envcore.store.episodes.rules_documents import documented
+from envcore.store.episodes.documents import rules_document
 from envcore.store.episodes.search_text import search_text
 from envcore.store.episodes.tallies import Name, tally_list
 from envcore.store.packing import packed
@@ -66,7 +66,7 @@ def _result(episode: Episode, tokens: dict[str, int]) -> Json:
         "run_id": header.run_id,
         "started_at": header.started_at,
         "rules": episode.rules.name,
-        "rules_key": _short(documented(episode.rules).hash_of_prices),
+        "rules_key": _short(rules_document(episode.rules).hash_of_prices),
         "outcome": outcome if episode.status in ("finished", "stopped") else "errored",
         "score": result.score,
         "total_reward": total_reward,

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from envcore.core.episode import Episode
 from envcore.store.database import Database
+from envcore.store.episodes.documents import ScenarioDocument
 from envcore.store.episodes.index_writer import INDEX_TABLES
 from envcore.store.episodes.reader import read_episode
 from envcore.store.episodes.writer import EpisodeWriter
@@ -25,8 +26,15 @@ class Episodes:
         self._database = database
         self._writer = EpisodeWriter(database)
 
-    def add(self, episode: Episode, *, replace: bool = False, tags: Sequence[str] = ()) -> None:
-        self._writer.add(episode, replace=replace, tagged=tags)
+    def add(
+        self,
+        episode: Episode,
+        *,
+        replace: bool = False,
+        tags: Sequence[str] = (),
+        document: ScenarioDocument | None = None,
+    ) -> None:
+        self._writer.add(episode, replace=replace, tagged=tags, document=document)
 
     def advance(self, episode: Episode, known_steps: int) -> None:
         self._writer.advance(episode, known_steps)

@@ -6,14 +6,14 @@ import sqlalchemy as sa
 from pydantic_core import to_json
 from sqlalchemy.engine.interfaces import DBAPICursor
 
-from envcore.core.data import Json, content_hash, quoted
+from envcore.core.data import Json, quoted
 from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError
 from envcore.store.database import Database
 from envcore.store.episodes.blocks import STEPS_A_BLOCK, block_in_play, block_of
+from envcore.store.episodes.documents import ScenarioDocument, rules_document
 from envcore.store.episodes.index_writer import IndexWriter
 from envcore.store.episodes.indexing import index_of
-from envcore.store.episodes.rules_documents import documented
 from envcore.store.packing import packed
 from envcore.store.prepared import Prepared
 from envcore.store.tables import documents, episodes, step_blocks, tags
@@ -50,17 +50,23 @@ class EpisodeWriter:
         self._add_tag = Prepared(database.insert_if_new(tags), dialect)
         self._index = IndexWriter(dialect)
 
-    def add(self, episode: Episode, *, replace: bool = False, tagged: Sequence[str] = ()) -> None:
-        scenario, rules = episode.scenario, documented(episode.rules)
-        # The large parts are JSON already, and copying them is a tenth of a reset.
-        large = {"brief": scenario.brief, "world": scenario.world, "hidden": scenario.hidden}
-        body = scenario.model_dump(mode="json", exclude=set(large)) | large
+    def add(
+        self,
+        episode: Episode,
+        *,
+        replace: bool = False,
+        tagged: Sequence[str] = (),
+        document: ScenarioDocument | None = None,
+    ) -> None:
+        """`document` is that of its scenario, if it is at hand."""
+        scenario, rules = episode.scenario, rules_document(episode.rules)
+        document = document or ScenarioDocument(scenario)
         row: Json = {
             **vars(episode.header),
             **_so_far(episode),
             **_ending(episode),
             "engine_version": episode.engine_version,
-            "scenario_hash": content_hash(body),
+            "scenario_hash": document.hash,
             "rules_hash": rules.hash,
             "packed_first_observation": packed(to_json(episode.first_observation)),
             "first_metadata": episode.first_metadata,
@@ -71,10 +77,7 @@ class EpisodeWriter:
             "collection": scenario.collection,
             "rules": episode.rules.name,
         }
-        stored = [
-            {"hash": row["scenario_hash"], "packed_body": packed(to_json(body))},
-            {"hash": rules.hash, "packed_body": rules.packed_body},
-        ]
+        stored = [{"hash": one.hash, "packed_body": one.packed_body} for one in (document, rules)]
         blocks = [
             {"start": start, "steps": block_of(episode.steps[start : start + STEPS_A_BLOCK])}
             for start in range(0, len(episode.steps), STEPS_A_BLOCK)
@@ -84,8 +87,8 @@ class EpisodeWriter:
         def statements(cursor: DBAPICursor) -> None:
             if replace:
                 self._delete.run(cursor, {"episode_id": episode.id})
-            for document in stored:
-                self._add_document.run(cursor, document)
+            for one in stored:
+                self._add_document.run(cursor, one)
             self._add_episode.run(cursor, row)
             if not (added := cursor.fetchall()):
                 raise ConflictError(f"episode_id {quoted(episode.id)} is taken. Choose another.")
