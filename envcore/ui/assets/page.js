@@ -6,6 +6,7 @@ if (!window.playthroughListening) {
   // A step is often redrawn between the two clicks of a double click, so the server alone would
   // take the second for a new step.
   const ignoreSecondClick = (event) => {
+    if (!event.isTrusted) return;
     if (event.detail <= 1) {
       guarded = Boolean(event.target.closest('[class*="st-key-once-"]'));
     } else if (guarded) {

@@ -14,6 +14,27 @@ const PARTS_EVENT = "playthrough-parts";
 /** @type {WeakMap<HTMLElement, Shown>} */
 const partsShown = new WeakMap();
 
+/**
+ * Gives the board after the move, which is painted by then. Without one, only a rerun can say what happened.
+ * @param {string} address
+ * @param {{ episode: string, step: number, part: string, action: object }} move
+ */
+export async function postGesture(address, move) {
+  const board = await postMove(address, move);
+  // Nothing here tries again, so from now on it is Streamlit's connection that counts.
+  if (board === null) tellConnection("back");
+  if (board) window.dispatchEvent(new CustomEvent(PARTS_EVENT, { detail: board }));
+  return board;
+}
+
+/**
+ * Streamlit's own controls follow by a rerun, which must not hold back the painting.
+ * @param {() => void} askForRerun
+ */
+export function afterPainting(askForRerun) {
+  requestAnimationFrame(() => setTimeout(askForRerun));
+}
+
 export class Part {
   /**
    * @param {PartComponent} component
@@ -38,14 +59,10 @@ export class Part {
     const { data, setTriggerValue } = this.component;
     const { episode, step } = partsShown.get(this.root) ?? data;
     const move = { episode, step, part: data.key, action: gesture };
-    const board = data.address && (await postMove(data.address, move));
-    // Nothing here tries again, so from now on it is Streamlit's connection that counts.
-    if (data.address && board === null) tellConnection("back");
+    const board = data.address && (await postGesture(data.address, move));
     // A move names its step, so it applies once even if it is sent both ways.
     if (!board) return setTriggerValue("gesture", move);
-    window.dispatchEvent(new CustomEvent(PARTS_EVENT, { detail: board }));
-    // Streamlit's own controls follow by a rerun, which must not hold back the painting.
-    requestAnimationFrame(() => setTimeout(() => setTriggerValue("moved", board.step)));
+    afterPainting(() => setTriggerValue("moved", board.step));
   }
 
   // Returns the function that stops listening.

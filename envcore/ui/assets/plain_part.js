@@ -1,4 +1,4 @@
-// A part with nothing to work but, at most, one button.
+// A part with nothing to work but, at most, one button. Its value, if any, is the gesture as JSON.
 
 import { Part } from "./part.js";
 
@@ -6,8 +6,9 @@ import { Part } from "./part.js";
 export default function (component) {
   const part = new Part(component);
   part.root.onclick = (event) => {
+    const button = /** @type {HTMLElement} */ (event.target).closest("button");
     // The second click of a double click would be a second step.
-    if (/** @type {HTMLElement} */ (event.target).closest("button") && event.detail < 2) part.play({});
+    if (button && event.detail < 2) part.play(JSON.parse(button.value || "{}"));
   };
   return part.listen();
 }

@@ -14,6 +14,7 @@ from envcore.core.episode import Episode, new_id
 from envcore.core.scenario import Name
 from envcore.runtime.service import EpisodeService
 from envcore.ui.play import reward_panel
+from envcore.ui.play.offers import Offers
 from envcore.ui.shared.direct import direct_route
 from envcore.ui.views import view_of
 
@@ -39,6 +40,8 @@ class Tab:
     parts: dict[tuple[str, str], Part] = field(default_factory=dict)
     """Those that the last rerun drew, by episode and key."""
     being_drawn: dict[tuple[str, str], Part] = field(default_factory=dict)
+    offers: dict[tuple[str, str], Offers] = field(default_factory=dict)
+    """Those of the panel that was opened last, by episode and key."""
 
     @property
     def address(self) -> str:
@@ -46,6 +49,10 @@ class Tab:
 
     def shows(self, episode: Episode) -> None:
         self.steps_shown = len(episode.steps)
+
+    def action_of(self, episode_id: str, key: str, gesture: Json) -> Json | None:
+        target = self.parts.get((episode_id, key)) or self.offers.get((episode_id, key))
+        return target.action_of(gesture) if target and target.action_of else None
 
     @contextmanager
     def drawing_parts(self) -> Iterator[None]:
@@ -60,7 +67,7 @@ class _Move(Frozen):
     step: int
     action: Json
     part: Name | None = None
-    """If it is given, `action` is a gesture on this part."""
+    """If it is given, `action` is a gesture on this part or panel."""
 
 
 _tabs = WeakValueDictionary[str, Tab]()
@@ -80,22 +87,21 @@ def _answer(service: EpisodeService, body: Json, tab: str) -> Json:
     # The browser may be a moment behind the page. With no board, it sends the move by a rerun.
     if (known := _tabs.get(tab, Tab())).needs_a_rerun:
         return {}
-    parts = {key: part for (of, key), part in known.parts.items() if of == move.episode}
-    action = move.action
-    if move.part:
-        if not (action_of := parts[move.part].action_of if move.part in parts else None):
-            return {}
-        action = action_of(move.action)
+    action = known.action_of(move.episode, move.part, move.action) if move.part else move.action
+    if action is None:
+        return {}
     service.move(move.episode, action, move.step)
     episode = service.view(move.episode)
     if not episode.is_open:
         return {}
     known.shows(episode)
     view = view_of(episode.scenario.env)
-    board = _repainted(episode, parts) if move.part else view.board(episode)
+    board = _repainted(episode, known) if move.part else view.board(episode)
     return {"board": board, "reward": reward_panel.content(episode, view)}
 
 
-def _repainted(episode: Episode, parts: dict[str, Part]) -> Json:
-    markups = {key: part.markup(episode) for key, part in parts.items()}
+def _repainted(episode: Episode, tab: Tab) -> Json:
+    markups = {
+        key: part.markup(episode) for (of, key), part in tab.parts.items() if of == episode.id
+    }
     return {"episode": episode.id, "step": len(episode.steps), "markups": markups}

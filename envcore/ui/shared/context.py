@@ -96,6 +96,10 @@ def noticed() -> Iterator[None]:
         notice(told(error), tone="bad")
 
 
+def has_an_error_to_show() -> bool:
+    return "error" in st.session_state
+
+
 def shows_an_error() -> bool:
     return st.session_state.get("error on show") is not None
 
@@ -104,7 +108,7 @@ def error_has_changed(step_count: int) -> bool:
     """Whether there is one to show, or one on show from before the last step."""
     on_show = st.session_state.get("error on show")
     is_stale = on_show is not None and on_show.setdefault("step", step_count) != step_count
-    return is_stale or "error" in st.session_state
+    return is_stale or has_an_error_to_show()
 
 
 def take_error() -> str | None:

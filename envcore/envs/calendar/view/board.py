@@ -65,7 +65,7 @@ def week_board(parts: Parts, draft: Json | None, tools: Sequence[str]) -> None:
         )
 
     gesture = parts.draw("week-grid", Part(grid, moving), "week_grid", ("create", "open"))
-    turn = dialogs.Turn(episode, parts.move, Pickers(world, me, week))
+    turn = dialogs.Turn(parts, Pickers(world, me, week))
     if draft:
         dialogs.open_draft(turn, draft)
     elif tool_name:

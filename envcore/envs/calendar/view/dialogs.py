@@ -1,13 +1,12 @@
 """The side panels in which a tool call is put together and sent."""
 
 from dataclasses import dataclass
-from uuid import uuid4
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from envcore.core.data import Json
-from envcore.core.episode import Episode
 from envcore.core.tools import tool_call
 from envcore.envs.calendar.drafts import as_edited, usable_arguments
 from envcore.envs.calendar.series_split import can_split, ending_before, starting_at
@@ -18,10 +17,10 @@ from envcore.envs.calendar.view.inputs import Inputs
 from envcore.envs.calendar.view.pickers import Pickers
 from envcore.envs.calendar.view.sentences import request
 from envcore.envs.calendar.world.occurrences import attendee
-from envcore.ui.play.follow_ups import take_in_turn
+from envcore.ui.play.panel import Panel
+from envcore.ui.play.parts import Parts
 from envcore.ui.shared import context, words
 from envcore.ui.shared.markup import notice, show, tag
-from envcore.ui.views.base import Move
 
 _FOLLOWING, _WHOLE = "This and following", "The whole series"
 _REPLIES = {"Accept": "accepted", "Maybe": "tentative", "Decline": "declined"}
@@ -31,30 +30,20 @@ _REPLIES = {"Accept": "accepted", "Maybe": "tentative", "Decline": "declined"}
 class Turn:
     """The step that a panel was opened for."""
 
-    episode: Episode
-    move: Move
+    parts: Parts
     pickers: Pickers
-
-    def send(self, tool_name: str, arguments: Json) -> None:
-        self.take(tool_call(tool_name, arguments))
-
-    def take(self, *actions: Json) -> None:
-        take_in_turn(self.episode, actions, self.move)
-        st.rerun()
 
     def series_to_split(self, calendar_id: str, instance: Json) -> Json | None:
         """It takes two steps, so it is not offered where a single one is being corrected."""
         series = self.pickers.event(calendar_id, instance["recurringEventId"])
         if not series or series["calendar"] != calendar_id or not can_split(series, instance):
             return None
-        return series if context.service().store.listings.named([self.episode.id]) else None
+        return series if context.service().store.listings.named([self.parts.episode.id]) else None
 
 
 def open_tool(turn: Turn, tool_name: str, given: Json, *, is_proposed: bool = False) -> None:
-    # A new key for each opening, so that no value is left from the last.
-    st.dialog(words.sentence_case(tool_name), position="right", width="medium")(_tool)(
-        turn, tool_name, given, uuid4().hex, is_proposed
-    )
+    form = partial(_tool, turn, tool_name, given, is_proposed)
+    Panel(turn.parts).open(words.sentence_case(tool_name), form)
 
 
 def open_draft(turn: Turn, action: Json) -> None:
@@ -67,17 +56,15 @@ def open_draft(turn: Turn, action: Json) -> None:
 
 
 def open_event(turn: Turn, calendar_id: str, event_id: str) -> None:
-    st.dialog("Event", position="right", width="medium")(_event)(
-        turn, calendar_id, event_id, uuid4().hex
-    )
+    Panel(turn.parts).open("Event", partial(_event, turn, calendar_id, event_id))
 
 
-def _tool(turn: Turn, tool_name: str, given: Json, key: str, is_proposed: bool) -> None:
-    show(request(turn.episode))
+def _tool(turn: Turn, tool_name: str, given: Json, is_proposed: bool, panel: Panel) -> None:
+    show(request(turn.parts.episode))
     if tool_name == "finish":
-        _finish(turn, key)
+        _finish(panel)
         return
-    tool, me, inputs = TOOLS[tool_name], turn.pickers.me, Inputs()
+    tool, me, inputs, key = TOOLS[tool_name], turn.pickers.me, Inputs(), panel.key
     initial = usable_arguments(tool, given, me) if is_proposed else given
     arguments = tool_form(tool, turn.pickers, inputs, initial, key)
     if is_proposed:
@@ -85,22 +72,23 @@ def _tool(turn: Turn, tool_name: str, given: Json, key: str, is_proposed: bool) 
             st.session_state["untouched"] = key, arguments
         arguments = as_edited(tool, given, me, st.session_state["untouched"][1], arguments)
     with send_row():
-        if st.button(words.sentence_case(tool_name), type="primary") and not inputs.problems:
-            turn.send(tool_name, arguments)
-        show_problems(inputs)
+        sent = [] if inputs.problems else [tool_call(tool_name, arguments)]
+        panel.button(words.sentence_case(tool_name), sent, type="primary")
+        panel.show_problems(inputs.problems)
     show(tag("div.quiet", listing(tool)["description"]))
 
 
-def _finish(turn: Turn, key: str) -> None:
-    message = st.text_input("Message", placeholder="Optional", key=key)
+def _finish(panel: Panel) -> None:
+    message = st.text_input("Message", placeholder="Optional", key=panel.key)
     with st.container(horizontal=True):
         for label, outcome in (("It is done", "done"), ("It cannot be done", "cannot")):
-            if st.button(label, type="primary" if outcome == "done" else "secondary"):
-                turn.send("finish", {"outcome": outcome, "message": message})
+            sent = tool_call("finish", {"outcome": outcome, "message": message})
+            panel.button(label, [sent], type="primary" if outcome == "done" else "secondary")
+    panel.show_problems()
 
 
-def _event(turn: Turn, calendar_id: str, event_id: str, key: str) -> None:
-    show(request(turn.episode))
+def _event(turn: Turn, calendar_id: str, event_id: str, panel: Panel) -> None:
+    show(request(turn.parts.episode))
     event = turn.pickers.event(calendar_id, event_id) or {"hidden": True}
     if event.get("hidden"):
         notice("This time is taken. You may not see what by.")
@@ -109,7 +97,7 @@ def _event(turn: Turn, calendar_id: str, event_id: str, key: str) -> None:
     if series_id := event.get("recurringEventId"):
         series = turn.series_to_split(calendar_id, event)
         scopes = ["This event", *[_FOLLOWING] * bool(series), _WHOLE]
-        scope = st.radio("Change", scopes, horizontal=True, key=f"scope-{key}")
+        scope = st.radio("Change", scopes, horizontal=True, key=f"scope-{panel.key}")
         event_id = series_id if scope == _WHOLE else event_id
         split = series if scope == _FOLLOWING else None
     target = {"calendarId": calendar_id, "eventId": event_id}
@@ -119,28 +107,20 @@ def _event(turn: Turn, calendar_id: str, event_id: str, key: str) -> None:
             reply = guest["responseStatus"].replace("needsAction", "not answered")
             show(f"Invitation from {turn.pickers.label(event['calendar'])}: ", tag("b", reply))
             for label, response in _REPLIES.items():
-                if st.button(label):
-                    entry = {"email": calendar_id, "responseStatus": response}
-                    turn.send("patch_event", {**target, "attendees": [entry]})
+                entry = {"email": calendar_id, "responseStatus": response}
+                panel.button(label, [tool_call("patch_event", {**target, "attendees": [entry]})])
     inputs = Inputs()
-    arguments = tool_form(TOOLS["patch_event"], turn.pickers, inputs, target, key, fixed=target)
+    arguments = tool_form(TOOLS["patch_event"], turn.pickers, inputs, target, panel.key, target)
+    saving, deleting = [tool_call("patch_event", arguments)], [tool_call("delete_event", target)]
+    if split:
+        deleting = [ending_before(split, event)]
+        saving = [] if inputs.problems else [*deleting, starting_at(split, event, arguments)]
     with send_row():
-        if st.button("Save", type="primary") and not inputs.problems:
-            if split:
-                turn.take(ending_before(split, event), starting_at(split, event, arguments))
-            turn.send("patch_event", arguments)
-        if st.button("Delete", icon=":material/delete:"):
-            if split:
-                turn.take(ending_before(split, event))
-            turn.send("delete_event", target)
-        show_problems(inputs)
+        panel.button("Save", [] if inputs.problems else saving, type="primary")
+        panel.button("Delete", deleting, icon=":material/delete:")
+        panel.show_problems(inputs.problems)
 
 
 def send_row() -> DeltaGenerator:
     """Its button is never disabled, or the click that ends the typing of a fix would be lost."""
     return st.container(horizontal=True, vertical_alignment="center", wrap=False, key="send")
-
-
-def show_problems(inputs: Inputs) -> None:
-    if inputs.problems:
-        notice(" ".join(inputs.problems), tone="bad")

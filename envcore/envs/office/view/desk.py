@@ -1,6 +1,7 @@
 """The office in play. Whatever a person searches, opens or changes is a tool call."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -15,28 +16,28 @@ from envcore.envs.office.tools import CALENDAR_TOOLS, TOOLS
 from envcore.envs.office.view import things
 from envcore.envs.office.view.browsers import BROWSERS, Browser
 from envcore.envs.office.view.forms import open_form
-from envcore.envs.office.world.messages import REQUESTER, thread_of
+from envcore.envs.office.world.messages import PLAYER, REQUESTER, thread_of
 from envcore.ui.play.move_route import Part
 from envcore.ui.play.parts import Parts
 from envcore.ui.shared import address, words
 from envcore.ui.shared.markup import show, tag
 from envcore.ui.shared.shell import once
-from envcore.ui.views.base import subject_key
 
 _APPS = ("Mail", "Calendar", "Documents", "Records", "People", "Chat")
 _OWN_TOOLS = [name for name in TOOLS if name not in (*CALENDAR_TOOLS, "finish")]
 _WAIT = tag(
-    "button.key.office-wait",
+    "button.key.office-button.office-wait",
     tag("span", "hourglass", **{"aria-hidden": "true"}),
     "Wait",
     title="30 minutes",
 )
+_ASK = "Ask the requester"
 Form = tuple[str, Json]
 """A tool, and the arguments that its form starts with."""
 
 
 def desk(parts: Parts, draft: Json | None) -> None:
-    episode, move, world = parts.episode, parts.move, _world(parts.episode)
+    episode, world = parts.episode, _world(parts.episode)
     is_of_the_calendar = bool(draft) and (draft or {})["tool_name"] in CALENDAR_TOOLS
     if is_of_the_calendar:
         address.go({"app": "Calendar"})
@@ -65,9 +66,9 @@ def desk(parts: Parts, draft: Json | None) -> None:
         else:
             form = _browse(parts, world, BROWSERS[app]) or form
     if draft and not is_of_the_calendar:
-        open_form(episode, move, draft["tool_name"], draft["arguments"], is_proposed=True)
+        open_form(parts, draft["tool_name"], draft["arguments"], is_proposed=True)
     elif form:
-        open_form(episode, move, *form)
+        open_form(parts, *form)
 
 
 def _world(episode: Episode) -> Tables:
@@ -97,37 +98,42 @@ def _app_switch(episode: Episode, world: Tables) -> str:
 
 
 def _chat(parts: Parts) -> None:
-    episode, key = parts.episode, f"question-{subject_key(parts.episode)}"
-
-    def ask() -> None:
-        if question := (st.session_state[key] or "").strip():
-            parts.move(episode.id, len(episode.steps), call("ask", question=question))
-
     def conversation(now: Episode) -> str:
         return things.single_pane(things.conversation(now, _world(now).get("chat", {})))
 
-    st.chat_input("Ask the requester", key=key, on_submit=ask)
+    parts.draw("question", Part(_question_box, partial(tool_call, "ask")), "office_question")
     parts.draw("chat", Part(conversation), "plain_part")
 
 
-def _browse(parts: Parts, world: Tables, browser: Browser) -> Form | None:
-    episode, steps = parts.episode, parts.episode.steps
-    search, opened, form = browser.search(steps), browser.opened(steps, world), None
-    given = search.action["arguments"] if search else {}
+def _question_box(episode: Episode) -> str:
+    """It changes with each question asked, and names the last for the browser to clear."""
+    own = [line for line in _world(episode).get("chat", {}).values() if line["from"] == PLAYER]
+    asked = max(own, key=lambda line: line["number"])["text"] if own else ""
+    about = {"aria-label": _ASK, "data-asked": asked, "data-count": str(len(own))}
+    box = tag("textarea.input", placeholder=_ASK, rows="1", enterkeyhint="send", **about)
+    return tag("div.office-question", box, tag("button.key.office-button", "Ask"))
 
-    def take(tool_name: str, **arguments: object) -> None:
-        parts.move(episode.id, len(steps), call(tool_name, **arguments))
+
+def _browse(parts: Parts, world: Tables, browser: Browser) -> Form | None:
+    episode, form = parts.episode, None
+
+    def next_page(now: Episode) -> Json | None:
+        search = browser.search(now.steps)
+        page = search and search.observation["result"].get("nextPage")
+        return {**search.action["arguments"], "page": page} if search and page else None
+
+    def open_thread(now: Episode) -> Json | None:
+        opened = browser.opened(now.steps, _world(now))
+        return opened and {"ids": [opened["id"]]}
 
     box = Part(lambda now: browser.box(now.steps), partial(tool_call, browser.search_tool))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         parts.draw(f"search-{browser.table}", box, "office_search")
-        if search and (page := search.observation["result"].get("nextPage")):
-            st.button(
-                "More", on_click=take, args=(browser.search_tool,), kwargs={**given, "page": page}
-            )
+        _step_button(parts, "More", browser.search_tool, next_page)
+        opened = browser.opened(episode.steps, world)
         for label, tool_name, arguments in _offered(episode, world, browser, opened):
             if tool_name == "archive":
-                st.button(label, on_click=take, args=(tool_name,), kwargs=arguments)
+                _step_button(parts, label, tool_name, open_thread)
             elif st.button(label):
                 form = tool_name, arguments
     panes = Part(
@@ -135,6 +141,22 @@ def _browse(parts: Parts, world: Tables, browser: Browser) -> Form | None:
     )
     parts.draw(browser.table, panes, "office_list")
     return form
+
+
+def _step_button(
+    parts: Parts, label: str, tool_name: str, arguments_of: Callable[[Episode], Json | None]
+) -> None:
+    """A call that needs no form. The button is there for as long as it has arguments."""
+
+    def markup(now: Episode) -> str:
+        arguments = arguments_of(now)
+        return (
+            tag("button.key.office-button", label, value=json.dumps(arguments)) if arguments else ""
+        )
+
+    if arguments_of(parts.episode):
+        part = Part(markup, partial(tool_call, tool_name))
+        parts.draw(f"button-{tool_name}", part, "plain_part", width="content")
 
 
 def _offered(
@@ -150,7 +172,7 @@ def _offered(
         return [
             ("Reply", "reply", latest),
             ("Forward", "forward", latest),
-            ("Archive", "archive", {"ids": [opened["id"]]}),
+            ("Archive", "archive", {}),
             ("Compose", "send_mail", {}),
         ]
     if browser.table == "documents":

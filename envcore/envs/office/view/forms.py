@@ -1,8 +1,8 @@
 """The side panel in which a call of one of the office's own tools is filled in and sent."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
-from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 import streamlit as st
@@ -13,7 +13,7 @@ from envcore.core.tools import tool_call
 from envcore.core.world import Tables
 from envcore.envs.calendar.drafts import as_edited, usable_arguments
 from envcore.envs.calendar.tools.base import Tool, listing
-from envcore.envs.calendar.view.dialogs import send_row, show_problems
+from envcore.envs.calendar.view.dialogs import send_row
 from envcore.envs.calendar.view.grid import Week
 from envcore.envs.calendar.view.inputs import Inputs
 from envcore.envs.calendar.world.agenda import agenda
@@ -27,9 +27,10 @@ from envcore.envs.office.world.messages import (
     reply_addresses,
     with_name,
 )
+from envcore.ui.play.panel import Panel
+from envcore.ui.play.parts import Parts
 from envcore.ui.shared import words
 from envcore.ui.shared.markup import notice, show, tag
-from envcore.ui.views.base import Move
 from envcore.ui.views.schema_form import widget
 
 _LABELS = {
@@ -58,23 +59,18 @@ _TABLES = {
 _KINDS = {"issue_refund": "order", "update_ticket": "ticket"}
 
 
-def open_form(
-    episode: Episode, move: Move, tool_name: str, given: object, *, is_proposed: bool = False
-) -> None:
+def open_form(parts: Parts, tool_name: str, given: object, *, is_proposed: bool = False) -> None:
     if tool_name not in TOOLS:
         notice("There is no such tool.", tone="warn")
         return
-    # A new key for each opening, so that no value is left from the last.
-    st.dialog(words.sentence_case(tool_name), position="right", width="medium")(_form)(
-        episode, move, tool_name, given if isinstance(given, dict) else {}, uuid4().hex, is_proposed
-    )
+    arguments = given if isinstance(given, dict) else {}
+    form = partial(_form, parts.episode, tool_name, arguments, is_proposed)
+    Panel(parts).open(words.sentence_case(tool_name), form)
 
 
-def _form(
-    episode: Episode, move: Move, tool_name: str, given: Json, key: str, is_proposed: bool
-) -> None:
+def _form(episode: Episode, tool_name: str, given: Json, is_proposed: bool, panel: Panel) -> None:
     count, tool, me = len(episode.steps), TOOLS[tool_name], episode.scenario.brief["user"]
-    world, inputs = episode.world_after(count), Inputs()
+    world, inputs, key = episode.world_after(count), Inputs(), panel.key
     show(things.request(episode, count))
     arguments = _entered(episode, world, tool, inputs, usable_arguments(tool, given, me), key)
     if tool_name == "reply" and (earlier := world["mail"].get(arguments.get("messageId", ""))):
@@ -84,14 +80,14 @@ def _form(
     if is_proposed:
         untouched = st.session_state.setdefault(f"untouched-{key}", arguments)
         arguments = as_edited(tool, given, me, untouched, arguments)
+    if not inputs.problems:
+        with inputs.checking():
+            validated(tool, arguments)
     with send_row():
-        if st.button(_BUTTONS.get(tool_name) or words.sentence_case(tool_name), type="primary"):
-            if not inputs.problems:
-                with inputs.checking():
-                    validated(tool, arguments)
-                    move(episode.id, count, tool_call(tool_name, arguments))
-                    st.rerun()
-            show_problems(inputs)
+        label = _BUTTONS.get(tool_name) or words.sentence_case(tool_name)
+        sent = [] if inputs.problems else [tool_call(tool_name, arguments)]
+        is_pressed = panel.button(label, sent, type="primary")
+        panel.show_problems(inputs.problems if is_pressed else ())
     show(tag("div.quiet", listing(tool)["description"]))
 
 

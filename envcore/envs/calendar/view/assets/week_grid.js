@@ -17,6 +17,10 @@ class WeekGrid {
     root.onpointermove = (event) => this.drag(event);
     root.onpointerup = (event) => this.release(event);
     root.onpointercancel = () => this.end();
+    // A panel is gone before the second click of a double click on its button, which lands here.
+    root.onmousedown = (event) => {
+      if (event.detail > 1) this.end();
+    };
     // All-day events, and the keyboard.
     root.onclick = (event) => {
       const target = event.target.closest(".pt-event");

@@ -1,0 +1,93 @@
+// A side panel's button is posted as a move. If that gives no board, Streamlit gets the click.
+
+import { FormStamps } from "./form_stamps.js";
+import { afterPainting, postGesture } from "./part.js";
+
+/**
+ * @typedef {{
+ *   parentElement: HTMLElement,
+ *   data: {
+ *     episode: string, step: number, key: string, address: string | null,
+ *     buttonPrefix: string, wasRefused: boolean,
+ *   },
+ *   setStateValue: (name: string, value: unknown) => void,
+ *   setTriggerValue: (name: string, value: unknown) => void,
+ * }} PanelComponent
+ */
+
+/** @type {WeakMap<HTMLElement, Panel>} */
+const panels = new WeakMap();
+
+class Panel {
+  listening = new AbortController();
+  /** @type {"ready" | "posting" | "passing the click on"} */
+  state = "ready";
+
+  /** @param {PanelComponent} component */
+  constructor(component) {
+    this.component = component;
+    const [{ address }, { signal }] = [component.data, this.listening];
+    if (!address) return;
+    const stamps = new FormStamps((stamp) => component.setStateValue("stamp", stamp), signal);
+    /** @param {MouseEvent} event */
+    const onClick = (event) => {
+      const pressed = this.buttonAt(event);
+      // The page prevents the second click of a double click.
+      if (!pressed || event.defaultPrevented || this.state === "passing the click on") return;
+      event.stopPropagation();
+      if (this.state === "ready") this.post(address, pressed, stamps);
+    };
+    document.addEventListener("click", onClick, { capture: true, signal });
+    // The server reads the form while the button is held.
+    document.addEventListener("pointerdown", (event) => this.buttonAt(event) && stamps.current(), { signal });
+  }
+
+  /** @param {Event} event */
+  buttonAt(event) {
+    const prefix = `st-key-${this.component.data.buttonPrefix}`;
+    const button = /** @type {Element} */ (event.target).closest("button");
+    const classes = button?.closest(`[class*="${prefix}"]`)?.classList ?? [];
+    const name = [...classes].find((one) => one.startsWith(prefix))?.slice(prefix.length);
+    return button && name ? { button, name } : null;
+  }
+
+  /**
+   * @param {string} address
+   * @param {{ button: HTMLElement, name: string }} pressed
+   * @param {FormStamps} stamps
+   */
+  async post(address, { button, name }, stamps) {
+    const { episode, step, key } = this.component.data;
+    this.state = "posting";
+    const action = { button: name, stamp: await stamps.current() };
+    const board = await postGesture(address, { episode, step, part: key, action });
+    if (board || !button.isConnected) {
+      const close = button.closest(".stDialog")?.querySelector('button[aria-label="Close"]');
+      /** @type {HTMLElement | undefined} */ (close)?.click();
+      afterPainting(() => this.redrawPage());
+    } else {
+      // A move names its step, so it applies once even if it is sent both ways.
+      this.state = "passing the click on";
+      button.click();
+      this.state = "ready";
+    }
+  }
+
+  redrawPage() {
+    this.component.setTriggerValue("closed", true);
+  }
+
+  onRemoved() {
+    this.listening.abort();
+    // After a conflict, the page behind the panel is out of date.
+    if (this.component.data.wasRefused && this.state === "ready") this.redrawPage();
+  }
+}
+
+/** @param {PanelComponent} component */
+export default function (component) {
+  const panel = panels.get(component.parentElement) ?? new Panel(component);
+  panels.set(component.parentElement, panel);
+  panel.component = component;
+  return () => panel.onRemoved();
+}
