@@ -12,7 +12,6 @@ from playwright.sync_api import sync_playwright
 from envcore.runtime.service import EpisodeService
 from envcore.store.store import Store
 from tests.browser.actions import button, choose, open_inbox, settle
-from tests.browser.test_calendar import fill
 from tests.chromium import LAPTOP, launch
 from tests.servers import Server, dashboard
 from tests.support import ANSWER, take_steps
@@ -24,10 +23,14 @@ TARGETS = {
     "Replay": 2.5,
     "calendar, a drag": 3,
     "calendar, a form": 3,
+    "calendar, typed": 3,
     "office, opening": 3,
     "office, waiting": 3,
     "office, a search": 3,
     "office, a form": 3,
+    "office, the chat": 3,
+    "office, More": 3,
+    "office, Archive": 3,
 }
 CHART = ".pt-timeline-mark, .pt-waterfall"
 GRID, PANES, CLOCK = ".pt-week", ".pt-office", ".pt-request"
@@ -138,22 +141,29 @@ def inbox_steps(page, service, url, seed):
 
 
 def calendar_steps(page, service, url, seed):
-    """Four events are made in the panel on a Saturday, and each is then dragged to the Sunday."""
+    """Four events are made in the panel on a Saturday, and each is then dragged to the Sunday.
+    Four more are given a title, whose box still has the focus at the click."""
     hands = Hands(page, service, url, "calendar", task_id="sandbox", seed=seed)
     pane = page.locator(".pt-week-body").bounding_box()
     saturday, sunday = (page.locator(".pt-day").nth(n).bounding_box()["x"] + 15 for n in (5, 6))
     heights = [pane["y"] + pane["height"] * share for share in (0.3, 0.45, 0.6, 0.75)]
-    forms, drags = [], []
-    for y in heights:
+    panel = page.get_by_role("dialog")
+
+    def create(y, title=""):
         hands.hold((saturday, y), (saturday, y + 30))
         page.mouse.up()
-        (send := button(page.get_by_role("dialog"), "Create event")).wait_for()
+        (send := button(panel, "Create event")).wait_for()
         settle(page)
-        forms.append(hands.click(send, GRID))
+        if title:
+            panel.get_by_label("Title").fill(title)
+        return hands.click(send, GRID)
+
+    forms, drags = [create(y) for y in heights], []
     for y in heights:
         hands.hold((saturday, y + 10), (sunday, y + 10))
         drags.append(hands.step(page.mouse.up, GRID))
-    return {"calendar, a drag": drags, "calendar, a form": forms}
+    typed = [create(y, "Retro") for y in heights]
+    return {"calendar, a drag": drags, "calendar, a form": forms, "calendar, typed": typed}
 
 
 def office_steps(page, service, url, seed):
@@ -169,7 +179,7 @@ def office_steps(page, service, url, seed):
     forms, panel = [], page.get_by_role("dialog")
     for _ in range(4):
         button(page.locator(".stButton"), "Reply").click()
-        fill(panel, "Message", "Thank you.")
+        panel.get_by_label("Message", exact=True).fill("Thank you.")
         forms.append(hands.click(button(panel, "Send"), CLOCK))
     return {
         "office, opening": opened,
@@ -179,13 +189,32 @@ def office_steps(page, service, url, seed):
     }
 
 
+def more_office_steps(page, service, url, seed):
+    """In an episode of their own, to stay within its limit of steps."""
+    hands = Hands(page, service, url, "office", seed=seed, mechanisms=0)
+    rows, box = page.locator("[data-open]"), page.get_by_role("textbox", name="Search mail")
+    archived, pages, questions = [], [], []
+    for _ in range(4):
+        hands.click(rows.first, PANES)
+        archived.append(hands.click(page.get_by_role("button", name="Archive", exact=True), PANES))
+    for year in range(2000, 2004):
+        box.fill(f"after:{year}-01-01")
+        hands.step(lambda: page.keyboard.press("Enter"))
+        pages.append(hands.click(page.get_by_role("button", name="More", exact=True), PANES))
+    page.get_by_role("radio", name="Chat").click()
+    for _ in range(4):
+        page.get_by_placeholder("Ask the requester").fill("By when?")
+        questions.append(hands.step(lambda: page.keyboard.press("Enter"), PANES, CLOCK))
+    return {"office, Archive": archived, "office, More": pages, "office, the chat": questions}
+
+
 def measure(browser, site, floor, rounds):
     service = EpisodeService(Store(site.db))
     context = browser.new_context(viewport=LAPTOP)
     context.add_init_script(LISTEN)
     page, times = context.new_page(), defaultdict(list)
     for seed in range(rounds):
-        for steps in (inbox_steps, calendar_steps, office_steps):
+        for steps in (inbox_steps, calendar_steps, office_steps, more_office_steps):
             taken = floor_steps(page, floor.url) | steps(page, service, site.url, seed)
             for name, timings in taken.items():
                 # The first step of each kind loads code, and is not counted.

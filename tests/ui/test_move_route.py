@@ -1,9 +1,12 @@
+from threading import Timer
+
 import pytest
 
 from envcore.core.errors import InvalidInputError
 from envcore.envs.calendar.actions import call
 from envcore.ui.play import move_route
 from envcore.ui.play.move_route import Part, Tab
+from envcore.ui.play.offers import Offers
 
 
 @pytest.fixture
@@ -32,3 +35,19 @@ def test_a_gesture_is_a_step_only_on_a_part_that_this_episode_has_on_show(servic
         board = gesture(service, tab, shown, "wait")["board"]
         assert board["markups"] == {"count": "1 taken", "wait": "Wait"}
     assert service.episode(shown.id).steps[0].action["arguments"] == {"minutes": 5}
+
+
+def test_a_press_sends_only_what_was_read_at_its_stamp(service, tab):
+    episode, offers = service.start("office", {"seed": 1}, "dashboard"), Offers()
+    tab.offers = {(episode.id, "panel"): offers}
+
+    def press(button, stamp):
+        action = {"button": button, "stamp": stamp}
+        body = {"episode": episode.id, "step": 0, "part": "panel", "action": action}
+        return move_route._answer(service, body, tab.id)
+
+    offers.replace(2, {"Wait": call("wait", minutes=5)})
+    assert press("Wait", 1) == press("Save", 2) == {}
+    Timer(0.05, offers.replace, (3, {"Wait": call("wait", minutes=10)})).start()
+    assert press("Wait", 3)["board"]["step"] == 1
+    assert service.episode(episode.id).steps[0].action["arguments"] == {"minutes": 10}

@@ -4,6 +4,15 @@
 // those values. So if no message has followed the one that brought a stamp, the rerun that read the
 // stamp read the values that a click would send now.
 
+const TYPING_PAUSE_MS = 250;
+const TEXT_BOX = ".stDialog :is(.stTextInput input, .stTextArea textarea)";
+// When the other inputs send their values. A stamp that goes along costs no rerun of its own.
+const SENDING_MOMENTS = {
+  change: '.stDialog :is(.stNumberInput input, [type="checkbox"], [type="radio"])',
+  click: '[role="option"], .stDialog .stNumberInput button',
+  focusout: '.stDialog [role="spinbutton"]',
+};
+
 let messagesSent = 0;
 const sendMessage = WebSocket.prototype.send;
 WebSocket.prototype.send = function (message) {
@@ -17,6 +26,8 @@ const changesSent = () => new Promise((resolve) => setTimeout(resolve));
 export class FormStamps {
   latest = 0;
   messagesCovered = messagesSent;
+  /** @type {number | undefined} Set while there is text that has not been sent. */
+  pause;
 
   /**
    * @param {(stamp: number) => void} send
@@ -24,13 +35,35 @@ export class FormStamps {
    */
   constructor(send, signal) {
     this.send = send;
-    // At these moments an input sends its value, and a stamp goes along at no cost.
-    const moments = { change: ".stDialog *", click: '[role="option"]', focusout: '.stDialog [role="spinbutton"]' };
-    for (const [type, selector] of Object.entries(moments)) {
+    /** @type {(type: string, selector: string, handle: (event: Event) => void) => void} */
+    const listen = (type, selector, handle) => {
       /** @param {Event} event */
-      const onEvent = (event) => /** @type {Element} */ (event.target).closest(selector) && this.stamp();
+      const onEvent = (event) => /** @type {Element} */ (event.target).closest(selector) && handle(event);
       document.addEventListener(type, onEvent, { capture: true, signal });
-    }
+    };
+    for (const [type, selector] of Object.entries(SENDING_MOMENTS)) listen(type, selector, () => this.stamp());
+    listen("input", TEXT_BOX, (event) => this.onTyping(/** @type {InputEvent} */ (event)));
+    listen("focusout", TEXT_BOX, () => this.onLeavingText());
+  }
+
+  /**
+   * A box sends its text when it loses the focus, which is too late if that is the press of the
+   * button. So it is told of a loss at a pause in the typing, while the focus stays where it is.
+   * @param {InputEvent} event
+   */
+  onTyping({ target, isComposing }) {
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => {
+      if (isComposing || target !== document.activeElement) return;
+      for (const type of ["focusout", "focusin"]) target?.dispatchEvent(new FocusEvent(type, { bubbles: true }));
+    }, TYPING_PAUSE_MS);
+  }
+
+  onLeavingText() {
+    if (this.pause === undefined) return;
+    clearTimeout(this.pause);
+    this.pause = undefined;
+    this.stamp();
   }
 
   async stamp() {

@@ -1,12 +1,14 @@
 """A side panel around a native form. Its buttons take a step without waiting for a rerun."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
 import streamlit as st
 
 from envcore.core.data import Json
+from envcore.core.errors import PlaythroughError
 from envcore.ui.play.follow_ups import take_in_turn
 from envcore.ui.play.move_route import this_tab
 from envcore.ui.play.offers import Offers
@@ -83,5 +85,6 @@ class Panel:
             st.rerun()
         self._refusal, self._was_just_refused = context.take_error(), True
         # Another press is meant for the episode as it is now. A correction's is not stored.
-        if context.service().store.listings.named([self._episode.id]):
-            self._episode = context.service().view(self._episode.id)
+        with suppress(PlaythroughError):
+            if context.service().store.listings.named([self._episode.id]):
+                self._episode = context.service().view(self._episode.id)
