@@ -26,8 +26,9 @@ def test_a_form_sends_what_was_just_typed_once_and_keeps_it_after_a_conflict(pag
     settle(page)
     title.press_sequentially("spective")
     post(page, send.click)
-    # The second click of a double click finds the grid where the button was.
+    # The second click of a double click can find the grid where the button was.
     expect(panel).to_be_hidden()
+    page.locator(".pt-week-body").hover()
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)
     assert sent(page, site_service, episode)["summary"] == "Retrospective"
