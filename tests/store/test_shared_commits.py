@@ -47,6 +47,7 @@ def test_each_is_stored_before_it_is_answered_and_few_transactions_hold_them_all
 ):
     episode_ids, statements = started(service, 70), []
     service.store.database.write(lambda c: c.connection.set_trace_callback(statements.append))
+    statements.clear()
     for count in range(1, 6):
         assert step_together(episode_ids) == [count] * 70
     assert statements.count("COMMIT") == 2 * 5
