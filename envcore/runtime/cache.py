@@ -51,6 +51,8 @@ class EpisodeCache:
     def __init__(self, capacity: int, idle_seconds: float) -> None:
         self._capacity, self._idle_seconds = capacity, idle_seconds
         self._episodes: OrderedDict[str, CachedEpisode] = OrderedDict()
+        # Most have ended, and each reset would otherwise look at them all.
+        self._maybe_open: dict[str, CachedEpisode] = {}
         self._lock = threading.Lock()
         self._next_sweep = 0.0
 
@@ -74,15 +76,17 @@ class EpisodeCache:
     def in_play(self) -> list[CachedEpisode]:
         since = time.monotonic() - self._idle_seconds
         with self._lock:
-            recent = [cached for cached in self._episodes.values() if cached.used_at > since]
-        return [cached for cached in recent if cached.episode.is_open]
+            self._maybe_open = {
+                key: cached for key, cached in self._maybe_open.items() if cached.episode.is_open
+            }
+            return [cached for cached in self._maybe_open.values() if cached.used_at > since]
 
     def _touch(self, episode_id: str) -> CachedEpisode:
-        cached = self._episodes[episode_id]
+        cached = self._maybe_open[episode_id] = self._episodes[episode_id]
         cached.used_at = time.monotonic()
         self._episodes.move_to_end(episode_id)
         while len(self._episodes) > self._capacity:
-            self._episodes.popitem(last=False)[1].release_soon()
+            self._drop(next(iter(self._episodes)))
         if cached.used_at >= self._next_sweep:
             self._sweep(cached.used_at)
         return cached
@@ -93,4 +97,8 @@ class EpisodeCache:
             steps += len(cached.episode.steps)
             goes_sooner = steps > MANY_STEPS and not cached.is_on_a_server
             if now - cached.used_at > self._idle_seconds / (_SOONER if goes_sooner else 1):
-                self._episodes.pop(episode_id).release_soon()
+                self._drop(episode_id)
+
+    def _drop(self, episode_id: str) -> None:
+        self._maybe_open.pop(episode_id, None)
+        self._episodes.pop(episode_id).release_soon()

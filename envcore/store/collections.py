@@ -32,6 +32,36 @@ MAX_NAME_LENGTH = 100
 _PAGE_SIZE = 500
 _ITEM = sa.select(items.c.number, items.c.key, items.c.split, items.c.content, items.c.gold)
 
+# Each reset runs these, and building one takes longer than running it.
+_COLLECTION = sa.bindparam("collection", type_=sa.Integer)
+_BELONGS = items.c.collection == _COLLECTION
+_NUMBERS = sa.select(collections.c.name, collections.c.number).filter_by(env=sa.bindparam("env"))
+_SIZES = sa.select(items.c.split, sa.func.count()).where(_BELONGS).group_by(items.c.split)
+_LATEST_GOLD = (
+    sa.select(projects.c.settings, gold_versions.c.number, gold_versions.c.version)
+    .outerjoin_from(projects, gold_versions)
+    .where(projects.c.collection == _COLLECTION)
+    .order_by(gold_versions.c.version.desc())
+    .limit(1)
+)
+_PUBLISHED = (gold.c.version == sa.bindparam("version")) & (gold.c.key == items.c.key)
+_ITEMS = (
+    _ITEM.add_columns(gold.c.answers)
+    .outerjoin_from(items, gold, _PUBLISHED)
+    .where(_BELONGS)
+    .order_by(items.c.number)
+)
+_AT_POSITION = _ITEMS.where(
+    items.c.number
+    == sa.select(items.c.number)
+    .where(_BELONGS, items.c.split == sa.bindparam("split"))
+    .order_by(items.c.number)
+    .offset(sa.bindparam("position", type_=sa.Integer))
+    .limit(1)
+    .scalar_subquery()
+    .correlate(None)
+)
+
 
 @dataclass(frozen=True)
 class CollectionSummary:
@@ -62,40 +92,27 @@ class StoredCollection:
     def __init__(self, database: Database, number: int, *, withholding: bool = True) -> None:
         self._database = database
         self.number = number
-        self._belongs = items.c.collection == number
-        latest = (
-            sa.select(projects.c.settings, gold_versions.c.number, gold_versions.c.version)
-            .outerjoin_from(projects, gold_versions)
-            .where(projects.c.collection == number)
-            .order_by(gold_versions.c.version.desc())
-        )
         with database.reading() as connection:
-            project = connection.execute(latest.limit(1)).first()
+            project = connection.execute(_LATEST_GOLD, {"collection": number}).first()
             self.label_set = label_sets.read(connection, number)
         self.gold_version: int | None = project.version if project else None
         self.withholds = bool(withholding and project and project.settings["is_open"])
-        in_version = gold.c.version == (project.number if project else None)
-        self._items = _ITEM.add_columns(gold.c.answers).outerjoin_from(
-            items, gold, in_version & (gold.c.key == items.c.key)
-        )
+        self._which = {"collection": number, "version": project.number if project else None}
 
     def with_all_gold(self) -> "StoredCollection":
         """For a lead's exports, never for play."""
         return StoredCollection(self._database, self.number, withholding=False)
 
     def sizes(self) -> dict[Split, int]:
-        query = sa.select(items.c.split, sa.func.count()).where(self._belongs)
         with self._database.reading() as connection:
-            return {row[0]: row[1] for row in connection.execute(query.group_by(items.c.split))}
+            return {row[0]: row[1] for row in connection.execute(_SIZES, self._which)}
 
     def item(self, split: Split, position: int) -> Json:
-        numbers = sa.select(items.c.number).where(self._belongs, items.c.split == split)
-        number = numbers.order_by(items.c.number).offset(position).limit(1).scalar_subquery()
-        return self._read(items.c.number == number.correlate(None), 1)[0][1]
+        return self._read(_AT_POSITION, split=split, position=position)[0][1]
 
     def keys(self) -> set[str]:
         with self._database.reading() as connection:
-            return set(connection.scalars(sa.select(items.c.key).where(self._belongs)))
+            return set(connection.scalars(sa.select(items.c.key).where(_BELONGS), self._which))
 
     def some(self, keys: Sequence[str]) -> dict[str, Item]:
         """As they were imported."""
@@ -109,7 +126,7 @@ class StoredCollection:
         return {key for key, how in outcomes.items() if how in ("other_content", "other_gold")}
 
     def find(self, key: str) -> Json | None:
-        return next((item for _, item in self._read(items.c.key == key, 1)), None)
+        return next((item for _, item in self._read(_ITEMS.where(items.c.key == key))), None)
 
     def __iter__(self) -> Iterator[Json]:
         """In import order, a page at a time."""
@@ -121,16 +138,15 @@ class StoredCollection:
 
     def _pages(self, condition: sa.ColumnElement[bool]) -> Iterator[Json]:
         last = 0
-        while page := self._read(condition & (items.c.number > last), _PAGE_SIZE):
+        while page := self._read(_ITEMS.where(condition, items.c.number > last).limit(_PAGE_SIZE)):
             last = page[-1][0]
             yield from (item for _, item in page)
 
-    def _read(self, condition: sa.ColumnElement[bool], limit: int) -> list[tuple[int, Json]]:
-        query = self._items.where(self._belongs, condition).order_by(items.c.number).limit(limit)
+    def _read(self, query: sa.Executable, **values: object) -> list[tuple[int, Json]]:
         with self._database.reading() as connection:
             return [
                 (row.number, {**row.content, **self._gold(row), "split": row.split})
-                for row in connection.execute(query)
+                for row in connection.execute(query, self._which | values)
             ]
 
     def _gold(self, row: sa.Row[*tuple[Any, ...]]) -> Json:
@@ -220,9 +236,8 @@ class Collections:
             connection.execute(collections.delete().filter_by(env=env, name=name))
 
     def _numbers(self, env: str) -> dict[str, int]:
-        query = sa.select(collections.c.name, collections.c.number).filter_by(env=env)
         with self._database.reading() as connection:
-            return {row.name: row.number for row in connection.execute(query)}
+            return {row.name: row.number for row in connection.execute(_NUMBERS, {"env": env})}
 
     def lock(self, connection: sa.Connection, env: str, name: str) -> int:
         """Make the collection if need be. Writing its row makes other importers wait."""

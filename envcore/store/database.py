@@ -3,18 +3,20 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine.interfaces import DBAPICursor
 
+from envcore.core.data import Json
 from envcore.core.errors import StoreError
 from envcore.store import schema, waiting
 from envcore.store.checkpoints import Checkpoints
 from envcore.store.engines import POSTGRESQL_WRITERS, engine_for
+from envcore.store.prepared import Prepared
 from envcore.store.shared_commits import Statements, write_with_others
 from envcore.store.waiting import Deadline, deadline
 
@@ -56,6 +58,19 @@ class Database:
                     connection.exec_driver_sql(_lock_timeout(limit))
                 yield connection
         except sa.exc.DBAPIError as error:
+            raise _explained(error, limit) from error
+
+    def first_row(self, query: Prepared, values: Json) -> Sequence[Any] | None:
+        """As the driver gives it, for the little that is read at every step."""
+        limit = deadline()
+        try:
+            with closing(_when_free(self.engine.raw_connection, limit)) as raw:
+                cursor = raw.cursor()
+                if not self.is_sqlite:
+                    cursor.execute(_lock_timeout(limit))
+                query.run(cursor, values)
+                return next(iter(cursor.fetchall()), None)
+        except self._errors as error:
             raise _explained(error, limit) from error
 
     @contextmanager

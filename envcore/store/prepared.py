@@ -17,7 +17,7 @@ from envcore.core.data import Json
 class Prepared:
     def __init__(
         self,
-        statement: sa.Insert | sa.Update | sa.Delete,
+        statement: sa.Insert | sa.Update | sa.Delete | sa.Select[*tuple[Any, ...]],
         dialect: sa.Dialect,
         columns: Iterable[str] | None = None,
     ) -> None:

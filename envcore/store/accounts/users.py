@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from envcore.core.data import quoted
 from envcore.core.errors import NotFoundError
 from envcore.store.database import Database
+from envcore.store.prepared import Prepared
 from envcore.store.tables import users
 
 Role = Literal["admin", "annotator", "viewer"]
@@ -27,6 +28,7 @@ class User:
 class Users:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._by_token = Prepared(_BY_TOKEN, database.engine.dialect)
 
     def add(self, name: str, role: Role) -> str:
         """Returns the token. For a name that exists, it replaces the old token and role."""
@@ -47,8 +49,7 @@ class Users:
             return [User(*row) for row in connection.execute(_USERS.order_by(users.c.folded))]
 
     def with_token(self, token: str) -> User | None:
-        with self._database.reading() as connection:
-            row = connection.execute(_BY_TOKEN, {"hash": _hashed(token)}).first()
+        row = self._database.first_row(self._by_token, {"hash": _hashed(token)})
         return User(*row) if row else None
 
 

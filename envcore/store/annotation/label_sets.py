@@ -8,9 +8,11 @@ from envcore.core.labels.label_set import LabelSet
 from envcore.store.database import Database
 from envcore.store.tables import items, label_sets, labels, projects
 
+_BODY = sa.select(label_sets.c.body).filter_by(collection=sa.bindparam("collection"))
+
 
 def read(connection: sa.Connection, collection: int | None) -> LabelSet | None:
-    body = connection.scalar(sa.select(label_sets.c.body).filter_by(collection=collection))
+    body = connection.scalar(_BODY, {"collection": collection})
     return LabelSet.of(body) if body else None
 
 

@@ -1,7 +1,8 @@
 """The task of a collection that has its own labels. Its score is weighted accuracy."""
 
 import random
-from collections.abc import Iterable, Sequence
+from array import array
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from envcore.core.data import Json, validated
@@ -15,6 +16,8 @@ from envcore.envs.email.models import label_set_of
 from envcore.envs.email.tasks.in_order import InOrder
 
 EMAILS_AN_EPISODE = 5
+# 20 MB, which holds the laps of all the seeds that a reset can draw.
+_POSITIONS_KEPT = 5_000_000
 OWN_LABELS = Task(
     task_id="labels",
     name="labels",
@@ -34,13 +37,19 @@ def task_for(label_set: LabelSet) -> Task:
 
 def accuracy_rules(label_set: LabelSet) -> Rules:
     """A wrong label is priced at 0, so that the breakdown has a line that says what went wrong."""
-    names = label_set.names
+    return _accuracy_rules(tuple(label_set.shares.items()))
+
+
+@lru_cache(maxsize=32)
+def _accuracy_rules(shares: tuple[tuple[str, float], ...]) -> Rules:
+    """The same object each time, since prices are remembered by it."""
+    names = [name for name, _ in shares]
     right = (Price(finding=f"{n}_right", component=spoken(n), weight=n) for n in names)
     wrong = (Price(finding=f"{n}_wrong", component=f"wrong {spoken(n)}", value=0) for n in names)
     return Rules(
         name=OWN_LABELS.rules,
         description="Pays each right label its field's share of 1, and charges for nothing.",
-        weights={str(OWN_LABELS.task_id): label_set.shares},
+        weights={str(OWN_LABELS.task_id): dict(shares)},
         prices=(*right, *wrong),
     )
 
@@ -67,7 +76,7 @@ class OwnLabels(InOrder):
     def _positions(self, seed: int, size: int, count: int) -> list[int]:
         """Consecutive seeds go through the whole split before any email comes again."""
         lap, episode = divmod(seed, episodes_to_cover(size))
-        order = _shuffled(size, lap)
+        order = _laps_of(size)(lap)
         return [order[(episode * count + n) % size] for n in range(count)]
 
     def _gold(self, emails: Sequence[Json], brief: Json) -> dict[str, Json]:
@@ -85,9 +94,15 @@ class OwnLabels(InOrder):
         return [found.model_copy(update=scaled) for found in findings.compare(labels, gold, shares)]
 
 
-@lru_cache(maxsize=4)
-def _shuffled(size: int, lap: int) -> list[int]:
-    return random.Random(lap).sample(range(size), size)
+@lru_cache(maxsize=3)
+def _laps_of(size: int) -> Callable[[int], Sequence[int]]:
+    """Seeds that are drawn at random hop between laps, and each is a shuffle of the whole split."""
+
+    @lru_cache(maxsize=min(max(_POSITIONS_KEPT // size, 2), 4096))
+    def shuffled(lap: int) -> Sequence[int]:
+        return array("I", random.Random(lap).sample(range(size), size))
+
+    return shuffled
 
 
 def _with_values_of(today: LabelSet, then: LabelSet) -> LabelSet:
