@@ -36,8 +36,7 @@ def read_message(raw: bytes, where: str) -> tuple[Json, list[Problem]]:
     head = _END_OF_HEADERS.split(raw[: MAX_HEADER_BYTES + 3], maxsplit=1)[0]
     if len(head) > MAX_HEADER_BYTES:
         raise TooLargeError(f"Its headers are over the limit of {MAX_HEADER_BYTES // MEGABYTE} MB.")
-    if raw.count(b"\n") > MAX_LINES:
-        raise TooLargeError(f"It is over the limit of {MAX_LINES:,} lines.")
+    require_few_lines(raw.count(b"\n"))
     if next(islice(_MULTIPART.finditer(raw), MAX_MULTIPARTS, None), None):
         raise TooLargeError(f"It is over the limit of {MAX_MULTIPARTS:,} multipart sections.")
     try:
@@ -71,12 +70,26 @@ def read_message(raw: bytes, where: str) -> tuple[Json, list[Problem]]:
 
 def with_line_feeds(raw: bytes) -> bytes:
     """For a message whose headers end in bare CRs. One in other mail's text is part of its id."""
+    if b"\r" not in raw:
+        return raw
     # CRLF that was written through a Windows text file.
     if raw[: raw.find(b"\n") + 1].endswith(b"\r\r\n") and b"\n\r\r\n" in raw:
         raw = raw.replace(b"\r\r\n", b"\r\n")
+    require_few_lines(raw.count(b"\r"))
     end = _END_OF_HEADERS.search(raw)
     in_headers = _BARE_CR_IN_HEADERS.search(raw, 0, end.end() if end else len(raw))
-    return _BARE_CR.sub(b"\n", raw) if in_headers or _BARE_CR_IN_PARTS.search(raw) else raw
+    if not (in_headers or _BARE_CR_IN_PARTS.search(raw)):
+        return raw
+    # `sub` would hold some 250 bytes for each match.
+    mended = bytearray(raw)
+    for found in _BARE_CR.finditer(raw):
+        mended[found.start()] = ord("\n")
+    return bytes(mended)
+
+
+def require_few_lines(count: int) -> None:
+    if count > MAX_LINES:
+        raise TooLargeError(f"It is over the limit of {MAX_LINES:,} lines.")
 
 
 def derived_id(content: object) -> str:

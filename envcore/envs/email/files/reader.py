@@ -10,9 +10,9 @@ from envcore.core.errors import InvalidInputError
 from envcore.core.labels.label_set import LabelSet
 from envcore.core.scenario import Split
 from envcore.envs.email.files.columns import ColumnMatcher, Picks, no_column
-from envcore.envs.email.files.eml import MAX_MESSAGE_BYTES, read_message
+from envcore.envs.email.files.eml import MAX_MESSAGE_BYTES
 from envcore.envs.email.files.kinds import MessageReader, as_table, is_mbox, single_message_reader
-from envcore.envs.email.files.mbox import split_mbox
+from envcore.envs.email.files.mbox import read_mbox_message, split_mbox
 from envcore.envs.email.files.rows import RowReader, to_item
 from envcore.envs.email.files.table_columns import TableColumns
 from envcore.formats.inputs.archives import read_unpacked
@@ -64,7 +64,7 @@ class MailReader:
             yield self._from_message(read_one, stream.read(), "")
         else:
             for number, raw in enumerate(split_mbox(stream), start=1):
-                yield self._from_message(read_message, raw, f"message {number}")
+                yield self._from_message(read_mbox_message, raw, f"message {number}")
 
     def _from_message(
         self, read: MessageReader, raw: bytes | None, where: str
