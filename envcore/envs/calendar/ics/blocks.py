@@ -4,13 +4,20 @@
 remember each file's zones for the next.
 """
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from icalendar.parser import Contentline, Contentlines
+from icalendar.parser import Contentline
 
-from envcore.core.errors import InvalidInputError
+from envcore.core.errors import InvalidInputError, TooLargeError
 
+# A line takes some 500 bytes once it is parsed, however short it is.
+MAX_LINES = 2_000_000
+MAX_PROPERTY_MEGABYTES = 10
+
+_FOLDED_LINE = re.compile(r"[^\r\n][^\n]*+(?:\n(?:\r?\n)*[ \t][^\n]*+)*")
+_NAME = re.compile(r"[\w-]{0,40}")
 _TOP_LEVEL = ("VEVENT", "VTODO", "VJOURNAL", "VTIMEZONE")
 
 
@@ -26,6 +33,8 @@ class Block:
     children: list["Block"] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
     closed: bool = False
+    too_long: list[str] = field(default_factory=list)
+    """The names of properties that are over the limit, and were not read."""
 
     def all(self, name: str) -> list[Property]:
         return self.properties.get(name, [])
@@ -41,8 +50,16 @@ def parse_calendars(text: str) -> list[Block]:
     """Each VCALENDAR in the text: files are sometimes joined."""
     calendars: list[Block] = []
     open_blocks: list[Block] = []
-    lines: list[Contentline] = Contentlines.from_ical(text)  # type: ignore[no-untyped-call]
-    for line in (line for line in lines if line.strip()):
+    if text.count("\n") > MAX_LINES:
+        raise TooLargeError(f"It is over the limit of {MAX_LINES:,} lines.")
+    for folded in _FOLDED_LINE.finditer(text):
+        if folded.end() - folded.start() > MAX_PROPERTY_MEGABYTES * 2**20:
+            if open_blocks and (named := _NAME.match(text, folded.start())):
+                open_blocks[-1].too_long.append(named[0].upper())
+            continue
+        line = Contentline.from_ical(folded[0].removesuffix("\r"))  # type: ignore[no-untyped-call]
+        if not line.strip():
+            continue
         try:
             name, parameters, value = line.parts()
         except ValueError:

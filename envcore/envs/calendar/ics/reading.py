@@ -10,9 +10,14 @@ from icalendar import vDuration
 
 from envcore.core.contract.files import Item, Problem, ReadItem
 from envcore.core.data import Json, quoted, storable
-from envcore.core.errors import InvalidInputError
+from envcore.core.errors import InvalidInputError, TooLargeError
 from envcore.envs.calendar.failures import ToolError
-from envcore.envs.calendar.ics.blocks import Block, Property, parse_calendars
+from envcore.envs.calendar.ics.blocks import (
+    MAX_PROPERTY_MEGABYTES,
+    Block,
+    Property,
+    parse_calendars,
+)
 from envcore.envs.calendar.ics.zones import Zones
 from envcore.envs.calendar.tasks.sandbox import ZONE
 from envcore.envs.calendar.world.occurrences import UTC_ZONE, instance_at, occurrence_of, stamp_of
@@ -96,6 +101,11 @@ class _Reader:
     def _event(self, block: Block) -> Json:
         if not block.closed:
             raise InvalidInputError("The event is cut off: it has no END:VEVENT.")
+        # Attachments are never kept, so their size loses nothing.
+        if long := [name or "line" for name in block.too_long if name != "ATTACH"]:
+            raise TooLargeError(
+                f"The event's {long[0]} is over the limit of {MAX_PROPERTY_MEGABYTES} MB."
+            )
         if (begins := block.first("DTSTART")) is None:
             raise InvalidInputError("The event has no DTSTART.")
         if block.unreadable:
