@@ -65,7 +65,10 @@ def read_workbook(stream: IO[bytes], recognises: Recognises) -> Iterator[Record 
             s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible
         ]
         sheets = {name: rows for name in workbook.sheet_names if (rows := _sheet(workbook, name))}
-    except CalamineError as error:
+    except BaseException as error:
+        # The library panics on some damage, with an exception that cannot be imported.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
         raise InvalidInputError(f"It cannot be opened as a spreadsheet: {error}.") from error
     columns = {
         name: {

@@ -1,5 +1,6 @@
-"""Measuring an XLSX or ODS file before the spreadsheet library lays out all its cells."""
+"""Measuring a workbook before the spreadsheet library lays out all its cells."""
 
+import io
 import re
 from contextlib import suppress
 from typing import IO
@@ -13,7 +14,9 @@ from envcore.formats.inputs.archive_limits import (
     open_zip,
     telling_damage_from_limits,
 )
+from envcore.formats.inputs.compound_files import COMPOUND_START
 from envcore.formats.inputs.sources import MEGABYTE, Source
+from envcore.formats.inputs.xls_limits import xls_sheet_sizes
 
 MAX_CELLS = 20_000_000
 
@@ -23,6 +26,22 @@ _SHEETS = ("sheetData", "table")
 
 
 def require_workbook_within_limits(source: Source, stream: IO[bytes]) -> None:
+    """The spreadsheet library goes by the content, whatever the suffix."""
+    is_xls = stream.read(len(COMPOUND_START)) == COMPOUND_START
+    stream.seek(0)
+    (_measure_xls if is_xls else _measure_zip)(source, stream)
+    stream.seek(0)
+
+
+def _measure_xls(source: Source, stream: IO[bytes]) -> None:
+    text_limit, cells = UnpackLimit(source), 0
+    # A packed stream would be unpacked again at each step back.
+    for height, width, text_length in xls_sheet_sizes(io.BytesIO(stream.read())):
+        _require_few_cells(cells := cells + height * width, height, width)
+        text_limit.spend(text_length)
+
+
+def _measure_zip(source: Source, stream: IO[bytes]) -> None:
     """Its parts are measured, as the spreadsheet library reads past the sizes that they declare."""
     limit, cells = UnpackLimit(source), _Cells(UnpackLimit(source))
     # Damage is for that library to judge.
@@ -35,7 +54,14 @@ def require_workbook_within_limits(source: Source, stream: IO[bytes]) -> None:
         for info in sorted(infos, key=lambda info: "sharedstrings" not in info.filename.lower()):
             with suppress(DamagedError, expat.ExpatError), telling_damage_from_limits():
                 cells.measure(archive.open(info))
-    stream.seek(0)
+
+
+def _require_few_cells(count: int, height: int, width: int) -> None:
+    if count > MAX_CELLS:
+        raise TooLargeError(
+            f"It is over the limit of {MAX_CELLS:,} cells, counting the empty ones up to row "
+            f"{height:,} and column {width:,}. Clear stray cells, or use CSV."
+        )
 
 
 class _Cells:
@@ -94,11 +120,8 @@ class _Cells:
     def _fill(self) -> None:
         self._height = max(self._height, self._row + self._rows - 1)
         self._width = max(self._width, self._column + self._columns - 1)
-        if self._in_other_sheets + self._height * self._width > MAX_CELLS:
-            raise TooLargeError(
-                f"It is over the limit of {MAX_CELLS:,} cells, counting the empty ones up to row "
-                f"{self._height:,} and column {self._width:,}. Clear stray cells, or use CSV."
-            )
+        count = self._in_other_sheets + self._height * self._width
+        _require_few_cells(count, self._height, self._width)
         index = _number(self._start, -1) if self._is_shared else -1
         is_known = 0 <= index < len(self._shared_lengths)
         length = self._shared_lengths[index] if is_known else self._length

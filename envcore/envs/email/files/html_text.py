@@ -17,13 +17,22 @@ from envcore.envs.email.models import MAX_TEXT_LENGTH
 
 MAX_TAGS = 200_000
 MAX_LAID_OUT = 25_000_000
+# The parser stops after so many, without a word.
+MAX_HTML_BYTES = 10_000_000
 
 
 def visible_text(*pages: str) -> str:
     if sum(html.count("<") or 1 for html in pages) > MAX_TAGS:
         raise TooLargeError(f"Its HTML is over the limit of {MAX_TAGS:,} tags.")
     layout = _Layout(most_lines=sum(html.count("<") + html.count("\n") for html in pages))
-    return "\n\n".join(map(layout.text_of, pages))
+    text = "\n\n".join(map(layout.text_of, pages))
+    if any(len(html) > MAX_HTML_BYTES or len(html.encode()) > MAX_HTML_BYTES for html in pages):
+        raise long_text() if len(text) > MAX_TEXT_LENGTH else large_html()
+    return text
+
+
+def large_html() -> TooLargeError:
+    return TooLargeError(f"Its HTML is over the limit of {MAX_HTML_BYTES:,} bytes.")
 
 
 def long_text() -> TooLargeError:

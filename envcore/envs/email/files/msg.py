@@ -7,16 +7,19 @@ from email.parser import HeaderParser
 from email.utils import parseaddr
 
 import olefile
-from compressed_rtf import decompress
-from striprtf.striprtf import rtf_to_text
 
 from envcore.core.contract.files import Problem
-from envcore.core.data import Json, storable
-from envcore.core.errors import InvalidInputError
-from envcore.envs.email.files.eml import MAY_BE_GARBLED, derived_id
-from envcore.envs.email.files.html_text import visible_text
+from envcore.core.data import Json
+from envcore.core.errors import InvalidInputError, TooLargeError
+from envcore.envs.email.files.eml import MAX_HEADER_BYTES, MAY_BE_GARBLED, derived_id
+from envcore.envs.email.files.html_text import MAX_HTML_BYTES, large_html, long_text, visible_text
+from envcore.envs.email.files.rtf_text import rtf_text
+from envcore.formats.inputs.compound_files import COMPOUND_DAMAGE, COMPOUND_START, CompoundFile
+from envcore.formats.inputs.sources import MEGABYTE
 
-MSG_START = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+MSG_START = COMPOUND_START
+# Far more than the longest text takes, so that blanks around it do not count.
+_MAX_BODY_BYTES = 10 * MEGABYTE
 
 _FIXED_PROPERTIES = "__properties_version1.0"
 _UNICODE, _EIGHT_BIT, _BINARY = 0x001F, 0x001E, 0x0102
@@ -44,20 +47,21 @@ _INTERNET_PAGES = {
 def read_msg(raw: bytes, where: str) -> tuple[Json, list[Problem]]:
     """An email's fields, and warnings about them. Attachments are named and never read."""
     try:
-        with olefile.OleFileIO(io.BytesIO(raw), raise_defects=olefile.DEFECT_INCORRECT) as file:
+        with CompoundFile(io.BytesIO(raw), olefile.DEFECT_INCORRECT) as file:
             if not file.exists(_FIXED_PROPERTIES):
                 raise InvalidInputError("It is not an Outlook message.")
             message = _Message(file)
             return message.fields(), [Problem(where, reason) for reason in message.warnings]
     except InvalidInputError:
         raise
-    except (OSError, ValueError, IndexError, OverflowError, RecursionError, struct.error) as error:
+    except COMPOUND_DAMAGE as error:
         raise InvalidInputError(f"It cannot be opened as an Outlook message: {error}.") from error
 
 
 class _Message:
-    def __init__(self, file: "olefile.OleFileIO[str]") -> None:
+    def __init__(self, file: CompoundFile) -> None:
         self._file = file
+        self._header_bytes = 0
         self.warnings: set[str] = set()
         # After a header of 32 bytes, each has a type, an id, flags and a value.
         table = file.openstream(_FIXED_PROPERTIES).read()[32:]
@@ -98,18 +102,12 @@ class _Message:
     def _from_rtf(self) -> str:
         if not (packed := self._stream(_RTF, _BINARY)):
             return ""
-        try:
-            rtf = decompress(packed).decode("latin-1")
-            text: str = rtf_to_text(rtf, errors="replace")  # type: ignore[no-untyped-call]
-        # These libraries raise plain Exception, among others.
-        except Exception:
+        if (text := rtf_text(packed)) is None:
             self.warnings.add("Its text is in RTF that cannot be read, so it was left out.")
             return ""
-        # RTF spells an emoji as two UTF-16 halves.
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if "\ufffd" in text:
             self.warnings.add(MAY_BE_GARBLED)
-        return storable(text).strip()
+        return text
 
     def _text(self, *keys: int, folder: str = "") -> str:
         """The first of these properties that is filled in."""
@@ -132,4 +130,21 @@ class _Message:
 
     def _stream(self, key: int, kind: int, folder: str = "") -> bytes:
         name = f"{folder}__substg1.0_{key:04X}{kind:04X}"
-        return self._file.openstream(name).read() if self._file.exists(name) else b""
+        if not self._file.exists(name):
+            return b""
+        self._require_room(key, self._file.get_size(name))
+        return self._file.openstream(name).read()
+
+    def _require_room(self, key: int, size: int) -> None:
+        if key == _BODY and size > _MAX_BODY_BYTES:
+            raise long_text()
+        # It may be in UTF-16, and is measured again once it is decoded.
+        if key == _HTML and size > 2 * MAX_HTML_BYTES:
+            raise large_html()
+        if key not in (_BODY, _RTF, _HTML):
+            self._header_bytes += size
+        if self._header_bytes > MAX_HEADER_BYTES:
+            limit = MAX_HEADER_BYTES // MEGABYTE
+            raise TooLargeError(
+                f"Its headers and the names of its attachments are over the limit of {limit} MB."
+            )
