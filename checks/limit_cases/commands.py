@@ -18,6 +18,10 @@ def tasks(text):
     return ["import", "tasks", written("task.yaml", text), "--name", "new"]
 
 
+def events(text):
+    return ["import", "calendar", written("calendar.ics", text), "--name", "new"]
+
+
 def log(file):
     return ["import", "episodes", file]
 

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from benchmarks.log_import import long_simulation
 from benchmarks.mail_import import write_mbox
-from checks.limit_cases.commands import label_file, labels, log, mail, server_played, tasks
+from checks.limit_cases.commands import events, label_file, labels, log, mail, server_played, tasks
+from checks.limit_cases.compound_files import msg, text_cell, xls
 from checks.limit_cases.writing import (
     chat,
     game,
     http_server,
+    ics,
     message,
     span,
     task,
@@ -58,6 +60,15 @@ def _zip(count):
 def _sheet(count):
     rows = _each(count + 1, lambda n: f'<row><c t="s"><v>{n}</v></c></row>')
     return mail(written("mail.xlsx", xlsx(rows, ["text", *(f"Hi {n}" for n in range(count))])))
+
+
+def _old_sheet(count):
+    cells = b"".join(text_cell(n, 0, n) for n in range(count + 1))
+    return mail(written("mail.xls", xls(cells, ["text", *(f"Hi {n}" for n in range(count))])))
+
+
+def _attachments(count):
+    return mail(written("mail.msg", msg({}, attachments=[f"{n}.pdf" for n in range(count)])))
 
 
 def _html_table(count):
@@ -144,7 +155,10 @@ GROWING = {
     "mail: tar.gz messages": (1000, _tar),
     "mail: rows of an HTML table": (1500, _html_table),
     "mail: XLSX rows": (2000, _sheet),
+    "mail: XLS rows": (2000, _old_sheet),
+    "mail: attachments of one MSG": (2000, _attachments),
     "mail: JSON rows, each with a key of its own": (1500, _own_keys),
+    "calendar: ICS events": (1500, lambda n: events(ics(*["SUMMARY:Lunch"] * n))),
     "task: events and calendars": (500, lambda n: tasks(task(n, n))),
     "task: endless daily series": (300, lambda n: tasks(task(n, rule="FREQ=DAILY"))),
     "log: tau2-bench simulations": (30, _tau2),

@@ -50,4 +50,6 @@ def _capped(arguments, folder, outputs, cost):
     try:
         as_the_command(arguments, folder, os.environ | settings, outputs)
     finally:
-        cost[:] = time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        own, others = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+        seconds = time.process_time() + others.ru_utime + others.ru_stime
+        cost[:] = seconds, max(own.ru_maxrss, others.ru_maxrss) / 1024

@@ -93,6 +93,15 @@ def ods(text, rows, columns):
     return zipped(parts.items())
 
 
+def ics(*events):
+    """Each event is its lines, beside its id and start."""
+    blocks = (
+        f"BEGIN:VEVENT\nUID:e{number}\nDTSTART:20270302T090000Z\n{lines}\nEND:VEVENT\n"
+        for number, lines in enumerate(events)
+    )
+    return f"BEGIN:VCALENDAR\n{''.join(blocks)}END:VCALENDAR\n"
+
+
 def label_set(values, fields=1):
     listed = "".join(
         f"      value {n}: The customer asks about thing {n}.\n" for n in range(values)

@@ -3,14 +3,30 @@
 import gzip
 import io
 import json
+import struct
 import tarfile
 
 import pytest
 
+from checks.limit_cases.compound_files import (
+    SLOW_RTF,
+    msg,
+    packed_rtf,
+    record,
+    stored_rtf,
+    text_cell,
+    xls,
+)
 from checks.limit_cases.writing import MEGABYTE, message, ods, xlsx
-from envcore.envs.email.files import eml, html_text, labels, mbox
+from envcore.envs.email.files import eml, html_text, labels, mbox, rtf_text
 from envcore.envs.email.files.collection import import_mail
-from envcore.formats.inputs import archive_limits, tables, workbook_limits
+from envcore.formats.inputs import (
+    archive_limits,
+    compound_files,
+    tables,
+    workbook_limits,
+    xls_limits,
+)
 from envcore.formats.inputs.sources import Source
 from tests.logs import reasons
 
@@ -45,10 +61,34 @@ def far_cell(place):
     return sheet(1, far=f'<row><c r="{place}"><v>1</v></c></row>')
 
 
+def old_sheet(rows=1, text="Hi", more=b"", sheets=1, name="a.xls"):
+    """A long text that no cell uses comes first, so the others are found only past its pieces."""
+    cells = b"".join(text_cell(n, 0, 1 + min(n, 1)) for n in range(rows + 1))
+    return name, xls(cells + more, ["a" * 20_000, "text", text], sheets)
+
+
+def numbers_up_to(column):
+    """One record for the cells of row 100."""
+    return record(0x00BD, struct.pack(f"<HH{6 * column}xH", 99, 0, column - 1))
+
+
+def in_mbox(body):
+    return "a.mbox", f"From - Mon Mar  1 09:00:00 2027\n{message(1, body)}"
+
+
 # For each: how to make it, a size that is read, one that is not, and the words of the refusal.
 CASES = {
     "headers": (lambda n: ("a.eml", f"X: {'a' * n}\n{message(1)}"), 10**6, MEGABYTE, "1 MB"),
     "lines": (lambda n: ("a.eml", message(1, "Hi" + "\n" * n)), 9995, 9996, "10,000 lines"),
+    "escaped lines": (lambda n: in_mbox(">From \n" * n), 9995, 9996, "10,000 lines"),
+    "bare CRs": (lambda n: in_mbox("\r--" * n), 10_000, 10_001, "10,000 lines"),
+    "HTML": (lambda n: html(f'Hi<img src="{"a" * n}">Bye'), 9_999_000, 10**7, "10,000,000 bytes"),
+    "MSG headers": (lambda n: ("a.msg", msg({0x007D: "a" * n})), 500_000, 600_000, "1 MB"),
+    "MSG names": (lambda n: ("a.msg", msg({}, attachments=["a" * 50_000] * n)), 10, 11, "1 MB"),
+    "MSG parts": (lambda n: ("a.msg", msg({}, attachments=["a"] * n)), 47, 48, "100 parts"),
+    "MSG text": (lambda n: ("a.msg", msg({0x1000: "Hi" + " " * n})), 10**6, 6 * 10**6, "200,000"),
+    "packed RTF": (lambda n: ("a.msg", msg({0x1009: stored_rtf(b"a" * n)})), 9, MEGABYTE, "1 MB"),
+    "RTF": (lambda n: ("a.msg", msg({0x1009: packed_rtf(n)})), 9000, 11_000, "Its RTF is over"),
     "multiparts": (multiparts, 1000, 1001, "1,000 multipart"),
     "encoded types": (lambda n: multiparts(n, "=?utf-8?q?multipart/a?="), 9, 1001, "multipart"),
     "tags": (lambda n: html("<br>a" * n), 5000, 5001, "5,000 tags"),
@@ -75,6 +115,12 @@ CASES = {
     ),
     "far cell": (far_cell, "J100", "J101", "1,000 cells"),
     "shared text": (lambda n: sheet(n, "a" * 100_000), 2, 300, "20 MB"),
+    "XLS far cell": (lambda n: old_sheet(more=text_cell(n, 9, 2)), 99, 100, "1,000 cells"),
+    "XLS run of numbers": (lambda n: old_sheet(more=numbers_up_to(n)), 10, 11, "1,000 cells"),
+    "XLS named XLSX": (lambda n: old_sheet(n, name="a.xlsx"), 999, 1000, "1,000 cells"),
+    "XLS sheets": (lambda n: old_sheet(99, sheets=n), 10, 11, "1,000 cells"),
+    "XLS shared text": (lambda n: old_sheet(n, "a" * 30_000), 2, 700, "20 MB"),
+    "XLS records": (lambda n: old_sheet(more=record(0x0999) * n), 1900, 2000, "2,000 records"),
     "tar header": (tar, 1000, MEGABYTE, "name and attributes"),
 }
 
@@ -84,6 +130,9 @@ def lower_limits(monkeypatch):
     """Of those that would take seconds to reach. `checks.input_limits` tries the real ones."""
     monkeypatch.setattr(eml, "MAX_LINES", 10_000)
     monkeypatch.setattr(html_text, "MAX_TAGS", 5000)
+    monkeypatch.setattr(rtf_text, "MAX_RTF_BYTES", 10_000)
+    monkeypatch.setattr(compound_files, "MAX_PARTS", 100)
+    monkeypatch.setattr(xls_limits, "MAX_RECORDS", 2000)
     monkeypatch.setattr(tables, "MAX_ROW_BYTES", 10 * MEGABYTE + 100)
     monkeypatch.setattr(workbook_limits, "MAX_CELLS", 1000)
     monkeypatch.setattr(archive_limits, "MAX_UNPACKED_BYTES", 20 * MEGABYTE)
@@ -100,6 +149,14 @@ def test_a_limit(store, make, within, past, words):
 def test_a_repeated_ods_cell_counts_each_time(store):
     (reason,) = import_mail(store, [source("a.ods", ods("text", 101, 10))], "new").skipped
     assert "1,000 cells" in reason
+
+
+def test_rtf_that_would_take_hours_is_given_up(store, monkeypatch):
+    monkeypatch.setattr(rtf_text, "MAX_RTF_BYTES", MEGABYTE)
+    monkeypatch.setattr(rtf_text, "MAX_RTF_SECONDS", 0.2)
+    content = msg({0x1009: stored_rtf(SLOW_RTF)})
+    (reason,) = import_mail(store, [source("a.msg", content)], "new").skipped
+    assert "0.2 seconds" in reason
 
 
 def test_a_long_paragraph_is_refused_before_it_is_laid_out():

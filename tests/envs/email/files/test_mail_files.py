@@ -1,7 +1,6 @@
 import gzip
 import io
 import json
-import struct
 import tarfile
 import zipfile
 
@@ -11,6 +10,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from checks.limit_cases.compound_files import (
+    compound_file,
+    msg,
+    record,
+    text_cell,
+    with_endless_table,
+    xls,
+)
 from envcore.envs.email.files import mbox
 from envcore.envs.email.files.collection import import_mail, preview_mail
 from envcore.envs.email.files.reader import ReadOptions
@@ -75,66 +82,6 @@ def with_last_entry(archive, offset, value):
     return archive[:at] + value + archive[at + len(value) :]
 
 
-def compound_file(tree):
-    """Every stream is small, so all of them lie in the mini stream (MS-CFB)."""
-    free, end = 0xFFFFFFFF, 0xFFFFFFFE
-    entries, small, small_links = [], bytearray(), []
-
-    def chain(first, count):
-        return [*range(first + 1, first + count), end]
-
-    def add(name, content):
-        entry = {"name": name, "kind": 1, "next": free, "child": free, "start": 0, "size": 0}
-        entries.append(entry)
-        if isinstance(content, dict):
-            before, link = entry, "child"
-            for inner in content.items():
-                before[link] = len(entries)
-                before, link = add(*inner), "next"
-        else:
-            entry |= {"kind": 2, "start": len(small_links), "size": len(content)}
-            small_links.extend(chain(len(small_links), -(-len(content) // 64)))
-            small.extend(content + bytes(-len(content) % 64))
-        return entry
-
-    add("Root Entry", tree).update(kind=5, start=1, size=len(small))
-    directory = b"".join(
-        struct.pack(
-            "<64sHBB3I36xIQ",
-            *(e["name"].encode("utf-16-le"), 2 * len(e["name"]) + 2, e["kind"], 1),
-            *(free, e["next"], e["child"], e["start"], e["size"]),
-        )
-        for e in entries
-    )
-    links, starts, sectors = [0xFFFFFFFD], [], b""
-    for part in (small, struct.pack(f"<{len(small_links)}I", *small_links), directory):
-        starts.append(len(links))
-        links += chain(len(links), -(-len(part) // 512))
-        sectors += part + bytes(-len(part) % 512)
-    header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
-        "<16x5H10x9I", 62, 3, 0xFFFE, 9, 6, 1, starts[2], 0, 4096, starts[1], 1, end, 0, 0
-    )
-    table = struct.pack(f"<{len(links)}I", *links)
-    return header.ljust(512, b"\xff") + table.ljust(512, b"\xff") + sectors
-
-
-def msg(properties, encoding=None, attachments=()):
-    def streams(values):
-        for key, value in values.items():
-            if isinstance(value, bytes):
-                yield f"__substg1.0_{key:04X}0102", value
-            elif isinstance(value, str):
-                kind = "001E" if encoding else "001F"
-                yield f"__substg1.0_{key:04X}{kind}", f"{value}\0".encode(encoding or "utf-16-le")
-
-    values = {0x0037: "Note 1", 0x0C1A: "Person 1", 0x0C1F: "p1@example.com"} | properties
-    numbers = [struct.pack("<HHIQ", 3, k, 0, v) for k, v in values.items() if isinstance(v, int)]
-    tree = {"__properties_version1.0": bytes(32) + b"".join(numbers), **dict(streams(values))}
-    for number, name in enumerate(attachments):
-        tree[f"__attach_version1.0_#{number:08X}"] = dict(streams({0x3707: name}))
-    return compound_file(tree)
-
-
 def preview(name, content):
     return preview_mail([Source.of_bytes(name, content)], ReadOptions())
 
@@ -167,6 +114,10 @@ SAME_MAIL = {
     "nested.zip": zipped({"a.eml.gz": gzip.compress(ONE), "b.zip": zipped({"../b.eml": TWO})}),
     "plain.tar": tarred({"From a.eml": ONE, "./b.eml": TWO}),
     "mail.tgz": gzip.compress(tarred({"a.eml": ONE, "._a.eml": b"\0", "b.eml": TWO})),
+    "old.xls": xls(
+        b"".join(text_cell(*divmod(n, 3), n) for n in range(9)),
+        [cell for row in ROWS for cell in row],
+    ),
     "raw.csv": csv(RAW_ROWS),
     "raw.xlsx": xlsx(RAW_ROWS),
     "raw.jsonl": jsonl([("file", "Raw Message"), *RAW_ROWS[1:]]),
@@ -234,6 +185,9 @@ PAIR = {"a.eml": ONE, "b.eml": TWO}
         ("a.tar", tarred(PAIR)[:1030], 1, "breaks off"),
         ("a.tar", tarred(PAIR)[:1560], 1, "a.tar, b.eml"),
         ("a.msg", msg({0x1000: "One"})[:1100], 0, "cannot be opened"),
+        ("a.msg", with_endless_table(msg({})), 0, "table of sectors is too large"),
+        ("a.xls", with_endless_table(xls(b"")), 0, "table of sectors is too large"),
+        ("a.xls", xls(record(0x00E5)), 0, "cannot be opened as a spreadsheet"),
         ("a.doc", compound_file({"WordDocument": b"Hello"}), 0, "not an Outlook message"),
         ("a.msg", msg({0x001A: "IPM.Contact"}), 0, "contact"),
     ],
@@ -282,6 +236,30 @@ def test_an_mbox_splits_wherever_a_chunk_ends(monkeypatch, end):
     for size in range(1, 40):
         monkeypatch.setattr(mbox, "_CHUNK_BYTES", size)
         assert gist(preview("a.mbox", MBOX.replace(b"\n", end))) == BOTH
+
+
+NEAR_SEPARATORS = st.tuples(
+    st.sampled_from([b"\n", b"\r", b"\n\xef\xbb\xbf", b"\xbf", b"\n>"]),
+    st.just(b"From "),
+    st.lists(st.sampled_from([b"a", b" ", b"\t", b"\v", b"\xa0", b"\x85", b"9:00", b"9:0"])).map(
+        b"".join
+    ),
+    st.sampled_from([b"\n", b"\r", b"\r\n", b"\r\r\n", b"\n\n", b"\r\r"]),
+    st.sampled_from([b"To:", b"x_1.-:", b"To", b"1:", b"T\xe9:"]),
+).map(b"".join)
+
+
+@given(NEAR_SEPARATORS)
+def test_only_text_with_a_separator_is_searched_slowly(text):
+    is_searched = mbox._HOLDS_SEPARATOR.isinstance_python(text.decode("latin-1"))
+    assert is_searched == bool(mbox._SEPARATOR.search(text))
+
+
+def test_escaped_lines_lose_one_mark_wherever_a_chunk_ends(monkeypatch):
+    content = SEPARATOR + message(1, ">From a\n>>From b\nc >From d\n>Fromage")
+    for size in range(1, 12):
+        monkeypatch.setattr(mbox, "_CHUNK_BYTES", size)
+        assert gist(preview("a.mbox", content))[0][2] == "From a\n>From b\nc >From d\n>Fromage"
 
 
 def test_bare_crs_give_the_same_email_and_id():
