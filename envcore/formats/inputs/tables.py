@@ -90,7 +90,9 @@ def read_workbook(stream: IO[bytes], recognises: Recognises) -> Iterator[Record 
 
 
 def _sheet(workbook: CalamineWorkbook, name: str) -> list[_Row]:
-    rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    # Only the list of merged ranges is left out, and every cell keeps its value.
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    rows = sheet.to_python(skip_empty_area=False)
     return [
         (f"sheet {name}, row {number}", [cell_text(cell) for cell in row])
         for number, row in enumerate(rows, start=1)

@@ -154,6 +154,14 @@ def test_a_damaged_file_never_crashes_the_reader(name, place, noise, cut):
     assert found.emails or found.report.skipped
 
 
+@pytest.mark.filterwarnings("error::DeprecationWarning")
+def test_a_merged_title_above_a_sheet_changes_nothing():
+    book, saved = openpyxl.load_workbook(io.BytesIO(xlsx([("Tickets",), *ROWS]))), io.BytesIO()
+    book.active.merge_cells("A1:C1")
+    book.save(saved)
+    assert gist(preview("a.xlsx", saved.getvalue())) == BOTH
+
+
 def test_stray_members_are_named_and_fail_nothing(store):
     strays = {"index.html": "<p>", "a.docx": zipped({"[Content_Types].xml": "<a/>"}), ".x.eml": ONE}
     archive = zipped({"Mail/All.mbox": MBOX + SEPARATOR + b"Junk: 1\n", "b.csv": "text\n"} | strays)
