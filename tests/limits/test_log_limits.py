@@ -1,5 +1,6 @@
 """The limits on one episode of a log, lowered. `checks.input_limits` tries the real ones."""
 
+import gc
 import io
 import json
 
@@ -10,8 +11,10 @@ from pyarrow import parquet
 from checks.limit_cases.writing import MEGABYTE, chat, span, zipped
 from envcore.core.errors import TooLargeError
 from envcore.formats.inputs import archive_limits, json_limits, json_records, json_stream
+from envcore.formats.inputs.sources import Source
 from envcore.formats.logs import hackathon, inspect_log, verifiers
 from envcore.formats.logs.common import limits
+from envcore.formats.logs.episode_import import import_episodes
 from envcore.formats.logs.importing import files
 from tests.logs import assistant, lines, load, reasons, simulation, tau2_results, user
 
@@ -134,3 +137,12 @@ def test_a_large_description_beside_results(tmp_path):
     (tmp_path / "metadata.json").write_text(" " * (MEGABYTE + 1))
     with pytest.raises(TooLargeError, match=r"metadata\.json: It is over the limit of 1 MB"):
         verifiers.with_descriptions([tmp_path / "results.jsonl"])
+
+
+def test_garbage_is_collected_between_episodes_and_not_while_one_is_stored(store, monkeypatch):
+    add, collecting = store.episodes.add, []
+    monkeypatch.setattr(
+        store.episodes, "add", lambda episode: (collecting.append(gc.isenabled()), add(episode))
+    )
+    import_episodes(store, [Source.of_bytes("a.json", json.dumps(chat(1)).encode())])
+    assert (collecting, gc.isenabled()) == ([False], True)

@@ -1,6 +1,8 @@
 """Importing episodes from any log that we can read. The content tells the format."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePath
@@ -54,13 +56,26 @@ def import_episodes(
         count = len(reading.ours) + sum(len(run.entries) for run in reading.runs.values())
         for position, (entry, add) in enumerate(_additions(store, reading, spool, report), start=1):
             try:
-                episode_ids.append(add())
+                with _garbage_collection_paused():
+                    episode_ids.append(add())
             except (InvalidInputError, NotFoundError, ConflictError) as error:
                 report.skip(entry.file, Problem(entry.where, str(error), failure=True))
             advance(1 - (1 - _READING_SHARE) * (count - position) / count)
     if not (count or report.skipped) and files:
         report.skip(files[0].name, Problem("", "It describes a run, and holds no episodes."))
     return report, episode_ids
+
+
+@contextmanager
+def _garbage_collection_paused() -> Iterator[None]:
+    """A long episode is a million live objects, which each collection would go through again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _additions(
