@@ -25,6 +25,9 @@ MOST_GROWTH = 15
 LEAST_MEGABYTES = 4
 # Other work on the machine only adds time, so the best run counts.
 TRIES = 3
+# A long run is less likely than a short one to miss all such work. One that is too slow by its own
+# doing stays so.
+MOST_TRIES = 8
 # A run is noted before its first episode, and stays as the record of the failure.
 _NOT_INPUT = ("runs",)
 
@@ -74,12 +77,18 @@ def growth(empty_store, usual, make):
             command, contents = make(size), stored(folder)
             trials[size] = folder, command, contents, (folder / "store.db").read_bytes()
         results = {size: [] for size in trials}
-        for _ in range(TRIES):
+        for done in range(MOST_TRIES):
+            if done >= TRIES and not any(_judged(usual, results)[1].values()):
+                break
             for size, (folder, command, contents, before) in trials.items():
                 (folder / "store.db").write_bytes(before)
                 results[size].append(result := run(folder, *command))
                 if result.status or stored(folder) == contents:
                     return "", {f"{size:,} were not stored: {result.said[-200:]!r}": True}
+    return _judged(usual, results)
+
+
+def _judged(usual, results):
     costs = [
         (min(r.seconds for r in runs), min(r.megabytes for r in runs)) for runs in results.values()
     ]

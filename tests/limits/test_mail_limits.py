@@ -82,6 +82,7 @@ CASES = {
     "lines": (lambda n: ("a.eml", message(1, "Hi" + "\n" * n)), 9995, 9996, "10,000 lines"),
     "escaped lines": (lambda n: in_mbox(">From \n" * n), 9995, 9996, "10,000 lines"),
     "bare CRs": (lambda n: in_mbox("\r--" * n), 10_000, 10_001, "10,000 lines"),
+    "HTML's depth": (lambda n: html("<font>" * (n - 2) + "Hi"), 250, 251, "250 levels deep"),
     "HTML": (lambda n: html(f'Hi<img src="{"a" * n}">Bye'), 9_999_000, 10**7, "10,000,000 bytes"),
     "MSG headers": (lambda n: ("a.msg", msg({0x007D: "a" * n})), 500_000, 600_000, "1 MB"),
     "MSG names": (lambda n: ("a.msg", msg({}, attachments=["a" * 50_000] * n)), 10, 11, "1 MB"),

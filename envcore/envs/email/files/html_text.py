@@ -17,8 +17,9 @@ from envcore.envs.email.models import MAX_TEXT_LENGTH
 
 MAX_TAGS = 200_000
 MAX_LAID_OUT = 25_000_000
-# The parser stops after so many, without a word.
+# The parser stops after so many bytes, or a few levels deeper, without a word.
 MAX_HTML_BYTES = 10_000_000
+MAX_HTML_DEPTH = 250
 
 
 def visible_text(*pages: str) -> str:
@@ -63,6 +64,8 @@ class _Layout:
         """The library calls this at each tag."""
         element = self._styles.apply_attributes(given, html_element)
         if self._state:
+            if len(self._state.tags) > MAX_HTML_DEPTH:
+                raise TooLargeError(f"Its HTML is nested more than {MAX_HTML_DEPTH} levels deep.")
             canvas = self._state.tags[-1].canvas
             self._margins += max(element.margin_before, 0) + max(element.margin_after, 0)
             self._indent = max(self._indent, canvas.left_margin + element.padding_inline)
