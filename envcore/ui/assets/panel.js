@@ -15,8 +15,24 @@ import { afterPainting, postGesture } from "./part.js";
  * }} PanelComponent
  */
 
+// Longer than the route waits for a stamp. After this, Streamlit gets the click.
+const POST_PATIENCE_MS = 3000;
+const USER_INPUT = ["pointerdown", "mousedown", "click", "keydown", "beforeinput"];
+
 /** @type {WeakMap<HTMLElement, Panel>} */
 const panels = new WeakMap();
+
+// Returns the function that ends it.
+function ignoreUserInput() {
+  const ignoring = new AbortController();
+  /** @param {Event} event */
+  const ignore = (event) => {
+    event.stopPropagation();
+    event.preventDefault();
+  };
+  for (const type of USER_INPUT) window.addEventListener(type, ignore, { capture: true, signal: ignoring.signal });
+  return () => ignoring.abort();
+}
 
 class Panel {
   listening = new AbortController();
@@ -59,8 +75,16 @@ class Panel {
   async post(address, { button, name }, stamps) {
     const { episode, step, key } = this.component.data;
     this.state = "posting";
+    // Streamlit may yet get the click. By then an edit would have joined it, and Escape lost it.
+    const stopIgnoring = ignoreUserInput();
+    button.ariaBusy = "true";
     const action = { button: name, stamp: await stamps.current() };
-    const board = await postGesture(address, { episode, step, part: key, action });
+    const board = await Promise.race([
+      postGesture(address, { episode, step, part: key, action }),
+      new Promise((resolve) => setTimeout(resolve, POST_PATIENCE_MS)),
+    ]);
+    stopIgnoring();
+    button.ariaBusy = null;
     if (board || !button.isConnected) {
       const close = button.closest(".stDialog")?.querySelector('button[aria-label="Close"]');
       /** @type {HTMLElement | undefined} */ (close)?.click();
@@ -89,5 +113,6 @@ export default function (component) {
   const panel = panels.get(component.parentElement) ?? new Panel(component);
   panels.set(component.parentElement, panel);
   panel.component = component;
-  return () => panel.onRemoved();
+  // The cleanup also comes before each new run, which the panel outlasts.
+  return () => component.parentElement.isConnected || panel.onRemoved();
 }

@@ -24,6 +24,7 @@ from envcore.ui.shared.markup import tag
 ASSETS = Path(__file__).parent.parent / "assets"
 PICKERS = ("value_search", "picker", "pickers")
 _IMPORT = re.compile(r"^import .*;$", re.MULTILINE)
+_DEFAULT_EXPORT = re.compile(r"^export default ", re.MULTILINE)
 _PLOTLY = f"/assets/plotly-{version('plotly')}.js"
 
 
@@ -53,7 +54,9 @@ def asset(name: str) -> str:
 def component(name: str, html: str, *helpers: str) -> ComponentRenderer:
     """assets/NAME.js, after the scripts that it uses. It shares the page's styles."""
     # Streamlit takes one script, so modules are joined, and their imports are then not needed.
-    script = _IMPORT.sub("", "\n".join(asset(f"{part}.js") for part in ("keys", *helpers, name)))
+    joined = "\n".join(asset(f"{part}.js") for part in ("clean_runs", "keys", *helpers, name))
+    script = _DEFAULT_EXPORT.sub("const runComponent = ", _IMPORT.sub("", joined))
+    script += "\nexport default withCleanRuns(runComponent);"
     return st.components.v2.component(name, html=html, js=script, isolate_styles=False)
 
 
