@@ -1,5 +1,7 @@
 """A step from a form is posted directly. It is the one on screen, and is taken once."""
 
+from collections import Counter
+
 from playwright.sync_api import expect
 
 from envcore.envs.calendar.actions import call
@@ -16,13 +18,25 @@ def post(page, control):
     with page.expect_response(MOVES) as reply:
         control()
     assert "board" in reply.value.json()
+    return reply.value.request.post_data_json["action"]
+
+
+def window_listeners(page):
+    """Ours, by event."""
+    tools = page.context.new_cdp_session(page)
+    window = tools.send("Runtime.evaluate", {"expression": "window"})["result"]["objectId"]
+    found = tools.send("DOMDebugger.getEventListeners", {"objectId": window})["listeners"]
+    tools.detach()
+    return Counter(one["type"] for one in found if one["type"].startswith("playthrough-"))
 
 
 def test_a_form_sends_what_was_just_typed_once_and_keeps_it_after_a_conflict(page, site_service):
-    episode = open_calendar(page, site_service, task_id="sandbox")
+    with page.expect_websocket() as socket:
+        episode = open_calendar(page, site_service, task_id="sandbox")
     panel = open_tool(page, "create_event")
     title, send = panel.get_by_label("Title"), button(panel, "Create event")
-    title.fill("Retro")
+    with socket.value.expect_event("framesent", lambda frame: b"Retro" in frame):
+        title.fill("Retro")
     settle(page)
     title.press_sequentially("spective")
     post(page, send.click)
@@ -48,11 +62,49 @@ def test_a_form_sends_what_was_just_typed_once_and_keeps_it_after_a_conflict(pag
     expect(panel).to_be_hidden()
 
 
+def test_a_press_has_a_new_stamp_only_after_a_change_and_nothing_later_alters_it(
+    page, site_service
+):
+    episode = open_calendar(page, site_service, task_id="sandbox")
+    panel = open_tool(page, "create_event")
+    send, listeners = button(panel, "Create event"), window_listeners(page)
+    assert post(page, send.click)["stamp"] == 0
+    expect(panel).to_be_hidden()
+    settle(page)
+
+    # Only the count of Streamlit's messages can tell of a choice that is made with the keys.
+    open_tool(page, "create_event")
+    assert window_listeners(page) == listeners != {}
+    zone = panel.get_by_role("combobox", name="Time zone")
+    zone.click()
+    zone.fill("Asia/Tokyo")
+    expect(page.get_by_role("option").first).to_have_text("Asia/Tokyo")
+    zone.press("Enter")
+    settle(page)
+    place, held = panel.get_by_label("Title").bounding_box(), []
+    page.route(MOVES, lambda route: held.append(route), times=1)
+    with page.expect_request(MOVES) as request:
+        send.click()
+    assert request.value.post_data_json["action"]["stamp"] > 0
+    page.mouse.click(place["x"] + 9, place["y"] + 9)
+    page.keyboard.type("x")
+    page.keyboard.press("Escape")
+    held[0].fulfill(json={})
+    arguments = sent(page, site_service, episode, 2)
+    assert (arguments["start"]["timeZone"], arguments.get("summary")) == ("Asia/Tokyo", None)
+
+
 def test_more_archive_and_the_chat_are_posted_and_a_refused_question_stays(page, site_service):
     episode = site_service.start("office", {"seed": 0, "mechanisms": 0}, "dashboard")
     hands, row = Hands(page, site_service, episode.id), page.locator("[data-open]").first
     hands.search("Mail", "after:2000-01-01")
-    post(page, page.get_by_role("button", name="More", exact=True).click)
+    more_button = page.get_by_role("button", name="More", exact=True)
+    more_button.focus()
+    post(page, lambda: page.keyboard.down("Enter"))
+    settle(page)
+    expect(more_button).to_be_focused()
+    page.keyboard.down("Enter")  # A repeat of the held key.
+    page.keyboard.up("Enter")
     opened = row.get_attribute("data-open")
     hands.step(row)
     post(page, page.get_by_role("button", name="Archive", exact=True).dblclick)
@@ -72,3 +124,28 @@ def test_more_archive_and_the_chat_are_posted_and_a_refused_question_stays(page,
     box.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("Step 6 had just been taken")
     expect(box).to_have_value("Where?")
+
+
+def test_an_office_form_is_posted_and_a_question_waits_for_the_one_before(page, site_service):
+    episode = site_service.start("office", {"seed": 0, "mechanisms": 0}, "dashboard")
+    hands = Hands(page, site_service, episode.id)
+    button(page, "Tools").click()
+    panel = hands.panel(page.get_by_role("menuitem", name="Ask", exact=True))
+    panel.get_by_label("Question").fill("Why?")
+    post(page, button(panel, "Ask").click)
+    expect(panel).to_be_hidden()
+    settle(page)
+
+    hands.show("Chat")
+    box, held = page.get_by_placeholder("Ask the requester"), []
+    page.route(MOVES, lambda route: held.append(route), times=1)
+    with page.expect_request(MOVES):
+        box.press_sequentially("When?\n")
+    box.press_sequentially("Where?\n")
+    held[0].continue_()
+    expect(box).to_have_value("Where?")
+    post(page, lambda: box.press("Enter"))
+    asked = [
+        step.action["arguments"]["question"] for step in site_service.episode(episode.id).steps
+    ]
+    assert asked == ["Why?", "When?", "Where?"]

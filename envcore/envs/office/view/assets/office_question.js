@@ -2,6 +2,9 @@
 
 import { Part } from "../../../../ui/assets/part.js";
 
+// Until the reply, the box still holds the question that is on its way.
+let isAsking = false;
+
 /**
  * A question leaves the box only once it has been asked, so a refused one is not lost.
  * @param {HTMLElement} root
@@ -20,9 +23,12 @@ function paint(root, markup) {
 /** @param {import("../../../../ui/assets/part.js").PartComponent} component */
 export default function (component) {
   const part = new Part(component, paint);
-  const ask = () => {
+  const ask = async () => {
     const question = part.root.querySelector("textarea")?.value.trim();
-    if (question) part.play({ question });
+    if (!question || isAsking) return;
+    isAsking = true;
+    await part.play({ question });
+    isAsking = false;
   };
   part.root.onclick = (event) => /** @type {HTMLElement} */ (event.target).closest("button") && ask();
   part.root.onkeydown = (event) => {
