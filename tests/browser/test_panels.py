@@ -52,13 +52,18 @@ def test_a_form_sends_what_was_just_typed_once_and_keeps_it_after_a_conflict(pag
     open_tool(page, "create_event")
     expect(title).to_be_empty()
     title.fill("Lunch")
+    panel.get_by_role("spinbutton", name="day, Date").press("Backspace")
+    send.click()
+    expect(panel.get_by_role("alert")).to_have_text("Fill in the rest of “Date”.")
+    page.keyboard.type("12")
     site_service.step(episode.id, call("list_events", calendarId="primary"))
     send.click()
     expect(panel.get_by_role("alert")).to_contain_text("Step 2 had just been taken")
     settle(page)
     page.route(MOVES, lambda route: (route.fetch(), route.abort()), times=1)
     send.click()
-    assert sent(page, site_service, episode, 3)["summary"] == "Lunch"
+    arguments = sent(page, site_service, episode, 3)
+    assert (arguments["summary"], arguments["start"]["dateTime"][:10]) == ("Lunch", "2027-03-12")
     expect(panel).to_be_hidden()
 
 
@@ -79,7 +84,9 @@ def test_a_press_has_a_new_stamp_only_after_a_change_and_nothing_later_alters_it
     zone.click()
     zone.fill("Asia/Tokyo")
     expect(page.get_by_role("option").first).to_have_text("Asia/Tokyo")
-    zone.press("Enter")
+    page.locator(".st-key-send button").click()
+    expect(page.get_by_text("Choose from the list in “Time zone”.")).to_be_visible()
+    page.keyboard.press("Enter")
     settle(page)
     place, held = panel.get_by_label("Title").bounding_box(), []
     page.route(MOVES, lambda route: held.append(route), times=1)

@@ -2,6 +2,7 @@
 
 import { FormStamps } from "./form_stamps.js";
 import { afterPainting, postGesture } from "./part.js";
+import { refuseWhileUnfinished } from "./unfinished_inputs.js";
 
 /**
  * @typedef {{
@@ -43,6 +44,7 @@ class Panel {
   constructor(component) {
     this.component = component;
     const [{ address }, { signal }] = [component.data, this.listening];
+    refuseWhileUnfinished((event) => this.buttonAt(event)?.button, signal);
     if (!address) return;
     const stamps = new FormStamps((stamp) => component.setStateValue("stamp", stamp), signal);
     /** @param {MouseEvent} event */

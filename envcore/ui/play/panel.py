@@ -17,6 +17,8 @@ from envcore.ui.shared import context
 from envcore.ui.shared.components import component
 from envcore.ui.shared.markup import notice, tag
 
+_SCRIPTS = ("moves", "part", "form_stamps", "unfinished_inputs")
+
 
 class Panel:
     """One opening of it, for one step."""
@@ -65,7 +67,7 @@ class Panel:
             "wasRefused": self._refusal is not None,
         }
         with st.container(key="unseen-panel"):
-            told = component("panel", tag("div"), "moves", "part", "form_stamps")(
+            told = component("panel", tag("div"), *_SCRIPTS)(
                 key=f"panel-{self.key}",
                 data=data,
                 on_stamp_change=lambda: None,
