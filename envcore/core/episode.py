@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AwareDatetime, Field
+from pydantic_core import to_json
 
 from envcore.core.data import Frozen, Json, remembered
 from envcore.core.model_calls import ModelCall
@@ -165,7 +166,7 @@ class Step(Frozen):
 
     @remembered
     def as_json(self) -> bytes:
-        return self.__pydantic_serializer__.to_json(self)
+        return to_json(self)
 
     def found(self, kind: str) -> bool:
         return kind in self.kinds

@@ -15,13 +15,18 @@ from envcore.store.packing import packed, unpacked
 STEPS_A_BLOCK = 64
 
 
-def block_of(steps: tuple[Step, ...]) -> bytes:
-    return packed(to_json(steps))
+def block_for_now(steps: Iterable[Step]) -> bytes:
+    """Each step keeps its text, since it will be written again."""
+    return _block([step.as_json for step in steps])
 
 
-def block_in_play(steps: tuple[Step, ...]) -> bytes:
-    """The same, for steps that are written twice: each keeps its text in memory."""
-    return packed(b"[%b]" % b",".join([step.as_json for step in steps]))
+def block_of(steps: Iterable[Step]) -> bytes:
+    """For good, so the texts that were kept are let go."""
+    return _block([vars(step).pop("as_json", None) or to_json(step) for step in steps])
+
+
+def _block(texts: list[bytes]) -> bytes:
+    return packed(b"[%b]" % b",".join(texts))
 
 
 def steps_in(blocks: Iterable[bytes]) -> list[Json]:

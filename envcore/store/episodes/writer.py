@@ -10,7 +10,7 @@ from envcore.core.data import Json, quoted
 from envcore.core.episode import Episode
 from envcore.core.errors import ConflictError
 from envcore.store.database import Database
-from envcore.store.episodes.blocks import STEPS_A_BLOCK, block_in_play, block_of
+from envcore.store.episodes.blocks import STEPS_A_BLOCK, block_for_now, block_of
 from envcore.store.episodes.documents import ScenarioDocument, rules_document
 from envcore.store.episodes.index_writer import IndexWriter
 from envcore.store.episodes.indexing import index_of
@@ -107,12 +107,12 @@ class EpisodeWriter:
         """Store the episode's status and the steps after the first `known_steps`."""
         named: Json = {"episode_id": episode.id}
         row = {**named, "known": known_steps, **_so_far(episode)}
-        start = known_steps
+        start, as_block = known_steps, block_for_now
         if not episode.is_open or row["step_count"] // STEPS_A_BLOCK > start // STEPS_A_BLOCK:
-            start -= start % STEPS_A_BLOCK
+            start, as_block = start - start % STEPS_A_BLOCK, block_of
         # All that takes time is done first, since other writers wait for the statements.
         steps, index = episode.steps[start:], index_of(episode)
-        block = {**named, "start": start, "steps": block_in_play(steps)} if steps else None
+        block = {**named, "start": start, "steps": as_block(steps)} if steps else None
 
         def statements(cursor: DBAPICursor) -> None:
             if episode.is_open:
