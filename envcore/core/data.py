@@ -23,7 +23,7 @@ Value = TypeVar("Value")
 MAX_NESTING = 32
 # Half an emoji cannot be encoded as UTF-8, and PostgreSQL cannot store NUL.
 _UNSTORABLE = re.compile("[\ud800-\udfff\x00]")
-# What json.dumps makes anew at each call, for sorted keys and no spaces. That doubles its time.
+# What json.dumps makes anew at each call, for sorted keys and no spaces.
 _CANONICAL = make_encoder(
     None, json.JSONEncoder().default, encode_basestring_ascii, None, ":", ",", True, False, True
 )
@@ -83,7 +83,7 @@ def plain(value: Any, depth: int = 0, convert: Callable[[Any], Any] | None = Non
         return value
     if depth >= MAX_NESTING:
         raise TooLargeError(f"The data is nested more than {MAX_NESTING} levels deep.")
-    # Asking for a Mapping takes five times as long.
+    # Asking for a Mapping alone is much slower.
     if isinstance(value, (dict, Mapping)):
         return {storable(str(key)): plain(item, depth + 1, convert) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -56,7 +56,7 @@ def choose_split(
 
 def distinct_records(lists: Iterable[Sequence[Json]]) -> list[Json]:
     records = [record for some in lists for record in some]
-    # Their texts nearly always tell them apart, in a fifth of the time that hashing takes.
+    # Their texts nearly always tell them apart, which is much quicker than hashing.
     texts = {frozenset([v for v in record.values() if type(v) is str]) for record in records}
     if len(texts) == len(records):
         return records
