@@ -139,10 +139,11 @@ def test_a_large_description_beside_results(tmp_path):
         verifiers.with_descriptions([tmp_path / "results.jsonl"])
 
 
-def test_garbage_is_collected_between_episodes_and_not_while_one_is_stored(store, monkeypatch):
-    add, collecting = store.episodes.add, []
+def test_garbage_is_collected_seldom_only_during_an_import(store, monkeypatch):
+    add, usual, during = store.episodes.add, gc.get_threshold(), []
     monkeypatch.setattr(
-        store.episodes, "add", lambda episode: (collecting.append(gc.isenabled()), add(episode))
+        store.episodes, "add", lambda episode: (during.append(gc.get_threshold()), add(episode))
     )
     import_episodes(store, [Source.of_bytes("a.json", json.dumps(chat(1)).encode())])
-    assert (collecting, gc.isenabled()) == ([False], True)
+    assert during[0][0] > usual[0]
+    assert gc.get_threshold() == usual

@@ -20,6 +20,7 @@ from envcore.formats.logs.importing.reading import LogReading
 from envcore.store.store import Store
 
 _READING_SHARE = 0.3
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _DESCRIPTIONS = ("metadata.json", "results.json")
 
 
@@ -48,7 +49,7 @@ def import_episodes(
     def on_record(read: int) -> None:
         advance(_READING_SHARE * (done + read) / size)
 
-    with new_spool() as spool:
+    with _garbage_collected_seldom(), new_spool() as spool:
         reading = LogReading(spool, report, encoding)
         for source in files:
             reading.read(source, on_record)
@@ -56,8 +57,7 @@ def import_episodes(
         count = len(reading.ours) + sum(len(run.entries) for run in reading.runs.values())
         for position, (entry, add) in enumerate(_additions(store, reading, spool, report), start=1):
             try:
-                with _garbage_collection_paused():
-                    episode_ids.append(add())
+                episode_ids.append(add())
             except (InvalidInputError, NotFoundError, ConflictError) as error:
                 report.skip(entry.file, Problem(entry.where, str(error), failure=True))
             advance(1 - (1 - _READING_SHARE) * (count - position) / count)
@@ -67,15 +67,16 @@ def import_episodes(
 
 
 @contextmanager
-def _garbage_collection_paused() -> Iterator[None]:
-    """A long episode is a million live objects, which each collection would go through again."""
-    was_on = gc.isenabled()
-    gc.disable()
+def _garbage_collected_seldom() -> Iterator[None]:
+    """A long episode is a million live objects, which each full collection would go through."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         yield
     finally:
-        if was_on:
-            gc.enable()
+        # Of two imports at once, the second finds it raised, and leaves it to the first.
+        if usual[0] != _OBJECTS_BETWEEN_COLLECTIONS:
+            gc.set_threshold(*usual)
 
 
 def _additions(
