@@ -26,7 +26,7 @@ _TAG = re.compile(r"\[(START|STEP|END)\]\s+(?=\w+=)")
 _ACTION = re.compile(r"step=\d+\s+action=")
 _AFTER_ACTION = re.compile(r"\sreward=(\S+)\s+done=(?:true|false)(?:\s+error=|$)", re.IGNORECASE)
 _SCORE = re.compile(r"score=\d\.\d\d")
-_CALL = re.compile(r"(\w+)\((\{.*\})\)")
+_CALL = re.compile(r"(\w++)\((\{.*\})\)")
 
 
 def hackathon_lines(episode: Episode) -> Iterator[str]:
