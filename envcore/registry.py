@@ -64,10 +64,8 @@ def is_playable(name: str) -> bool:
 
 def reader(name: str) -> LogReader:
     """For a stored episode, whose environment need not be installed."""
-    if name.startswith(REMOTE):
+    if is_playable(name):
         return environment(name)
-    if name in _entries() and not isinstance(found := _loaded(name), str):
-        return found
     if name == RECORDED:
         return Recorded()
     plain = LogReader()

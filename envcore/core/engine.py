@@ -147,8 +147,7 @@ def require_open(episode: Episode) -> None:
 
 
 def _payment(episode: Episode, findings: tuple[Finding, ...]) -> Json:
-    components, reward, done = prices_of(episode.rules, episode.scenario.task_id).payment(findings)
-    return {"components": components, "reward": reward, "done": done}
+    return prices_of(episode.rules, episode.scenario.task_id).payment(findings)._asdict()
 
 
 def _as_judged(env: Environment, episode: Episode, step: Step, judged: Judged) -> Episode:

@@ -99,7 +99,9 @@ def test_a_shifts_emails_account_for_its_lateness_and_its_stop(service, agent, l
         idle = [s for s in episode.steps if not s.changes["desk"]["shift"]["acted_on"]]
         own = [[f for f in step.findings if f.kind != "late"] for step in idle]
         for_nothing = sum(
-            part.value for found in own for part in prices_of(episode.rules, 4).components(found)
+            part.value
+            for found in own
+            for part in prices_of(episode.rules, 4).payment(found).components
         )
         total = sum(one.total for one in found.values()) + for_nothing
         assert total == pytest.approx(stands.earned + stands.stop_charge)

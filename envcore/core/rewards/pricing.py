@@ -71,9 +71,6 @@ class PricedRules:
     def payment(self, findings: Iterable[Finding]) -> Payment:
         return self._payment(tuple(map(_SHOWN_WITH, findings)))
 
-    def components(self, findings: Iterable[Finding]) -> tuple[Component, ...]:
-        return self.payment(findings).components
-
     def _payment_for(self, findings: tuple[_Shown, ...]) -> Payment:
         paid = tuple(filter(None, map(self._component, findings)))
         paid += self._clamping_of(total(paid))

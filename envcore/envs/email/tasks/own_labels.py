@@ -16,7 +16,7 @@ from envcore.envs.email.models import label_set_of
 from envcore.envs.email.tasks.in_order import InOrder
 
 EMAILS_AN_EPISODE = 5
-# 20 MB, which holds the laps of all the seeds that a reset can draw.
+# 20 MB. For a large split, that holds the laps of all the seeds that a reset can draw.
 _POSITIONS_KEPT = 5_000_000
 OWN_LABELS = Task(
     task_id="labels",
